@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.22)
+project(benchrun VERSION 1.0.0 LANGUAGES C CXX
+        DESCRIPTION "Benchmark harness for native code")
+
+option(BENCHRUN_BUILD_RUNNER "Build the runner; needs Boost, {fmt} and nlohmann_json" ON)
+option(BENCHRUN_BUILD_SAMPLES "Build the samples and the ready-made plugins" ${PROJECT_IS_TOP_LEVEL})
+option(BENCHRUN_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests; needs GoogleTest and Python" ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+    set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  enable_testing()
+endif()
+
+include(GNUInstallDirs)
+add_compile_options(-Wall -Wextra $<$<BOOL:${BENCHRUN_WERROR}>:-Werror>)
+
+add_subdirectory(plugin-api)
+if(BENCHRUN_BUILD_RUNNER)
+  add_subdirectory(runner)
+endif()
+foreach(folder samples plugins)
+  if(BENCHRUN_BUILD_SAMPLES AND EXISTS ${PROJECT_SOURCE_DIR}/${folder})
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING AND BENCHRUN_BUILD_RUNNER)
+  add_subdirectory(test)
+endif()

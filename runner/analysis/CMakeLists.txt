@@ -1,0 +1,1 @@
+benchrun_room(analysis USES benchrun_model benchrun_stats fmt::fmt)

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "model/result.hpp"
+
+namespace benchrun::runner {
+
+// How the iterations of all forks become one score.
+enum class Pooling { mean, sum, max };
+
+// Fills in a metric's statistics from its raw data or histograms.
+void summarize(Metric& metric, Pooling pooling = Pooling::mean);
+
+// The score of each fork that measured something.
+std::vector<double> fork_means(const Metric& metric);
+
+// All of a metric's histograms as one list, unsorted.
+Bins pooled_bins(const Metric& metric);
+
+}  // namespace benchrun::runner

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <iosfwd>
+#include <span>
+#include <string_view>
+
+#include "model/comparison.hpp"
+#include "model/result.hpp"
+
+namespace benchrun::runner {
+
+struct Style {
+  bool colour = false;  // only the text format uses it
+};
+
+struct Format {
+  std::string_view name;
+  std::span<const std::string_view> extensions;  // without the dot; the first is the usual one
+  std::string_view description;
+  void (*write_results)(std::ostream&, std::span<const Result>, Style);
+  void (*write_comparison)(std::ostream&, const ComparisonReport&,
+                           Style);  // null where there is no such form
+};
+
+std::span<const Format> all_formats();
+
+// Both ignore letter case, and return null when nothing matches.
+const Format* format_named(std::string_view name);
+const Format* format_for_path(std::string_view path);
+
+}  // namespace benchrun::runner

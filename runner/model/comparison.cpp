@@ -1,0 +1,30 @@
+#include "model/comparison.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace benchrun::runner {
+namespace {
+
+constexpr std::array<std::string_view, 6> verdict_names{"failed", "slower", "unresolved",
+                                                        "faster", "same",   "skipped"};
+
+}  // namespace
+
+std::string_view name_of(Verdict verdict) { return verdict_names.at(static_cast<std::size_t>(verdict)); }
+
+std::optional<Verdict> verdict_named(std::string_view name) {
+  const auto* found = std::find(verdict_names.begin(), verdict_names.end(), name);
+  if (found == verdict_names.end()) return std::nullopt;
+  return static_cast<Verdict>(found - verdict_names.begin());
+}
+
+void sort_worst_first(std::vector<Comparison>& comparisons) {
+  const auto rank = [](const Comparison& row) {
+    return std::pair(row.verdict, std::isnan(row.change) ? 0.0 : -row.change);
+  };
+  std::stable_sort(comparisons.begin(), comparisons.end(),
+                   [&](const Comparison& a, const Comparison& b) { return rank(a) < rank(b); });
+}
+
+}  // namespace benchrun::runner

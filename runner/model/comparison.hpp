@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/result.hpp"
+
+namespace benchrun::runner {
+
+// Worst first.
+enum class Verdict { failed, slower, unresolved, faster, same, skipped };
+
+std::string_view name_of(Verdict verdict);
+std::optional<Verdict> verdict_named(std::string_view name);
+
+// What one pair of processes gave. Ratios are natural logarithms of new over base time per operation.
+struct PairReading {
+  double base_score = not_a_number;  // in the row's unit
+  double new_score = not_a_number;
+  double median_log_ratio = not_a_number;  // of the median slice
+  double total_log_ratio = not_a_number;   // of the totals
+};
+
+struct Comparison {
+  RunId id;                      // of the new side
+  std::optional<RunId> base_id;  // where the base side has another name or other parameters
+  std::string metric;            // empty for the primary score; else a member's or secondary metric's label
+  std::string unit;
+  double base_score = not_a_number;
+  double new_score = not_a_number;
+
+  Verdict verdict = Verdict::unresolved;
+  // The fraction by which time per operation (or the metric's cost) grew: 0.01 is 1% slower.
+  double change = not_a_number;
+  std::array<double, 2> change_confidence{not_a_number, not_a_number};
+  double threshold = 0.02;  // a fraction
+  std::string basis;        // the deciding statistic: "medians", "totals" or "forks"
+  std::string note;         // which way an open row leans and what would settle it, or why it failed
+  std::string failed_side;  // "base", "new" or "both"; empty unless the verdict is `failed`
+
+  std::vector<PairReading> pairs;  // empty when result files were compared
+  std::vector<Warning> warnings;
+};
+
+struct ComparisonSide {
+  std::string source;  // as given: a plugin, a folder or a result file
+  std::vector<PluginFacts> plugins;
+  std::vector<LibraryFacts> libraries;  // all that its forks loaded
+};
+
+struct ComparisonReport {
+  bool paired = true;  // false when result files were compared
+  ComparisonSide base_side;
+  ComparisonSide new_side;
+  std::vector<Comparison> comparisons;  // worst first
+  std::vector<RunId> added;
+  std::vector<RunId> removed;
+  std::vector<Warning> warnings;  // about the comparison as a whole
+  std::shared_ptr<const InvocationFacts> invocation;
+};
+
+// By verdict, then by the largest change.
+void sort_worst_first(std::vector<Comparison>& comparisons);
+
+}  // namespace benchrun::runner

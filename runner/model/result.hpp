@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/facts.hpp"
+#include "model/identity.hpp"
+
+namespace benchrun::runner {
+
+inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+inline constexpr std::array<double, 10> percentile_ranks{0,    50,    90,     95,      99,
+                                                         99.9, 99.99, 99.999, 99.9999, 100};
+
+// Values in ascending order, each with how often it occurred.
+using Bins = std::vector<std::pair<double, std::uint64_t>>;
+
+// One measured quantity of a run: its raw data, and the statistics made from them.
+struct Metric {
+  std::string unit;
+  std::vector<std::vector<double>> raw;       // [fork][iteration]
+  std::vector<std::vector<Bins>> histograms;  // [fork][iteration], in place of `raw` for sampled times
+
+  double score = not_a_number;
+  double error = not_a_number;  // half-width at 99.9%, over all iterations or samples
+  std::array<double, 2> confidence{not_a_number, not_a_number};
+  double fork_error = not_a_number;  // half-width at 99%, over fork means
+  std::array<double, percentile_ranks.size()> percentiles{
+      not_a_number, not_a_number, not_a_number, not_a_number, not_a_number,
+      not_a_number, not_a_number, not_a_number, not_a_number, not_a_number};
+  std::uint64_t count = 0;  // iterations or samples; 1 for a figure derived from the whole run
+};
+
+struct Warning {
+  std::string id;
+  std::string message;  // "<what was seen>\n<why it matters and what to try>"; kinds share the second part
+
+  bool operator==(const Warning&) const = default;
+};
+
+struct Failure {
+  std::string message;
+  std::string phase;  // "load", "setup", "warmup", "measurement", ...
+  int fork = 0;       // from 1; warmup forks count down from -1; 0 in the host process
+};
+
+struct IterationFacts {
+  int count = 0;
+  std::string time;  // "50 ms" or "single-shot"
+  std::int64_t batch_size = 1;
+
+  bool operator==(const IterationFacts&) const = default;
+};
+
+// One row of the table, and one entry of a result file.
+struct Result {
+  RunId id;
+  int forks = 0;  // as configured
+  IterationFacts warmup;
+  IterationFacts measurement;
+  std::int64_t ops_per_invocation = 1;
+
+  Metric primary;
+  std::map<std::string, Metric> secondary;  // by label
+
+  std::vector<std::vector<double>> warmup_scores;  // [fork][iteration], in the primary unit
+  double cpu_ns_per_op = not_a_number;
+  std::string label;     // the benchmark's own note
+  NamedValues profiles;  // a profiler's name and its text report
+  std::vector<Warning> warnings;
+  std::optional<Failure> failure;
+  std::optional<std::string> skip_reason;
+
+  // Both are null in results read from JMH.
+  std::shared_ptr<const InvocationFacts> invocation;
+  std::shared_ptr<const PluginFacts> plugin;
+};
+
+}  // namespace benchrun::runner

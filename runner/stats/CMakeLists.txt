@@ -1,0 +1,1 @@
+benchrun_room(stats USES Boost::headers)
