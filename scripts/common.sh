@@ -1,0 +1,72 @@
+# Shared by the scripts in this folder. Sourcing it moves to the root of the project.
+# shellcheck shell=bash
+
+set -euo pipefail
+build_dir=${BENCHRUN_BUILD_DIR:+$(realpath -m "$BENCHRUN_BUILD_DIR")}
+build_dir=${build_dir:-build}
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+say() { printf '%s\n' "$*" >&2; }
+
+die() {
+  say "$*"
+  exit 1
+}
+
+# packages_for PURPOSE... prints this system's names for those rows of packages.txt.
+packages_for() {
+  local purpose name ubuntu_name
+  while read -r purpose name ubuntu_name; do
+    [[ " $* " == *" $purpose "* ]] || continue
+    if [[ -n $ubuntu_name ]] && grep -Eqs '^ID(_LIKE)?=.*ubuntu' /etc/os-release; then
+      [[ $ubuntu_name != - ]] || say "Ubuntu has no $name package: tests that need it skip unless you install it."
+      name=$ubuntu_name
+    fi
+    [[ $name == - ]] || echo "$name"
+  done < <(grep '^[a-z]' scripts/packages.txt)
+}
+
+is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]; }
+
+# require_packages PURPOSE... installs what is missing. Where it cannot, it says what to install and goes on,
+# since the tools may have come from elsewhere.
+require_packages() {
+  local name wanted missing=() as_root=()
+  mapfile -t wanted < <(packages_for "$@")
+  if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    say "This system has no apt. Install its counterparts of these Debian packages: ${wanted[*]}"
+    return
+  fi
+  for name in "${wanted[@]}"; do
+    is_installed "$name" || missing+=("$name")
+  done
+  ((${#missing[@]})) || return 0
+
+  if [[ $(id -u) != 0 ]]; then
+    if ! command -v sudo >/dev/null; then
+      say "Packages are missing, and there is no sudo. As root, run: apt-get install ${missing[*]}"
+      return
+    fi
+    as_root=(sudo)
+  fi
+  say "Installing missing packages${as_root[*]:+ through sudo}: ${missing[*]}"
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o Dpkg::Use-Pty=0 -o DPkg::Lock::Timeout=300)
+  # One unreachable third-party source makes the update fail, although the rest of it is usable.
+  "${apt[@]}" update >&2 || say "apt-get update failed; trying the package lists that are here."
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 ||
+    die "The installation failed. As root, run: apt-get install ${missing[*]}"
+}
+
+is_configured() { [[ -e $build_dir/build.ninja || -e $build_dir/Makefile ]]; }
+
+# configure CMAKE_OPTION... keeps the generator of a build folder that exists.
+configure() {
+  local generator=()
+  if [[ ! -e $build_dir/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
+  cmake -S . -B "$build_dir" --log-level=WARNING "${generator[@]}" "$@" >&2
+}
+
+configure_for_tests() { configure -DBUILD_TESTING=ON -DBENCHRUN_WERROR=ON; }
+
+# build TARGET...
+build() { cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" >&2; }
