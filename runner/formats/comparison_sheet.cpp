@@ -60,7 +60,7 @@ Table table_of(const std::vector<Comparison>& rows) {
                                      {"Units", Align::right},
                                      {"Change", Align::right},
                                      {"99% interval", Align::right},
-                                     {"Verdict"}});
+                                     {.heading = "Verdict", .verdict = true}});
   for (const Comparison& row : rows) {
     table.rows.push_back(
         identity.row_with(row.base_id.value_or(row.id), row.id, row.metric,

@@ -23,13 +23,32 @@ constexpr Format sheet_format(std::string_view name, Extensions extensions, std:
           }};
 }
 
+template <char separator>
+constexpr Format csv_format(std::string_view name, Extensions extensions, std::string_view description) {
+  return {
+      name, extensions, description,
+      [](std::ostream& out, std::span<const Result> results, Style) { write_csv(out, results, separator); },
+      [](std::ostream& out, const ComparisonReport& report, Style) { write_csv(out, report, separator); }};
+}
+
 constexpr std::array<std::string_view, 2> text_extensions{"txt", "text"};
 constexpr std::array<std::string_view, 1> json_extensions{"json"};
+constexpr std::array<std::string_view, 1> csv_extensions{"csv"};
+constexpr std::array<std::string_view, 1> scsv_extensions{"scsv"};
+constexpr std::array<std::string_view, 2> latex_extensions{"tex", "latex"};
+constexpr std::array<std::string_view, 2> markdown_extensions{"md", "markdown"};
+constexpr std::array<std::string_view, 2> gbench_extensions{"gbench.json", "gbench"};
 
 constexpr std::array formats{
     sheet_format<write_text>("text", text_extensions, "The table, with failures and warnings under it"),
     Format{"json", json_extensions, "JMH's JSON with all raw data; the one that benchrun reads back",
            write_json, write_json},
+    csv_format<','>("csv", csv_extensions, "Comma-separated values, with every digit"),
+    csv_format<';'>("scsv", scsv_extensions, "Semicolon-separated values, with every digit"),
+    sheet_format<write_latex>("latex", latex_extensions, "A LaTeX tabular"),
+    sheet_format<write_markdown>("markdown", markdown_extensions, "A table for a pull request or a wiki"),
+    Format{"gbench", gbench_extensions, "Google Benchmark's JSON, with one repetition for each fork",
+           write_gbench, nullptr},
 };
 
 bool same_word(std::string_view given, std::string_view lower_case) {

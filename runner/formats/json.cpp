@@ -101,7 +101,9 @@ Json extras_of(const Result& result) {
   Json json{{"formatVersion", format_version}};
   if (result.invocation) json.update(json_of(*result.invocation));
   if (result.plugin) json["plugin"] = json_of(*result.plugin);
-  json["opsPerInvocation"] = result.ops_per_invocation;
+  // JMH does not record it, and a 1 would be a guess.
+  if (result.invocation || result.ops_per_invocation != 1)
+    json["opsPerInvocation"] = result.ops_per_invocation;
   json["warmupScores"] = json_of(result.warmup_scores);
   json["cpuNsPerOp"] = json_of(result.cpu_ns_per_op);
   if (!result.label.empty()) json["label"] = result.label;

@@ -19,6 +19,7 @@ struct Column {
   Align align = Align::left;
   bool optional = false;  // left out when every cell is empty
   bool error = false;     // its cells are half-widths, shown after "±"
+  bool verdict = false;   // its cells say in a word what the tone of the row says
 };
 
 struct Row {

@@ -10,6 +10,13 @@
 namespace benchrun::runner {
 
 void write_text(std::ostream& out, const Sheet& sheet, Style style);
+void write_markdown(std::ostream& out, const Sheet& sheet, Style style);
+void write_latex(std::ostream& out, const Sheet& sheet, Style style);
+
+void write_csv(std::ostream& out, std::span<const Result> results, char separator);
+void write_csv(std::ostream& out, const ComparisonReport& report, char separator);
+
+void write_gbench(std::ostream& out, std::span<const Result> results, Style style);
 
 void write_json(std::ostream& out, std::span<const Result> results, Style style);
 void write_json(std::ostream& out, const ComparisonReport& report, Style style);

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <iosfwd>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace benchrun::runner {
+
+// What is wrong with a document, and where. The reader adds the name of the file.
+class BadDocument : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// A value that knows its place in the document, so that a refusal can name it. It may be absent.
+// Asking for the wrong type, or for a required value that is absent, throws BadDocument.
+class Field {
+ public:
+  Field(const nlohmann::json* value, std::string place) : value_(value), place_(std::move(place)) {}
+
+  explicit operator bool() const;  // false where absent or null
+
+  Field operator[](const std::string& key) const;
+  const Field& required() const;
+
+  // Absent values give no calls, empty text, NaN, or the fallback.
+  void for_each(const std::function<void(const Field&)>& visit) const;
+  void for_each_member(const std::function<void(const std::string&, const Field&)>& visit) const;
+  std::pair<Field, Field> pair() const;
+  std::string text() const;
+  std::string scalar_text() const;  // of a number or a boolean too
+  double real() const;
+  std::optional<bool> flag() const;
+  std::int64_t whole(std::int64_t least, std::int64_t most, std::int64_t fallback = 0) const;
+
+  template <typename Read>
+  auto list(Read read) const {
+    std::vector<decltype(read(*this))> items;
+    for_each([&](const Field& item) { items.push_back(read(item)); });
+    return items;
+  }
+
+  [[noreturn]] void refuse(const std::string& complaint) const;
+
+ private:
+  Field item(std::size_t index) const;
+  [[noreturn]] void refuse_as_not(const std::string& expected) const;
+
+  const nlohmann::json* value_;
+  std::string place_;
+};
+
+using FieldReader = std::function<void(const Field&)>;
+
+// Parses a JSON array of objects, or one object. Each element of an array is handed over and dropped as
+// soon as it ends, so a long file needs the memory of one element.
+void read_json(std::istream& in, const FieldReader& read_element, const FieldReader& read_lone_object);
+
+}  // namespace benchrun::runner
