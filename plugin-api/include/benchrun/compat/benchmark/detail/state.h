@@ -1,0 +1,172 @@
+// benchmark::State: what a benchmark function sees.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "loop.h"
+
+namespace benchmark {
+namespace detail {
+
+class Trial;
+
+constexpr const char* bytes_counter = "bytes_per_second";
+constexpr const char* items_counter = "items_per_second";
+
+// Stands in for an integer, to notice the few benchmarks that need their call count in advance.
+class MaxIterations {
+ public:
+  explicit MaxIterations(Loop& loop) : loop_(&loop) {}
+  MaxIterations(const MaxIterations& other) : copied_(other) {}
+  MaxIterations& operator=(const MaxIterations&) = delete;
+
+  operator IterationCount() const { return loop_ != nullptr ? loop_->count() : copied_; }
+
+ private:
+  Loop* loop_ = nullptr;
+  IterationCount copied_ = 0;
+};
+
+}  // namespace detail
+
+class State {
+ public:
+  // Keeps the count in a register; only the end of a batch touches the state.
+  class StateIterator {
+   public:
+    struct __attribute__((unused)) Value {};
+
+    explicit StateIterator(detail::Loop* loop) : loop_(loop), left_(loop != nullptr ? loop->refill() : 0) {}
+
+    Value operator*() const { return Value(); }
+
+    StateIterator& operator++() {
+      __asm__ __volatile__("");  // a loop whose body was optimised away still costs what the baseline costs
+      --left_;
+      return *this;
+    }
+
+    bool operator!=(const StateIterator&) const {
+      if (__builtin_expect(left_ != 0, 1)) return true;
+      left_ = loop_->refill();
+      return left_ != 0;
+    }
+
+   private:
+    detail::Loop* loop_;
+    mutable IterationCount left_;
+  };
+
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
+  StateIterator begin() {
+    if (loop_.has_started()) loop_.fail("the benchmark function has a second loop over its state");
+    return StateIterator(&loop_);
+  }
+
+  StateIterator end() { return StateIterator(nullptr); }
+
+  bool KeepRunning() { return KeepRunningBatch(1); }
+
+  bool KeepRunningBatch(IterationCount calls) {
+    __asm__ __volatile__("");
+    if (__builtin_expect(calls <= 0 || left_ < calls, 0)) return take_last_or_refill(calls);
+    left_ -= calls;
+    return true;
+  }
+
+  IterationCount iterations() const { return loop_.granted() - left_; }
+
+  void PauseTiming() { loop_.pause(); }
+  void ResumeTiming() { loop_.resume(); }
+  void SetIterationTime(double seconds) { loop_.add_time(seconds); }
+
+  void SkipWithError(const std::string& message) {
+    error_occurred_ = true;
+    skip(detail::Ending::failed, "SkipWithError: " + message);  // --allow-skip looks for this prefix
+  }
+
+  void SkipWithMessage(const std::string& message) { skip(detail::Ending::skipped, message); }
+  bool skipped() const { return loop_.has_ended(); }
+  bool error_occurred() const { return error_occurred_; }
+
+  void SetBytesProcessed(std::int64_t bytes) { set_rate(detail::bytes_counter, bytes); }
+  void SetItemsProcessed(std::int64_t items) { set_rate(detail::items_counter, items); }
+  std::int64_t bytes_processed() const { return amount(detail::bytes_counter); }
+  std::int64_t items_processed() const { return amount(detail::items_counter); }
+  void SetLabel(const std::string& label) { label_ = label; }
+  void SetComplexityN(ComplexityN n) { complexity_n_ = n; }
+  ComplexityN complexity_length_n() const { return complexity_n_; }
+
+  std::int64_t range(std::size_t index = 0) const {
+    return __builtin_expect(index < argument_count_, 1) ? arguments_[index] : missing_argument(index);
+  }
+
+  std::size_t range_size() const { return argument_count_; }
+  std::int64_t range_x() const { return range(0); }
+  std::int64_t range_y() const { return range(1); }
+  int threads() const { return threads_; }
+  int thread_index() const { return thread_index_; }
+  std::string name() const { return name_; }
+
+  const detail::MaxIterations max_iterations;
+  UserCounters counters;
+
+ private:
+  friend class detail::Trial;
+
+  State(detail::Loop& loop, const std::string& family_name, const std::vector<std::int64_t>& arguments)
+      : max_iterations(loop),
+        loop_(loop),
+        name_(family_name),
+        arguments_(arguments.data()),
+        argument_count_(arguments.size()),
+        threads_(static_cast<int>(loop.thread().count)),
+        thread_index_(static_cast<int>(loop.thread().index)) {}
+
+  __attribute__((noinline)) bool take_last_or_refill(IterationCount calls) {
+    if (calls <= 0) skip(detail::Ending::failed, "KeepRunningBatch() needs a positive count");
+    if (left_ == 0) left_ = loop_.refill();
+    if (left_ == 0) return false;
+    const IterationCount covered = left_ < calls ? left_ : calls;
+    loop_.overshoot(calls - covered);
+    left_ -= covered;
+    return true;
+  }
+
+  __attribute__((noinline, cold)) std::int64_t missing_argument(std::size_t index) const {
+    loop_.fail("range(" + std::to_string(index) + ") is read, but the benchmark has no such argument");
+    return 0;
+  }
+
+  void skip(detail::Ending ending, const std::string& reason) {
+    loop_.end(ending, reason);
+    loop_.overshoot(-left_);
+    left_ = 0;
+  }
+
+  void set_rate(const char* counter, std::int64_t total) {
+    counters[counter] = Counter(static_cast<double>(total), Counter::kIsRate);
+  }
+
+  std::int64_t amount(const char* counter) const {
+    const auto found = counters.find(counter);
+    return found == counters.end() ? 0 : static_cast<std::int64_t>(found->second.value);
+  }
+
+  detail::Loop& loop_;
+  IterationCount left_ = 0;
+  const std::string& name_;
+  const std::int64_t* arguments_;
+  std::size_t argument_count_;
+  int threads_;
+  int thread_index_;
+  std::string label_;
+  ComplexityN complexity_n_ = 0;
+  bool error_occurred_ = false;
+};
+
+}  // namespace benchmark
