@@ -1,10 +1,17 @@
 cmake_minimum_required(VERSION 3.22)
-project(benchrun VERSION 1.0.0 LANGUAGES C CXX
+project(benchrun VERSION 1.0.0 LANGUAGES NONE
         DESCRIPTION "Benchmark harness for native code")
 
-option(BENCHRUN_BUILD_RUNNER "Build the runner; needs Boost, {fmt} and nlohmann_json" ON)
+# Inside another project, the default is what a plugin needs: headers and one function.
+option(BENCHRUN_BUILD_RUNNER "Build the runner; needs Boost, {fmt} and nlohmann_json" ${PROJECT_IS_TOP_LEVEL})
 option(BENCHRUN_BUILD_SAMPLES "Build the samples and the ready-made plugins" ${PROJECT_IS_TOP_LEVEL})
 option(BENCHRUN_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL OR BENCHRUN_BUILD_RUNNER OR BENCHRUN_BUILD_SAMPLES)
+  enable_language(C CXX)
+  include(GNUInstallDirs)
+  set(BENCHRUN_HAS_INSTALL_RULES ON)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests; needs GoogleTest and Python" ON)
@@ -14,20 +21,28 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   enable_testing()
+else()
+  # The worker runs between timed batches, so it is optimised whatever the enclosing project's build type.
+  add_compile_options(-O2)
 endif()
 
-include(GNUInstallDirs)
 add_compile_options(-Wall -Wextra $<$<BOOL:${BENCHRUN_WERROR}>:-Werror>)
 
 add_subdirectory(plugin-api)
 if(BENCHRUN_BUILD_RUNNER)
   add_subdirectory(runner)
+  if(TARGET benchrun)
+    add_executable(benchrun::benchrun ALIAS benchrun)
+  endif()
 endif()
 foreach(folder samples plugins)
   if(BENCHRUN_BUILD_SAMPLES AND EXISTS ${PROJECT_SOURCE_DIR}/${folder})
     add_subdirectory(${folder})
   endif()
 endforeach()
-if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING AND BENCHRUN_BUILD_RUNNER)
-  add_subdirectory(test)
+if(PROJECT_IS_TOP_LEVEL AND BENCHRUN_BUILD_RUNNER)
+  include(cmake/packages.cmake)
+  if(BUILD_TESTING)
+    add_subdirectory(test)
+  endif()
 endif()
