@@ -37,6 +37,7 @@ constexpr std::array<std::string_view, 1> csv_extensions{"csv"};
 constexpr std::array<std::string_view, 1> scsv_extensions{"scsv"};
 constexpr std::array<std::string_view, 2> latex_extensions{"tex", "latex"};
 constexpr std::array<std::string_view, 2> markdown_extensions{"md", "markdown"};
+constexpr std::array<std::string_view, 2> html_extensions{"html", "htm"};
 constexpr std::array<std::string_view, 2> gbench_extensions{"gbench.json", "gbench"};
 
 constexpr std::array formats{
@@ -47,6 +48,7 @@ constexpr std::array formats{
     csv_format<';'>("scsv", scsv_extensions, "Semicolon-separated values, with every digit"),
     sheet_format<write_latex>("latex", latex_extensions, "A LaTeX tabular"),
     sheet_format<write_markdown>("markdown", markdown_extensions, "A table for a pull request or a wiki"),
+    Format{"html", html_extensions, "One page with charts that works offline", write_html, write_html},
     Format{"gbench", gbench_extensions, "Google Benchmark's JSON, with one repetition for each fork",
            write_gbench, nullptr},
 };

@@ -50,6 +50,7 @@ Table table_of(std::span<const Result> results) {
     for (const auto& [label, metric] : result.secondary) {
       table.rows.push_back(identity.row_with(result.id, result.id, label,
                                              cells_of(metric, score_text(metric.score), ""), Tone::plain));
+      table.rows.back().secondary = true;
     }
   }
   drop_empty_columns(table);

@@ -25,6 +25,7 @@ struct Column {
 struct Row {
   std::vector<std::string> cells;
   Tone tone = Tone::plain;
+  bool secondary = false;  // belongs to the row above
 };
 
 struct Table {

@@ -16,6 +16,9 @@ void write_latex(std::ostream& out, const Sheet& sheet, Style style);
 void write_csv(std::ostream& out, std::span<const Result> results, char separator);
 void write_csv(std::ostream& out, const ComparisonReport& report, char separator);
 
+void write_html(std::ostream& out, std::span<const Result> results, Style style);
+void write_html(std::ostream& out, const ComparisonReport& report, Style style);
+
 void write_gbench(std::ostream& out, std::span<const Result> results, Style style);
 
 void write_json(std::ostream& out, std::span<const Result> results, Style style);
