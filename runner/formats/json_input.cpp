@@ -169,9 +169,7 @@ std::optional<bool> Field::flag() const {
 std::int64_t Field::whole(std::int64_t least, std::int64_t most, std::int64_t fallback) const {
   if (value_ == nullptr) return fallback;
   if (value_->is_number()) {
-    const long double number = value_->is_number_float()      ? value_->get<long double>()
-                               : value_->is_number_unsigned() ? value_->get<std::uint64_t>()
-                                                              : value_->get<std::int64_t>();
+    const auto number = value_->get<long double>();  // holds every 64-bit integer
     if (number >= least && number <= most && number == std::floor(number)) {
       return static_cast<std::int64_t>(number);
     }

@@ -1,0 +1,91 @@
+#include "analysis/merge.hpp"
+
+#include <gtest/gtest.h>
+
+namespace benchrun::runner {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+std::shared_ptr<const InvocationFacts> shard(int index, int count, std::uint64_t seed = 0) {
+  return std::make_shared<const InvocationFacts>(InvocationFacts{.seed = seed, .shard = Shard{index, count}});
+}
+
+std::vector<Result> shard_file(int index, int count, std::uint64_t seed = 0) {
+  return {{.id = {.name = "S." + std::to_string(index)}, .invocation = shard(index, count, seed)}};
+}
+
+TEST(MergeResults, OrdersByModeThenNameAndKeepsTheOrderOfParameters) {
+  const auto row = [](const char* name, Mode mode, const char* size) {
+    return Result{.id = {name, {{"n", size}}, mode}};
+  };
+  const Merged merged =
+      merge_results({{"1", {row("b", Mode::avgt, "9"), row("b", Mode::avgt, "10"), row("a", Mode::ss, "1")}},
+                     {"2", {row("c", Mode::thrpt, "1"), row("a", Mode::avgt, "1")}}});
+  Texts order;
+  for (const Result& result : merged.results) order.push_back(to_text(result.id));
+  EXPECT_EQ(order, (Texts{"c n=1 (thrpt)", "a n=1 (avgt)", "b n=9 (avgt)", "b n=10 (avgt)", "a n=1 (ss)"}));
+  EXPECT_EQ(merged.problems, Texts{});
+}
+
+TEST(MergeResults, KeepsBothRowsOfARunAndNamesTheirFiles) {
+  const auto file = [](double score) {
+    return std::vector{Result{.id = {"a"}, .primary = {.score = score}}};
+  };
+  const Merged merged = merge_results({{"old.json", file(1)}, {"new.json", file(2)}});
+  ASSERT_EQ(merged.results.size(), 2U);
+  EXPECT_EQ(merged.results[1].primary.score, 2);
+  EXPECT_TRUE(merged.results[1].warnings.at(0).message.starts_with("one row is from new.json\n"));
+  EXPECT_EQ(merged.problems, Texts{});
+  EXPECT_EQ(merge_results({{"again.json", merged.results}}).results[1].warnings, merged.results[1].warnings);
+}
+
+TEST(MergeResults, NamesMissingAndRepeatedShards) {
+  EXPECT_EQ(merge_results({{"b", shard_file(2, 2)}, {"a", shard_file(1, 2)}}).problems, Texts{});
+  EXPECT_EQ(
+      merge_results({{"a", shard_file(1, 4)}, {"c", shard_file(3, 4)}, {"d", shard_file(3, 4)}}).problems,
+      (Texts{"shards 2/4, 4/4 are missing", "shard 3/4 is repeated: in c and in d"}));
+  EXPECT_TRUE(
+      merge_results({{"a", shard_file(1, 100000)}}).problems.at(0).ends_with("99979 more are missing"));
+}
+
+TEST(MergeResults, DoesNotCompleteOneSplitWithShardsOfAnother) {
+  EXPECT_EQ(merge_results({{"a", shard_file(1, 2)}, {"b", shard_file(2, 3)}}).problems,
+            (Texts{"the shards come from different splits: into 2 and into 3", "shard 2/2 is missing",
+                   "shards 1/3, 3/3 are missing"}));
+}
+
+TEST(MergeResults, StillSeesARepeatInAFileThatWasMergedBefore) {
+  const Merged first = merge_results({{"a", shard_file(1, 1, 7)}, {"b", shard_file(1, 1, 8)}});
+  EXPECT_EQ(merge_results({{"both", first.results}}).problems.size(), 1U);
+}
+
+ComparisonReport comparison_shard(int index, int count, Verdict verdict) {
+  return {.base_side = {.source = "base.so", .plugins = {{.path = "base.so"}}},
+          .comparisons = {{.id = {"S." + std::to_string(index)}, .verdict = verdict}},
+          .added = {{"S.new"}},
+          .warnings = {{"noisy-host", "busy"}},
+          .invocation = shard(index, count)};
+}
+
+TEST(MergeComparisons, SortsWorstFirstAndSaysSharedThingsOnce) {
+  const auto [report, problems] = merge_comparisons(
+      {{"a", comparison_shard(1, 2, Verdict::same)}, {"b", comparison_shard(2, 2, Verdict::slower)}});
+  EXPECT_EQ(problems, Texts{});
+  EXPECT_EQ(report.comparisons.at(0).id.name, "S.2");
+  EXPECT_EQ(report.base_side.source, "base.so");
+  EXPECT_EQ(report.base_side.plugins.size(), 1U);
+  EXPECT_EQ(report.added.size(), 1U);
+  EXPECT_EQ(report.warnings.size(), 1U);
+  EXPECT_EQ(merge_comparisons({{"whole", report}}).problems, Texts{});
+}
+
+TEST(MergeComparisons, RecordsAGapInTheReport) {
+  const auto [report, problems] = merge_comparisons(
+      {{"a", comparison_shard(1, 3, Verdict::same)}, {"c", comparison_shard(3, 3, Verdict::same)}});
+  EXPECT_EQ(problems, Texts{"shard 2/3 is missing"});
+  EXPECT_TRUE(report.warnings.back().message.starts_with("shard 2/3 is missing\n"));
+}
+
+}  // namespace
+}  // namespace benchrun::runner

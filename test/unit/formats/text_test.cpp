@@ -1,0 +1,106 @@
+#include <cmath>
+
+#include "formats/formats.hpp"
+#include "formats/input_text.hpp"
+#include "formats/text_values.hpp"
+#include "formats/utf8.hpp"
+#include "in_folder.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+using namespace std::string_literals;
+
+TEST(ScoreText, NeverHidesAValue) {
+  EXPECT_EQ(score_text(101951.4856), "101951.486");
+  EXPECT_EQ(score_text(0), "0.000");
+  EXPECT_EQ(score_text(0.0012345), "0.00123");
+  EXPECT_EQ(score_text(-3.2e-7), "-3.20e-07");
+  EXPECT_EQ(score_text(1e300), "1.00e+300");
+  EXPECT_EQ(score_text(-HUGE_VAL), "-INF");
+  EXPECT_EQ(score_text(NAN), "NaN");
+}
+
+TEST(ErrorText, IsZeroOnlyWhenTheErrorIs) {
+  EXPECT_EQ(error_text(1e-9, 5), "0.001");
+  EXPECT_EQ(error_text(0, 5), "0.000");
+  EXPECT_EQ(error_text(1e-9, 2e-8), "1.00e-09");
+  EXPECT_EQ(error_text(NAN, 5), "");
+}
+
+TEST(Printable, ShowsWhatATerminalWouldObey) {
+  EXPECT_EQ(printable("a\n\x1b[2J\0\x7f"s), "a\\n\\x1b[2J\\x00\\x7f");
+  EXPECT_EQ(printable("\xc2\x9b \xe2\x80\xa8"), "\\u009b \\u2028");
+  EXPECT_EQ(printable("\xff \xc0\xaf \xed\xa0\x80 \xe6\x97"), "\\xff \\xc0\\xaf \\xed\\xa0\\x80 \\xe6\\x97");
+  EXPECT_EQ(printable("µs 日本 🙂 a\\b"), "µs 日本 🙂 a\\b");
+}
+
+TEST(Utf8, EveryCharacterSurvivesEncoding) {
+  for (char32_t code = 0; code <= 0x10FFFF; code += code < 0x11000 ? 1 : 257) {
+    std::string text;
+    utf8::append(text, code);
+    std::string_view rest = text;
+    const utf8::Character character = utf8::take(rest);
+    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+    ASSERT_TRUE(surrogate ? !character.valid : character.code == code && rest.empty()) << unsigned{code};
+  }
+}
+
+TEST(Utf8, MeasuresCellsAndNotBytes) {
+  EXPECT_EQ(utf8::display_width("±e\u0301"), 2U);
+  EXPECT_EQ(utf8::display_width("日本"), 4U);
+}
+
+TEST(Formats, AreFoundByNameOrExtensionInAnyCase) {
+  EXPECT_EQ(format_named("JSON")->name, "json");
+  EXPECT_EQ(format_for_path("out/A.Md")->name, "markdown");
+  EXPECT_EQ(format_for_path("a.scsv")->name, "scsv");
+  EXPECT_EQ(format_for_path("a.gbench.json")->name, "gbench");
+  EXPECT_EQ(format_for_path("gbench.json")->name, "json");
+  EXPECT_EQ(format_for_path("a.json/results"), nullptr);
+  EXPECT_EQ(format_for_path("json"), nullptr);
+  EXPECT_EQ(format_named("js"), nullptr);
+}
+
+TEST(TextFormat, UsesColourOnlyWhenAsked) {
+  const std::vector results{Result{.id = {"a"}, .failure = Failure{"crashed"}}};
+  for (const bool colour : {false, true}) {
+    std::ostringstream out;
+    format_named("text")->write_results(out, results, {colour});
+    EXPECT_EQ(out.str().find("\x1b[31ma ") != std::string::npos, colour);
+    EXPECT_EQ(out.str().find('\x1b') != std::string::npos, colour);
+  }
+}
+
+using TextFile = InFolder;
+
+TEST_F(TextFile, ReadsTheSameInEveryEncoding) {
+  for (const std::string& bytes : {"1µ"s, "\xef\xbb\xbf\x31µ"s, "1\xb5"s, "\xff\xfe\x31\0\xb5\0"s,
+                                   "\xfe\xff\0\x31\0\xb5"s, "1\0\xb5\0"s, "\0\x31\0\xb5"s}) {
+    EXPECT_EQ(read_text_file(save("file", bytes), 100), "1µ");
+  }
+  EXPECT_EQ(read_text_file(save("file", ""), 100), "");
+  EXPECT_EQ(read_text_file(save("file", "\xef\xbb\xbf"), 100), "");
+}
+
+TEST_F(TextFile, KeepsCharactersThatStraddleTwoReads) {
+  std::string narrow = "x";
+  std::string wide = "x\0"s;
+  for (int i = 0; i < 50'000; ++i) {
+    narrow += "🙂";
+    wide += "\x3d\xd8\x42\xde";
+  }
+  EXPECT_TRUE(read_text_file(save("file", narrow), 1 << 20) == narrow);
+  EXPECT_TRUE(read_text_file(save("file", wide), 1 << 20) == narrow);
+}
+
+TEST_F(TextFile, RefusesWithTheCause) {
+  EXPECT_TRUE(refuses([&] { read_text_file(path("absent"), 9); }, "absent': No such file"));
+  EXPECT_TRUE(refuses([&] { read_text_file(path(""), 9); }, "Is a directory"));
+  EXPECT_TRUE(refuses([&] { read_text_file(save("file", "1234"), 3); }, "larger than 3 bytes"));
+  EXPECT_TRUE(refuses([&] { read_text_file(save("file", "\177ELF\0"s), 9); }, "not a text file"));
+  EXPECT_TRUE(refuses([&] { read_text_file(save("file", "\xff\xfex"), 9); }, "middle of a UTF-16 character"));
+}
+
+}  // namespace
+}  // namespace benchrun::runner
