@@ -27,11 +27,13 @@ function changeCard(comparisons) {
 }
 
 function pairsCard(row) {
+  const changeOf = (logRatio) => (logRatio === null ? null : Math.expm1(logRatio));
   const series = ["median slices", "totals"].map((name, which) => ({
     name,
-    points: row.pairs.map((pair, i) => ({x: i + 1, y: pair[which] === null ? null : Math.expm1(pair[which])})),
+    points: row.pairs.map((pair, i) => ({x: i + 1, y: changeOf(pair[which])})),
   }));
-  const chart = lineChart(series, {whole: true, title: "pair"}, {text: percentText, shaded: bandOf(row)}, false);
+  const yAxis = {text: percentText, shaded: bandOf(row)};
+  const chart = lineChart(series, {whole: true, title: "pair"}, yAxis, false);
   return card("pairs", labelOf(row), `${row.mode}, ${row.verdict}`, chart);
 }
 

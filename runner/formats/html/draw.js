@@ -111,7 +111,8 @@ function rowChart(rows, domain, tickText, width = 560) {
   const [pitch, letter] = [20, 6.4];
   const widest = (key) => Math.max(...rows.map((row) => [...row[key]].length));
   const letters = Math.min(widest("label"), Math.floor(0.42 * width / letter));
-  const [left, right, bottom] = [letters * letter + 14, width - widest("text") * letter - 14, rows.length * pitch + 4];
+  const [left, right] = [letters * letter + 14, width - widest("text") * letter - 14];
+  const bottom = rows.length * pitch + 4;
   const scale = linearScale(domain);
   const x = (value) => left + scale.at(value) * (right - left);
   const box = (className, [from, to], y, height) => shape("rect", {
@@ -133,7 +134,8 @@ function rowChart(rows, domain, tickText, width = 560) {
     if (row.whisker) {
       // An end that lies off the axis gets no cap.
       const [first, last] = [scale.ticks[0], scale.ticks[scale.ticks.length - 1]];
-      const caps = row.whisker.filter((end) => end >= first && end <= last).map((end) => `M${x(end)} ${y - 3}v6`);
+      const caps = row.whisker.filter((end) => end >= first && end <= last)
+        .map((end) => `M${x(end)} ${y - 3}v6`);
       const d = `M${x(row.whisker[0])} ${y}H${x(row.whisker[1])}${caps.join("")}`;
       parts.push(shape("path", {class: "whisker", d}));
     }
@@ -193,7 +195,8 @@ function lineChart(series, xAxis, yAxis, joined = true) {
   };
   const lines = series.map((line, i) => {
     const own = line.points.filter(shown);
-    const path = shape("polyline", {class: "series", points: own.map((p) => `${x(p.x)},${y(p.y)}`).join(" ")});
+    const corners = own.map((p) => `${x(p.x)},${y(p.y)}`);
+    const path = shape("polyline", {class: "series", points: corners.join(" ")});
     const marks = joined && points.length > 500 && own.length > 1 ? [] : own.flatMap((p) => mark(line, p));
     return shape("g", {style: colour(i)}, joined ? [path] : [], marks);
   });

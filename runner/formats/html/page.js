@@ -5,7 +5,8 @@ function gallery({title, hint, cards}) {
   const cardsAtOnce = 8;
   const grid = element("div", {class: "cards"});
   const more = element("button", {class: "more"});
-  const section = element("section", {}, element("h2", {}, title), element("p", {class: "hint"}, hint), grid, more);
+  const section = element("section", {}, element("h2", {}, title), element("p", {class: "hint"}, hint));
+  section.append(grid, more);
   let waiting = [];
   const drawMore = () => {
     for (const draw of waiting.splice(0, cardsAtOnce)) grid.append(draw());
@@ -24,7 +25,8 @@ function gallery({title, hint, cards}) {
 
 // Scores in different units are ordered by what they mean: times first, then rates.
 function measureOf(number, unit) {
-  const nanoseconds = new Map(Object.entries({ns: 1, us: 1e3, ms: 1e6, s: 1e9, min: 6e10, hr: 3.6e12, day: 8.64e13}));
+  const nanoseconds = new Map(
+    Object.entries({ns: 1, us: 1e3, ms: 1e6, s: 1e9, min: 6e10, hr: 3.6e12, day: 8.64e13}));
   const [above, below] = unit.split("/");
   if (below === "op" && nanoseconds.has(above)) return ["", number * nanoseconds.get(above)];
   if (nanoseconds.has(below)) return [above, number / nanoseconds.get(below)];
@@ -46,7 +48,9 @@ function sortByColumn(table, rows, heading) {
   const {compare} = new Intl.Collator("en", {numeric: true});
   keyed.sort((a, b) => {
     const numbersFirst = Number.isNaN(a.number) - Number.isNaN(b.number);
-    const order = Number.isNaN(a.number) ? compare(a.text, b.text) : compare(a.kind, b.kind) || a.number - b.number;
+    const order = Number.isNaN(a.number)
+      ? compare(a.text, b.text)
+      : compare(a.kind, b.kind) || a.number - b.number;
     return numbersFirst || (descending ? -order : order);
   });
   for (const {body} of keyed) table.append(body);
@@ -66,7 +70,7 @@ function buildPage() {
 
   const galleries = kind === "run" ? runGalleries : comparisonGalleries;
   const [above, below] = [gallery(galleries.above), gallery(galleries.below)];
-  const input = element("input", {type: "search", "aria-label": "Filter", placeholder: "Filter by any words"});
+  const input = element("input", {type: "search", "aria-label": "Filter", placeholder: "Filter by words"});
   const count = element("output");
   document.getElementById("table").before(element("div", {id: "filter"}, input, count), above.section);
   document.getElementById("notes").after(below.section);

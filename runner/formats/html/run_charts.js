@@ -98,7 +98,8 @@ function traceCard(run) {
     const points = [...warmup, ...scores].map((y, i) => ({x: warmups - warmup.length + i + 1, y}));
     return {name: `fork ${fork + 1}`, points};
   });
-  const xAxis = {whole: true, title: "iteration", shaded: warmups > 0 && [0.5, warmups + 0.5], shadedAs: "warmup"};
+  const shaded = warmups > 0 && [0.5, warmups + 0.5];
+  const xAxis = {whole: true, title: "iteration", shaded, shadedAs: "warmup"};
   return card("trace", labelOf(run), `${run.mode}, ${run.unit}`, lineChart(series, xAxis, {}));
 }
 
