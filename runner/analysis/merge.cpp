@@ -138,9 +138,10 @@ MergedComparison merge_comparisons(NamedFiles<ComparisonReport> files) {
                           .new_side = merged_side(files, &ComparisonReport::new_side)};
   ShardRoll roll;
   NamedFiles<std::vector<Comparison>> rows;
-  for (auto& [file, report] : files) {
-    roll.add(rows.size(), file, report.invocation.get());
-    rows.emplace_back(file, std::move(report.comparisons));
+  for (auto& file : files) {
+    ComparisonReport& report = file.second;
+    roll.add(rows.size(), file.first, report.invocation.get());
+    rows.emplace_back(file.first, std::move(report.comparisons));
     merged.paired = merged.paired && report.paired;
     append(merged.added, report.added);
     append(merged.removed, report.removed);

@@ -12,7 +12,11 @@ namespace {
 
 using Json = OrderedJson;
 
-Json item_of(const RunId& id, const std::string& label, const std::string& unit) {
+Json item_of(const RunId& id, const std::string& label, const std::string& unit,
+             const std::vector<Warning>& warnings) {
+  Json findings = Json::array();
+  for (const auto& [kind, message] : warnings)
+    findings.push_back(printable(kind + ": " + message.substr(0, message.find('\n'))));
   Json params = Json::array();
   for (const auto& [name, value] : id.params)
     params.push_back(Json::array({printable(name), printable(value)}));
@@ -20,7 +24,8 @@ Json item_of(const RunId& id, const std::string& label, const std::string& unit)
           {"params", std::move(params)},
           {"mode", name_of(id.mode)},
           {"threads", id.threads},
-          {"unit", printable(unit)}};
+          {"unit", printable(unit)},
+          {"warnings", std::move(findings)}};
 }
 
 // Histograms are far too large for a page, and a trace needs only their means.
@@ -38,7 +43,7 @@ std::vector<std::vector<double>> iteration_scores(const Metric& metric) {
 
 Json item_of(const Result& result) {
   const Metric& metric = result.primary;
-  Json item = item_of(result.id, "", metric.unit);
+  Json item = item_of(result.id, "", metric.unit, result.warnings);
   item["score"] = metric.score;
   item["error"] = metric.error;
   item["forkError"] = metric.fork_error;
@@ -55,7 +60,7 @@ Json item_of(const Result& result) {
 }
 
 Json item_of(const Comparison& row) {
-  Json item = item_of(row.id, row.metric, row.unit);
+  Json item = item_of(row.id, row.metric, row.unit, row.warnings);
   item["verdict"] = name_of(row.verdict);
   item["change"] = row.change;
   item["interval"] = Json::array({json_real(row.change_confidence[0]), json_real(row.change_confidence[1])});

@@ -2,7 +2,7 @@
 
 // Cards are drawn a few at a time, so that thousands of rows stay quick.
 function gallery({title, hint, cards}) {
-  const cardsAtOnce = 8;
+  const cardsAtOnce = 12;
   const grid = element("div", {class: "cards"});
   const more = element("button", {class: "more"});
   const section = element("section", {}, element("h2", {}, title), element("p", {class: "hint"}, hint));
@@ -61,7 +61,9 @@ function buildPage() {
   const table = document.querySelector("table");
   const rows = [...table.tBodies].map((body, i) => {
     const cells = [...body.querySelectorAll("td")].map((cell) => cell.textContent);
-    return {body, item: items[i], words: [labelOf(items[i]), ...cells].join(" ").toLowerCase()};
+    const item = items[i];
+    body.title = item.warnings.join("\n");
+    return {body, item, words: [labelOf(item), ...cells, ...item.warnings].join(" ").toLowerCase()};
   });
   for (const heading of table.tHead.rows[0].cells) {
     heading.append(element("button", {}, ...heading.childNodes));
