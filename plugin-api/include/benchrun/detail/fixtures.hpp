@@ -1,0 +1,94 @@
+// Finds a state's optional members, and what they depend on.
+#pragma once
+
+#include <type_traits>
+
+#include <benchrun/detail/signature.hpp>
+
+namespace benchrun::detail {
+
+// A fixture that exists but cannot be called must be an error, never silently left out. To see a private,
+// overloaded or template member, mix the state with a class that has the same name: it is then ambiguous.
+template <class State, class Decoy, bool = std::is_class_v<State> && !std::is_final_v<State>>
+struct Mixed : Decoy {};
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wnon-virtual-dtor"
+template <class State, class Decoy>
+struct Mixed<State, Decoy, true> : State, Decoy {};
+#pragma GCC diagnostic pop
+
+#define BENCHRUN_DETAIL_FIXTURE(Tag, member)              \
+  struct Tag {                                            \
+    struct Decoy {                                        \
+      int member;                                         \
+    };                                                    \
+    template <class State>                                \
+    static auto pointer(int) -> decltype(&State::member); \
+    template <class State>                                \
+    static void pointer(...);                             \
+    template <class State, class... A>                    \
+    static void call(State& state, A&&... arguments) {    \
+      state.member(arguments...);                         \
+    }                                                     \
+  }
+
+BENCHRUN_DETAIL_FIXTURE(Setup, setup);
+BENCHRUN_DETAIL_FIXTURE(Teardown, teardown);
+BENCHRUN_DETAIL_FIXTURE(SetupIteration, setup_iteration);
+BENCHRUN_DETAIL_FIXTURE(TeardownIteration, teardown_iteration);
+BENCHRUN_DETAIL_FIXTURE(SetupInvocation, setup_invocation);
+BENCHRUN_DETAIL_FIXTURE(TeardownInvocation, teardown_invocation);
+#undef BENCHRUN_DETAIL_FIXTURE
+
+template <class State, class Tag>
+struct Fixture {
+  using Pointer = decltype(Tag::template pointer<State>(0));
+  using Arguments = ArgumentsOf<Pointer>;
+  static constexpr bool exists = Signature<Pointer>::known;
+
+  static_assert(exists ||
+                    (std::is_void_v<Pointer> &&
+                     !std::is_void_v<decltype(Tag::template pointer<Mixed<State, typename Tag::Decoy>>(0))>),
+                "benchrun: a fixture must be one public member function, not overloaded and not a template");
+};
+
+template <class State>
+using FixtureArguments = decltype(typename Fixture<State, Setup>::Arguments{} +
+                                  typename Fixture<State, Teardown>::Arguments{} +
+                                  typename Fixture<State, SetupIteration>::Arguments{} +
+                                  typename Fixture<State, TeardownIteration>::Arguments{} +
+                                  typename Fixture<State, SetupInvocation>::Arguments{} +
+                                  typename Fixture<State, TeardownInvocation>::Arguments{});
+
+// Adds the states among the arguments to `Done`, each after its dependencies. `Path` leads to them.
+template <class Done, class Path>
+Done with_states(Done, Path, Types<>) {
+  return {};
+}
+
+template <class Done, class Path, class First, class... Rest>
+auto with_states(Done done, Path path, Types<First, Rest...>) {
+  using State = Bare<First>;
+  constexpr bool cycle = holds<State>(Path{});
+  static_assert(!cycle, "benchrun: these states depend on each other in a cycle");
+  static_assert(is_supplied_by_harness<State> || std::is_lvalue_reference_v<First>,
+                "benchrun: take a state by reference; a copy would be made on every call");
+  if constexpr (cycle || is_supplied_by_harness<State> || holds<State>(Done{})) {
+    return with_states(done, path, Types<Rest...>{});
+  } else {
+    const auto before = with_states(done, path + Types<State>{}, FixtureArguments<State>{});
+    return with_states(before + Types<State>{}, path, Types<Rest...>{});
+  }
+}
+
+// Every state that a list of arguments reaches, in the order of setup.
+template <class Arguments>
+using StatesOf = decltype(with_states(Types<>{}, Types<>{}, Arguments{}));
+
+template <class... State>
+constexpr bool any_invocation_fixture(Types<State...>) {
+  return ((Fixture<State, SetupInvocation>::exists || Fixture<State, TeardownInvocation>::exists) || ...);
+}
+
+}  // namespace benchrun::detail

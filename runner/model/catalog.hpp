@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/facts.hpp"
+
+// What a plugin declares. The enumerators have the values of their counterparts in the ABI.
+namespace benchrun::runner {
+
+enum class Scope { thread, group, benchmark };
+enum class ParamType { text, integer, real, boolean };
+
+struct StateInfo {
+  std::string name;
+  Scope scope = Scope::thread;
+  bool has_counters = false;
+};
+
+struct ParamInfo {
+  std::string name;
+  std::vector<std::string> values;
+  ParamType type = ParamType::text;
+};
+
+struct MemberInfo {
+  std::string name;
+  int threads = 1;  // in each group
+};
+
+struct BenchmarkInfo {
+  std::string name;
+  std::string suite;
+  std::vector<ParamInfo> params;
+  NamedValues settings;
+  std::vector<MemberInfo> members;  // empty unless it is a group
+  std::vector<StateInfo> states;    // all that it reaches
+  bool warmup_only = false;
+  bool manual_time = false;
+};
+
+struct Catalog {
+  PluginFacts plugin;
+  std::string file_stamp;          // changes when the file does
+  std::string inactive_allocator;  // a library that the plugin links for malloc, but that does not serve it
+  std::vector<BenchmarkInfo> benchmarks;
+};
+
+}  // namespace benchrun::runner

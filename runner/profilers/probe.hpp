@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/measurement.hpp"
+#include "model/profiler_choice.hpp"
+
+// The half of a profiler that runs in the worker.
+namespace benchrun::runner {
+
+// Called on its thread, just outside the clock, around every timed span of a measurement iteration.
+class ThreadProbe {
+ public:
+  virtual ~ThreadProbe() = default;
+  virtual void resume() = 0;
+  virtual void pause() = 0;
+};
+
+// A std::exception from any member but resume() and pause() fails the fork with its message.
+class Probe {
+ public:
+  virtual ~Probe() = default;
+
+  // Called on each benchmark thread before its states are set up, never on two at once. The probe owns what
+  // it returns, and may return null.
+  virtual ThreadProbe* attach_thread() = 0;
+
+  // Around each measurement window, on any one thread, while the other benchmark threads wait.
+  virtual void begin_window() {}
+  virtual void end_window(std::vector<ProbeValue>&) {}
+
+  // After the trial, with the plugin still loaded: bytes for RunProfile::add_fork.
+  virtual std::string finish() { return {}; }
+};
+
+std::unique_ptr<Probe> make_probe(const ProfilerChoice& choice);
+
+}  // namespace benchrun::runner

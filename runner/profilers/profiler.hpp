@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/profiler_choice.hpp"
+#include "model/result.hpp"
+
+// The half of a profiler that runs in the host.
+namespace benchrun::runner {
+
+// Gathers what the forks of one run collected.
+class RunProfile {
+ public:
+  virtual ~RunProfile() = default;
+  virtual void add_fork(std::string_view probe_bytes) = 0;
+  // Called once, after the run's last fork or an interruption: adds reports, derived metrics and warnings.
+  virtual void finish(Result& result) = 0;
+};
+
+class Profiler {
+ public:
+  virtual ~Profiler() = default;
+  // With its options checked and completed, for make_probe.
+  virtual ProfilerChoice choice() const = 0;
+  // Libraries that a profiled fork must load first.
+  virtual std::vector<std::string> preload() const { return {}; }
+  // Null if the probe's values are all there is.
+  virtual std::unique_ptr<RunProfile> begin_run(const RunId&) const { return nullptr; }
+};
+
+using Profilers = std::vector<std::unique_ptr<Profiler>>;
+
+// `specs` are the values of -prof. Throws InputError for one that is unknown, repeated, wrongly configured or
+// unavailable here. `helper_folder` holds the worker and its libraries.
+Profilers open_profilers(const std::vector<std::string>& specs, const std::string& helper_folder);
+
+// The text for -lprof.
+std::string list_profilers(const std::string& helper_folder);
+
+// The text for "name:help", if one of the specs asks for it.
+std::optional<std::string> profiler_help(const std::vector<std::string>& specs);
+
+}  // namespace benchrun::runner

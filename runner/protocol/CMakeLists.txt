@@ -1,0 +1,1 @@
+benchrun_room(protocol USES benchrun_model)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/catalog.hpp"
+#include "model/measurement.hpp"
+#include "model/profiler_choice.hpp"
+#include "model/run.hpp"
+
+// The host and the worker come from one build, so these are not a public format.
+namespace benchrun::runner {
+
+// What a worker is started with.
+struct ForkRequest {
+  std::string plugin_path;
+  std::vector<std::string> args;
+  std::int64_t load_timeout_ns = 0;
+  std::optional<TrialSpec> trial;  // absent to list the plugin
+  std::vector<TrialSpec> warm_first;
+  std::vector<TrialSpec> mixed_paths;
+  ScopeOverrides scopes;
+  std::vector<int> cpus;  // empty leaves the affinity alone
+  std::vector<ProfilerChoice> profilers;
+  std::uint64_t seed = 0;         // what the benchmark sees
+  std::uint64_t layout_seed = 0;  // moves the stack and the heap
+  bool directed = false;          // the host sends each window, instead of the settings deciding them
+  bool report_at_once = false;    // otherwise readings are held back, so that the host sleeps
+};
+
+// The trial, or loading, ended early.
+struct Ending {
+  bool skipped = false;
+  std::string message;
+  std::string phase;
+};
+
+using Report = std::variant<Catalog, WindowReading, TrialSummary, Ending>;
+
+// To a directed worker: the next window, or nothing to end the trial.
+using Direction = std::optional<Window>;
+
+}  // namespace benchrun::runner

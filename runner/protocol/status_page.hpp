@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace benchrun::runner {
+
+enum class Phase : std::uint32_t { start, load, other_warmup, setup, warmup, measurement, teardown, exit };
+
+std::string_view name_of(Phase phase);
+
+// Milliseconds-grained, and the same in every process.
+std::int64_t coarse_now_ns();
+
+// Memory that a worker shares with the host. Through it the host learns where a fork died, and when it is
+// overdue, without being woken. The fork's request follows it in the same file.
+struct StatusPage {
+  using Text = std::array<char, 512>;
+
+  std::atomic<Phase> phase{Phase::start};
+  std::atomic<std::int64_t> deadline_ns{0};  // on coarse_now_ns()
+  std::atomic<std::int64_t> allowance_ns{0};
+  Text subject{};     // the other benchmark, during Phase::other_warmup
+  Text last_words{};  // from a worker that can no longer report
+
+  static void write(Text& field, std::string_view text);
+  static std::string read(const Text& field);
+};
+
+}  // namespace benchrun::runner

@@ -1,0 +1,167 @@
+#include "protocol/wire.hpp"
+
+#include <cstring>
+#include <type_traits>
+
+#include "protocol/fields.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+// A frame is this mark, a 32-bit length, and the fields in the machine's own byte order.
+constexpr std::string_view frame_mark = "BRf1";
+constexpr std::size_t header_bytes = frame_mark.size() + sizeof(std::uint32_t);
+constexpr std::size_t max_frame_bytes = std::size_t{256} << 20;
+
+void require(bool condition) {
+  if (!condition) throw ProtocolError("malformed message");
+}
+
+class Writer {
+ public:
+  explicit Writer(std::string& out) : out_(out) {}
+
+  template <class T>
+  void put(const T& value) {
+    if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+      out_.append(reinterpret_cast<const char*>(&value), sizeof value);
+    } else {
+      std::apply([this](const auto&... field) { (this->put(field), ...); },
+                 wire::fields_of(const_cast<T&>(value)));
+    }
+  }
+
+  void put(const std::string& text) {
+    put(static_cast<std::uint32_t>(text.size()));
+    out_ += text;
+  }
+
+  template <class T>
+  void put(const std::vector<T>& items) {
+    put(static_cast<std::uint32_t>(items.size()));
+    for (const T& item : items) put(item);
+  }
+
+  template <class T>
+  void put(const std::optional<T>& value) {
+    put(value.has_value());
+    if (value) put(*value);
+  }
+
+  template <class... T>
+  void put(const std::variant<T...>& value) {
+    put(static_cast<std::uint8_t>(value.index()));
+    std::visit([this](const auto& held) { this->put(held); }, value);
+  }
+
+ private:
+  std::string& out_;
+};
+
+class Reader {
+ public:
+  explicit Reader(std::string_view bytes) : rest_(bytes) {}
+
+  bool done() const { return rest_.empty(); }
+
+  template <class T>
+  T read() {
+    T value{};
+    get(value);
+    return value;
+  }
+
+ private:
+  std::string_view take(std::size_t count) {
+    require(count <= rest_.size());
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+
+  template <class T>
+  void get(T& value) {
+    if constexpr (std::is_enum_v<T>) {
+      const auto number = read<std::underlying_type_t<T>>();
+      require(number >= 0 && number <= static_cast<int>(wire::last_of(value)));
+      value = static_cast<T>(number);
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    } else {
+      std::apply([this](auto&... field) { (this->get(field), ...); }, wire::fields_of(value));
+    }
+  }
+
+  void get(bool& value) { value = read<std::uint8_t>() != 0; }
+  void get(std::string& text) { text = take(read<std::uint32_t>()); }
+
+  template <class T>
+  void get(std::vector<T>& items) {
+    // Nothing is reserved: a false count runs out of bytes before it runs out of memory.
+    for (auto left = read<std::uint32_t>(); left > 0; --left) get(items.emplace_back());
+  }
+
+  template <class T>
+  void get(std::optional<T>& value) {
+    if (read<bool>()) value = read<T>();
+  }
+
+  template <class... T>
+  void get(std::variant<T...>& value) {
+    const auto chosen = read<std::uint8_t>();
+    require(chosen < sizeof...(T));
+    std::size_t index = 0;
+    ((index++ == chosen ? void(value = read<T>()) : void()), ...);
+  }
+
+  std::string_view rest_;
+};
+
+}  // namespace
+
+template <class Message>
+void encode(const Message& message, std::string& frames) {
+  const std::size_t start = frames.size();
+  frames += frame_mark;
+  Writer writer(frames);
+  writer.put(std::uint32_t{0});
+  writer.put(message);
+  const std::size_t length = frames.size() - start - header_bytes;
+  if (length > max_frame_bytes) {
+    frames.resize(start);
+    throw ProtocolError("a message between the fork and the host is above 256 MiB");
+  }
+  const auto stored = static_cast<std::uint32_t>(length);
+  std::memcpy(&frames[start + frame_mark.size()], &stored, sizeof stored);
+}
+
+void FrameReader::feed(std::string_view bytes) {
+  buffer_.erase(0, consumed_);
+  consumed_ = 0;
+  buffer_ += bytes;
+}
+
+template <class Message>
+bool FrameReader::next(Message& message) {
+  const std::string_view rest = std::string_view(buffer_).substr(consumed_);
+  require(frame_mark.starts_with(rest.substr(0, frame_mark.size())));
+  if (rest.size() < header_bytes) return false;
+  const auto length = Reader(rest.substr(frame_mark.size())).read<std::uint32_t>();
+  require(length <= max_frame_bytes);
+  if (rest.size() < header_bytes + length) return false;
+
+  Reader reader(rest.substr(header_bytes, length));
+  message = reader.read<Message>();
+  require(reader.done());
+  consumed_ += header_bytes + length;
+  return true;
+}
+
+template void encode(const ForkRequest&, std::string&);
+template void encode(const Report&, std::string&);
+template void encode(const Direction&, std::string&);
+template bool FrameReader::next(ForkRequest&);
+template bool FrameReader::next(Report&);
+template bool FrameReader::next(Direction&);
+
+}  // namespace benchrun::runner

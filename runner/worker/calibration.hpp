@@ -1,0 +1,13 @@
+#pragma once
+
+#include "worker/stage.hpp"
+
+// What the harness itself costs, for warnings. Nothing is ever subtracted from a score.
+namespace benchrun::runner {
+
+double clock_cost_ns();
+
+// One call of the plugin's empty body, right now; NaN if it has none. Takes some tens of microseconds.
+double baseline_call_ns(Stage& stage);
+
+}  // namespace benchrun::runner

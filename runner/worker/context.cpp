@@ -1,0 +1,121 @@
+#include "worker/context.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+namespace benchrun::runner {
+namespace {
+
+const char* or_else(const char* text, const char* fallback) { return text != nullptr ? text : fallback; }
+
+}  // namespace
+
+Context::Context(Stage& stage, std::uint32_t thread_index) : benchrun_context{}, stage_(stage) {
+  size = sizeof(benchrun_context);
+  next_batch = [](benchrun_context* self, std::uint64_t calls_made) {
+    return from(self).on_next_batch(calls_made);
+  };
+  start_clock = [](benchrun_context* self) { from(self).on_start_clock(); };
+  stop_clock = [](benchrun_context* self) { from(self).on_stop_clock(); };
+  add_manual_time = [](benchrun_context* self, double ns) { from(self).on_manual_time(ns); };
+  state = [](benchrun_context* self, const benchrun_state* type) { return from(self).find_state(type); };
+  param = [](benchrun_context* self, const char* name) { return from(self).find_param(or_else(name, "")); };
+  fail = [](benchrun_context* self, const char* message) {
+    from(self).stage_.fail(or_else(message, "it failed"));
+  };
+  skip = [](benchrun_context* self, const char* reason) {
+    from(self).stage_.skip(or_else(reason, "no reason given"));
+  };
+  set_metric = [](benchrun_context* self, const char* name, const char* unit, std::uint32_t kind,
+                  double value) {
+    Stage& its_stage = from(self).stage_;
+    if (name == nullptr || *name == '\0' || kind > BENCHRUN_METRIC_THREAD_MEAN) {
+      return its_stage.fail("set_metric was given no name, or an unknown kind");
+    }
+    its_stage.set_metric(self->thread->index, name, or_else(unit, ""), static_cast<MetricKind>(kind), value);
+  };
+  set_label = [](benchrun_context* self, const char* text) {
+    from(self).stage_.set_label(or_else(text, ""));
+  };
+  stop_flag = stage.stop_flag();
+  thread = &stage.seats[thread_index];
+  run = stage.run_info();
+  host = stage.manifest.host();
+}
+
+// Threads meet before and after the fixture of a shared state, so that it runs once and alone, after all
+// that it depends on and before all that depends on it.
+template <class Step>
+bool Context::walk_states(Order order, benchrun_fixture benchrun_state::*only_with, Step step) {
+  const std::size_t count = stage_.states.size();
+  bool any = false;
+  for (std::size_t i = 0; i < count; ++i) {
+    const StateRow& row = stage_.states[order == Order::forwards ? i : count - 1 - i];
+    if (only_with != nullptr && row.type->declared.*only_with == nullptr) continue;
+    any = true;
+    if (row.shared) stage_.rendezvous.meet();
+    if (stage_.ended()) return false;
+    StateInstance* instance = row.by_thread[thread->index];
+    if (instance != nullptr && instance->owner == thread->index) step(row.type->declared, *instance);
+    if (row.shared) stage_.rendezvous.meet();
+  }
+  if (any) stage_.rendezvous.meet();
+  return !stage_.ended();
+}
+
+bool Context::set_up_trial() {
+  return walk_states(Order::forwards, nullptr, [this](const benchrun_state& type, StateInstance& instance) {
+    instance.allocate(type);
+    if (type.setup != nullptr) type.setup(this, instance.memory);
+    instance.set_up = !stage_.ended();
+  });
+}
+
+bool Context::set_up_iteration() {
+  return walk_states(Order::forwards, &benchrun_state::setup_iteration,
+                     [this](const benchrun_state& type, StateInstance& instance) {
+                       type.setup_iteration(this, instance.memory);
+                     });
+}
+
+bool Context::tear_down_iteration() {
+  return walk_states(Order::backwards, &benchrun_state::teardown_iteration,
+                     [this](const benchrun_state& type, StateInstance& instance) {
+                       type.teardown_iteration(this, instance.memory);
+                     });
+}
+
+bool Context::tear_down_trial() {
+  return walk_states(Order::backwards, &benchrun_state::teardown,
+                     [this](const benchrun_state& type, StateInstance& instance) {
+                       instance.set_up = false;
+                       type.teardown(this, instance.memory);
+                     });
+}
+
+void Context::abandon(const StateRow& row) {
+  StateInstance* instance = row.by_thread[thread->index];
+  if (instance == nullptr || !std::exchange(instance->set_up, false)) return;
+  if (row.type->declared.teardown != nullptr) row.type->declared.teardown(this, instance->memory);
+}
+
+void* Context::find_state(const benchrun_state* type) {
+  for (const StateRow& row : stage_.states) {
+    const StateInstance* instance = row.by_thread[thread->index];
+    if (row.type->identity == type && instance != nullptr && instance->memory != nullptr)
+      return instance->memory;
+  }
+  stage_.fail("it looked up a state that is not in its `states` or `dependencies`");
+  return nullptr;
+}
+
+const char* Context::find_param(const char* name) {
+  on_param_lookup();
+  for (const auto& [declared, value] : stage_.spec.id.params) {
+    if (declared == name) return value.c_str();
+  }
+  return nullptr;
+}
+
+}  // namespace benchrun::runner

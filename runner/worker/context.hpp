@@ -1,0 +1,67 @@
+#pragma once
+
+#include <benchrun/abi.h>
+
+#include <cstdint>
+
+#include "worker/stage.hpp"
+
+namespace benchrun::runner {
+
+// One thread's side of the ABI: its states, their fixtures, and its way to report. Where its batches come
+// from is left to a derived class.
+class Context : public benchrun_context {
+ public:
+  Context(Stage& stage, std::uint32_t thread_index);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  virtual ~Context() = default;
+
+  // All threads of the stage call these together. Each returns false once the trial has ended early.
+  bool set_up_trial();
+  bool set_up_iteration();
+  bool tear_down_iteration();
+  bool tear_down_trial();
+
+  // After a skip, with the other threads gone: tears down this thread's instance of one state, if it has one.
+  void abandon(const StateRow& row);
+
+  void call_run(const Member& member) { member.declared.run(this, member.declared.data); }
+
+ protected:
+  virtual std::uint64_t on_next_batch(std::uint64_t calls_made) = 0;
+  virtual void on_start_clock() {}
+  virtual void on_stop_clock() {}
+  virtual void on_manual_time(double) {}
+  virtual void on_param_lookup() {}
+
+  Stage& stage_;
+
+ private:
+  enum class Order { forwards, backwards };
+
+  static Context& from(benchrun_context* context) { return *static_cast<Context*>(context); }
+
+  template <class Step>
+  bool walk_states(Order order, benchrun_fixture benchrun_state::*only_with, Step step);
+  void* find_state(const benchrun_state* type);
+  const char* find_param(const char* name);
+};
+
+// Hands out one batch of a given size each time it is run.
+class SingleBatch final : public Context {
+ public:
+  using Context::Context;
+
+  void run_calls(const Member& member, std::uint64_t calls) {
+    pending_ = calls;
+    call_run(member);
+  }
+
+ private:
+  std::uint64_t on_next_batch(std::uint64_t) override { return std::exchange(pending_, 0); }
+
+  std::uint64_t pending_ = 0;
+};
+
+}  // namespace benchrun::runner

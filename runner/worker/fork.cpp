@@ -1,0 +1,74 @@
+#include "worker/fork.hpp"
+
+#include "worker/affinity.hpp"
+#include "worker/calibration.hpp"
+#include "worker/libraries.hpp"
+#include "worker/mixed_warmup.hpp"
+#include "worker/plugin.hpp"
+#include "worker/trial.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+void report_failure(HostLink& link, const std::string& message) {
+  link.send(Ending{.message = message, .phase = std::string(name_of(link.phase()))});
+}
+
+std::vector<std::string> wanted_benchmarks(const ForkRequest& request) {
+  std::vector<std::string> names{request.trial->id.name};
+  for (const auto* others : {&request.warm_first, &request.mixed_paths}) {
+    for (const TrialSpec& other : *others) {
+      if (names.back() != other.id.name) names.push_back(other.id.name);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+bool run_request(const ForkRequest& request, Manifest& manifest, HostLink& link) try {
+  for (const TrialSpec& other : request.warm_first) {
+    Stage stage(request, other, manifest, link, Stage::Role::warmup);
+    Trial(stage, {}).run();
+    if (stage.failed()) return false;
+  }
+  if (!request.mixed_paths.empty() && !run_mixed_warmup(request, manifest, link)) return false;
+
+  std::vector<std::unique_ptr<Probe>> probes;
+  for (const ProfilerChoice& choice : request.profilers) probes.push_back(make_probe(choice));
+  Stage stage(request, *request.trial, manifest, link, Stage::Role::measured);
+  Trial(stage, probes).run();
+  if (stage.ended()) return !stage.failed();
+
+  TrialSummary summary = stage.summary();
+  summary.clock_ns = clock_cost_ns();
+  for (std::size_t i = 0; i < probes.size(); ++i) {
+    summary.profiles.emplace_back(request.profilers[i].name, probes[i]->finish());
+  }
+  if (request.directed) summary.libraries = loaded_libraries();
+  link.send(summary);
+  return true;
+} catch (const std::exception& error) {
+  report_failure(link, error.what());
+  return false;
+}
+
+bool work_as_fork(const ForkRequest& request, HostLink& link) try {
+  link.enter(Phase::load, request.load_timeout_ns);
+  confine_thread(request.cpus);
+  bool succeeded = true;
+  const auto wanted = request.trial ? std::optional(wanted_benchmarks(request)) : std::nullopt;
+  with_plugin(request.plugin_path, request.args, wanted, [&](Manifest& manifest) {
+    if (request.trial) {
+      succeeded = run_request(request, manifest, link);
+    } else {
+      link.send(manifest.catalog());
+    }
+  });
+  return succeeded;
+} catch (const std::exception& error) {
+  report_failure(link, error.what());
+  return false;
+}
+
+}  // namespace benchrun::runner

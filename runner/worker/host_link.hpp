@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "protocol/messages.hpp"
+#include "protocol/status_page.hpp"
+
+namespace benchrun::runner {
+
+// The worker's view of the host: another process, or the same one under -f 0.
+class HostLink {
+ public:
+  virtual ~HostLink() = default;
+
+  // A step begins, and should be over within `allowance_ns`.
+  virtual void enter(Phase phase, std::int64_t allowance_ns, std::string_view subject = {}) = 0;
+  virtual Phase phase() const = 0;
+  // May be called from any thread.
+  virtual void send(const Report& report) = 0;
+  virtual Direction await_direction() = 0;
+};
+
+}  // namespace benchrun::runner

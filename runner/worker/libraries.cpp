@@ -1,0 +1,76 @@
+#include "worker/libraries.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <climits>
+#include <cstdlib>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+namespace benchrun::runner {
+namespace {
+
+std::string hexadecimal(std::string_view bytes) {
+  std::string text;
+  for (const unsigned char byte : bytes) {
+    text += "0123456789abcdef"[byte >> 4];
+    text += "0123456789abcdef"[byte & 15];
+  }
+  return text;
+}
+
+std::string build_id_of(const dl_phdr_info& library) {
+  for (const auto& segment : std::span(library.dlpi_phdr, library.dlpi_phnum)) {
+    if (segment.p_type != PT_NOTE) continue;
+    const std::size_t alignment = segment.p_align == 8 ? 8 : 4;
+    const auto aligned = [alignment](std::size_t size) {
+      return (size + alignment - 1) / alignment * alignment;
+    };
+    std::string_view notes(reinterpret_cast<const char*>(library.dlpi_addr + segment.p_vaddr),
+                           segment.p_memsz);
+    for (ElfW(Nhdr) note; notes.size() >= sizeof note;) {
+      std::memcpy(&note, notes.data(), sizeof note);
+      const std::size_t content = aligned(sizeof note + note.n_namesz);
+      const std::size_t end = aligned(content + note.n_descsz);
+      if (end > notes.size()) break;
+      if (note.n_type == NT_GNU_BUILD_ID && notes.substr(sizeof note).starts_with("GNU")) {
+        return hexadecimal(notes.substr(content, note.n_descsz));
+      }
+      notes.remove_prefix(end);
+    }
+  }
+  return {};
+}
+
+std::string library_holding(void* symbol) {
+  Dl_info place{};
+  return symbol != nullptr && dladdr(symbol, &place) != 0 ? place.dli_fname : "";
+}
+
+}  // namespace
+
+std::vector<LibraryFacts> loaded_libraries() {
+  std::vector<LibraryFacts> libraries;
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, std::size_t, void* list) {
+        char path[PATH_MAX];
+        if (std::strchr(library->dlpi_name, '/') != nullptr &&
+            realpath(library->dlpi_name, path) != nullptr) {
+          static_cast<std::vector<LibraryFacts>*>(list)->push_back({path, build_id_of(*library)});
+        }
+        return 0;
+      },
+      &libraries);
+  return libraries;
+}
+
+std::string inactive_allocator(void* plugin_handle) {
+  std::string linked = library_holding(dlsym(plugin_handle, "malloc"));
+  const bool is_libc = linked == library_holding(dlsym(RTLD_DEFAULT, "__libc_start_main"));
+  const bool is_active = linked == library_holding(dlsym(RTLD_DEFAULT, "malloc"));
+  return is_libc || is_active ? "" : linked;
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <benchrun/abi.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/catalog.hpp"
+
+// Checked copies of what a plugin declares, with the members that an older plugin lacks set to zero.
+namespace benchrun::runner {
+
+struct CounterType {
+  const benchrun_counter* identity;
+  benchrun_counter declared;
+};
+
+struct StateType {
+  const benchrun_state* identity;
+  benchrun_state declared;
+  std::vector<CounterType> counters;
+};
+
+struct Member {
+  benchrun_benchmark declared;
+  std::vector<const StateType*> states;  // all that it reaches, dependencies first
+
+  bool has(std::uint32_t flag) const { return (declared.flags & flag) != 0; }
+};
+
+struct Benchmark {
+  BenchmarkInfo info;
+  std::vector<Member> members;           // an ordinary benchmark is its own only member
+  std::vector<const StateType*> states;  // of all members, dependencies first
+};
+
+// Every member throws InputError, naming the fault, for a manifest that breaks the ABI's rules.
+class Manifest {
+ public:
+  Manifest(const benchrun_plugin* plugin, const benchrun_host* host, void* library_handle);
+
+  Catalog catalog();
+  Benchmark benchmark(std::string_view name);
+  std::optional<Member> baseline();
+  const benchrun_host* host() const { return host_; }
+
+ private:
+  Benchmark read_benchmark(const benchrun_benchmark* pointer);
+  Member read_member(const benchrun_benchmark& declared);
+  void reach_state(const benchrun_state* pointer, std::vector<const benchrun_state*>& path,
+                   std::vector<const StateType*>& reached);
+
+  benchrun_plugin plugin_;
+  const benchrun_host* host_;
+  void* library_handle_;
+  std::map<const benchrun_state*, StateType> states_;
+};
+
+}  // namespace benchrun::runner

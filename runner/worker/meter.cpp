@@ -1,0 +1,97 @@
+#include "worker/meter.hpp"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+
+namespace benchrun::runner {
+namespace {
+
+long voluntary_waits() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nvcsw;
+}
+
+}  // namespace
+
+Meter::Meter(const Member& member)
+    : own_spans_(member.has(BENCHRUN_OWN_SPANS)),
+      manual_(member.has(BENCHRUN_MANUAL_TIME)),
+      polls_(member.has(BENCHRUN_POLLS_STOP_FLAG)),
+      pacer_(polls_ ? 1 : member.declared.max_batch_calls, member.declared.max_batch_ns) {}
+
+std::uint64_t Meter::begin_window(const Window& window) {
+  window_ = window;
+  // Where the stop flag ends the window, its batches of one call need no clock between them.
+  one_long_span_ = polls_ && !own_spans_ && window.calls_per_sample == 0;
+  reading_ = {};
+  sample_ns_ = 0;
+  if (window.calls_per_sample != 0) histogram_.clear();
+  pacer_.begin(window);
+  waits_at_start_ = voluntary_waits();
+  cpu_start_ = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  batch_start_ = window_start_ = read_clock_ns();
+  return begin_batch();
+}
+
+std::uint64_t Meter::begin_batch() {
+  batch_ns_ = 0;
+  const std::uint64_t calls = pacer_.batch_calls();
+  if (!own_spans_) start_clock();
+  return calls;
+}
+
+std::uint64_t Meter::next_batch(std::uint64_t calls_made, bool stopping) {
+  reading_.calls += calls_made;
+  if (one_long_span_ && running_ && (window_.calls != 0 ? reading_.calls < window_.calls : !stopping))
+    return 1;
+
+  const bool was_running = running_;
+  stop_clock();
+  const std::int64_t now = was_running ? span_end_ : read_clock_ns();
+  reading_.ns += batch_ns_;
+  sample_ns_ += batch_ns_;
+
+  const std::uint64_t sample_calls =
+      pacer_.end_batch(calls_made, now - batch_start_, now - window_start_, stopping);
+  batch_start_ = now;
+  if (sample_calls != 0) {
+    // A batch may have made more calls than it was asked for.
+    const double scale = static_cast<double>(window_.calls_per_sample) / static_cast<double>(sample_calls);
+    histogram_.record(static_cast<std::uint64_t>(std::min(sample_ns_ * scale + 0.5, 0x1p63)));
+    sample_ns_ = 0;
+  }
+  const bool made_all_calls = window_.calls != 0 && reading_.calls >= window_.calls;
+  if (pacer_.batch_calls() != 0 && !made_all_calls) return begin_batch();
+  end_window(now);
+  return 0;
+}
+
+void Meter::start_clock() {
+  if (running_) return;
+  running_ = true;
+  ++reading_.spans;
+  if (!window_.warmup) {
+    for (ThreadProbe* probe : probes_) probe->resume();
+  }
+  span_start_ = read_clock_ns();
+}
+
+void Meter::stop_clock() {
+  if (!running_) return;
+  span_end_ = read_clock_ns();
+  running_ = false;
+  if (!window_.warmup) {
+    for (auto probe = probes_.rbegin(); probe != probes_.rend(); ++probe) (*probe)->pause();
+  }
+  if (!manual_) batch_ns_ += static_cast<double>(span_end_ - span_start_);
+}
+
+void Meter::end_window(std::int64_t now) {
+  reading_.wall_ns = now - window_start_;
+  reading_.cpu_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_start_;
+  reading_.blocked = voluntary_waits() != waits_at_start_;
+}
+
+}  // namespace benchrun::runner

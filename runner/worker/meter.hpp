@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "profilers/probe.hpp"
+#include "stats/histogram.hpp"
+#include "worker/clock.hpp"
+#include "worker/manifest.hpp"
+#include "worker/pacer.hpp"
+
+namespace benchrun::runner {
+
+// Times the batches of one thread in one window.
+class Meter {
+ public:
+  explicit Meter(const Member& member);
+
+  void add_probe(ThreadProbe& probe) { probes_.push_back(&probe); }
+
+  // Both return the size of the batch that they have begun; 0 means that the window is over.
+  std::uint64_t begin_window(const Window& window);
+  std::uint64_t next_batch(std::uint64_t calls_made, bool stopping);
+
+  void start_clock();
+  void stop_clock();
+  void add_manual_time(double ns) { batch_ns_ += manual_ ? ns : 0; }
+  void note_param_lookup() { reading_.param_lookups += running_ ? 1 : 0; }
+
+  const ThreadReading& reading() const { return reading_; }
+  const stats::Histogram& histogram() const { return histogram_; }
+
+ private:
+  std::uint64_t begin_batch();
+  void end_window(std::int64_t now);
+
+  const bool own_spans_;
+  const bool manual_;
+  const bool polls_;
+  Pacer pacer_;
+  std::vector<ThreadProbe*> probes_;
+  stats::Histogram histogram_;
+  ThreadReading reading_;
+
+  Window window_;
+  bool one_long_span_ = false;
+  bool running_ = false;
+  std::int64_t window_start_ = 0;
+  std::int64_t batch_start_ = 0;
+  std::int64_t span_start_ = 0;
+  std::int64_t span_end_ = 0;
+  double batch_ns_ = 0;
+  double sample_ns_ = 0;
+  std::int64_t cpu_start_ = 0;
+  long waits_at_start_ = 0;
+};
+
+}  // namespace benchrun::runner

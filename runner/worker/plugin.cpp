@@ -1,0 +1,115 @@
+#include "worker/plugin.hpp"
+
+#include <boost/dll/shared_library.hpp>
+#include <exception>
+#include <list>
+
+#include "model/error.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+class TextList {
+ public:
+  explicit TextList(std::vector<std::string> texts) : texts_(std::move(texts)) {
+    for (const std::string& text : texts_) pointers_.push_back(text.c_str());
+    pointers_.push_back(nullptr);
+  }
+
+  const char* const* get() const { return pointers_.data(); }
+
+ private:
+  std::vector<std::string> texts_;
+  std::vector<const char*> pointers_;
+};
+
+boost::dll::shared_library open_library(const std::string& path) {
+  try {
+    // Binding everything now turns an undefined symbol into a load error, instead of a crash in mid-run.
+    return boost::dll::shared_library(path,
+                                      boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_local);
+  } catch (const std::exception& error) {
+    // Keep the loader's words, and drop Boost's wrapping with its misleading error code.
+    std::string message = error.what();
+    constexpr std::string_view opening = "(dlerror: ";
+    const std::size_t start = message.find(opening);
+    const std::size_t end = message.rfind("): ");
+    if (start != std::string::npos && end != std::string::npos && end > start) {
+      message = message.substr(start + opening.size(), end - start - opening.size());
+    }
+    if (message.starts_with(path + ": ")) message.erase(0, path.size() + 2);
+    throw InputError(message);
+  }
+}
+
+class LoadedPlugin : public benchrun_host {
+ public:
+  LoadedPlugin(const std::string& path, const std::vector<std::string>& arguments,
+               const std::optional<std::vector<std::string>>& wanted_names)
+      : benchrun_host{},
+        path_(path),
+        args_(arguments),
+        wanted_(wanted_names.value_or(std::vector<std::string>{})),
+        library_(open_library(path)) {
+    size = sizeof(benchrun_host);
+    abi_version = BENCHRUN_ABI_VERSION;
+    plugin_path = path_.c_str();
+    args = args_.get();
+    wanted = wanted_names ? wanted_.get() : nullptr;
+    fail = [](const benchrun_host* self, const char* message) {
+      from(self).refuse(message != nullptr ? message : "the plugin refused to load");
+    };
+    serve = [](const benchrun_host* self, const benchrun_plugin* plugin) { from(self).serve_once(plugin); };
+    extension = [](const benchrun_host*, const char*) -> const void* { return nullptr; };
+  }
+
+  void hand_over(const std::function<void(Manifest&)>& use) {
+    constexpr const char* entry = "benchrun_manifest";
+    if (!library_.has(entry)) throw InputError("not a benchrun plugin: it does not export benchrun_manifest");
+    use_ = &use;
+    manifest_ = library_.get<decltype(benchrun_manifest)>(entry)(this);
+    serve_once(manifest_);
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  static LoadedPlugin& from(const benchrun_host* self) {
+    return *static_cast<LoadedPlugin*>(const_cast<benchrun_host*>(self));
+  }
+
+  void refuse(const char* message) {
+    if (!error_) error_ = std::make_exception_ptr(InputError(message));
+  }
+
+  // May be called by the plugin, so exceptions wait until its frames have returned.
+  void serve_once(const benchrun_plugin* plugin) noexcept {
+    if (error_ || std::exchange(served_, true)) return;
+    try {
+      Manifest manifest(plugin, this, library_.native());
+      (*use_)(manifest);
+    } catch (...) {
+      error_ = std::current_exception();
+    }
+  }
+
+  std::string path_;
+  TextList args_;
+  TextList wanted_;
+  boost::dll::shared_library library_;
+  const std::function<void(Manifest&)>* use_ = nullptr;
+  const benchrun_plugin* manifest_ = nullptr;
+  std::exception_ptr error_;
+  bool served_ = false;
+};
+
+}  // namespace
+
+void with_plugin(const std::string& path, const std::vector<std::string>& args,
+                 const std::optional<std::vector<std::string>>& wanted,
+                 const std::function<void(Manifest&)>& use) {
+  // Never unloaded: the plugin may have left threads running.
+  static auto* const loaded = new std::list<LoadedPlugin>;
+  loaded->emplace_back(path, args, wanted).hand_over(use);
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,93 @@
+#include "worker/socket_link.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+namespace benchrun::runner {
+namespace {
+
+constexpr std::int64_t hold_back_ns = 1'000'000'000;
+constexpr std::size_t hold_back_bytes = std::size_t{1} << 20;
+
+// Far from the numbers that a plugin will open or guess, and closed in programs that it starts.
+int out_of_the_way(int descriptor) {
+  const int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, 60);
+  if (moved < 0) {
+    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    return descriptor;
+  }
+  close(descriptor);
+  return moved;
+}
+
+}  // namespace
+
+SocketLink::SocketLink(int socket, int shared_file)
+    : socket_(out_of_the_way(socket)), process_(getpid()), last_flush_ns_(coarse_now_ns()) {
+  struct stat file {};
+  const bool usable =
+      fstat(shared_file, &file) == 0 && static_cast<std::size_t>(file.st_size) > sizeof(StatusPage);
+  const auto size = static_cast<std::size_t>(file.st_size);
+  void* memory =
+      usable ? mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, shared_file, 0) : MAP_FAILED;
+  if (memory == MAP_FAILED) throw ProtocolError("the descriptors from benchrun did not arrive");
+  close(shared_file);
+  status_ = static_cast<StatusPage*>(memory);
+
+  FrameReader reader;
+  reader.feed({static_cast<const char*>(memory) + sizeof(StatusPage), size - sizeof(StatusPage)});
+  if (!reader.next(request_)) throw ProtocolError("the request from benchrun is incomplete");
+}
+
+void SocketLink::enter(Phase phase, std::int64_t allowance_ns, std::string_view subject) {
+  StatusPage::write(status_->subject, subject);
+  status_->allowance_ns = allowance_ns;
+  status_->deadline_ns = coarse_now_ns() + allowance_ns;
+  status_->phase = phase;
+}
+
+void SocketLink::send(const Report& report) {
+  // A process that the benchmark forked has come back into the harness; its readings would be duplicates.
+  if (getpid() != process_) _exit(0);
+  const std::scoped_lock lock(sending_);
+  encode(report, unsent_);
+  const bool can_wait = std::holds_alternative<WindowReading>(report) && !request_.report_at_once &&
+                        unsent_.size() < hold_back_bytes && coarse_now_ns() - last_flush_ns_ < hold_back_ns;
+  if (!can_wait) flush();
+}
+
+void SocketLink::flush() {
+  for (std::string_view rest = unsent_; !rest.empty();) {
+    const ssize_t sent = ::send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) give_up();
+    if (sent > 0) rest.remove_prefix(static_cast<std::size_t>(sent));
+  }
+  unsent_.clear();
+  last_flush_ns_ = coarse_now_ns();
+}
+
+Direction SocketLink::await_direction() {
+  Direction direction;
+  while (!directions_.next(direction)) {
+    char bytes[256];
+    const ssize_t received = recv(socket_, bytes, sizeof bytes, 0);
+    if (received == 0 || (received < 0 && errno != EINTR)) give_up();
+    if (received > 0) directions_.feed({bytes, static_cast<std::size_t>(received)});
+  }
+  return direction;
+}
+
+void SocketLink::give_up() {
+  StatusPage::write(status_->last_words,
+                    "the plugin closed or replaced the descriptor that its fork reports on");
+  std::fflush(nullptr);
+  _exit(1);
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <mutex>
+#include <string>
+
+#include "protocol/wire.hpp"
+#include "worker/host_link.hpp"
+
+namespace benchrun::runner {
+
+// The link of a real fork: a socket, and a file that holds the status page and the request.
+class SocketLink final : public HostLink {
+ public:
+  SocketLink(int socket, int shared_file);
+
+  const ForkRequest& request() const { return request_; }
+
+  void enter(Phase phase, std::int64_t allowance_ns, std::string_view subject) override;
+  Phase phase() const override { return status_->phase; }
+  void send(const Report& report) override;
+  Direction await_direction() override;
+
+ private:
+  void flush();
+  [[noreturn]] void give_up();
+
+  int socket_;
+  pid_t process_;
+  StatusPage* status_ = nullptr;
+  ForkRequest request_;
+  FrameReader directions_;
+  std::mutex sending_;
+  std::string unsent_;
+  std::int64_t last_flush_ns_;
+};
+
+}  // namespace benchrun::runner

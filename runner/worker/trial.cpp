@@ -1,0 +1,125 @@
+#include "worker/trial.hpp"
+
+#include <algorithm>
+#include <system_error>
+#include <thread>
+
+#include "worker/affinity.hpp"
+#include "worker/calibration.hpp"
+
+namespace benchrun::runner {
+
+Trial::Trial(Stage& stage, std::span<const std::unique_ptr<Probe>> probes) : stage_(stage), probes_(probes) {
+  for (const benchrun_thread_info& seat : stage.seats) {
+    threads_.push_back(std::make_unique<TrialThread>(*this, stage, seat.index));
+  }
+}
+
+void Trial::run() {
+  stage_.enter(Phase::setup);
+  const auto& members = stage_.benchmark.members;
+  if (std::any_of(members.begin(), members.end(),
+                  [](const Member& m) { return m.has(BENCHRUN_POLLS_STOP_FLAG); })) {
+    timer_.emplace([this] { stage_.set_stopping(true); });
+  }
+
+  std::vector<std::thread> others;
+  others.reserve(threads_.size() - 1);
+  try {
+    for (std::uint32_t index = 1; index < threads_.size(); ++index)
+      others.emplace_back(&Trial::run_thread, this, index);
+  } catch (const std::exception& error) {
+    stage_.fail("cannot start thread " + std::to_string(others.size() + 2) + ": " + error.what());
+  }
+  run_thread(0);
+  for (std::thread& other : others) other.join();
+  confine_thread(stage_.request.cpus);
+
+  if (stage_.ended() && !stage_.failed()) {
+    std::for_each(stage_.states.rbegin(), stage_.states.rend(), [this](const StateRow& row) {
+      for (const auto& thread : threads_) thread->abandon(row);
+    });
+  }
+}
+
+void Trial::run_thread(std::uint32_t index) noexcept try {
+  // A lone thread keeps the whole set, for the sake of threads that the benchmark starts itself.
+  const std::span cpus = stage_.request.cpus;
+  if (!cpus.empty() && threads_.size() > 1) confine_thread(cpus.subspan(index % cpus.size(), 1));
+  for (const auto& probe : probes_) {
+    const std::scoped_lock lock(attaching_);
+    if (ThreadProbe* attached = probe->attach_thread()) threads_[index]->meter().add_probe(*attached);
+  }
+  threads_[index]->live();
+} catch (const std::exception& error) {
+  stage_.fail(error.what());
+}
+
+void Trial::advance() noexcept try {
+  if (timer_) timer_->disarm();
+  if (window_ && stage_.role == Stage::Role::measured) report_window();
+  window_ = next_window();
+  if (!window_) return stage_.enter(Phase::teardown);
+
+  ++windows_begun_;
+  stage_.enter(window_->warmup ? Phase::warmup : Phase::measurement, window_->duration_ns);
+  ready_ = finished_ = 0;
+  // As in JMH, a single shot has no deadline to wait for.
+  stage_.set_stopping(window_->calls != 0 && stage_.spec.id.mode == Mode::ss);
+  if (stage_.ended()) stage_.set_stopping(true);
+  if (!window_->warmup) {
+    for (const auto& probe : probes_) probe->begin_window();
+  }
+  window_start_cpu_ns_ = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+  window_start_ns_ = read_clock_ns();
+} catch (const std::exception& error) {
+  stage_.fail(error.what());
+}
+
+void Trial::announce_ready() {
+  if (++ready_ == threads_.size() && timer_ && window_->calls == 0) {
+    timer_->arm(std::chrono::nanoseconds(window_->duration_ns));
+  }
+}
+
+void Trial::announce_finished() {
+  if (++finished_ == threads_.size()) stage_.set_stopping(true);
+}
+
+void Trial::report_window() {
+  WindowReading reading{.warmup = window_->warmup};
+  reading.process_wall_ns = read_clock_ns() - window_start_ns_;
+  reading.process_cpu_ns = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - window_start_cpu_ns_;
+  if (!window_->warmup) {
+    for (const auto& probe : probes_) probe->end_window(reading.probes);
+    if (window_->closes_iteration) reading.baseline_ns = baseline_call_ns(stage_);
+  }
+  for (const auto& thread : threads_) reading.threads.push_back(thread->reading());
+  if (window_->calls_per_sample != 0) {
+    std::vector<stats::Histogram> by_member(stage_.benchmark.members.size());
+    for (const auto& thread : threads_)
+      by_member[thread->thread->member_index].add(thread->meter().histogram());
+    for (const stats::Histogram& histogram : by_member) reading.histograms.push_back(histogram.bins());
+  }
+  stage_.link.send(std::move(reading));
+}
+
+Direction Trial::next_window() {
+  const bool measured = stage_.role == Stage::Role::measured;
+  if (measured && stage_.request.directed) return stage_.link.await_direction();
+
+  const Settings& settings = stage_.spec.settings;
+  Window window{.warmup = windows_begun_ < settings.warmup.count};
+  const std::int64_t index = window.warmup ? windows_begun_ : windows_begun_ - settings.warmup.count;
+  if (!window.warmup && (!measured || index >= settings.measurement.count)) return std::nullopt;
+
+  const IterationSettings& iteration = window.warmup ? settings.warmup : settings.measurement;
+  const Mode mode = stage_.spec.id.mode;
+  window.iteration = index;
+  window.duration_ns = mode == Mode::ss ? 0 : iteration.time.ns;
+  window.calls = mode == Mode::ss ? iteration.batch_size : 0;
+  window.calls_per_sample = mode == Mode::sample ? iteration.batch_size : 0;
+  return window;
+}
+
+}  // namespace benchrun::runner

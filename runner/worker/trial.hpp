@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "profilers/probe.hpp"
+#include "worker/stage.hpp"
+#include "worker/stop_timer.hpp"
+#include "worker/trial_thread.hpp"
+
+namespace benchrun::runner {
+
+// All iterations of one benchmark in this process, on one fixed set of threads.
+class Trial {
+ public:
+  Trial(Stage& stage, std::span<const std::unique_ptr<Probe>> probes);
+
+  // The calling thread is the first benchmark thread, so a one-thread benchmark has a one-thread process.
+  void run();
+
+  // Reports the window that has ended and chooses the next. Runs while all threads wait.
+  void advance() noexcept;
+  bool has_window() const { return window_.has_value(); }
+  const Window& window() const { return *window_; }
+
+  bool starts_together() const { return stage_.spec.settings.sync_iterations || window_->calls != 0; }
+  void announce_ready();
+  void announce_finished();
+  bool all_ready() const { return ready_ == threads_.size(); }
+  bool all_finished() const { return finished_ == threads_.size(); }
+
+ private:
+  void run_thread(std::uint32_t index) noexcept;
+  void report_window();
+  Direction next_window();
+
+  Stage& stage_;
+  std::span<const std::unique_ptr<Probe>> probes_;
+  std::vector<std::unique_ptr<TrialThread>> threads_;
+  std::optional<StopTimer> timer_;
+  std::mutex attaching_;
+  Direction window_;
+  std::int64_t windows_begun_ = 0;
+  std::int64_t window_start_ns_ = 0;
+  std::int64_t window_start_cpu_ns_ = 0;
+  alignas(128) std::atomic<std::size_t> ready_{0};
+  std::atomic<std::size_t> finished_{0};
+};
+
+}  // namespace benchrun::runner

@@ -1,0 +1,131 @@
+#include "worker/trial_thread.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "worker/trial.hpp"
+
+namespace benchrun::runner {
+
+TrialThread::TrialThread(Trial& trial, Stage& stage, std::uint32_t thread_index)
+    : Context(stage, thread_index),
+      trial_(trial),
+      member_(stage.benchmark.members[thread->member_index]),
+      meter_(member_) {}
+
+void TrialThread::live() {
+  if (!set_up_trial()) return;
+  for (const StateType* type : member_.states) {
+    for (const CounterType& counter : type->counters)
+      counters_.push_back({&counter, state(this, type->identity)});
+  }
+  call_run(member_);
+  meter_.stop_clock();
+  if (step_ != Step::finished) stage_.fail("its `run` returned before next_batch told it to");
+  // What `run` does after its loop may still use the states.
+  if (stage_.rendezvous.meet([this] { stage_.enter(Phase::teardown); })) tear_down_trial();
+}
+
+ThreadReading TrialThread::reading() const {
+  ThreadReading reading = meter_.reading();
+  reading.member = thread->member_index;
+  for (const Counter& counter : counters_) {
+    const benchrun_counter& declared = counter.type->declared;
+    reading.counters.push_back({declared.name, static_cast<CounterKind>(declared.kind), counter.value});
+  }
+  return reading;
+}
+
+std::uint64_t TrialThread::on_next_batch(std::uint64_t calls_made) {
+  if (stage_.ended()) return finish();
+  if (step_ == Step::timed) {
+    if (calls_made == 0) {
+      stage_.fail("it reported a batch of no calls; pass next_batch the number of calls made");
+      return finish();
+    }
+    if (const std::uint64_t calls = meter_.next_batch(calls_made, stage_.stopping())) return calls;
+
+    for (Counter& counter : counters_) counter.value = counter.get();
+    // As dense as the timed calls, so that the others feel the same contention, but quick to end.
+    const ThreadReading& timed = meter_.reading();
+    untimed_calls_ = std::max<std::uint64_t>(1, timed.calls / std::max<std::uint64_t>(timed.spans, 1) / 8);
+    if (member_.has(BENCHRUN_POLLS_STOP_FLAG | BENCHRUN_OWN_SPANS) || member_.declared.max_batch_calls != 0)
+      untimed_calls_ = 1;
+    step_ = Step::awaiting_finish;
+    trial_.announce_finished();
+  }
+  return move_on();
+}
+
+std::uint64_t TrialThread::move_on() {
+  if (step_ == Step::finished) return 0;
+  if (step_ == Step::awaiting_finish) {
+    if (makes_untimed_calls() && !trial_.all_finished()) return untimed_batch();
+    if (!close_window()) return finish();
+    step_ = Step::between_windows;
+  }
+  if (step_ == Step::between_windows) {
+    if (!open_window()) return finish();
+    untimed_calls_ = 1;
+    step_ = Step::awaiting_start;
+    trial_.announce_ready();
+  }
+  while (trial_.starts_together() && !trial_.all_ready()) {
+    // With more threads than CPUs, those that are not ready yet need this one's turn.
+    sched_yield();
+    if (stage_.ended()) return finish();
+    if (makes_untimed_calls()) return untimed_batch();
+  }
+  batch_flags &= ~BENCHRUN_BATCH_UNTIMED;
+  for (const Counter& counter : counters_) counter.set(0);
+  step_ = Step::timed;
+  return meter_.begin_window(trial_.window());
+}
+
+bool TrialThread::open_window() {
+  if (!stage_.rendezvous.meet([this] { trial_.advance(); }) || !trial_.has_window()) return false;
+  const Window& window = trial_.window();
+  batch_flags = window.warmup ? BENCHRUN_BATCH_WARMUP : 0;
+  iteration_index = window.iteration;
+  return !window.opens_iteration || set_up_iteration();
+}
+
+bool TrialThread::close_window() {
+  batch_flags &= ~BENCHRUN_BATCH_UNTIMED;
+  if (!stage_.rendezvous.meet()) return false;
+  for (const Counter& counter : counters_) counter.set(counter.value);
+  if (trial_.window().closes_iteration && !tear_down_iteration()) return false;
+  for (Counter& counter : counters_) counter.value = counter.get();
+  return true;
+}
+
+bool TrialThread::makes_untimed_calls() const {
+  return stage_.spec.settings.sync_iterations && trial_.window().calls == 0 &&
+         !member_.has(BENCHRUN_NO_UNTIMED_CALLS);
+}
+
+std::uint64_t TrialThread::untimed_batch() {
+  batch_flags |= BENCHRUN_BATCH_UNTIMED;
+  return untimed_calls_;
+}
+
+std::uint64_t TrialThread::finish() {
+  meter_.stop_clock();
+  step_ = Step::finished;
+  return 0;
+}
+
+void TrialThread::on_start_clock() {
+  if (step_ == Step::timed) meter_.start_clock();
+}
+
+void TrialThread::on_stop_clock() { meter_.stop_clock(); }
+
+void TrialThread::on_manual_time(double ns) {
+  if (!std::isfinite(ns) || ns < 0) return stage_.fail("its manual time is negative or not finite");
+  if (step_ == Step::timed) meter_.add_manual_time(ns);
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS [0-9]*.c [0-9]*.cpp)
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  benchrun_add_plugin(${name} ${source})
+endforeach()
