@@ -38,6 +38,7 @@ struct BenchmarkInfo {
   std::vector<StateInfo> states;    // all that it reaches
   bool warmup_only = false;
   bool manual_time = false;
+  bool polls_stop_flag = false;
 };
 
 struct Catalog {

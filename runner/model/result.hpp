@@ -79,6 +79,8 @@ struct Result {
   std::optional<Failure> failure;
   std::optional<std::string> skip_reason;
 
+  std::size_t position = 0;  // among the rows of all shards
+
   // Both are null in results read from JMH.
   std::shared_ptr<const InvocationFacts> invocation;
   std::shared_ptr<const PluginFacts> plugin;

@@ -27,6 +27,7 @@ struct Run {
   const BenchmarkInfo* benchmark = nullptr;                  // in `catalog`
   std::shared_ptr<const std::vector<TrialSpec>> warm_first;  // warmups that each fork does before its own
   bool mixed_warmup = false;
+  std::size_t position = 0;  // among the runs of all shards
 };
 
 }  // namespace benchrun::runner

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "model/text.hpp"
+
 namespace benchrun::runner {
 namespace {
 
@@ -28,6 +30,24 @@ std::string_view name_of(TimeUnit unit) { return units.at(static_cast<std::size_
 std::optional<TimeUnit> time_unit_named(std::string_view name) {
   for (std::size_t i = 0; i < units.size(); ++i) {
     if (units[i].name == name) return static_cast<TimeUnit>(i);
+  }
+  return std::nullopt;
+}
+
+std::optional<TimeUnit> time_unit_spelt(std::string_view text) {
+  // The micro sign and the Greek letter look alike, and keyboards differ in which they give.
+  constexpr std::array<std::string_view, units.size()> spellings{
+      " ns nsec nanosecond nanoseconds ",
+      " us usec \u00b5s \u03bcs microsecond microseconds ",
+      " ms msec millisecond milliseconds ",
+      " s sec secs second seconds ",
+      " m min mins minute minutes ",
+      " h hr hrs hour hours ",
+      " d day days "};
+  if (text.find(' ') != std::string_view::npos) return std::nullopt;
+  const std::string word = " " + lower_case(text) + " ";
+  for (std::size_t i = 0; i < spellings.size(); ++i) {
+    if (spellings[i].find(word) != std::string_view::npos) return static_cast<TimeUnit>(i);
   }
   return std::nullopt;
 }

@@ -13,6 +13,8 @@ std::int64_t nanoseconds_in(TimeUnit unit);
 std::string_view name_of(TimeUnit unit);
 // Accepts exactly the names that name_of() gives.
 std::optional<TimeUnit> time_unit_named(std::string_view name);
+// Accepts what people type: any letter case, "µs", "sec", "m", "hours".
+std::optional<TimeUnit> time_unit_spelt(std::string_view text);
 
 // A length of time that remembers the unit it was written in.
 struct TimeSpan {

@@ -31,7 +31,8 @@ BENCHRUN_FIELDS(PluginFacts, path, build_id, compiler, optimized, sanitizers, ba
 BENCHRUN_FIELDS(StateInfo, name, scope, has_counters)
 BENCHRUN_FIELDS(ParamInfo, name, values, type)
 BENCHRUN_FIELDS(MemberInfo, name, threads)
-BENCHRUN_FIELDS(BenchmarkInfo, name, suite, params, settings, members, states, warmup_only, manual_time)
+BENCHRUN_FIELDS(BenchmarkInfo, name, suite, params, settings, members, states, warmup_only, manual_time,
+                polls)
 BENCHRUN_FIELDS(Catalog, plugin, file_stamp, inactive_allocator, benchmarks)
 
 BENCHRUN_FIELDS(CounterReading, name, kind, count)

@@ -173,6 +173,7 @@ Benchmark Manifest::read_benchmark(const benchrun_benchmark* pointer) {
 
   for (const Member& member : benchmark.members) {
     info.manual_time = info.manual_time || member.has(BENCHRUN_MANUAL_TIME);
+    info.polls_stop_flag = info.polls_stop_flag || member.has(BENCHRUN_POLLS_STOP_FLAG);
     for (const StateType* state : member.states) {
       if (holds(benchmark.states, state)) continue;
       benchmark.states.push_back(state);

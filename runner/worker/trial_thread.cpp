@@ -47,16 +47,23 @@ std::uint64_t TrialThread::on_next_batch(std::uint64_t calls_made) {
     }
     if (const std::uint64_t calls = meter_.next_batch(calls_made, stage_.stopping())) return calls;
 
-    for (Counter& counter : counters_) counter.value = counter.get();
-    // As dense as the timed calls, so that the others feel the same contention, but quick to end.
-    const ThreadReading& timed = meter_.reading();
-    untimed_calls_ = std::max<std::uint64_t>(1, timed.calls / std::max<std::uint64_t>(timed.spans, 1) / 8);
-    if (member_.has(BENCHRUN_POLLS_STOP_FLAG | BENCHRUN_OWN_SPANS) || member_.declared.max_batch_calls != 0)
-      untimed_calls_ = 1;
-    step_ = Step::awaiting_finish;
-    trial_.announce_finished();
+    end_timing();
+    if (stage_.ended()) return finish();
   }
   return move_on();
+}
+
+void TrialThread::end_timing() {
+  for (Counter& counter : counters_) counter.value = counter.get();
+  const ThreadReading& timed = meter_.reading();
+  if (timed.spans == 0 && !member_.has(BENCHRUN_MANUAL_TIME)) {
+    return stage_.fail("it declares BENCHRUN_OWN_SPANS, but never started the clock");
+  }
+  // Nearly as dense as the timed calls, so that the others feel the same contention, but quicker to end.
+  const bool one_by_one = member_.has(BENCHRUN_POLLS_STOP_FLAG) || timed.spans == 0;
+  untimed_calls_ = one_by_one ? 1 : std::max<std::uint64_t>(1, timed.calls / timed.spans / 8);
+  step_ = Step::awaiting_finish;
+  trial_.announce_finished();
 }
 
 std::uint64_t TrialThread::move_on() {

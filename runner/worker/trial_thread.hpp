@@ -39,6 +39,7 @@ class alignas(128) TrialThread final : public Context {
   void on_manual_time(double ns) override;
   void on_param_lookup() override { meter_.note_param_lookup(); }
 
+  void end_timing();
   std::uint64_t move_on();
   bool open_window();
   bool close_window();

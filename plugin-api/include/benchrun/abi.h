@@ -199,7 +199,7 @@ enum {
 };
 
 enum {
-  BENCHRUN_METRIC_RATE,         /* value is an amount per operation; shown per second, over all threads */
+  BENCHRUN_METRIC_RATE,         /* value is an amount per call; shown per second, over all threads */
   BENCHRUN_METRIC_INVERSE_RATE, /* the same value; shown as seconds per unit of the amount */
   BENCHRUN_METRIC_THREAD_SUM,   /* shown as it is, summed over the threads that set it */
   BENCHRUN_METRIC_THREAD_MEAN   /* shown as it is, averaged over the threads that set it */

@@ -131,7 +131,9 @@ struct Declaration {
   void report(benchrun_context* context, AmountKind kind, const char* label, const char* unit) const {
     const Amount& amount = amounts[kind];
     if (amount.evaluate == nullptr) return;
-    context->set_metric(context, label, unit, BENCHRUN_METRIC_RATE, amount.evaluate(context, amount.source));
+    const auto operations = static_cast<double>(context->run->ops_per_invocation);
+    const double per_call = amount.evaluate(context, amount.source) * operations;
+    context->set_metric(context, label, unit, BENCHRUN_METRIC_RATE, per_call);
   }
 
   static void run(benchrun_context* context, void* data) {

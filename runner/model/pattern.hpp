@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace benchrun::runner {
+
+// Marks the names that `pattern` selects: just the one that it equals, if there is one, and otherwise all in
+// which it is found as a regular expression. Throws InputError for a malformed expression.
+std::vector<bool> match_names(const std::string& pattern, const std::vector<std::string_view>& names);
+
+}  // namespace benchrun::runner

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "options/options.hpp"
+
+namespace benchrun::runner {
+
+// For the default command it covers all commands; for another, only what that one takes.
+std::string help_text(Command command);
+
+}  // namespace benchrun::runner

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "options/options.hpp"
+
+// The one description of the command line: parsing, help, the manual page and completion all come from it.
+namespace benchrun::runner {
+
+constexpr unsigned bit_of(Command command) { return 1U << static_cast<unsigned>(command); }
+
+struct OptionSpec {
+  std::string_view name;        // the long form, without its dashes
+  std::string_view short_name;  // JMH's spelling, without its dash; may be empty
+  std::string_view argument;    // empty for a switch; FILE and LIB are paths; A|B lists all the choices
+  std::string_view help;
+  unsigned commands;  // the bit_of() each command that takes it
+  void (*apply)(Options&, std::string_view value);
+  bool repeatable = false;
+  bool is_setting = false;  // a plugin may give a default for it, under the same name
+};
+
+struct OptionGroup {
+  std::string_view title;
+  std::span<const OptionSpec> options;
+};
+
+std::span<const OptionGroup> option_groups();
+
+// By long name; null if there is none.
+const OptionSpec* option_named(std::string_view name);
+
+struct CommandSpec {
+  Command command;
+  std::string_view word;  // empty for the default command
+  std::string_view arguments;
+  std::string_view help;
+};
+
+std::span<const CommandSpec> command_specs();
+
+struct Described {
+  std::string_view subject;
+  std::string_view help;
+};
+
+std::span<const Described> example_commands();
+std::span<const Described> exit_statuses();
+
+// Reads the defaults that a plugin declares. Throws InputError.
+SettingChoices parse_declared_settings(const NamedValues& declared);
+
+}  // namespace benchrun::runner

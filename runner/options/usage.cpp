@@ -1,0 +1,44 @@
+#include "options/option_table.hpp"
+
+namespace benchrun::runner {
+
+std::span<const CommandSpec> command_specs() {
+  static constexpr CommandSpec commands[] = {
+      {Command::run, "", "PLUGIN... [PATTERN...] [options] [-- ARGS]",
+       "Run the benchmarks of plugins, or of folders of plugins. A pattern is a full name or a regular "
+       "expression. ARGS go to the plugin."},
+      {Command::compare, "compare", "BASE [NEW] [PATTERN...] [options] [-- ARGS]",
+       "Tell whether NEW is slower than BASE: two plugins, two folders or two result files. With one plugin, "
+       "the --base and --new options say how the sides differ."},
+      {Command::report, "report", "RESULTS.json... [options]",
+       "Merge result files, benchrun's or JMH's, and render them in any format."},
+      {Command::limits, "limits", "RESULTS.json... [options]",
+       "Print a first file for --limits, made from results."},
+  };
+  return commands;
+}
+
+std::span<const Described> example_commands() {
+  static constexpr Described examples[] = {
+      {"benchrun plugin.so -f 3 -wi 5 -i 5", "Measure everything in three fresh processes each"},
+      {"benchrun plugin.so sort -p size=10,1000 -t 2", "Choose benchmarks, parameters and threads"},
+      {"benchrun plugin.so -bm sample -tu us", "See latency percentiles"},
+      {"benchrun plugin.so -prof alloc -rff results.json", "Count allocations, and save the results"},
+      {"benchrun compare old/plugin.so new/plugin.so", "Exit with 3 if anything became slower"},
+      {"benchrun report results.json -rff report.html", "Make a page with charts"},
+  };
+  return examples;
+}
+
+std::span<const Described> exit_statuses() {
+  static constexpr Described statuses[] = {
+      {"0", "All ran"},
+      {"1", "A benchmark failed (or warned, with --strict); the others were measured and saved"},
+      {"2", "Bad usage or input, or results could not be written"},
+      {"3", "A regression, or a limit exceeded"},
+      {"128+n", "Stopped by signal n; finished forks were saved"},
+  };
+  return statuses;
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,1 @@
+benchrun_room(plan USES benchrun_options)

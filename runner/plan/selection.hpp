@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/catalog.hpp"
+
+namespace benchrun::runner {
+
+using Catalogs = std::vector<std::shared_ptr<const Catalog>>;
+
+struct Listed {
+  std::shared_ptr<const Catalog> catalog;
+  const BenchmarkInfo* benchmark;
+};
+
+// The benchmarks that can be measured, by name. Throws InputError if two plugins share a name.
+std::vector<Listed> all_benchmarks(const Catalogs& catalogs);
+
+// Those that any pattern selects (all, without patterns) and no exclusion does.
+std::vector<Listed> select_benchmarks(const std::vector<Listed>& all,
+                                      const std::vector<std::string>& patterns,
+                                      const std::vector<std::string>& exclusion_lists);
+
+// The same choice among bare names.
+std::vector<bool> select_names(const std::vector<std::string_view>& names,
+                               const std::vector<std::string>& patterns,
+                               const std::vector<std::string>& exclusion_lists);
+
+// Splits comma-separated lists of patterns. A full name stays whole, and so does a comma within brackets.
+std::vector<std::string> split_pattern_lists(const std::vector<std::string>& lists,
+                                             const std::vector<std::string_view>& names);
+
+std::vector<std::string_view> names_of(const std::vector<Listed>& benchmarks);
+
+// Throws the InputError for an empty selection.
+[[noreturn]] void refuse_empty_selection(const std::vector<std::string>& patterns, bool any_declared);
+
+}  // namespace benchrun::runner

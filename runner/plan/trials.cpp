@@ -1,0 +1,116 @@
+#include "plan/trials.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "model/bounds.hpp"
+#include "model/error.hpp"
+#include "options/option_table.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+using S = SettingChoices;
+
+class Precedence {
+ public:
+  Precedence(const BenchmarkInfo& benchmark, const Options& options)
+      : given_(options.settings), declared_(parse_declared_settings(benchmark.settings)) {
+    if (!options.smoke) return;
+    if (declared_.modes) declared_.modes->resize(1);
+    declared_.forks = declared_.iterations = 1;
+    declared_.warmup_forks = declared_.warmup_iterations = 0;
+    declared_.time = TimeSpan{};
+  }
+
+  template <class T>
+  T pick(std::optional<T> S::*field, std::type_identity_t<T> fallback) const {
+    return (given_.*field).value_or((declared_.*field).value_or(std::move(fallback)));
+  }
+
+  Environment environment() const {
+    Environment environment = declared_.environment;
+    environment.add(given_.environment);
+    return environment;
+  }
+
+ private:
+  const SettingChoices& given_;
+  SettingChoices declared_;
+};
+
+Settings settings_for(const Precedence& from, Mode mode) {
+  const bool single_shot = mode == Mode::ss;
+  return {
+      .forks = from.pick(&S::forks, 5),
+      .warmup_forks = from.pick(&S::warmup_forks, 0),
+      .warmup = {from.pick(&S::warmup_iterations, single_shot ? 0 : 5),
+                 from.pick(&S::warmup_time, time_span(20, TimeUnit::ms)),
+                 from.pick(&S::warmup_batch_size, 1)},
+      .measurement = {from.pick(&S::iterations, single_shot ? 1 : 5),
+                      from.pick(&S::time, time_span(50, TimeUnit::ms)), from.pick(&S::batch_size, 1)},
+      .ops_per_invocation = from.pick(&S::ops_per_invocation, 1),
+      .sync_iterations = from.pick(&S::sync_iterations, true) && !single_shot,
+      .unit = from.pick(&S::unit, mode == Mode::thrpt ? TimeUnit::s : TimeUnit::ns),
+      .timeout = from.pick(&S::timeout, default_timeout),
+      .environment = from.environment(),
+      .threshold = from.pick(&S::threshold, 0.02),
+      .unsliced = from.pick(&S::unsliced, false),
+  };
+}
+
+std::vector<int> distribution_for(const BenchmarkInfo& benchmark, const Precedence& from) {
+  std::vector<int> chosen = from.pick(&S::thread_groups, {});
+  // A list of several counts is meant for the groups that are selected beside this benchmark.
+  if (benchmark.members.empty()) return chosen.size() == 1 ? chosen : std::vector{1};
+  if (chosen.size() > benchmark.members.size()) {
+    throw InputError(fmt::format("-tg has {} counts, but the group has {} members", chosen.size(),
+                                 benchmark.members.size()));
+  }
+  if (chosen.empty()) {
+    for (const MemberInfo& member : benchmark.members) chosen.push_back(member.threads);
+  }
+  chosen.resize(benchmark.members.size());
+  return chosen;
+}
+
+std::vector<int> thread_counts_for(const Precedence& from, const std::vector<int>& distribution, int cpus) {
+  const std::int64_t group = std::accumulate(distribution.begin(), distribution.end(), std::int64_t{0});
+  std::vector<int> counts;
+  for (const int chosen : from.pick(&S::threads, {1})) {
+    const int asked = chosen == all_cpus ? cpus : chosen == half_the_cpus ? (cpus + 1) / 2 : chosen;
+    const std::int64_t rounded = (asked + group - 1) / group * group;
+    if (rounded > bounds::threads) {
+      throw InputError(fmt::format("it would run {} threads; the most is {}", rounded, bounds::threads));
+    }
+    if (std::find(counts.begin(), counts.end(), rounded) == counts.end())
+      counts.push_back(static_cast<int>(rounded));
+  }
+  return counts;
+}
+
+}  // namespace
+
+std::vector<TrialSpec> trials_of(const BenchmarkInfo& benchmark, const Options& options, int cpus) {
+  const Precedence from(benchmark, options);
+  const std::vector<int> distribution = distribution_for(benchmark, from);
+  std::vector<TrialSpec> trials;
+  for (const Mode mode : from.pick(&S::modes, {Mode::avgt})) {
+    for (const int threads : thread_counts_for(from, distribution, cpus)) {
+      trials.push_back({{benchmark.name, {}, mode, threads}, settings_for(from, mode), distribution});
+    }
+  }
+  return trials;
+}
+
+double nominal_fork_ns(const TrialSpec& trial) {
+  if (trial.id.mode == Mode::ss) return 0;
+  const auto length = [](const IterationSettings& stage) {
+    return static_cast<double>(stage.time.ns) * stage.count;
+  };
+  return length(trial.settings.warmup) + length(trial.settings.measurement);
+}
+
+}  // namespace benchrun::runner
