@@ -91,6 +91,10 @@ std::vector<int> thread_counts_for(const Precedence& from, const std::vector<int
   return counts;
 }
 
+double length_ns(const IterationSettings& iterations, Mode mode) {
+  return mode == Mode::ss ? 0 : static_cast<double>(iterations.time.ns) * iterations.count;
+}
+
 }  // namespace
 
 std::vector<TrialSpec> trials_of(const BenchmarkInfo& benchmark, const Options& options, int cpus) {
@@ -105,12 +109,10 @@ std::vector<TrialSpec> trials_of(const BenchmarkInfo& benchmark, const Options& 
   return trials;
 }
 
+double nominal_warmup_ns(const TrialSpec& trial) { return length_ns(trial.settings.warmup, trial.id.mode); }
+
 double nominal_fork_ns(const TrialSpec& trial) {
-  if (trial.id.mode == Mode::ss) return 0;
-  const auto length = [](const IterationSettings& stage) {
-    return static_cast<double>(stage.time.ns) * stage.count;
-  };
-  return length(trial.settings.warmup) + length(trial.settings.measurement);
+  return nominal_warmup_ns(trial) + length_ns(trial.settings.measurement, trial.id.mode);
 }
 
 }  // namespace benchrun::runner

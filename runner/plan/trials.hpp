@@ -14,6 +14,7 @@ inline constexpr TimeSpan default_timeout{600'000'000'000, TimeUnit::min};
 std::vector<TrialSpec> trials_of(const BenchmarkInfo& benchmark, const Options& options, int cpus);
 
 // How long one fork's iterations should take; single shots count for nothing.
+double nominal_warmup_ns(const TrialSpec& trial);
 double nominal_fork_ns(const TrialSpec& trial);
 
 }  // namespace benchrun::runner

@@ -18,6 +18,8 @@ namespace benchrun::runner {
 struct ForkRequest {
   std::string plugin_path;
   std::vector<std::string> args;
+  std::vector<std::string>
+      preload;  // the loader only warns about one that it cannot load, so the worker checks
   std::int64_t load_timeout_ns = 0;
   std::optional<TrialSpec> trial;  // absent to list the plugin
   std::vector<TrialSpec> warm_first;

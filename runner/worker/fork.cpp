@@ -56,6 +56,7 @@ bool run_request(const ForkRequest& request, Manifest& manifest, HostLink& link)
 bool work_as_fork(const ForkRequest& request, HostLink& link) try {
   link.enter(Phase::load, request.load_timeout_ns);
   confine_thread(request.cpus);
+  for (const std::string& library : request.preload) require_preloaded(library);
   bool succeeded = true;
   const auto wanted = request.trial ? std::optional(wanted_benchmarks(request)) : std::nullopt;
   with_plugin(request.plugin_path, request.args, wanted, [&](Manifest& manifest) {

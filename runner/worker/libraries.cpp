@@ -9,6 +9,8 @@
 #include <span>
 #include <string_view>
 
+#include "model/error.hpp"
+
 namespace benchrun::runner {
 namespace {
 
@@ -64,6 +66,12 @@ std::vector<LibraryFacts> loaded_libraries() {
       },
       &libraries);
   return libraries;
+}
+
+void require_preloaded(const std::string& library) {
+  if (dlopen(library.c_str(), RTLD_NOLOAD | RTLD_LAZY) != nullptr) return;
+  const char* cause = dlerror();
+  throw InputError(std::string("cannot preload ") + (cause != nullptr ? cause : library.c_str()));
 }
 
 std::string inactive_allocator(void* plugin_handle) {

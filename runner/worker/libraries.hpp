@@ -10,6 +10,9 @@ namespace benchrun::runner {
 // The shared libraries in this process, by their real paths.
 std::vector<LibraryFacts> loaded_libraries();
 
+// Throws InputError unless the library is in this process.
+void require_preloaded(const std::string& library);
+
 // The library that gives the plugin its malloc, if that is neither libc nor the allocator in use.
 std::string inactive_allocator(void* plugin_handle);
 

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/summary.hpp"
+#include "model/measurement.hpp"
+#include "model/run.hpp"
+
+// From the readings of one iteration's threads to its scores, by JMH's rules.
+namespace benchrun::runner {
+
+// "ns/op" or "ops/s".
+std::string score_unit(const TrialSpec& trial);
+
+// Over the threads of one member, or over all: rates add up, times are averaged. NaN where there are none.
+double window_score(const TrialSpec& trial, const WindowReading& window,
+                    std::optional<std::size_t> member = {});
+
+// The sampled times, in the score's unit.
+Bins window_bins(const TrialSpec& trial, const WindowReading& window, std::optional<std::size_t> member = {});
+
+// NaN where untimed work in the same stretch makes it unknowable.
+double cpu_ns_per_op(const TrialSpec& trial, const WindowReading& window);
+
+struct SecondaryValue {
+  std::string label;
+  std::string unit;
+  Pooling pooling = Pooling::mean;
+  double value = 0;
+};
+
+// Counters, declared metrics and the values of profilers.
+std::vector<SecondaryValue> secondary_values(const TrialSpec& trial, const WindowReading& window,
+                                             const std::vector<DeclaredMetric>& declared);
+
+}  // namespace benchrun::runner

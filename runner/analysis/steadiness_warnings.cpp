@@ -1,0 +1,136 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "analysis/warnings.hpp"
+#include "stats/sample.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+using Forks = std::vector<std::vector<double>>;
+
+constexpr double least_drift = 0.1;
+constexpr double least_fork_gap = 0.2;
+constexpr double most_lost_time = 0.1;
+
+// Time per operation, up to a factor, for each fork and iteration.
+Forks costs_of(const Result& result) {
+  Forks forks = result.primary.raw;
+  for (const auto& fork : result.primary.histograms) {
+    forks.emplace_back();
+    for (const Bins& bins : fork) forks.back().push_back(stats::Sample(bins).mean());
+  }
+  for (auto& fork : forks) {
+    for (double& score : fork) score = result.id.mode == Mode::thrpt ? 1 / score : score;
+  }
+  return forks;
+}
+
+// Noise moves forks every which way. Drift that belongs to the benchmark moves them all alike.
+std::optional<Warning> check_drift(const Forks& forks, const Result& result) {
+  std::vector<double> drifts;
+  double agreement = 0;  // Kendall's S over all forks, and its variance if order were chance
+  double variance = 0;
+  for (const auto& fork : forks) {
+    const std::size_t count = fork.size();
+    if (count < 3) return std::nullopt;
+    const auto half = static_cast<std::ptrdiff_t>(count / 2);
+    const auto mean = [](auto from, auto to) { return stats::Sample(std::vector<double>(from, to)).mean(); };
+    drifts.push_back(std::log(mean(fork.end() - half, fork.end()) / mean(fork.begin(), fork.begin() + half)));
+
+    const std::size_t stride = (count + 19) / 20;
+    double points = 0;
+    for (std::size_t i = 0; i < count; i += stride, ++points) {
+      for (std::size_t j = i + stride; j < count; j += stride)
+        agreement += (fork[j] > fork[i]) - (fork[j] < fork[i]);
+    }
+    variance += points * (points - 1) * (2 * points + 5) / 18;
+  }
+  const stats::Sample drift(drifts);
+  const double direction = drift.median() > 0 ? 1 : -1;
+  const double weakest = direction > 0 ? drift.percentile(0) : -drift.percentile(100);
+  const bool ordered = direction * agreement >= 3.3 * std::sqrt(variance);
+  // One slow first iteration in every fork is drift too, though the others are in no order.
+  const bool alike = std::abs(drift.mean()) > drift.mean_error(0.999);
+  if (!(forks.size() > 1 && weakest > least_drift / 3 && std::abs(drift.median()) > least_drift &&
+        (ordered || alike))) {
+    return std::nullopt;
+  }
+  const char* advice =
+      direction < 0 ? "It had not warmed up. Raise -wi or -w."
+      : result.id.mode == Mode::ss
+          ? "Each iteration leaves more work for the next. Reset the state in setup_iteration."
+          : "Each call leaves more work for the next, so the score depends on how long it runs. Reset the "
+            "state in "
+            "setup_iteration, give calls their own input with benchrun::fresh, or time a fixed batch with "
+            "-bm ss -bs N.";
+  return Warning{
+      "not-steady",
+      fmt::format("in every fork it was still getting {}, by about {:.0f}% over the measurement\n{}",
+                  direction > 0 ? "slower" : "faster", 100 * std::abs(std::expm1(drift.median())), advice)};
+}
+
+// Only where each fork is at one with itself, and the machine's own speed does not explain the gap.
+std::optional<Warning> check_agreement(const Forks& forks, const Evidence& evidence) {
+  if (forks.size() < 2 || forks.front().size() < 3) return std::nullopt;
+  std::vector<double> levels;
+  std::vector<double> spreads;
+  for (const auto& fork : forks) {
+    const stats::Sample sample(fork);
+    levels.push_back(sample.median());
+    spreads.push_back(std::log(sample.percentile(75) / sample.percentile(25)));
+  }
+  const auto [fastest, slowest] = std::minmax_element(levels.begin(), levels.end());
+  const double gap = std::log(*slowest / *fastest);
+
+  const auto [calmest, busiest] =
+      std::minmax_element(evidence.baseline_ns.begin(), evidence.baseline_ns.end());
+  const double machine_gap = evidence.baseline_ns.empty() ? 0 : std::log(*busiest / *calmest);
+  const double widest_spread = *std::max_element(spreads.begin(), spreads.end());
+  if (!(gap > std::log1p(least_fork_gap) + machine_gap && gap > 3 * widest_spread)) return std::nullopt;
+  return Warning{
+      "forks-disagree",
+      fmt::format("its slowest fork took {:.2f} times as long as its fastest, though each was steady\n"
+                  "Something that differs between processes, such as memory layout or a random seed, decides "
+                  "the score. Trust the fork error, and raise -f.",
+                  std::exp(gap))};
+}
+
+std::optional<Warning> check_host(const Result& result, const Evidence& evidence,
+                                  const Circumstances& circumstances) {
+  const std::vector<float>& shares = evidence.lost_shares;
+  const double lost = std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(shares.size());
+  // Waiting is then its own doing, and has its own warning.
+  const bool crowded =
+      result.id.threads > std::min<double>(circumstances.cpus, circumstances.cpu_quota.value_or(1e9));
+  const char* advice =
+      "Time spent waiting for a CPU is in the score. Stop other work, or --pin to a free CPU. To judge a "
+      "change, use "
+      "benchrun compare, which is made for busy machines.";
+  if (!crowded && lost > most_lost_time) {
+    return Warning{"noisy-host",
+                   fmt::format("other work held its CPU for {:.0f}% of the time\n{}", 100 * lost, advice)};
+  }
+  if (circumstances.rival_seen)
+    return Warning{"noisy-host", fmt::format("another benchrun was running\n{}", advice)};
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Warning> steadiness_warnings(const Result& result, const Evidence& evidence,
+                                         const Circumstances& circumstances) {
+  std::vector<Warning> warnings;
+  const Forks forks = costs_of(result);
+  if (forks.empty()) return warnings;
+  for (auto& found : {check_drift(forks, result), check_agreement(forks, evidence),
+                      check_host(result, evidence, circumstances)}) {
+    if (found) warnings.push_back(*found);
+  }
+  return warnings;
+}
+
+}  // namespace benchrun::runner

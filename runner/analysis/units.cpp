@@ -1,0 +1,56 @@
+#include "analysis/units.hpp"
+
+#include <string>
+
+#include "model/text.hpp"
+#include "model/time.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+struct Quantity {
+  std::string kind;
+  double scale = 1;
+};
+
+Quantity simple_quantity(std::string_view text) {
+  if (const auto time = time_unit_spelt(text)) return {"time", static_cast<double>(nanoseconds_in(*time))};
+  const std::string word = lower_case(text);
+  if (word == "op" || word == "ops" || word == "#" || word.empty()) return {"count"};
+  if (word == "b" || word == "byte" || word == "bytes") return {"bytes"};
+  double decimal = 1;
+  double binary = 1;
+  for (const char prefix : {'k', 'm', 'g', 't'}) {
+    decimal *= 1000;
+    binary *= 1024;
+    if (word == prefix + std::string("b")) return {"bytes", decimal};
+    if (word == prefix + std::string("ib")) return {"bytes", binary};
+  }
+  return {word};
+}
+
+Quantity quantity_of(std::string_view unit) {
+  const std::size_t slash = unit.find('/');
+  Quantity quantity = simple_quantity(trimmed(unit.substr(0, slash)));
+  if (slash == std::string_view::npos) return quantity;
+  const Quantity divisor = simple_quantity(trimmed(unit.substr(slash + 1)));
+  // People leave out "/op".
+  if (divisor.kind == "count") return quantity;
+  return {quantity.kind + "/" + divisor.kind, quantity.scale / divisor.scale};
+}
+
+}  // namespace
+
+std::optional<double> convert_unit(double value, std::string_view from, std::string_view to) {
+  const Quantity source = quantity_of(from);
+  const Quantity target = quantity_of(to);
+  if (source.kind != target.kind) return std::nullopt;
+  return source.scale == target.scale ? value : value * source.scale / target.scale;
+}
+
+bool is_rate(std::string_view unit) {
+  const std::string kind = quantity_of(unit).kind;
+  return kind.ends_with("/time") || kind == "insns/clk";
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,8 @@
+benchrun_room(commands USES benchrun_plan benchrun_launch benchrun_analysis benchrun_formats benchrun_profilers)
+set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS BENCHRUN_VERSION="${PROJECT_VERSION}")
+
+add_executable(benchrun main.cpp)
+target_link_libraries(benchrun PRIVATE benchrun_commands)
+add_dependencies(benchrun benchrun-worker)
+set_target_properties(benchrun PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
+install(TARGETS benchrun DESTINATION bin)

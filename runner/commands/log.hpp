@@ -1,0 +1,59 @@
+#pragma once
+
+#include <chrono>
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+#include "options/options.hpp"
+
+namespace benchrun::runner {
+
+// Whether a descriptor is a terminal that should get colour.
+bool wants_colour(int descriptor);
+
+// "42 s", "3 min 20 s"
+std::string duration_text(double seconds);
+
+// Plain lines on standard error or in the file of -o, and under them, on a terminal, a progress bar.
+class Log {
+ public:
+  enum class Tone { plain, faint, bad };
+
+  // Opening the file of -o empties it, so make this only once the input has been checked.
+  explicit Log(const Options& options);
+  Log(const Log&) = delete;
+  Log& operator=(const Log&) = delete;
+  ~Log();
+
+  bool is_extra() const { return verbosity_ == Verbosity::extra; }
+
+  // Control characters are made visible.
+  void line(std::string_view text, Tone tone = Tone::plain);
+  // Shown even when the log is silent or in a file.
+  void alert(std::string_view text);
+  // What a plugin printed, unchanged, on standard error.
+  void relay(std::string_view bytes);
+
+  void show_progress(double fraction, double seconds_left, std::string_view activity);
+  void hide_progress();
+
+  bool has_file() const { return file_ != nullptr; }
+  // Into the file of -o. Throws InputError if any of the log could not be written.
+  void write_table(std::string_view table);
+
+ private:
+  void write_error(std::string_view text);
+  void draw_bar();
+
+  Verbosity verbosity_;
+  std::string path_;
+  std::FILE* file_ = nullptr;
+  bool colour_;
+  bool has_bar_;
+  std::string bar_;
+  bool bar_drawn_ = false;
+  bool mid_line_ = false;  // a plugin's last output had no line end
+};
+
+}  // namespace benchrun::runner

@@ -1,0 +1,163 @@
+#include "commands/outputs.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <ostream>
+#include <sstream>
+
+#include "formats/output_file.hpp"
+#include "model/error.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr auto shortest_save_interval = std::chrono::seconds(5);
+// Saving takes a fixed share of the time at most, however large the results grow.
+constexpr int work_per_save = 50;
+
+std::string format_names(bool for_comparison) {
+  std::vector<std::string_view> names;
+  for (const Format& format : all_formats()) {
+    if (!for_comparison || format.write_comparison != nullptr) names.push_back(format.name);
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+bool same_file(const std::string& a, const std::string& b) {
+  std::error_code error;
+  const auto real = [&error](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  };
+  return a == b || (real(a) == real(b) && !error);
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  write_file("-", [text](std::ostream& out) { out << text; });
+}
+
+std::string list_formats() {
+  std::string text;
+  for (const Format& format : all_formats()) {
+    text += fmt::format("{:<10}.{:<14}{}\n", format.name, format.extensions.front(), format.description);
+  }
+  return text;
+}
+
+Outputs::Outputs(const Options& options, bool for_comparison)
+    : next_save_(Clock::now() + shortest_save_interval) {
+  const Format* chosen = options.result_format ? format_named(*options.result_format) : nullptr;
+  if (options.result_format && chosen == nullptr) {
+    throw InputError(fmt::format("-rf (--result-format): expected one of {}, not '{}'",
+                                 format_names(for_comparison), *options.result_format));
+  }
+  std::vector<std::string> paths = options.result_files;
+  if (chosen != nullptr && paths.empty())
+    paths.push_back(fmt::format("benchrun-result.{}", chosen->extensions.front()));
+
+  // Converting a result file in place is fine; writing over a plugin, the limits or another output is not.
+  std::vector<std::string> taken;
+  for (const std::string& input : options.inputs) {
+    if (options.command != Command::report) taken.push_back(input);
+  }
+  if (options.limits_file) taken.push_back(*options.limits_file);
+  const auto claim = [&taken](const std::string& path) {
+    if (path != "/dev/null" &&
+        std::any_of(taken.begin(), taken.end(), [&](const auto& other) { return same_file(path, other); })) {
+      throw InputError(fmt::format("'{}' cannot be written: it is already an input or another output", path));
+    }
+    check_writable(path);
+    taken.push_back(path);
+  };
+  for (const std::string& path : paths) {
+    const Format* format = chosen != nullptr && paths.size() == 1 ? chosen : format_for_path(path);
+    if (format == nullptr)
+      format = chosen != nullptr ? chosen : is_stream(path) ? format_named("json") : nullptr;
+    if (format == nullptr) {
+      throw InputError(fmt::format("the extension of '{}' names no format; add -rf with one of {}", path,
+                                   format_names(for_comparison)));
+    }
+    if (for_comparison && format->write_comparison == nullptr) {
+      throw InputError(fmt::format("a comparison cannot be written as {}; use one of {}", format->name,
+                                   format_names(true)));
+    }
+    claim(path);
+    destinations_.push_back({format, path});
+  }
+  if (options.command == Command::report)
+    taken.insert(taken.end(), options.inputs.begin(), options.inputs.end());
+  if (options.log_file) claim(*options.log_file);
+}
+
+Outputs::Content Outputs::of(std::span<const Result> results) {
+  return [results](std::ostream& out, const Format& format, Style style) {
+    format.write_results(out, results, style);
+  };
+}
+
+Outputs::Content Outputs::of(const ComparisonReport& report) {
+  return [&report](std::ostream& out, const Format& format, Style style) {
+    format.write_comparison(out, report, style);
+  };
+}
+
+void Outputs::save_when_due(const std::function<void()>& save_so_far) {
+  const auto start = Clock::now();
+  if (destinations_.empty() || start < next_save_) return;
+  save_so_far();
+  const auto end = Clock::now();
+  next_save_ = end + std::max<Clock::duration>(shortest_save_interval, (end - start) * work_per_save);
+}
+
+void Outputs::save(const Content& content) const {
+  for (const Destination& destination : destinations_) {
+    if (is_stream(destination.path)) continue;
+    try {
+      write_file(destination.path, [&](std::ostream& out) { content(out, *destination.format, {}); });
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+}
+
+void Outputs::finish(const Content& content, Log& log) const {
+  log.hide_progress();
+  std::vector<std::string> errors;
+  const auto attempt = [&errors](const auto& write) {
+    try {
+      write();
+    } catch (const InputError& error) {
+      errors.emplace_back(error.what());
+    }
+  };
+  bool standard_output_taken = false;
+  for (const Destination& destination : destinations_) {
+    standard_output_taken =
+        standard_output_taken || destination.path == "-" || destination.path == "/dev/stdout";
+    attempt([&] {
+      write_file(destination.path, [&](std::ostream& out) { content(out, *destination.format, {}); });
+      if (!is_stream(destination.path)) log.line("Results are in " + destination.path);
+    });
+  }
+
+  const auto table = [&content](bool colour) {
+    std::ostringstream text;
+    content(text, *format_named("text"), {colour});
+    return text.str();
+  };
+  attempt([&] {
+    if (log.has_file()) return log.write_table(table(false));
+    if (standard_output_taken) return;
+    log.line("");
+    print(table(wants_colour(STDOUT_FILENO)));
+  });
+  if (!errors.empty()) throw InputError(fmt::format("{}", fmt::join(errors, "; ")));
+}
+
+}  // namespace benchrun::runner

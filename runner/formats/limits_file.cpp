@@ -1,0 +1,196 @@
+#include "formats/limits_file.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+#include <ostream>
+
+#include "formats/input_text.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+constexpr std::size_t largest_file = std::size_t{64} << 20;
+constexpr std::string_view example = "a line looks like: Vector.sum size=1000 <= 250 ns";
+
+// Spaces that editors and web pages put in, which people cannot see.
+std::string with_plain_spaces(std::string_view line) {
+  std::string plain(line);
+  for (const std::string_view space : {"\t", "\r", "\u00a0", "\u202f", "\u2009", "\ufeff"}) {
+    for (std::size_t at = 0; (at = plain.find(space, at)) != std::string::npos;)
+      plain.replace(at, space.size(), " ");
+  }
+  return plain;
+}
+
+class LineReader {
+ public:
+  explicit LineReader(std::string_view line) : rest_(trimmed(line)) {}
+
+  bool at_end() const { return rest_.empty() || rest_.front() == '#'; }
+
+  // True for an upper bound. A bare < or > must stand alone, since names of templates hold them.
+  std::optional<bool> take_relation() {
+    for (const auto& [sign, upper] : std::initializer_list<std::pair<std::string_view, bool>>{
+             {"<=", true}, {">=", false}, {"\u2264", true}, {"\u2265", false}, {"<", true}, {">", false}}) {
+      if (!rest_.starts_with(sign)) continue;
+      rest_ = trimmed(rest_.substr(sign.size()));
+      return upper;
+    }
+    return std::nullopt;
+  }
+
+  // Up to a space or a relation. Within double quotes anything goes, with \" \\ and \xNN as escapes.
+  std::string take_word(std::size_t* equals_sign = nullptr) {
+    std::string word;
+    for (bool quoted = false; quoted || !(rest_.empty() || rest_.front() == ' ' || at_relation());) {
+      if (rest_.empty()) throw InputError("a quote is not closed");
+      const char c = take_char();
+      if (c == '"') {
+        quoted = !quoted;
+      } else if (quoted && c == '\\') {
+        word += take_escape();
+      } else {
+        if (c == '=' && !quoted && equals_sign != nullptr) *equals_sign = std::min(*equals_sign, word.size());
+        word += c;
+      }
+    }
+    rest_ = trimmed(rest_);
+    return word;
+  }
+
+  double take_number() {
+    double number = 0;
+    const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
+    if (error != std::errc() || !std::isfinite(number))
+      throw InputError(fmt::format("expected a number, not '{}'", rest_.substr(0, 40)));
+    rest_ = trimmed(rest_.substr(end - rest_.data()));
+    if (rest_.starts_with(',')) throw InputError("write numbers with a decimal point and no commas");
+    return number;
+  }
+
+  // "#" and "#/op" are units; any other # starts a comment.
+  std::string take_unit() {
+    const std::size_t comment = rest_.starts_with("#/") ? rest_.find('#', 1) : rest_.find('#');
+    return std::string(trimmed(rest_.substr(0, comment)));
+  }
+
+ private:
+  bool at_relation() const {
+    return rest_.starts_with("<=") || rest_.starts_with(">=") || rest_.starts_with("\u2264") ||
+           rest_.starts_with("\u2265");
+  }
+
+  char take_char() {
+    const char c = rest_.front();
+    rest_.remove_prefix(1);
+    return c;
+  }
+
+  char take_escape() {
+    if (rest_.starts_with('"') || rest_.starts_with('\\')) return take_char();
+    unsigned code = 0;
+    if (rest_.size() < 3 || rest_.front() != 'x' ||
+        std::from_chars(&rest_[1], &rest_[1] + 2, code, 16).ptr != &rest_[1] + 2) {
+      return '\\';
+    }
+    rest_.remove_prefix(3);
+    return static_cast<char>(code);
+  }
+
+  std::string_view rest_;
+};
+
+void add_condition(Limit& limit, const std::string& name, const std::string& value) {
+  if (name == "@mode") {
+    limit.mode = mode_named(lower_case(value));
+    if (!limit.mode)
+      throw InputError(fmt::format("@mode is one of thrpt, avgt, sample, ss, not '{}'", value));
+  } else if (name == "@threads") {
+    const auto [end, error] =
+        std::from_chars(value.data(), value.data() + value.size(), limit.threads.emplace());
+    if (error != std::errc() || end != value.data() + value.size())
+      throw InputError("@threads is a whole number");
+  } else {
+    limit.params.emplace_back(name, value);
+  }
+}
+
+Limit parse_line(LineReader& line) {
+  Limit limit{.pattern = line.take_word()};
+  if (limit.pattern.empty()) throw InputError("the pattern is missing");
+  for (;;) {
+    if (line.at_end()) throw InputError("there is no <= or >=");
+    if (const std::optional<bool> upper = line.take_relation()) {
+      limit.is_upper = *upper;
+      break;
+    }
+    std::size_t sign = std::string::npos;
+    const std::string word = line.take_word(&sign);
+    if (sign != std::string::npos) {
+      add_condition(limit, word.substr(0, sign), word.substr(sign + 1));
+    } else if (!std::exchange(limit.metric, word).empty()) {
+      throw InputError("there are two metrics; put a name that has spaces in double quotes");
+    }
+  }
+  limit.bound = line.take_number();
+  limit.unit = line.take_unit();
+  return limit;
+}
+
+std::string as_word(std::string_view text) {
+  std::string escaped;
+  bool plain = !text.empty();
+  for (const unsigned char c : text) {
+    plain = plain && c > ' ' && c < 0x7f &&
+            std::string_view("\"#=<>").find(static_cast<char>(c)) == std::string_view::npos;
+    escaped += c < ' ' || c == 0x7f    ? fmt::format("\\x{:02x}", c)
+               : c == '"' || c == '\\' ? std::string{'\\', static_cast<char>(c)}
+                                       : std::string{static_cast<char>(c)};
+  }
+  return plain ? std::string(text) : '"' + escaped + '"';
+}
+
+}  // namespace
+
+std::vector<Limit> parse_limits(std::string_view text, const std::string& file_name) {
+  std::vector<Limit> limits;
+  const bool old_mac_line_ends = text.find('\n') == std::string_view::npos;
+  std::size_t number = 0;
+  for (const std::string& written : split(text, old_mac_line_ends ? '\r' : '\n')) {
+    const std::string place = fmt::format("{}:{}", file_name, ++number);
+    if (written.size() > 65536) throw InputError(place + ": the line is longer than 64 KiB");
+    const std::string plain = with_plain_spaces(written);
+    LineReader line(plain);
+    if (line.at_end()) continue;
+    try {
+      limits.push_back(parse_line(line));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}; {}", place, error.what(), example));
+    }
+    limits.back().place = place;
+  }
+  if (limits.empty()) throw InputError(fmt::format("{} holds no limit; {}", file_name, example));
+  return limits;
+}
+
+std::vector<Limit> read_limits(const std::string& path) {
+  return parse_limits(read_text_file(path, largest_file), path);
+}
+
+void write_limits(std::ostream& out, const std::vector<Limit>& limits) {
+  out << "# PATTERN [PARAM=VALUE...] [@mode=MODE] [@threads=N] [METRIC] <= or >= NUMBER UNIT\n";
+  for (const Limit& limit : limits) {
+    out << as_word(limit.pattern);
+    for (const auto& [name, value] : limit.params) out << ' ' << as_word(name) << '=' << as_word(value);
+    if (limit.mode) out << " @mode=" << name_of(*limit.mode);
+    if (limit.threads) out << " @threads=" << *limit.threads;
+    if (!limit.metric.empty()) out << ' ' << as_word(limit.metric);
+    out << fmt::format(" {} {:.12g} {}\n", limit.is_upper ? "<=" : ">=", limit.bound, limit.unit);
+  }
+}
+
+}  // namespace benchrun::runner

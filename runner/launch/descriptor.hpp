@@ -1,0 +1,42 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <string>
+#include <utility>
+
+#include "model/error.hpp"
+
+namespace benchrun::runner {
+
+// Throws the InputError "cannot <action>: <errno's text>" if a system call's result is negative.
+template <class Number>
+Number checked(Number result, const char* action) {
+  if (result < 0) throw InputError(std::string("cannot ") + action + ": " + std::strerror(errno));
+  return result;
+}
+
+class Descriptor {
+ public:
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor() {
+    if (number_ >= 0) close(number_);
+  }
+
+  // Negative when empty, which poll() skips.
+  int get() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
+
+ private:
+  int number_ = -1;
+};
+
+}  // namespace benchrun::runner

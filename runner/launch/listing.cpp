@@ -1,0 +1,51 @@
+#include "launch/listing.hpp"
+
+#include <fmt/format.h>
+
+#include "launch/fork.hpp"
+#include "launch/plugin_files.hpp"
+#include "model/text.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+std::string load_fault(const ForkMeasurement& listing) {
+  std::string fault = listing.failure ? listing.failure->message : "it listed nothing";
+  if (listing.output_tail.find("ASan runtime does not come first") != std::string::npos) {
+    return "it was built with AddressSanitizer, whose runtime must load first; add "
+           "--preload \"$(c++ -print-file-name=libasan.so)\"";
+  }
+  if (fault.find("undefined symbol: __asan") != std::string::npos) {
+    return fault + "; with Clang, link it with -shared-libasan and give that runtime to --preload";
+  }
+  const std::string_view output = trimmed(listing.output_tail);
+  if (!output.empty()) fault += fmt::format("; its last output: {}", output.substr(output.rfind('\n') + 1));
+  return fault;
+}
+
+}  // namespace
+
+std::vector<std::shared_ptr<const Catalog>> list_plugins(Launcher& launcher,
+                                                         const std::vector<std::string>& inputs,
+                                                         const std::vector<std::string>& args,
+                                                         const Environment& environment, TimeSpan timeout) {
+  std::vector<std::shared_ptr<const Catalog>> catalogs;
+  for (const std::string& path : find_plugins(inputs)) {
+    std::string stamp = file_stamp(path);
+    Transcript listing =
+        Fork(launcher, {.plugin_path = path, .args = args, .load_timeout_ns = timeout.ns}, environment)
+            .finish();
+    if (!listing.catalog)
+      throw InputError(fmt::format("cannot load {}: {}", path, load_fault(listing.measurement)));
+    listing.catalog->file_stamp = std::move(stamp);
+    catalogs.push_back(std::make_shared<const Catalog>(std::move(*listing.catalog)));
+  }
+  return catalogs;
+}
+
+void distrust_if_replaced(const Catalog& catalog, ForkMeasurement& measurement) {
+  if (file_stamp(catalog.plugin.path) == catalog.file_stamp) return;
+  measurement = {.failure = Failure{catalog.plugin.path + " was replaced or removed during the run", "load"}};
+}
+
+}  // namespace benchrun::runner

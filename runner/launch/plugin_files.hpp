@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace benchrun::runner {
+
+// The real paths of the plugins that were given, or that lie in the folders given, each once.
+// Throws InputError for a file that is missing, or is not a whole shared library for this machine.
+std::vector<std::string> find_plugins(const std::vector<std::string>& inputs);
+
+// Changes when the file is replaced or rewritten.
+std::string file_stamp(const std::string& path);
+
+}  // namespace benchrun::runner

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+namespace benchrun::runner {
+
+// Thrown from a wait when a signal has asked the host to stop.
+struct Interrupted {
+  int signal;
+};
+
+// While one exists, Ctrl-C and its kin are noted instead of ending the process.
+class InterruptWatch {
+ public:
+  InterruptWatch();
+  InterruptWatch(const InterruptWatch&) = delete;
+  InterruptWatch& operator=(const InterruptWatch&) = delete;
+  ~InterruptWatch();
+
+  // Readable once a signal has come.
+  static int descriptor();
+  static void throw_if_interrupted();
+};
+
+// Makes failed writes errors instead of deaths, and fills closed standard descriptors.
+void prepare_host_process();
+
+// "SIGSEGV (Segmentation fault)"
+std::string describe_signal(int signal);
+
+}  // namespace benchrun::runner

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+// Finds processes that left their fork's process group, as daemons do.
+namespace benchrun::runner {
+
+// The children of this process, zombies included.
+std::vector<pid_t> own_children();
+
+// Whether a process's TMPDIR lies in `scratch`, as it does only in this host's forks and their descendants.
+bool uses_scratch(pid_t process, const std::string& scratch);
+
+std::vector<pid_t> processes_using_scratch(const std::string& scratch);
+
+// Whether it has more threads than `expected_threads`, or any child.
+bool has_company(pid_t process, std::size_t expected_threads);
+
+}  // namespace benchrun::runner
