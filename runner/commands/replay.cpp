@@ -49,7 +49,7 @@ void add_settings(Words& words, const Run& run, const SettingChoices& given) {
   if (given.time) words.add("-r", compact(settings.measurement.time));
   if (given.batch_size) words.add("-bs", settings.measurement.batch_size);
   if (given.ops_per_invocation) words.add("-opi", settings.ops_per_invocation);
-  if (given.thread_groups) words.add("-tg", fmt::join(run.trial.distribution, ","));
+  if (given.thread_groups) words.add("-tg", fmt::to_string(fmt::join(run.trial.distribution, ",")));
   if (given.sync_iterations) words.add("-si", settings.sync_iterations);
   if (given.unit) words.add("-tu", name_of(settings.unit));
   if (given.timeout) words.add("-to", compact(settings.timeout));
@@ -97,7 +97,7 @@ std::string replay_command(const Run& run, const Options& options, std::uint64_t
     words.add("--scope",
               name + "=" + std::array{"thread", "group", "benchmark"}.at(static_cast<std::size_t>(scope)));
   }
-  if (!options.pin.empty()) words.add("--pin", fmt::join(options.pin, ","));
+  if (!options.pin.empty()) words.add("--pin", fmt::to_string(fmt::join(options.pin, ",")));
   for (const std::string& profiler : options.profilers) words.add("-prof", profiler);
   if (!options.wrap.empty()) {
     Words wrapper;

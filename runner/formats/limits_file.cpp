@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <ostream>
@@ -21,7 +22,7 @@ std::string with_plain_spaces(std::string_view line) {
   std::string plain(line);
   for (const std::string_view space : {"\t", "\r", "\u00a0", "\u202f", "\u2009", "\ufeff"}) {
     for (std::size_t at = 0; (at = plain.find(space, at)) != std::string::npos;)
-      plain.replace(at, space.size(), " ");
+      std::fill_n(&plain[at], space.size(), ' ');
   }
   return plain;
 }

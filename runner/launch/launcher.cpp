@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include <cstdio>
 #include <filesystem>
 
 #include "launch/spawn.hpp"
@@ -33,7 +34,8 @@ std::string helper_folder() {
 }
 
 Launcher::Launcher()
-    : worker_(find_worker()),
+    : on_output([](std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stderr); }),
+      worker_(find_worker()),
       no_input_(checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null")),
       presence_(open(temporary_directory().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
   struct flock lock = presence_lock(F_RDLCK);

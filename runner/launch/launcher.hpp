@@ -20,7 +20,7 @@ class Launcher {
  public:
   Launcher();
 
-  // Receives what forks print.
+  // Receives what forks print; at first it writes that to standard error.
   std::function<void(std::string_view)> on_output;
   // Called about once a second during a long wait.
   std::function<void()> on_tick;

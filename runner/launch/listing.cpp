@@ -4,7 +4,6 @@
 
 #include "launch/fork.hpp"
 #include "launch/plugin_files.hpp"
-#include "model/text.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -18,8 +17,6 @@ std::string load_fault(const ForkMeasurement& listing) {
   if (fault.find("undefined symbol: __asan") != std::string::npos) {
     return fault + "; with Clang, link it with -shared-libasan and give that runtime to --preload";
   }
-  const std::string_view output = trimmed(listing.output_tail);
-  if (!output.empty()) fault += fmt::format("; its last output: {}", output.substr(output.rfind('\n') + 1));
   return fault;
 }
 

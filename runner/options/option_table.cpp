@@ -1,6 +1,7 @@
 #include "options/option_table.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "model/error.hpp"
