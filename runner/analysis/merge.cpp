@@ -66,6 +66,21 @@ std::string row_key(const Comparison& row) {
   return key_of(row.id) + "/" + key_of(row.base_id.value_or(row.id)) + "/" + row.metric;
 }
 
+auto run_order(const Result& result) { return std::tie(result.id.mode, result.id.name, result.position); }
+
+auto run_order(const Comparison& row) { return std::tie(row.id.mode, row.id.name); }
+
+// Every shard can be there, and the rows still not be those of one whole run.
+bool rows_add_up(const std::vector<Result>& results) {
+  std::set<std::size_t> positions;
+  std::set<std::string> runs;
+  for (const Result& result : results) {
+    if (!result.invocation || !result.invocation->shard) continue;
+    if (!positions.insert(result.position).second || !runs.insert(row_key(result)).second) return false;
+  }
+  return positions.empty() || *positions.rbegin() + 1 == positions.size();
+}
+
 template <typename Row>
 std::vector<Row> concatenated(NamedFiles<std::vector<Row>> files) {
   const auto is_repeat = [](const Warning& warning) { return warning.id == "repeated-run"; };
@@ -88,9 +103,8 @@ std::vector<Row> concatenated(NamedFiles<std::vector<Row>> files) {
     }
     content = std::vector<Row>();
   }
-  std::stable_sort(rows.begin(), rows.end(), [](const Row& a, const Row& b) {
-    return std::tie(a.id.mode, a.id.name) < std::tie(b.id.mode, b.id.name);
-  });
+  std::stable_sort(rows.begin(), rows.end(),
+                   [](const Row& a, const Row& b) { return run_order(a) < run_order(b); });
   return rows;
 }
 
@@ -130,7 +144,12 @@ Merged merge_results(NamedFiles<std::vector<Result>> files) {
   for (std::size_t i = 0; i < files.size(); ++i) {
     for (const Result& result : files[i].second) roll.add(i, files[i].first, result.invocation.get());
   }
-  return {concatenated(std::move(files)), roll.problems()};
+  Merged merged{concatenated(std::move(files)), roll.problems()};
+  if (merged.problems.empty() && !rows_add_up(merged.results)) {
+    merged.problems.emplace_back(
+        "the shards do not add up to one run: one was cut short, or they selected different benchmarks");
+  }
+  return merged;
 }
 
 MergedComparison merge_comparisons(NamedFiles<ComparisonReport> files) {

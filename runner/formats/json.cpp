@@ -100,6 +100,7 @@ Json secondaries_of(const Result& result) {
 Json extras_of(const Result& result) {
   Json json{{"formatVersion", format_version}};
   if (result.invocation) json.update(json_of(*result.invocation));
+  if (json.contains("shard")) json["shard"]["position"] = result.position;
   if (result.plugin) json["plugin"] = json_of(*result.plugin);
   // JMH does not record it, and a 1 would be a guess.
   if (result.invocation || result.ops_per_invocation != 1)

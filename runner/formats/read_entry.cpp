@@ -4,6 +4,7 @@
 
 #include "formats/json_keys.hpp"
 #include "formats/read_parts.hpp"
+#include "model/bounds.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -77,6 +78,7 @@ IterationFacts read_phase(const Field& entry, const std::string& phase) {
 
 void read_extras(const Field& extras, Result& result) {
   result.invocation = read_invocation_facts(extras);
+  result.position = extras["shard"]["position"].whole(0, bounds::runs);
   if (const Field plugin = extras["plugin"]) {
     result.plugin = std::make_shared<const PluginFacts>(read_plugin_facts(plugin));
   }

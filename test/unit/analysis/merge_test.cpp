@@ -12,7 +12,9 @@ std::shared_ptr<const InvocationFacts> shard(int index, int count, std::uint64_t
 }
 
 std::vector<Result> shard_file(int index, int count, std::uint64_t seed = 0) {
-  return {{.id = {.name = "S." + std::to_string(index)}, .invocation = shard(index, count, seed)}};
+  return {{.id = {.name = "S." + std::to_string(index)},
+           .position = index - 1U,
+           .invocation = shard(index, count, seed)}};
 }
 
 TEST(MergeResults, OrdersByModeThenNameAndKeepsTheOrderOfParameters) {
@@ -47,6 +49,20 @@ TEST(MergeResults, NamesMissingAndRepeatedShards) {
       (Texts{"shards 2/4, 4/4 are missing", "shard 3/4 is repeated: in c and in d"}));
   EXPECT_TRUE(
       merge_results({{"a", shard_file(1, 100000)}}).problems.at(0).ends_with("99979 more are missing"));
+}
+
+TEST(MergeResults, PutsRowsOfShardsBackInPlaceAndNoticesGaps) {
+  const auto row = [](const char* size, std::size_t position) {
+    return Result{
+        .id = {"a", {{"n", size}}}, .position = position, .invocation = shard(position % 2 == 0 ? 1 : 2, 2)};
+  };
+  const Merged merged = merge_results({{"2", {row("1", 1)}}, {"1", {row("9", 0), row("5", 2)}}});
+  std::string order;
+  for (const Result& result : merged.results) order += result.id.params[0].second;
+  EXPECT_EQ(order, "915");
+  EXPECT_EQ(merged.problems, Texts{});
+  EXPECT_EQ(merge_results({{"1", {row("9", 0)}}, {"2", {row("1", 1), row("7", 3)}}}).problems.size(), 1U);
+  EXPECT_EQ(merge_results({{"1", {row("9", 0)}}, {"2", {row("9", 1)}}}).problems.size(), 1U);
 }
 
 TEST(MergeResults, DoesNotCompleteOneSplitWithShardsOfAnother) {

@@ -117,6 +117,7 @@ class RandomResults {
     if (coin()) result.failure = Failure{text(), text(), below(9) - 4};
     if (coin()) result.skip_reason = text();
     result.invocation = invocation();
+    result.position = below(99);
     if (coin()) result.plugin = std::make_shared<const PluginFacts>(plugin());
     return result;
   }

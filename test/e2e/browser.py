@@ -1,0 +1,85 @@
+"""Drives headless Chromium through its debugging pipe, with no network and no other package."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+FLAGS = [
+    "--headless",
+    "--no-sandbox",  # it cannot start as root otherwise, and it opens only our own pages
+    "--disable-gpu",
+    "--disable-dev-shm-usage",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--remote-debugging-pipe",
+]
+
+
+class Browser:
+    def __init__(self):
+        self.profile = tempfile.TemporaryDirectory(prefix="benchrun-browser-")
+        # Chromium reads commands from descriptor 3 and answers on 4.
+        on_pipes = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh"]
+        command = [*on_pipes, CHROMIUM, *FLAGS, f"--user-data-dir={self.profile.name}", "about:blank"]
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.unread, self.events, self.calls, self.session = b"", [], 0, {}
+        target = self.call("Target.createTarget", url="about:blank")
+        self.session = self.call("Target.attachToTarget", flatten=True, **target)
+        for domain in "Page", "Runtime", "Log", "Network":
+            self.call(f"{domain}.enable")
+
+    def close(self):
+        self.process.communicate(timeout=120)  # it exits when its pipe closes
+        shutil.rmtree(self.profile.name, ignore_errors=True)
+        self.profile.cleanup()
+
+    def receive(self):
+        while b"\0" not in self.unread:
+            more = self.process.stdout.read1()
+            if not more:
+                raise RuntimeError("Chromium ended")
+            self.unread += more
+        message, self.unread = self.unread.split(b"\0", 1)
+        self.events.append(json.loads(message))
+        return self.events[-1]
+
+    def call(self, method, **params):
+        self.calls += 1
+        request = {"id": self.calls, "method": method, "params": params, **self.session}
+        self.process.stdin.write(json.dumps(request).encode() + b"\0")
+        self.process.stdin.flush()
+        while (answer := self.receive()).get("id") != self.calls:
+            pass
+        if "error" in answer:
+            raise RuntimeError(answer["error"])
+        return answer["result"]
+
+    def seen(self, *methods):
+        return [event["params"] for event in self.events if event.get("method") in methods]
+
+    def open(self, path, width=1200, height=900):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+        self.events = []
+        self.call("Page.navigate", url=path.as_uri())
+        while not self.seen("Page.loadEventFired"):
+            self.receive()
+
+    def evaluate(self, expression):
+        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        if "exceptionDetails" in answer:
+            raise RuntimeError(answer["exceptionDetails"])
+        return answer["result"].get("value")
+
+    def each(self, selector, expression="node.textContent"):
+        return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map(node => {expression})")
+
+    def console(self):
+        return self.seen("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded")
+
+    def requests(self):
+        urls = [event["request"]["url"] for event in self.seen("Network.requestWillBeSent")]
+        return [url for url in urls if not url.startswith("data:")]

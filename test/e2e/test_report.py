@@ -1,0 +1,171 @@
+"""Reading result files: JMH's, our stored ones, re-saved ones and bad ones."""
+
+import csv
+import gzip
+import json
+import math
+import resource
+import unittest
+
+from harness import SOURCE, score
+from result_files import ReportCase, change, comparison, entry, failed, metric
+
+JMH_RESULTS = SOURCE.parent / "shared" / "jmh-results"
+STATISTICS = ["score", "scoreError", "scoreConfidence", "scorePercentiles"]
+
+
+def figures(measured):
+    percentiles = [value for _, value in sorted(measured["scorePercentiles"].items())]
+    return [float(x) for x in (measured["score"], measured["scoreError"], *measured["scoreConfidence"], *percentiles)]
+
+
+@unittest.skipUnless(JMH_RESULTS.is_dir(), "needs result files written by JMH")
+class JmhFiles(ReportCase):
+    def setUp(self):
+        super().setUp()
+        self.files = sorted(JMH_RESULTS.glob("*.json"))
+        self.assertTrue(self.files)
+
+    def test_primary_statistics_come_from_the_raw_data_alone(self):
+        for path in self.files:
+            blanked = json.loads(path.read_text())
+            for row in blanked:
+                row["primaryMetric"].update(dict.fromkeys(STATISTICS))
+            ours, theirs = self.results("report", self.save(blanked)), json.loads(path.read_text())
+            self.assertEqual(len(ours), len(theirs))
+            for our, their in zip(ours, theirs):
+                for got, wanted in zip(figures(our["primaryMetric"]), figures(their["primaryMetric"])):
+                    both_nan = math.isnan(got) and math.isnan(wanted)
+                    self.assertTrue(both_nan or math.isclose(got, wanted, rel_tol=1e-6), (path.name, got, wanted))
+
+    def test_the_table_and_json_give_every_figure(self):
+        for path in self.files:
+            lines = iter(self.benchrun("report", path).stdout.splitlines()[1:])
+            for our, their in zip(self.results("report", path), json.loads(path.read_text())):
+                self.assertEqual(our.get("params"), their.get("params"))
+                for label, wanted in [("", their["primaryMetric"]), *their["secondaryMetrics"].items()]:
+                    cells = next(lines).split()
+                    self.assertEqual(cells[0], f"{their['benchmark']}:{label}".rstrip(":"))
+                    self.assertIn(wanted["scoreUnit"], cells)
+                    for value in {wanted["score"], wanted["scoreError"]} - {"NaN"}:
+                        self.assertIn(f"{value:.3f}", cells)
+                    if label:
+                        self.assertLessEqual(wanted.items(), our["secondaryMetrics"][label].items())
+
+
+class Reading(ReportCase):
+    def test_the_worked_example(self):
+        primary = self.result("report", self.save([entry("a", [[101971.731, 101948.261, 101934.465]])]))["primaryMetric"]
+        self.assertAlmostEqual(primary["score"], 101951.485, delta=1e-3)
+        self.assertAlmostEqual(primary["scoreError"], 343.73, delta=5e-3)
+
+    def test_counts_of_jmh_secondaries(self):
+        interval = {"scoreConfidence": [1, 1]}
+        secondaries = {
+            "member": metric([[1, 1], [1, 1], []], **interval),
+            "gc.time": metric([[4], [], [3]], "ms", **interval),
+            "cycles": metric([[], [], []], "#/op", score=5),
+            "pauses.p0.50": metric([[1, 1]], "ms"),
+            "pauses.avg": metric([[1, 1], [1, 1]], "ms"),
+            "stack": metric([], "---"),
+        }
+        rows = csv.DictReader(self.render("csv", [entry("a", secondaryMetrics=secondaries)]).splitlines())
+        self.assertEqual(
+            {row["Benchmark"][2:]: int(row["Samples"]) for row in rows},
+            {"": 6, "member": 4, "gc.time": 6, "cycles": 3, "pauses.p0.50": 1, "pauses.avg": 1, "stack": 1},
+        )
+
+    def test_an_old_jmh_file_from_windows(self):
+        old = {"benchmark": "a", "mode": "avgt", "primaryMetric": metric([], score=7.5)}
+        old["secondaryMetrics"] = {"·gc.count": metric([[2]], "counts")}
+        read = self.result("report", self.save(json.dumps([old], ensure_ascii=False).encode("latin-1")))
+        self.assertEqual((score(read), score(read, "·gc.count")), (7.5, 2))
+
+    def test_files_saved_again_read_the_same(self):
+        run = [entry("µ🙂", params={"a": "1", "b": "2"}, extras={"version": "1", "tags": {"x": "1", "y": "2"}})]
+        for content in run, comparison(change("µ🙂", "same", 0.001)):
+            text = self.render("json", content)
+            backwards = json.loads(text, object_pairs_hook=lambda pairs: dict(reversed(pairs)))
+            windows = text.replace("\n", "\r\n")
+            encodings = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"
+            for variant in backwards, *(windows.encode(encoding) for encoding in encodings):
+                self.assertEqual(self.render("json", variant), text)
+
+    def test_a_list_of_one_may_be_unwrapped(self):
+        self.assertEqual(self.render("json", entry("a")), self.render("json", [entry("a")]))
+
+    def test_unknown_keys_are_ignored(self):
+        later = entry("a", extras={"later": [{"x": 1}]}, other=None)
+        self.assertEqual(self.render("json", [later]), self.render("json", [entry("a")]))
+
+
+class Command(ReportCase):
+    def test_a_run_in_two_files_keeps_both_rows(self):
+        files = self.save([entry("a", [[1]])], "one.json"), self.save([entry("a", [[3]])], "two.json")
+        self.assertEqual([score(row) for row in self.results("report", *files)], [1, 3])
+        self.assertIn("one row is from two.json", self.benchrun("report", *files).stdout)
+
+    def test_the_exit_status_is_that_of_what_was_recorded(self):
+        self.assertIn("SIGSEGV", self.benchrun("report", self.save([failed("a", "SIGSEGV")]), status=1).stdout)
+        self.assertIn("slower", self.benchrun("report", self.save(comparison(change("a", "slower", 1))), status=3).stdout)
+
+    def test_the_output_may_be_an_input(self):
+        self.benchrun("report", self.save([entry("a")]), self.save([entry("b")], "b.json"), "-rff", "in.json")
+        self.assertEqual(list(self.by_name("report", "in.json")), ["a", "b"])
+
+    def test_runs_and_comparisons_do_not_mix(self):
+        files = self.save([entry("a")], "run.json"), self.save(comparison(), "compared.json")
+        self.assert_refused(["report", *files], "compared.json holds a comparison")
+
+    def test_a_format_without_comparisons_is_refused_before_anything_is_written(self):
+        self.assert_refused(["report", self.save(comparison()), "-rff", "a.md", "-rff", "a.gbench.json"], "gbench")
+        self.assertFalse((self.folder / "a.md").exists())
+
+
+class Refusals(ReportCase):
+    def refused(self, content, *causes):
+        def cap_memory():
+            resource.setrlimit(resource.RLIMIT_DATA, (256 << 20, 256 << 20))
+
+        # A sanitizer reserves far more than any cap.
+        capped = self.benchrun("--version", status=None, preexec_fn=cap_memory).returncode == 0
+        name = content if isinstance(content, str) else self.save(content)
+        self.save(b"old", "kept.csv")
+        command = ["report", name, "-rff", "kept.csv"]
+        done = self.assert_refused(command, name, *causes, preexec_fn=cap_memory if capped else None)
+        self.assertLess(len(done.stderr), 500)
+        self.assertEqual((self.folder / "kept.csv").read_text(), "old")
+
+    def test_what_is_not_a_result_file(self):
+        self.refused("absent.json", "No such file")
+        self.refused(b"", "empty")
+        self.refused(b'[\n{"benchmark": ', "not valid JSON", "line 2")
+        self.refused(b"[][]", "not valid JSON")
+        self.refused(b'"Benchmark","Mode"\r\n', "list of results")
+        self.refused(gzip.compress(b"[]"), "not a text file")
+        self.refused([1], "list of results")
+        self.refused({"context": {}, "benchmarks": []}, "Google Benchmark")
+        self.refused(b'[{"mode": "ss", "mode": "avgt"}]', '"mode" appears twice')
+
+    def test_the_place_of_a_bad_value_is_named(self):
+        self.refused([entry("a"), entry("b", mode="fast")], "[1].mode")
+        self.refused([{"benchmark": "a", "mode": "ss"}], "[0].primaryMetric is missing")
+        wrong = {**metric([]), "rawData": [[1], [2, "1,5"]]}
+        self.refused([entry("a", primaryMetric=wrong)], '[0].primaryMetric.rawData[1][1] must be a number, not "1,5"')
+        negative = metric([], rawDataHistogram=[[[[5, -1]]]])
+        self.refused([entry("a", primaryMetric=negative)], "rawDataHistogram[0][0][0][1]")
+        self.refused(comparison(change("a", "worse", 0)), "comparisons[0].verdict")
+
+    def test_a_newer_format(self):
+        self.refused([{"benchrun": {"formatVersion": 2}}], "formatVersion is 2", "newer")
+        self.refused({"formatVersion": 2}, "formatVersion is 2", "newer")
+
+    def test_bounds(self):
+        self.refused([entry("n" * 4097)], "4096")
+        self.refused([entry("a", threads=4097)], "4096")
+        self.refused(b"[" * 10_000_000, "deeper than 64")
+        least = b'{"benchmark":"a","mode":"ss","primaryMetric":{"score":1,"scoreUnit":""}}'
+        self.refused(b"[" + b",".join([least] * 100_001) + b"]", "more than 100000 runs")
+        with open(self.folder / "huge.json", "wb") as sparse:
+            sparse.truncate(2**30 + 1)
+        self.refused("huge.json", "larger than 1 GiB")

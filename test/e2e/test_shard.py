@@ -1,0 +1,44 @@
+"""Splitting a run or a comparison, and merging the parts."""
+
+import shutil
+import unittest
+
+from harness import BENCHRUN, QUICK, Case, plugin, strict_json
+
+ROWS = plugin("format_rows")
+RUN = [ROWS, *QUICK, "-bm", "ss,avgt"]
+
+
+def identities(rows):
+    return [(row["benchmark"], row["params"]["size"], row["mode"], row["threads"]) for row in rows]
+
+
+class Shards(Case):
+    def shard(self, which, *arguments):
+        name = f"shard{which[0]}.json"
+        self.benchrun(*arguments, "--shard", which, "-rff", name)
+        return name
+
+    @unittest.skipUnless(shutil.which("parallel"), "needs GNU parallel")
+    def test_three_shards_through_gnu_parallel_merge_into_the_rows_of_one_run(self):
+        command = [BENCHRUN, *RUN, "--shard", "{}/3", "-rff", "shard{}.json"]
+        self.execute("parallel", "--plain", "--quote", "-j3", *command, ":::", 1, 2, 3, env={"HOME": str(self.folder)})
+        files = ["shard3.json", "shard1.json", "shard2.json"]
+        self.assertEqual([len(strict_json((self.folder / name).read_text())) for name in files], [5, 6, 5])
+        whole = identities(self.results(*RUN))
+        self.assertEqual(identities(self.results("report", *files)), whole)
+
+        self.benchrun("report", *files, "-rff", "merged.json")
+        self.assertEqual(identities(self.results("report", "merged.json")), whole)
+
+    def test_a_missing_or_repeated_shard_is_named_and_the_rest_is_rendered(self):
+        first, third = self.shard("1/3", *RUN), self.shard("3/3", *RUN)
+        shutil.copy(self.folder / third, self.folder / "copy.json")
+        done = self.benchrun("report", first, third, "copy.json", status=2)
+        self.assertIn("shard 2/3 is missing", done.stderr)
+        self.assertIn("shard 3/3 is repeated: in shard3.json and in copy.json", done.stderr)
+        self.assertIn("Rows.first", done.stdout)
+
+    def test_shards_of_different_selections_do_not_pass_for_one_run(self):
+        files = self.shard("1/2", *RUN), self.shard("2/2", *RUN, "first")
+        self.assertIn("do not add up", self.benchrun("report", *files, status=2).stderr)
