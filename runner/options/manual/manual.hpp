@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+namespace benchrun::runner {
+
+std::string man_page();
+
+std::string bash_completion();
+std::string zsh_completion();
+std::string fish_completion();
+
+}  // namespace benchrun::runner
