@@ -82,8 +82,7 @@ class Entry {
 
 class Manifest {
  public:
-  Manifest(const char* const* wanted, const Filter& filter)
-      : empty_loop_("baseline", run_empty_loop), baseline_("baseline", {&empty_loop_, {}, 0}) {
+  Manifest(const char* const* wanted, const Filter& filter) {
     std::set<std::string> wanted_names;
     for (auto name = wanted; name != nullptr && *name != nullptr; ++name) wanted_names.insert(*name);
     for (const auto& benchmark : registry()) {
@@ -97,20 +96,26 @@ class Manifest {
     }
     list_.push_back(nullptr);
 
+    baseline_.size = sizeof baseline_;
+    baseline_.name = "baseline";
+    baseline_.run = run_empty_loop;
+
     static const benchrun_build build = BENCHRUN_THIS_BUILD(1);
     abi_.size = sizeof abi_;
     abi_.abi_version = BENCHRUN_ABI_VERSION;
     abi_.benchmarks = list_.data();
     abi_.build = &build;
-    abi_.baseline = baseline_.abi();
+    abi_.baseline = &baseline_;
   }
 
   const benchrun_plugin* abi() const { return &abi_; }
   std::size_t size() const { return entries_.size(); }
 
  private:
-  static void run_empty_loop(State& state) {
-    for (auto _ : state) {
+  // The instructions of an empty range-for, without the waiting: the runner calls it on one thread of many.
+  static void run_empty_loop(benchrun_context* context, void*) {
+    for (std::uint64_t calls = 0; (calls = context->next_batch(context, calls)) != 0;) {
+      for (std::uint64_t left = calls; left != 0; --left) __asm__ __volatile__("");
     }
   }
 
@@ -123,8 +128,7 @@ class Manifest {
     return numbered;
   }
 
-  internal::FunctionBenchmark empty_loop_;
-  Entry baseline_;
+  benchrun_benchmark baseline_{};
   std::map<std::string, int> uses_;
   std::deque<Entry> entries_;
   std::vector<const benchrun_benchmark*> list_;

@@ -21,13 +21,11 @@ inline void publish_counter(benchrun_context& context, const char* name, const c
     context.set_metric(&context, name, unit, BENCHRUN_METRIC_THREAD_MEAN, value);
     return;
   }
-  // The runner multiplies an amount per operation by the operations per second that it measured.
-  const double operations = calls * static_cast<double>(context.run->ops_per_invocation) /
-                            static_cast<double>(context.run->measurement->batch_size);
+  // The runner multiplies an amount per call by the calls per second that it measured.
   if (has(Counter::kInvert)) {
-    context.set_metric(&context, name, "s", BENCHRUN_METRIC_INVERSE_RATE, value / operations);
+    context.set_metric(&context, name, "s", BENCHRUN_METRIC_INVERSE_RATE, value / calls);
   } else {
-    context.set_metric(&context, name, rate_unit, BENCHRUN_METRIC_RATE, value / operations);
+    context.set_metric(&context, name, rate_unit, BENCHRUN_METRIC_RATE, value / calls);
   }
 }
 

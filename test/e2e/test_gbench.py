@@ -1,0 +1,165 @@
+"""Google Benchmark sources as plugins."""
+
+import json
+import unittest
+
+from harness import BUILD, FAKE_CLOCK, INCLUDE, QUICK, SOURCE, Case, score
+
+FOLDER = BUILD / "test" / "gbench"
+FEATURES, LOOPS, MISUSE = (FOLDER / f"{name}.so" for name in ("features", "loops", "misuse"))
+REFERENCE = FOLDER / "gbench_reference"
+COMPAT = f"-I{SOURCE / 'plugin-api/include/benchrun/compat'}"
+FAKE = [*FAKE_CLOCK, "-to", "60s", "-f", "1", "-wi", "1", "-w", "2ms", "-i", "2", "-r", "5ms"]
+HEADER = "#include <benchmark/benchmark.h>\n"
+IDLE = HEADER + "void Idle(benchmark::State& state) { for (auto _ : state) {} }\n"
+
+
+@unittest.skipUnless(REFERENCE.exists(), "needs Google Benchmark")
+class AgainstTheRealLibrary(Case):
+    def test_names_are_identical(self):
+        theirs = self.execute(REFERENCE, "--benchmark_list_tests", "abc").stdout.splitlines()
+        ours = self.benchrun(FEATURES, "-l", "--", "abc").stdout.splitlines()
+        self.assertIn("Main/3", ours)
+        self.assertEqual(sorted(ours), sorted(theirs))
+
+    def test_counters_are_identical(self):
+        output = self.execute(REFERENCE, "--benchmark_filter=Counters", "--benchmark_format=json").stdout
+        ours = self.by_name(FEATURES, "Counters", "-f", "1", "-i", "3")
+        rows = json.loads(output)["benchmarks"]
+        self.assertEqual(len(rows), 2)
+        for row in rows:
+            entry = ours[row["name"]]
+            self.assertAlmostEqual(score(entry), 1e6, delta=1e-3)
+            self.assertEqual(len(entry["secondaryMetrics"]), 12)
+            for name in entry["secondaryMetrics"]:
+                with self.subTest(benchmark=row["name"], counter=name):
+                    theirs = row[f"{name}_per_second" if name in ("bytes", "items") else name]
+                    self.assertAlmostEqual(score(entry, name) / theirs, 1)
+
+
+class Features(Case):
+    def test_every_feature_runs(self):
+        self.assertIn("a label", self.benchrun(FEATURES, "--smoke", "--allow-skip", "NotOnThisCpu").stdout)
+
+    def test_setters_become_settings(self):
+        entry = self.result(FEATURES, "Idle/min_time")
+        self.assertEqual((entry["forks"], entry["measurementTime"], entry["warmupTime"]), (2, "2000 us", "400 us"))
+        entry = self.result(FEATURES, "iterations:200000", "-f", "1")
+        self.assertEqual((entry["mode"], entry["primaryMetric"]["scoreUnit"]), ("ss", "us/op"))
+
+    def test_what_is_ignored_is_said_once(self):
+        log = self.benchrun(FEATURES, "Sorted", *QUICK, "--", "--benchmark_repetitions=3").stderr
+        self.assertEqual(log.count("Complexity() is ignored"), 1)
+        self.assertEqual(log.count("--benchmark_repetitions is ignored; benchrun has -f"), 1)
+
+    def test_benchmark_filter(self):
+        listed = self.benchrun(FEATURES, "-l", "--", "--benchmark_filter=^Main(L|F)").stdout.split()
+        self.assertEqual(sorted(listed), ["MainFunction", "MainLambda/1"])
+        self.assert_refused([FEATURES, "--", "--benchmark_filter=("], "not a regular expression")
+
+
+class Loops(Case):
+    def test_only_the_loop_is_timed_in_every_mode(self):
+        for mode in ("avgt", "sample", "ss", "thrpt"):
+            entries = self.by_name(LOOPS, "-e", "Together|threads:3", "-bm", mode, "-tu", "ns", *FAKE)
+            self.assertEqual(len(entries), 12)
+            for name, entry in entries.items():
+                with self.subTest(mode=mode, benchmark=name):
+                    self.assertAlmostEqual(1 / score(entry) if mode == "thrpt" else score(entry), 1000, delta=2)
+
+    def test_code_around_the_loop_runs_once_per_fork(self):
+        entry = self.result(LOOPS, "RangeFor", *FAKE)
+        self.assertEqual(score(entry, "entries"), 1)
+        self.assertAlmostEqual(score(entry, "bytes"), 64e6, delta=1)
+
+    def test_iterations_means_exactly_that_many(self):
+        for threads in (1, 3):
+            entry = self.result(LOOPS, f"SizedByMaxIterations/iterations:12345/threads:{threads}", *FAKE)
+            self.assertEqual(score(entry, "calls"), 12345 * threads)
+
+    def test_a_batch_overshoots_the_count(self):
+        self.assertEqual(score(self.result(LOOPS, "KeepRunningBatch/7/iterations:10", *FAKE), "calls"), 14)
+
+    def test_max_iterations_grows_although_setup_is_slow(self):
+        entry = self.result(LOOPS, "SizedByMaxIterations", *FAKE)
+        self.assertEqual(score(entry, "calls"), 1000)
+        self.assertAlmostEqual(score(entry, "items"), 1e6, delta=1)
+
+    def test_threads_enter_and_leave_the_loop_together(self):
+        for synchronised in ("true", "false"):
+            entries = self.by_name(LOOPS, "Together", "-si", synchronised, *FAKE)
+            self.assertEqual(score(entries["Together/threads:3"], "setups"), 1)
+            self.assertEqual(score(entries["Together/iterations:4/threads:3"], "setups"), 3)
+
+    def test_settings_that_would_falsify_a_fixed_count_are_refused(self):
+        for options, cause in ((["-bs", "5"], "leave out -bs"), (["-bm", "avgt"], "only in mode ss")):
+            entry = self.result(LOOPS, "Together/iterations", *options, *FAKE, status=1)
+            self.assertIn(cause, entry["benchrun"]["failure"]["message"])
+
+
+class Misuse(Case):
+    def test_each_failure_names_its_cause(self):
+        causes = {
+            "ErrorInLoop/threads:3": "SkipWithError: no AVX-512",
+            "ErrorInLoop/iterations:5/threads:3": "SkipWithError: no AVX-512",
+            "ErrorAfterLoop": "SkipWithError: wrong checksum",
+            "Throws/threads:2": "out of paper",
+            "NoLoop/threads:2": "without running its loop",
+            "LeavesEarly": "left its loop early",
+            "TwoLoops": "second loop",
+            "MissingArgument/1": "range(1)",
+            "LateMaxIterations": "inside the loop",
+            "ThreadedMaxIterations/threads:2": "several threads",
+            "LateManualTime/manual_time": "outside the loop",
+            "NoManualTime/manual_time": "never called",
+        }
+        entries = self.by_name(MISUSE, *QUICK, status=1)
+        self.assertEqual({name for name, entry in entries.items() if "failure" in entry["benchrun"]}, set(causes))
+        for name, cause in causes.items():
+            self.assertIn(cause, entries[name]["benchrun"]["failure"]["message"])
+        self.assertEqual(score(entries["LateManualTime/iterations:4/manual_time"]), 0.25e9)
+
+    def test_a_skip_releases_the_other_threads(self):
+        done = self.benchrun(MISUSE, "SkipBeforeLoop", *QUICK)
+        self.assertIn("no device", done.stdout + done.stderr)
+
+    def test_allow_skip_forgives_only_skip_with_error(self):
+        self.benchrun(MISUSE, "Error", "--allow-skip", "Error", *QUICK)
+        self.benchrun(MISUSE, "Throws", "--allow-skip", "Throws", *QUICK, status=1)
+
+    def test_a_repeated_name_is_numbered(self):
+        done = self.benchrun(MISUSE, "Twice.*", "-l")
+        self.assertEqual(done.stdout.split(), ["Twice", "Twice#2"])
+        self.assertIn("registered again", done.stderr)
+
+    def test_unknown_arguments_are_refused(self):
+        self.assert_refused([MISUSE, "--", "--fast"], "unrecognized argument: --fast", "main() returned 1")
+
+
+class Building(Case):
+    def build(self, source, *flags, **options):
+        return self.compile_plugin("built", source, COMPAT, "-O0", *flags, **options)
+
+    def test_clang_and_main_in_another_file(self):
+        (self.folder / "main.cpp").write_text(
+            HEADER + "int main() { benchmark::RunSpecifiedBenchmarks(\"-Other\"); }"
+        )
+        source = IDLE + 'BENCHMARK(Idle); BENCHMARK(Idle)->Name("Other");'
+        strict = ["-std=c++11", "-fno-exceptions", "-fno-rtti", "-Wall", "-Wextra", "-Wconversion", "-Werror"]
+        built = self.build(source, "main.cpp", *strict, "-Wl,--no-undefined", compiler="clang++")
+        self.assertEqual(list(self.by_name(built, *QUICK)), ["Idle"])
+
+    def test_a_bad_registration_is_refused(self):
+        self.assert_refused([self.build(IDLE + "BENCHMARK(Idle)->Range(9, 1);")], "no range from 9 to 1")
+
+    def test_mixing_both_apis_is_refused(self):
+        built = self.build(IDLE + "BENCHMARK(Idle);", SOURCE / "starter" / "lookup.cpp")
+        self.assert_refused([built], "cannot use both")
+
+    def test_unsupported_classes_name_their_counterparts(self):
+        (self.folder / "x.cpp").write_text(
+            HEADER + "struct Mine : benchmark::ConsoleReporter {}; struct Counting : benchmark::MemoryManager {};"
+        )
+        errors = self.execute("g++", "-fsyntax-only", COMPAT, INCLUDE, "x.cpp", status=1).stderr
+        self.assertIn("choose a format with -rf", errors)
+        self.assertIn("use -prof alloc", errors)

@@ -1,0 +1,15 @@
+foreach(name features loops misuse)
+  benchrun_add_plugin(gbench_${name} ${name}.cpp)
+  target_link_libraries(gbench_${name} PRIVATE benchrun::gbench)
+  set_target_properties(gbench_${name} PROPERTIES OUTPUT_NAME ${name})
+endforeach()
+set_target_properties(gbench_features PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
+target_compile_options(gbench_features PRIVATE -fno-exceptions -fno-rtti -Wpedantic -Wshadow)
+
+# The same file, as the program that it was written to be.
+find_package(benchmark QUIET)
+if(benchmark_FOUND)
+  add_executable(gbench_reference features.cpp)
+  target_link_libraries(gbench_reference PRIVATE benchmark::benchmark)
+  target_compile_options(gbench_reference PRIVATE -falign-functions=64 -Wno-deprecated-declarations)
+endif()
