@@ -50,7 +50,8 @@ require_packages() {
     as_root=(sudo)
   fi
   say "Installing missing packages${as_root[*]:+ through sudo}: ${missing[*]}"
-  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o Dpkg::Use-Pty=0 -o DPkg::Lock::Timeout=300)
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
+    apt-get -qq -o Dpkg::Use-Pty=0 -o DPkg::Lock::Timeout=300)
   # One unreachable third-party source makes the update fail, although the rest of it is usable.
   "${apt[@]}" update >&2 || say "apt-get update failed; trying the package lists that are here."
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 ||
