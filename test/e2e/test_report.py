@@ -7,7 +7,7 @@ import math
 import resource
 import unittest
 
-from harness import SOURCE, score
+from harness import FAKE_CLOCK, SOURCE, plugin, score, strict_json
 from result_files import ReportCase, change, comparison, entry, failed, metric
 
 JMH_RESULTS = SOURCE.parent / "shared" / "jmh-results"
@@ -51,6 +51,42 @@ class JmhFiles(ReportCase):
                         self.assertIn(f"{value:.3f}", cells)
                     if label:
                         self.assertLessEqual(wanted.items(), our["secondaryMetrics"][label].items())
+
+
+class OwnFiles(ReportCase):
+    def assert_holds(self, read, stored, place):
+        """Later versions may add keys, and may differ in the last digits of what they recompute."""
+        if isinstance(stored, dict):
+            for key in stored.keys() - {"formatVersion"}:
+                self.assert_holds(read.get(key), stored[key], f"{place}.{key}")
+        elif isinstance(stored, list):
+            self.assertEqual(len(read), len(stored), place)
+            for i, item in enumerate(stored):
+                self.assert_holds(read[i], item, f"{place}[{i}]")
+        elif isinstance(stored, float):
+            self.assertAlmostEqual(read, stored, delta=abs(stored) * 1e-9, msg=place)
+        else:
+            self.assertEqual(read, stored, place)
+
+    def test_files_of_format_1_lose_nothing(self):
+        # These two files stand for what users have saved: never write them again.
+        for name in "run.json", "comparison.json":
+            saved = (SOURCE / "test" / "e2e" / "format1" / name).read_bytes()
+            self.assert_holds(strict_json(self.render("json", saved)), strict_json(saved), name)
+
+    def test_a_report_gives_what_the_run_gave_in_every_format(self):
+        extensions = "json", "txt", "csv", "scsv", "md", "tex", "html", "gbench.json"
+
+        def outputs(stem):
+            return [word for extension in extensions for word in ("-rff", f"{stem}.{extension}")]
+
+        settings = [*FAKE_CLOCK, "-f", "3", "-wi", "1", "-i", "2", "-r", "10ms", "--tag", "a=1", "--tag", "b=2"]
+        self.benchrun(plugin("format_mixed"), *settings, *outputs("run"), status=1)
+        self.benchrun("report", "run.json", *outputs("report"), status=1)
+        for extension in extensions:
+            run, report = ((self.folder / f"{stem}.{extension}").read_text() for stem in ("run", "report"))
+            self.assertIn("Mixed.counted", run)
+            self.assertEqual(report, run, extension)
 
 
 class Reading(ReportCase):
