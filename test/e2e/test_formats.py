@@ -64,7 +64,8 @@ class Text(ReportCase):
 
     def test_profiles_keep_their_lines(self):
         profiles = [{"profiler": "stack", "report": "90%  hot\n  \x1bcold\n"}]
-        self.assertIn("stack\n  90%  hot\n    \\x1bcold\n", self.render("text", [entry("a", extras={"profiles": profiles})]))
+        text = self.render("text", [entry("a", extras={"profiles": profiles})])
+        self.assertIn("stack\n  90%  hot\n    \\x1bcold\n", text)
 
     def test_unrelated_parameters_do_not_multiply_the_size(self):
         text = self.render("text", [entry(f"b{i}", params={f"p{i}": "1"}) for i in range(1000)])
@@ -136,10 +137,9 @@ class Csv(ReportCase):
 
     def test_keeps_every_column_and_digit(self):
         late = {"bytes": metric([[1234567890123.4568]], "B")}
+        run = [entry("a", [[1.2345678901234567e-9]]), entry("b", params={"n": 'x,;"\ny'}, secondaryMetrics=late)]
         for form in "csv", "scsv":
-            first, second, counter = self.rows(
-                [entry("a", [[1.2345678901234567e-9]]), entry("b", params={"n": 'x,;"\ny'}, secondaryMetrics=late)], form
-            )
+            first, second, counter = self.rows(run, form)
             jmh = ["Benchmark", "Mode", "Threads", "Samples", "Score", "Score Error (99.9%)", "Unit", "Param: n"]
             self.assertEqual(list(first)[:8], jmh)
             self.assertEqual((float(first["Score"]), first["Param: n"]), (1.2345678901234567e-9, ""))
@@ -154,7 +154,8 @@ class Csv(ReportCase):
 
     def test_comparison(self):
         (row,) = self.rows(comparison(change("=a", "faster", -0.25)))
-        self.assertEqual([row[key] for key in ("Benchmark", "Verdict", "Change", "New Score")], ["'=a", "faster", "-0.25", "75"])
+        cells = [row[key] for key in ("Benchmark", "Verdict", "Change", "New Score")]
+        self.assertEqual(cells, ["'=a", "faster", "-0.25", "75"])
 
 
 class Rendered(HTMLParser):

@@ -115,7 +115,7 @@ class Page(ReportCase):
 
     def test_odd_numbers_draw_without_errors(self):
         values = 0, -5, 5e-324, 1.7e308, "+INF", "NaN"
-        odd = [entry("a", primaryMetric={**metric([]), "rawData": [[value] * 3]}, params={"n": str(value)}) for value in values]
+        odd = [entry("a", primaryMetric={**metric([]), "rawData": [[x] * 3]}, params={"n": str(x)}) for x in values]
         unbounded = change("a", "unresolved", 0, changeConfidence=["-INF", "+INF"])
         unknown = change("b", "failed", 0, change="NaN", changeConfidence=["NaN", "NaN"], pairs=[{}])
         for content in [], odd, [skipped("a", "why"), sampled("b", [])], comparison(), comparison(unbounded, unknown):

@@ -91,7 +91,8 @@ class OwnFiles(ReportCase):
 
 class Reading(ReportCase):
     def test_the_worked_example(self):
-        primary = self.result("report", self.save([entry("a", [[101971.731, 101948.261, 101934.465]])]))["primaryMetric"]
+        example = entry("a", [[101971.731, 101948.261, 101934.465]])
+        primary = self.result("report", self.save([example]))["primaryMetric"]
         self.assertAlmostEqual(primary["score"], 101951.485, delta=1e-3)
         self.assertAlmostEqual(primary["scoreError"], 343.73, delta=5e-3)
 
@@ -143,7 +144,8 @@ class Command(ReportCase):
 
     def test_the_exit_status_is_that_of_what_was_recorded(self):
         self.assertIn("SIGSEGV", self.benchrun("report", self.save([failed("a", "SIGSEGV")]), status=1).stdout)
-        self.assertIn("slower", self.benchrun("report", self.save(comparison(change("a", "slower", 1))), status=3).stdout)
+        regression = comparison(change("a", "slower", 1))
+        self.assertIn("slower", self.benchrun("report", self.save(regression), status=3).stdout)
 
     def test_the_output_may_be_an_input(self):
         self.benchrun("report", self.save([entry("a")]), self.save([entry("b")], "b.json"), "-rff", "in.json")
