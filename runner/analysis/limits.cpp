@@ -168,7 +168,7 @@ std::vector<Limit> suggest_limits(std::span<const Result> results, double headro
   for (const Result& result : results) {
     const auto add = [&](const std::string& label, const Metric& metric) {
       if (!std::isfinite(metric.score)) return;
-      const bool upper = !is_rate(metric.unit);
+      const bool upper = !more_is_better(label, metric.unit);
       Limit limit{.pattern = result.id.name,
                   .params = result.id.params,
                   .metric = label,

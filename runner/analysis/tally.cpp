@@ -85,7 +85,7 @@ void Tally::add_fork(int number, const ForkMeasurement& fork) {
 void Tally::add_iteration(const WindowReading& window, const TrialSummary& summary) {
   const TrialSpec& trial = run_.trial;
   const auto add_score = [&](Metric& metric, std::optional<std::size_t> member) {
-    if (trial.id.mode == Mode::sample) {
+    if (!window.histograms.empty()) {
       newest(metric.histograms, forks_).push_back(window_bins(trial, window, member));
     } else {
       newest(metric.raw, forks_).push_back(window_score(trial, window, member));

@@ -48,7 +48,9 @@ std::optional<double> convert_unit(double value, std::string_view from, std::str
   return source.scale == target.scale ? value : value * source.scale / target.scale;
 }
 
-bool is_rate(std::string_view unit) {
+bool more_is_better(std::string_view label, std::string_view unit) {
+  // Bytes allocated per second is a rate, and still a cost.
+  if (label.find("alloc.") != std::string_view::npos) return false;
   const std::string kind = quantity_of(unit).kind;
   return kind.ends_with("/time") || kind == "insns/clk";
 }

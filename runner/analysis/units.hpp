@@ -9,7 +9,7 @@ namespace benchrun::runner {
 // "ops/ms" and "ops/s". A unit that is not known converts only to itself.
 std::optional<double> convert_unit(double value, std::string_view from, std::string_view to);
 
-// Whether more is better in this unit, as in "ops/s".
-bool is_rate(std::string_view unit);
+// True for rates of work, such as "ops/s"; false for costs. `label` is empty for a primary score.
+bool more_is_better(std::string_view label, std::string_view unit);
 
 }  // namespace benchrun::runner

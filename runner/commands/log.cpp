@@ -41,6 +41,11 @@ std::string duration_text(double seconds) {
                      std::floor(std::fmod(whole, 3600) / 60));
 }
 
+std::string headline(const InvocationFacts& invocation) {
+  return fmt::format("# benchrun {} on {}, {} CPUs; seed {}", invocation.version, invocation.host.cpu,
+                     invocation.host.cpus, invocation.seed);
+}
+
 Log::Log(const Options& options)
     : verbosity_(options.verbosity),
       path_(options.log_file.value_or("")),

@@ -15,6 +15,9 @@ bool wants_colour(int descriptor);
 // "42 s", "3 min 20 s"
 std::string duration_text(double seconds);
 
+// The first line of a log.
+std::string headline(const InvocationFacts& invocation);
+
 // Plain lines on standard error or in the file of -o, and under them, on a terminal, a progress bar.
 class Log {
  public:

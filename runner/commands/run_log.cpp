@@ -71,8 +71,7 @@ RunLog::RunLog(Log& log, const std::vector<Run>& runs) : log_(log), runs_(runs) 
 
 void RunLog::header(const InvocationFacts& invocation) {
   const auto say = [this](const std::string& text) { log_.line("# " + text, Log::Tone::faint); };
-  say(fmt::format("benchrun {} on {}, {} CPUs; seed {}", invocation.version, invocation.host.cpu,
-                  invocation.host.cpus, invocation.seed));
+  log_.line(headline(invocation), Log::Tone::faint);
   std::set<const Catalog*> named;
   for (const Run& run : runs_) {
     const PluginFacts& plugin = run.catalog->plugin;

@@ -82,6 +82,14 @@ std::vector<std::string> find_plugins(const std::vector<std::string>& inputs) {
   return plugins;
 }
 
+bool is_library(const std::string& path) {
+  // Opening a named pipe would take its writer's one reader.
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return false;
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  char magic[SELFMAG];
+  return read(file.get(), magic, SELFMAG) == SELFMAG && std::memcmp(magic, ELFMAG, SELFMAG) == 0;
+}
+
 std::string file_stamp(const std::string& path) {
   struct stat facts {};
   if (stat(path.c_str(), &facts) != 0) return {};

@@ -30,6 +30,11 @@ class Precedence {
     return (given_.*field).value_or((declared_.*field).value_or(std::move(fallback)));
   }
 
+  template <class T>
+  bool has(std::optional<T> S::*field) const {
+    return (given_.*field).has_value() || (declared_.*field).has_value();
+  }
+
   Environment environment() const {
     Environment environment = declared_.environment;
     environment.add(given_.environment);
@@ -40,6 +45,17 @@ class Precedence {
   const SettingChoices& given_;
   SettingChoices declared_;
 };
+
+// A comparison wants many short-lived forks. It keeps a warmup that anybody asked for, but the length of the
+// measurement is its own to choose, unless the command line says otherwise; 0 leaves the choice open.
+void shorten_for_comparing(Settings& settings, const Precedence& from, const SettingChoices& given) {
+  if (!from.has(&S::warmup_iterations) && !from.has(&S::warmup_time)) {
+    settings.warmup.count = 1;
+    settings.warmup.time = time_span(2, TimeUnit::ms);
+  }
+  settings.measurement.count = given.iterations.value_or(1);
+  settings.measurement.time = given.time.value_or(TimeSpan{});
+}
 
 Settings settings_for(const Precedence& from, Mode mode) {
   const bool single_shot = mode == Mode::ss;
@@ -56,7 +72,7 @@ Settings settings_for(const Precedence& from, Mode mode) {
       .unit = from.pick(&S::unit, mode == Mode::thrpt ? TimeUnit::s : TimeUnit::ns),
       .timeout = from.pick(&S::timeout, default_timeout),
       .environment = from.environment(),
-      .threshold = from.pick(&S::threshold, 0.02),
+      .threshold = from.pick(&S::threshold, default_threshold),
       .unsliced = from.pick(&S::unsliced, false),
   };
 }
@@ -102,8 +118,12 @@ std::vector<TrialSpec> trials_of(const BenchmarkInfo& benchmark, const Options& 
   const std::vector<int> distribution = distribution_for(benchmark, from);
   std::vector<TrialSpec> trials;
   for (const Mode mode : from.pick(&S::modes, {Mode::avgt})) {
+    Settings settings = settings_for(from, mode);
+    if (options.command == Command::compare) settings.forks = 1;
+    if (options.command == Command::compare && mode != Mode::ss)
+      shorten_for_comparing(settings, from, options.settings);
     for (const int threads : thread_counts_for(from, distribution, cpus)) {
-      trials.push_back({{benchmark.name, {}, mode, threads}, settings_for(from, mode), distribution});
+      trials.push_back({{benchmark.name, {}, mode, threads}, settings, distribution});
     }
   }
   return trials;

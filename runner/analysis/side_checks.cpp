@@ -1,0 +1,104 @@
+#include "analysis/side_checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace benchrun::runner {
+namespace {
+
+std::string failure_note(const char* side, const Failure& failure) {
+  return fmt::format("{} failed in {}: {}", side, failure.phase, failure.message);
+}
+
+std::string settings_text(const Result& result, bool with_lengths) {
+  std::string text = fmt::format("-bs {} -opi {}", result.measurement.batch_size, result.ops_per_invocation);
+  if (!with_lengths) return text;
+  return fmt::format("{} x {} after {} x {}, {}", result.measurement.count, result.measurement.time,
+                     result.warmup.count, result.warmup.time, text);
+}
+
+std::string host_text(const Result& result) {
+  if (!result.invocation) return "an unrecorded host";
+  const HostFacts& host = result.invocation->host;
+  return fmt::format("{} ({}, {} CPUs, kernel {}{})", host.name, host.cpu, host.cpus, host.kernel,
+                     host.governor.empty() ? "" : ", " + host.governor);
+}
+
+// A build id names the code whatever its path; without one, the path is all there is.
+std::set<std::string> code_of(const ComparisonSide& side) {
+  std::set<std::string> code;
+  for (const LibraryFacts& library : side.libraries)
+    code.insert(library.build_id.empty() ? library.path : library.build_id);
+  return code;
+}
+
+bool belongs_to_system(const std::string& path) {
+  const auto has = [&path](const char* part) { return path.find(part) != std::string::npos; };
+  return path.starts_with("/usr/") || path.starts_with("/lib") || path.starts_with("/nix/store/") ||
+         has("/libstdc++.so") || has("/libgcc_s.so") || has("/libc++") || has("/libexec/benchrun/");
+}
+
+}  // namespace
+
+bool mark_unmeasured(Comparison& row, const Result& base, const Result& fresh) {
+  std::vector<std::string> notes;
+  if (base.failure) notes.push_back(failure_note("base", *base.failure));
+  if (fresh.failure) notes.push_back(failure_note("new", *fresh.failure));
+  if (base.skip_reason) notes.push_back("base skipped: " + *base.skip_reason);
+  if (fresh.skip_reason) notes.push_back("new skipped: " + *fresh.skip_reason);
+  if (notes.empty()) return false;
+
+  row.verdict = base.failure || fresh.failure ? Verdict::failed : Verdict::skipped;
+  if (row.verdict == Verdict::failed)
+    row.failed_side = !fresh.failure ? "base" : base.failure ? "both" : "new";
+  row.note = fmt::format("{}", fmt::join(notes, "; "));
+  row.change = not_a_number;
+  row.change_confidence = {not_a_number, not_a_number};
+  return true;
+}
+
+std::vector<Warning> differences_between(const Result& base, const Result& fresh, bool stored) {
+  std::vector<Warning> warnings;
+  const auto check = [&warnings](const char* id, const std::string& before, const std::string& after,
+                                 const char* advice) {
+    if (before != after)
+      warnings.push_back({id, fmt::format("base had {}, and new {}\n{}", before, after, advice)});
+  };
+  check("different-hosts", host_text(base), host_text(fresh),
+        "The change may be the machine's. Measure both on one machine, best by comparing the plugins.");
+  check("different-settings", settings_text(base, stored), settings_text(fresh, stored),
+        "The two scores may not mean the same. Give both sides the same settings.");
+  if (base.plugin && fresh.plugin) {
+    check("different-barriers", fmt::format("barrier version {}", base.plugin->barrier_version),
+          fmt::format("barrier version {}", fresh.plugin->barrier_version),
+          "The harness's own loop differs between the two. Build both with the same benchrun headers.");
+  }
+  return warnings;
+}
+
+std::vector<Warning> sameness_warnings(const ComparisonSide& base, const ComparisonSide& fresh,
+                                       const std::vector<std::string>& shared_on_purpose) {
+  constexpr const char* advice =
+      "A change that neither side loads cannot be seen. A copied plugin keeps its RUNPATH: build each side "
+      "in a "
+      "folder of its own, link statically, or choose the library with --base-preload and --new-preload.";
+  if (base.libraries.empty()) return {};
+  if (code_of(base) == code_of(fresh)) {
+    return {{"same-files", fmt::format("both sides loaded the very same code\n{}", advice)}};
+  }
+  std::vector<Warning> warnings;
+  for (const LibraryFacts& library : base.libraries) {
+    const auto is_it = [&library](const PluginFacts& plugin) { return plugin.path == library.path; };
+    if (belongs_to_system(library.path) || std::any_of(base.plugins.begin(), base.plugins.end(), is_it) ||
+        std::count(shared_on_purpose.begin(), shared_on_purpose.end(), library.path) != 0 ||
+        std::count(fresh.libraries.begin(), fresh.libraries.end(), library) == 0) {
+      continue;
+    }
+    warnings.push_back({"same-files", fmt::format("both sides loaded {}\n{}", library.path, advice)});
+  }
+  return warnings;
+}
+
+}  // namespace benchrun::runner

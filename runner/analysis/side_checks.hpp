@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "model/comparison.hpp"
+
+// Reasons why two sides may not be what the user thinks they are.
+namespace benchrun::runner {
+
+// Gives the row the verdict `failed` or `skipped`, and returns true, if either side has no sound score.
+bool mark_unmeasured(Comparison& row, const Result& base, const Result& fresh);
+
+// Hosts, settings and barrier versions that differ. The lengths of iterations count only between `stored`
+// runs.
+std::vector<Warning> differences_between(const Result& base, const Result& fresh, bool stored);
+
+// Sides that ran the same code, wholly or in a library of the user's own. `shared_on_purpose` holds real
+// paths.
+std::vector<Warning> sameness_warnings(const ComparisonSide& base, const ComparisonSide& fresh,
+                                       const std::vector<std::string>& shared_on_purpose);
+
+}  // namespace benchrun::runner

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+
+#include "model/comparison.hpp"
+#include "stats/interval.hpp"
+
+namespace benchrun::runner {
+
+// The chance that any interval in a whole table misses the truth.
+inline constexpr double table_alpha = 0.01;
+
+// The logarithm of a time or another cost, kept finite for zero and infinity.
+double log_cost(double cost);
+
+// Sets a row's verdict, change, interval and basis from its pairs. `alpha` is this look's share of the error
+// rate. Returns whether the verdict is so clear that more pairs would be wasted.
+bool judge_pairs(Comparison& row, double alpha);
+
+// The same from one interval for the log ratio.
+void judge_interval(Comparison& row, const stats::Interval& interval);
+
+// How many times more data would probably settle an unresolved row.
+double effort_to_settle(const Comparison& row);
+
+// "leans slower", "leans faster" or "leans same".
+std::string leaning(const Comparison& row);
+
+}  // namespace benchrun::runner

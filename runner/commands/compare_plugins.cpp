@@ -1,0 +1,137 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "analysis/side_checks.hpp"
+#include "commands/commands.hpp"
+#include "commands/compare.hpp"
+#include "commands/tournament.hpp"
+#include "plan/plan.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+struct Side {
+  std::vector<Listed> all;
+  std::vector<Run> runs;
+  ComparisonSide facts;
+
+  std::vector<RunId> ids() const {
+    std::vector<RunId> found;
+    found.reserve(runs.size());
+    for (const Run& run : runs) found.push_back(run.trial.id);
+    return found;
+  }
+};
+
+Side list_side(Workbench& workbench, const std::string& input, const SideOptions& own) {
+  Side side{.all = workbench.list({input}, own.environment), .facts = {.source = input}};
+  std::set<const Catalog*> seen;
+  for (const Listed& listed : side.all) {
+    if (seen.insert(listed.catalog.get()).second) side.facts.plugins.push_back(listed.catalog->plugin);
+  }
+  return side;
+}
+
+void plan_side(Side& side, const std::set<const BenchmarkInfo*>& chosen, const SideOptions& own,
+               const Workbench& workbench) {
+  Options options = workbench.options;
+  options.settings.environment.add(own.environment);
+  if (own.param) {
+    std::erase_if(options.params, [&own](const auto& param) { return param.first == own.param->first; });
+    options.params.push_back({own.param->first, {own.param->second}});
+  }
+  std::vector<Listed> selected = side.all;
+  std::erase_if(selected, [&chosen](const Listed& listed) { return !chosen.contains(listed.benchmark); });
+  side.runs = make_runs(selected, side.all, options, static_cast<int>(workbench.cpus.size()));
+}
+
+// Sides that are meant to share their code differ in some other way.
+bool differ_in_code_only(const CompareOptions& options) {
+  const auto tunes = [](const SideOptions& side) {
+    const NamedValues& variables = side.environment.variables;
+    return side.pattern || side.param ||
+           std::any_of(variables.begin(), variables.end(),
+                       [](const auto& variable) { return !variable.first.starts_with("LD_"); });
+  };
+  return !tunes(options.base_side) && !tunes(options.new_side);
+}
+
+std::vector<std::string> preloaded_on_both_sides(const Options& options) {
+  std::vector<std::string> paths;
+  for (const std::string& library : options.settings.environment.preload) {
+    std::error_code ignored;
+    paths.push_back(std::filesystem::canonical(library, ignored));
+  }
+  return paths;
+}
+
+void refuse_report_profilers(const Workbench& workbench) {
+  for (const auto& profiler : workbench.profilers) {
+    const std::string name = profiler->choice().name;
+    if (name == "stack" || name == "asm") {
+      throw InputError(
+          fmt::format("-prof {} gives no metric to compare; run it on each side by itself", name));
+    }
+  }
+}
+
+}  // namespace
+
+int compare_plugins(const Options& options) {
+  Outputs outputs(options, true);
+  Gate gate(options);
+  Workbench workbench(options);
+  refuse_report_profilers(workbench);
+  Side base = list_side(workbench, options.inputs.front(), options.compare.base_side);
+  Side fresh = list_side(workbench, options.inputs.back(), options.compare.new_side);
+
+  std::vector<Listed> both = base.all;
+  both.insert(both.end(), fresh.all.begin(), fresh.all.end());
+  std::set<const BenchmarkInfo*> chosen;
+  for (const Listed& listed : choose_benchmarks(both, options)) chosen.insert(listed.benchmark);
+  plan_side(base, chosen, options.compare.base_side, workbench);
+  plan_side(fresh, chosen, options.compare.new_side, workbench);
+  Pairing pairing = pair_runs(base.ids(), fresh.ids(), Options{.compare = options.compare});
+
+  std::vector<Run> compared;
+  std::size_t table_rows = 0;
+  for (const auto& [from, to] : pairing.matches) {
+    compared.push_back(fresh.runs[to]);
+    table_rows += Contest::row_labels(fresh.runs[to], options).size();
+  }
+  gate.check_plan(compared, fresh.all);
+  keep_own_shard(pairing, options);
+  std::vector<Tournament::Match> matches;
+  for (const auto& [from, to] : pairing.matches) matches.emplace_back(&base.runs[from], &fresh.runs[to]);
+
+  ComparisonReport report{.base_side = base.facts,
+                          .new_side = fresh.facts,
+                          .added = pairing.added,
+                          .removed = pairing.removed,
+                          .invocation = workbench.invocation};
+  Log log(options);
+  workbench.launcher().on_output = [&log](std::string_view bytes) { log.relay(bytes); };
+  log.line(headline(*workbench.invocation), Log::Tone::faint);
+  log.line(fmt::format("# Base: {}; new: {}", base.facts.source, fresh.facts.source), Log::Tone::faint);
+
+  Tournament tournament(workbench, log, matches, table_rows, report);
+  const auto save = [&] {
+    report.comparisons = tournament.rows();
+    if (!report.comparisons.empty()) outputs.save(Outputs::of(report));
+  };
+  const int stopped = until_stopped([&] { tournament.play([&] { outputs.save_when_due(save); }); }, log);
+
+  report.comparisons = tournament.rows();
+  if (stopped != exit_status::ok && report.comparisons.empty()) return stopped;
+  if (differ_in_code_only(options.compare)) {
+    report.warnings = sameness_warnings(report.base_side, report.new_side, preloaded_on_both_sides(options));
+  }
+  std::vector<Result> new_results = tournament.new_results();
+  const int judged = conclude_comparison(report, new_results, options, gate, outputs, log);
+  return stopped != exit_status::ok ? stopped : judged;
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,143 @@
+#include "plan/pairing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "model/error.hpp"
+#include "plan/selection.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+using Names = std::set<std::string_view>;
+
+Names names_in(const std::vector<RunId>& ids) {
+  Names names;
+  for (const RunId& id : ids) names.insert(id.name);
+  return names;
+}
+
+Names chosen(const Names& all, const std::vector<std::string>& patterns,
+             const std::vector<std::string>& excludes) {
+  const std::vector<std::string_view> names(all.begin(), all.end());
+  const std::vector<bool> selected = select_names(names, patterns, excludes);
+  Names kept;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (selected[i]) kept.insert(names[i]);
+  }
+  return kept;
+}
+
+Names side_names(const std::vector<RunId>& ids, const Names& selected, const SideOptions& side,
+                 const char* option) {
+  Names names = names_in(ids);
+  std::erase_if(names, [&selected](std::string_view name) { return !selected.contains(name); });
+  if (!side.pattern) return names;
+  names = chosen(names, {*side.pattern}, {});
+  if (names.empty()) throw InputError(fmt::format("{}: no benchmark matches '{}'", option, *side.pattern));
+  return names;
+}
+
+std::vector<std::size_t> rows_of(const std::vector<RunId>& ids, const Names& names, const SideOptions& side,
+                                 const ParamOverrides& overrides) {
+  // Stored results were not planned with -p, so here it chooses among them.
+  const auto is_wanted = [&overrides, &side](const auto& param) {
+    bool named = false;
+    for (const auto& [name, values] : overrides) {
+      if (name == param.first && std::count(values.begin(), values.end(), param.second) != 0) return true;
+      named = named || name == param.first;
+    }
+    return !named || param == side.param;
+  };
+  std::vector<std::size_t> rows;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    const NamedValues& params = ids[i].params;
+    if (!names.contains(ids[i].name) || !std::all_of(params.begin(), params.end(), is_wanted)) continue;
+    if (!side.param || std::count(params.begin(), params.end(), *side.param) != 0) rows.push_back(i);
+  }
+  return rows;
+}
+
+// What must be equal on both sides of a match.
+class MatchKey {
+ public:
+  MatchKey(const CompareOptions& options, const RunId* any_base, const RunId* any_new)
+      : by_name_(!options.base_side.pattern) {
+    if (options.base_side.param) ignored_.insert(options.base_side.param->first);
+    if (by_name_ || any_base == nullptr || any_new == nullptr) return;
+    std::map<std::string, int> sides_with;
+    for (const RunId* id : {any_base, any_new}) {
+      for (const auto& [name, value] : id->params) ++sides_with[name];
+    }
+    for (const auto& [name, sides] : sides_with) {
+      if (sides == 1) ignored_.insert(name);
+    }
+  }
+
+  std::string of(RunId id) const {
+    if (!by_name_) id.name.clear();
+    std::erase_if(id.params, [this](const auto& param) { return ignored_.contains(param.first); });
+    return key_of(id);
+  }
+
+ private:
+  bool by_name_;
+  std::set<std::string> ignored_;
+};
+
+}  // namespace
+
+Pairing pair_runs(const std::vector<RunId>& base, const std::vector<RunId>& fresh, const Options& options) {
+  const CompareOptions& sides = options.compare;
+  Names all = names_in(base);
+  all.merge(names_in(fresh));
+  const Names selected = chosen(all, options.patterns, options.excludes);
+  if (selected.empty()) refuse_empty_selection(options.patterns, !all.empty());
+
+  const Names base_names = side_names(base, selected, sides.base_side, "--base");
+  Names new_names = side_names(fresh, selected, sides.new_side, "--new");
+  if (sides.base_side.pattern && base_names.size() > 1) {
+    throw InputError(fmt::format("--base must select one benchmark, not: {}", fmt::join(base_names, ", ")));
+  }
+  if (sides.base_side.pattern && new_names.size() > 1) new_names.erase(*base_names.begin());
+
+  const std::vector<std::size_t> base_rows = rows_of(base, base_names, sides.base_side, options.params);
+  const std::vector<std::size_t> new_rows = rows_of(fresh, new_names, sides.new_side, options.params);
+  const MatchKey key(sides, base_rows.empty() ? nullptr : &base[base_rows[0]],
+                     new_rows.empty() ? nullptr : &fresh[new_rows[0]]);
+  std::map<std::string, std::size_t> base_by_key;
+  for (const std::size_t row : base_rows) {
+    if (const auto [other, is_new] = base_by_key.emplace(key.of(base[row]), row); !is_new) {
+      throw InputError(fmt::format("both {} and {} could be the base of one row; choose one with -p",
+                                   to_text(base[other->second]), to_text(base[row])));
+    }
+  }
+
+  Pairing pairing;
+  std::vector<bool> matched(base.size());
+  for (const std::size_t row : new_rows) {
+    if (const auto partner = base_by_key.find(key.of(fresh[row])); partner != base_by_key.end()) {
+      pairing.matches.emplace_back(partner->second, row);
+      matched[partner->second] = true;
+    } else {
+      pairing.added.push_back(fresh[row]);
+    }
+  }
+  for (const std::size_t row : base_rows) {
+    if (!matched[row]) pairing.removed.push_back(base[row]);
+  }
+  // A benchmark that is only new, or only old, is news. Two sides with nothing in common are a mistake.
+  if (pairing.matches.empty() && pairing.added.empty() == pairing.removed.empty()) {
+    throw InputError("the two sides have no run in common: names, parameters, mode and threads must agree" +
+                     (pairing.added.empty()
+                          ? ""
+                          : fmt::format("; base has {}, and new has {}", to_text(pairing.removed[0]),
+                                        to_text(pairing.added[0]))));
+  }
+  return pairing;
+}
+
+}  // namespace benchrun::runner

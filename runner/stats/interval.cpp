@@ -1,0 +1,61 @@
+#include "stats/interval.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "stats/sample.hpp"
+#include "stats/student.hpp"
+
+namespace benchrun::runner::stats {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+std::ptrdiff_t trimmed_from_each_end(const std::vector<double>& values) { return std::ssize(values) / 5; }
+
+Interval around(double estimate, double half_width) {
+  return {estimate, estimate - half_width, estimate + half_width};
+}
+
+}  // namespace
+
+double trimmed_mean(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  const std::ptrdiff_t cut = trimmed_from_each_end(values);
+  return Sample(std::vector(values.begin() + cut, values.end() - cut)).mean();
+}
+
+Interval trimmed_mean_interval(std::vector<double> values, double alpha) {
+  const double estimate = trimmed_mean(values);
+  if (values.size() < 3) return around(estimate, infinity);
+
+  std::sort(values.begin(), values.end());
+  const std::ptrdiff_t cut = trimmed_from_each_end(values);
+  std::fill(values.begin(), values.begin() + cut, values[cut]);
+  std::fill(values.end() - cut, values.end(), *(values.end() - cut - 1));
+  const auto count = static_cast<double>(values.size());
+  const double kept = count - 2 * static_cast<double>(cut);
+  const double standard_error = std::sqrt(Sample(values).variance() * (count - 1) / (kept * (kept - 1)));
+  return around(estimate, student_critical_value(alpha, kept - 1) * standard_error);
+}
+
+Interval difference_interval(const std::vector<double>& before, const std::vector<double>& after,
+                             double alpha) {
+  const Sample first(before);
+  const Sample second(after);
+  const double estimate = second.mean() - first.mean();
+  if (before.size() < 2 || after.size() < 2) return around(estimate, infinity);
+
+  const auto first_count = static_cast<double>(before.size());
+  const auto second_count = static_cast<double>(after.size());
+  const double first_part = first.variance() / first_count;
+  const double variance = first_part + second.variance() / second_count;
+  if (variance == 0) return around(estimate, 0);
+  const double share = first_part / variance;
+  const double freedom =
+      1 / (share * share / (first_count - 1) + (1 - share) * (1 - share) / (second_count - 1));
+  return around(estimate, student_critical_value(alpha, freedom) * std::sqrt(variance));
+}
+
+}  // namespace benchrun::runner::stats

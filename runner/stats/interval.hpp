@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+// Each interval misses the truth with probability `alpha`. With too few values its ends are infinite.
+namespace benchrun::runner::stats {
+
+struct Interval {
+  double estimate;
+  double low;
+  double high;
+
+  bool holds(double value) const { return low <= value && value <= high; }
+  bool lies_within(double least, double most) const { return least < low && high < most; }
+};
+
+// The mean of the middle 60%. NaN for no values.
+double trimmed_mean(std::vector<double> values);
+
+// For that mean, by Tukey and McLaughlin's method (Yuen's, for one sample): a few wild values cannot move or
+// widen it.
+Interval trimmed_mean_interval(std::vector<double> values, double alpha);
+
+// For mean(after) - mean(before), by Welch's method.
+Interval difference_interval(const std::vector<double>& before, const std::vector<double>& after,
+                             double alpha);
+
+}  // namespace benchrun::runner::stats
