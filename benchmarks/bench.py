@@ -1,0 +1,72 @@
+"""What the harness's own benchmarks share: building their programs and running benchrun."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Iterator, Union
+
+HERE = Path(__file__).resolve().parent
+BUILD = Path(os.environ.get("BENCHRUN_BUILD_DIR", HERE.parent / "build")).resolve()
+BENCHRUN = BUILD / "bin" / "benchrun"
+WORK = BUILD / "benchmarks"
+
+COMMON_FLAGS = ["-std=c++17", "-O2", "-falign-functions=64"]
+PLUGIN_FLAGS = ["-shared", "-fPIC", "-fvisibility=hidden", f"-I{HERE.parent / 'plugin-api' / 'include'}"]
+GOOGLE_FLAGS = ["-lbenchmark", "-lpthread"]
+
+Word = Union[str, int, Path]
+
+
+def run(*command: Word, statuses: tuple[int, ...] = (0,)) -> str:
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=False)
+    if done.returncode not in statuses:
+        sys.exit(f"{command[0]} exited with {done.returncode}:\n{done.stderr[-2000:]}")
+    return done.stdout
+
+
+def seconds(*command: Word) -> float:
+    start = time.perf_counter()
+    run(*command)
+    return time.perf_counter() - start
+
+
+def compile_command(source: str, output: str, *flags: str) -> list[Word]:
+    WORK.mkdir(parents=True, exist_ok=True)
+    return [os.environ.get("CXX", "c++"), *COMMON_FLAGS, HERE / source, *flags, "-o", WORK / output]
+
+
+def build(source: str, output: str, *flags: str) -> Path:
+    """Compiles unless the output is newer than every source and header that it could use."""
+    inputs = [*HERE.iterdir(), *(HERE.parent / "plugin-api" / "include").rglob("*")]
+    target = WORK / output
+    if not target.exists() or target.stat().st_mtime < max(path.stat().st_mtime for path in inputs):
+        run(*compile_command(source, output, *flags))
+    return target
+
+
+def benchrun(*arguments: Word) -> Any:
+    return json.loads(run(BENCHRUN, "-rff", "-", *arguments, statuses=(0, 3)))
+
+
+def google_times(program: Path, *flags: str) -> dict[str, list[float]]:
+    """Nanoseconds per iteration, for each repetition of each benchmark."""
+    times: dict[str, list[float]] = {}
+    for entry in json.loads(run(program, "--benchmark_format=json", *flags))["benchmarks"]:
+        if entry["run_type"] == "iteration":
+            times.setdefault(entry["name"], []).append(entry["real_time"])
+    return times
+
+
+@contextmanager
+def busy_neighbour() -> Iterator[None]:
+    """Keeps one CPU busy with arithmetic and memory traffic."""
+    churn = "block = bytes(8 << 20)\nwhile True: sum(range(100000)); bytearray(block)"
+    with subprocess.Popen([sys.executable, "-c", churn]) as neighbour:
+        try:
+            yield
+        finally:
+            neighbour.kill()
