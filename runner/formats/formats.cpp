@@ -1,10 +1,9 @@
 #include "formats/formats.hpp"
 
-#include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "formats/writers.hpp"
+#include "model/text.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -53,18 +52,13 @@ constexpr std::array formats{
            write_gbench, nullptr},
 };
 
-bool same_word(std::string_view given, std::string_view lower_case) {
-  return std::equal(given.begin(), given.end(), lower_case.begin(), lower_case.end(),
-                    [](unsigned char a, unsigned char b) { return std::tolower(a) == b; });
-}
-
 }  // namespace
 
 std::span<const Format> all_formats() { return formats; }
 
 const Format* format_named(std::string_view name) {
   for (const Format& format : formats) {
-    if (same_word(name, format.name)) return &format;
+    if (lower_case(name) == format.name) return &format;
   }
   return nullptr;
 }
@@ -76,7 +70,7 @@ const Format* format_for_path(std::string_view path) {
     for (const std::string_view extension : format.extensions) {
       if (extension.size() <= longest || extension.size() >= path.size()) continue;
       const std::size_t dot = path.size() - extension.size() - 1;
-      if (path[dot] != '.' || !same_word(path.substr(dot + 1), extension)) continue;
+      if (path[dot] != '.' || lower_case(path.substr(dot + 1)) != extension) continue;
       best = &format;
       longest = extension.size();
     }

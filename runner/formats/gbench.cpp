@@ -2,11 +2,11 @@
 #include <numeric>
 
 #include "analysis/summary.hpp"
+#include "analysis/units.hpp"
 #include "formats/json_stream.hpp"
 #include "formats/sheet_parts.hpp"
 #include "formats/utf8.hpp"
 #include "formats/writers.hpp"
-#include "model/time.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -25,11 +25,8 @@ std::string run_name(const RunId& id) {
 // What one thread takes for one operation. Always in nanoseconds, since compare.py converts no units.
 double nanoseconds_per_op(const Result& result, double score) {
   const std::string& unit = result.primary.unit;
-  const bool is_rate = unit.starts_with("ops/");
-  const auto time_unit = time_unit_named(is_rate ? unit.substr(4) : unit.substr(0, unit.rfind("/op")));
-  if (!time_unit) return not_a_number;
-  const auto length = static_cast<double>(nanoseconds_in(*time_unit));
-  return is_rate ? length * result.id.threads / score : length * score;
+  if (const auto rate = convert_unit(score, unit, "ops/s")) return 1e9 * result.id.threads / *rate;
+  return convert_unit(score, unit, "ns/op").value_or(not_a_number);
 }
 
 // Empty unless every time is a number, which is all that this format can hold.
