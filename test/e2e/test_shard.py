@@ -42,3 +42,10 @@ class Shards(Case):
     def test_shards_of_different_selections_do_not_pass_for_one_run(self):
         files = self.shard("1/2", *RUN), self.shard("2/2", *RUN, "first")
         self.assertIn("do not add up", self.benchrun("report", *files, status=2).stderr)
+
+    def test_shards_of_a_comparison_merge(self):
+        compare = ["compare", ROWS, ROWS, "first", "--budget", "50ms", "--threshold", "1000"]
+        files = [self.shard(which, *compare) for which in ("1/2", "2/2")]
+        merged = self.results("report", *files)["comparisons"]
+        self.assertCountEqual(identities(merged), [("Rows.first", size, "avgt", 1) for size in ("100", "9", "20", "3")])
+        self.assertIn("shard 2/2 is missing", self.benchrun("report", files[0], status=2).stderr)
