@@ -1,6 +1,7 @@
 // A benchmark is a named lambda. What it returns counts as used.
 //
 //     benchrun 01_hello.so -f 3 -wi 5 -i 5
+//     => log > 1
 
 #include <benchrun/benchrun.hpp>
 
