@@ -44,5 +44,8 @@ if(PROJECT_IS_TOP_LEVEL AND BENCHRUN_BUILD_RUNNER)
   if(BUILD_TESTING)
     add_subdirectory(test)
     add_subdirectory(test/gbench)
+    # A test builds the starter as a project of its own; this target only tells linters and editors its flags.
+    benchrun_add_plugin(starter_sources EXCLUDE_FROM_ALL starter/lookup.cpp starter/existing.cpp)
+    target_link_libraries(starter_sources PRIVATE benchrun_gbench)
   endif()
 endif()

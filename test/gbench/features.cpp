@@ -105,7 +105,7 @@ BENCHMARK(Idle)->Name("Product")->ArgsProduct({benchmark::CreateRange(2, 9, 3),
 BENCHMARK(Idle)->Name("Named")->ArgNames({"rows", ""})->Apply(AddArguments);
 BENCHMARK(Idle)->Name("OneName")->ArgName("size")->Arg(1)->Arg(2)->ThreadRange(1, 3);
 BENCHMARK(Idle)->Name("Threads")->Threads(5)->DenseThreadRange(1, 4, 2);
-BENCHMARK(Idle)->Name("PerCpu")->ThreadPerCpu();
+BENCHMARK(Idle)->Name("PerCpu")->ThreadPerCpu()->Arg(benchmark::CPUInfo::Get().num_cpus);
 BENCHMARK(Idle)->MinTime(0.01)->MinWarmUpTime(0.002)->Repetitions(2)->ReportAggregatesOnly();
 BENCHMARK(Idle)->Arg(1)->Iterations(7)->Repetitions(3)->MeasureProcessCPUTime()->UseRealTime()->Threads(2);
 BENCHMARK(Idle)->Name("DISABLED_Idle");
@@ -200,9 +200,18 @@ static void Sum(State& state, const std::vector<int>* numbers, int first) {
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   const std::vector<int> numbers(argc > 1 ? std::strlen(argv[1]) : 1);
-  benchmark::RegisterBenchmark(("Main/" + std::to_string(numbers.size())).c_str(), Sum, &numbers, 1);
+  const std::string text = "Main/" + std::to_string(numbers.size());
+  const char* name = text.c_str();  // version 1.7 takes no std::string
+  benchmark::RegisterBenchmark(name, Sum, &numbers, 1);
   benchmark::RegisterBenchmark("MainLambda", [&numbers](State& state) { Sum(state, &numbers, 2); })->Arg(1);
   benchmark::RegisterBenchmark("MainFunction", Idle);
+
+  // An argument is copied even when it could be moved, so the second name is the same with both libraries.
+  std::string kept = "Kept";
+  const auto with_text = [](State& state, const std::string&, const char*) { Idle(state); };
+  benchmark::RegisterBenchmark("Moved", with_text, static_cast<std::string&&>(kept), "literal");
+  name = kept.c_str();
+  benchmark::RegisterBenchmark(name, Idle);
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }

@@ -1,8 +1,6 @@
 // benchmark::Benchmark: a function, with the arguments and thread counts that make it a family of benchmarks.
 #pragma once
 
-#include <unistd.h>
-
 #include <functional>
 #include <string>
 #include <utility>
@@ -125,7 +123,7 @@ class Benchmark {
 
   Benchmark* Threads(int count) { return add_thread_counts({count}); }
   Benchmark* ThreadRange(int low, int high) { return add_thread_counts(CreateRange(low, high, 2)); }
-  Benchmark* ThreadPerCpu() { return add_thread_counts({sysconf(_SC_NPROCESSORS_ONLN)}); }
+  Benchmark* ThreadPerCpu() { return Threads(CPUInfo::Get().num_cpus); }
 
   Benchmark* DenseThreadRange(int low, int high, int step = 1) {
     std::vector<std::int64_t> counts = CreateDenseRange(low, high, step);

@@ -54,9 +54,21 @@ Benchmark* RegisterBenchmark(const std::string& name, Callable callable) {
       new detail::CallableBenchmark<Callable>(name, std::move(callable)));
 }
 
+namespace detail {
+
+// By value, so that arrays and functions become pointers.
+template <class Callable, class... Arguments>
+Benchmark* register_with_copies(const std::string& name, Callable callable,
+                                Arguments... arguments) {  // NOLINT(performance-unnecessary-value-param)
+  return ::benchmark::RegisterBenchmark(name, [=](State& state) { callable(state, arguments...); });
+}
+
+}  // namespace detail
+
+// Never moves from an argument: existing suites pass std::move(x), and then use x again.
 template <class Callable, class First, class... Rest>
-Benchmark* RegisterBenchmark(const std::string& name, Callable callable, First first, Rest... rest) {
-  return ::benchmark::RegisterBenchmark(name, [=](State& state) { callable(state, first, rest...); });
+Benchmark* RegisterBenchmark(const std::string& name, Callable&& callable, First&& first, Rest&&... rest) {
+  return detail::register_with_copies(name, callable, first, rest...);
 }
 
 inline void ClearRegisteredBenchmarks() { detail::registry().clear(); }

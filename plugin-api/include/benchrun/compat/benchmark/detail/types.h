@@ -1,6 +1,8 @@
 // The plain types of the API.
 #pragma once
 
+#include <unistd.h>
+
 #include <cstdint>
 #include <map>
 #include <string>
@@ -58,5 +60,14 @@ constexpr Counter::Flags operator|(Counter::Flags a, Counter::Flags b) {
 }
 
 using UserCounters = std::map<std::string, Counter>;
+
+struct CPUInfo {
+  int num_cpus;
+
+  static const CPUInfo& Get() {
+    static const CPUInfo info{static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN))};
+    return info;
+  }
+};
 
 }  // namespace benchmark

@@ -22,7 +22,7 @@ BENCHRUN_GBENCH_UNSUPPORTED(ProfilerManager,
                             "benchrun does not support ProfilerManager: use -prof or --wrap");
 BENCHRUN_GBENCH_UNSUPPORTED(ThreadRunnerBase,
                             "benchrun does not support ThreadRunner: it starts the threads");
-BENCHRUN_GBENCH_UNSUPPORTED(CPUInfo, "benchrun does not support CPUInfo: result files describe the host");
-using SystemInfo = CPUInfo;
+BENCHRUN_GBENCH_UNSUPPORTED(SystemInfo,
+                            "benchrun does not support SystemInfo: result files describe the host");
 
 }  // namespace benchmark
