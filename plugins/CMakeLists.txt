@@ -1,3 +1,7 @@
+# Spelt out even where it is the default, so that clang-tidy finds it among the compile commands.
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
 add_custom_target(benchrun_plugins)
 
 foreach(name machine stdlib)
