@@ -1,10 +1,10 @@
 // Some code has no steady state: each insertion makes the next one dearer, so a timed score depends on how
 // long you measure. Time a fixed amount of work instead: one shot of 5,000 calls, from an empty vector.
 //
-//     benchrun 13_batch_size.so -r 5ms
+//     benchrun 13_batch_size.so -wi 1 -w 5ms -r 5ms
 //     => growing warns not-steady
 //
-//     benchrun 13_batch_size.so -r 80ms
+//     benchrun 13_batch_size.so -wi 1 -w 80ms -r 80ms
 //     => score(growing) > 1.5 * score(growing@1)
 //     => growing warns not-steady
 //     => fixedBatch ~ fixedBatch@1
@@ -33,6 +33,7 @@ BENCHRUN_SUITE(BatchSize, suite) {
       .mode(benchrun::Mode::ss)
       .batch_size(5000)
       .warmup_batch_size(5000)
+      .forks(20)
       .warmup_iterations(3)
       .iterations(10);
 }
