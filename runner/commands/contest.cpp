@@ -68,6 +68,8 @@ Entrant Contest::entrant(std::size_t side, const SliceShape& shape, const std::v
                   static_cast<std::size_t>(run.trial.id.threads) + (run.benchmark->polls_stop_flag ? 1 : 0)};
   entrant.request.directed = entrant.request.report_at_once = true;
   entrant.request.cpus = cpus;
+  // At one address, the sides would share branch predictions, and one would learn from the other's inputs.
+  entrant.request.mapping_seed = stats::derive_seed(seed(), side_names[side], 0);
   return entrant;
 }
 

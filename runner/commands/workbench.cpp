@@ -83,7 +83,7 @@ ForkRequest Workbench::request_for(const Run& run, std::uint64_t seed) const {
                       .scopes = options.scopes,
                       .cpus = options.pin,
                       .seed = seed,
-                      .layout_seed = seed,
+
                       .report_at_once = options.verbosity == Verbosity::extra};
   for (const auto& profiler : profilers) request.profilers.push_back(profiler->choice());
   return request;

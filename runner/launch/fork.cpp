@@ -41,6 +41,8 @@ Fork::Fork(Launcher& launcher, ForkRequest request, const Environment& environme
   socket_ = Descriptor(ends[0]);
   const Descriptor its_socket(ends[1]);
   SpawnRequest spawning{.inherited = {its_socket.get(), shared_file.get()}};
+  // Both sides of a pair get one layout, from their seed, so that its luck cancels.
+  spawning.fixed_addresses = request.directed;
   Descriptor its_output;
   if (wrapped_) {
     spawning.command = launcher.wrapper_;

@@ -1,6 +1,7 @@
 #include "launch/spawn.hpp"
 
 #include <fcntl.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -55,6 +56,7 @@ struct Prepare : process::extend::handler {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(1);
     if (request.takes_terminal) give_terminal_to(getpid());
+    if (request.fixed_addresses) personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
     std::signal(SIGPIPE, SIG_DFL);
     std::signal(SIGXFSZ, SIG_DFL);
     dup2(request.input, STDIN_FILENO);

@@ -14,6 +14,7 @@ struct SpawnRequest {
   int output = 2;  // becomes standard output and error
   std::vector<int> inherited;
   bool takes_terminal = false;
+  bool fixed_addresses = false;  // without address randomisation, where that is allowed
 };
 
 // Starts a process as the leader of a new group, to be killed if this thread dies. The caller reaps it.

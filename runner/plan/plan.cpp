@@ -27,7 +27,10 @@ void check_states(const BenchmarkInfo& benchmark, const ScopeOverrides& override
     Scope scope = state.scope;
     for (const auto& [name, chosen] : overrides) scope = name == state.name ? chosen : scope;
     if (scope == Scope::group && benchmark.members.empty()) {
-      throw InputError(fmt::format("state '{}' has group scope, but this is not a group", state.name));
+      throw InputError(
+          fmt::format("state '{}' has group scope, but this is not a group; declare it with suite.group(), "
+                      "or give the state benchmark scope",
+                      state.name));
     }
     if (scope != Scope::thread && state.has_counters) {
       throw InputError(fmt::format("state '{}' has counters, so it must have thread scope", state.name));

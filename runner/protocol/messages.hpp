@@ -27,10 +27,10 @@ struct ForkRequest {
   ScopeOverrides scopes;
   std::vector<int> cpus;  // empty leaves the affinity alone
   std::vector<ProfilerChoice> profilers;
-  std::uint64_t seed = 0;         // what the benchmark sees
-  std::uint64_t layout_seed = 0;  // moves the stack and the heap
-  bool directed = false;          // the host sends each window, instead of the settings deciding them
-  bool report_at_once = false;    // otherwise readings are held back, so that the host sleeps
+  std::uint64_t seed = 0;          // for the benchmark, and for the places of the stack and the heap
+  std::uint64_t mapping_seed = 0;  // for the place of the plugin, in a directed fork
+  bool directed = false;           // the host sends each window, instead of the settings deciding them
+  bool report_at_once = false;     // otherwise readings are held back, so that the host sleeps
 };
 
 // The trial, or loading, ended early.

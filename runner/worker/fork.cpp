@@ -2,6 +2,7 @@
 
 #include "worker/affinity.hpp"
 #include "worker/calibration.hpp"
+#include "worker/layout.hpp"
 #include "worker/libraries.hpp"
 #include "worker/mixed_warmup.hpp"
 #include "worker/plugin.hpp"
@@ -37,7 +38,13 @@ bool run_request(const ForkRequest& request, Manifest& manifest, HostLink& link)
   std::vector<std::unique_ptr<Probe>> probes;
   for (const ProfilerChoice& choice : request.profilers) probes.push_back(make_probe(choice));
   Stage stage(request, *request.trial, manifest, link, Stage::Role::measured);
-  Trial(stage, probes).run();
+  Trial trial(stage, probes);
+  // Both sides of a pair start from the same heap, unless a shared warmup was meant to leave its mark.
+  if (request.directed && request.warm_first.empty() && request.mixed_paths.empty()) {
+    fill_heap_holes();
+    shift_heap(request.seed);
+  }
+  trial.run();
   if (stage.ended()) return !stage.failed();
 
   TrialSummary summary = stage.summary();

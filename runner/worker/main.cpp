@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <exception>
 
-#include "stats/random.hpp"
 #include "worker/fork.hpp"
+#include "worker/layout.hpp"
 #include "worker/socket_link.hpp"
 
 namespace {
@@ -16,16 +16,12 @@ using namespace benchrun::runner;
 
 constexpr std::int64_t longest_exit_ns = 30'000'000'000;
 
-// Address randomisation moves whole pages. Where data lies within a page decides cache-line splits and
-// aliasing, so forks must differ in that too, or they would all share one lucky or unlucky layout.
-[[gnu::noinline]] bool work_with_shifted_layout(SocketLink& link) {
-  stats::Random random(link.request().layout_seed);
-  constexpr std::size_t alignment = 16;
-  constexpr std::size_t places = 4096 / alignment;
-  [[maybe_unused]] static void* volatile heap_gap = std::malloc(4096 + alignment * random.below(places));
-  auto* stack_gap = static_cast<volatile char*>(alloca(alignment * (1 + random.below(places))));
-  *stack_gap = 0;
-  return work_as_fork(link.request(), link);
+[[gnu::noinline]] bool work_with_seeded_layout(SocketLink& link) {
+  const ForkRequest& request = link.request();
+  if (request.directed) shift_mappings(request.mapping_seed);
+  shift_heap(request.seed);
+  *static_cast<volatile char*>(alloca(stack_gap(request.seed, __builtin_frame_address(0)))) = 0;
+  return work_as_fork(request, link);
 }
 
 }  // namespace
@@ -40,7 +36,7 @@ int main(int argc, char** argv) {
     static auto* const link = new SocketLink(std::atoi(argv[1]), std::atoi(argv[2]));
     // What a benchmark printed before it crashed is the best clue to why.
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
-    if (!work_with_shifted_layout(*link)) {
+    if (!work_with_seeded_layout(*link)) {
       std::fflush(nullptr);
       _exit(1);
     }

@@ -1,4 +1,6 @@
 # Each source file here is one plugin. Plugins that need other flags are compiled by their tests.
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
 foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)

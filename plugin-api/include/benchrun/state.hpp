@@ -15,7 +15,7 @@ enum class Scope { thread, group, benchmark };
 
 // Gives one field cache lines of its own. Two lines, because processors fetch them in pairs.
 template <class T>
-struct alignas(128) alignas(T) Padded {
+struct alignas(alignof(T) > 128 ? alignof(T) : 128) Padded {
   T value{};
 
   T& operator*() { return value; }
