@@ -54,10 +54,14 @@ void fill_heap_holes() {
 }
 
 void shift_mappings(std::uint64_t seed) {
-  const std::size_t pages = 1 + stats::derive_seed(seed, "mappings", 0) % 16384;
   // Address space only. If there is none to spare, the layout just varies less.
-  static_cast<void>(
-      mmap(nullptr, pages * getpagesize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  const auto reserve = [](std::size_t pages) {
+    return mmap(nullptr, pages * getpagesize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
+                0);
+  };
+  const void* gap = reserve(1024 + stats::derive_seed(seed, "mappings", 0) % 16384);
+  // The loader leaves holes above the gap, and a small plugin would fall into one.
+  for (int count = 0; count < 256 && reserve(4) > gap;) ++count;
 }
 
 }  // namespace benchrun::runner
