@@ -85,6 +85,9 @@ class Loops(Case):
         self.assertEqual(score(entry, "calls"), 1000)
         self.assertAlmostEqual(score(entry, "items"), 1e6, delta=1)
 
+    def test_max_iterations_grows_without_an_iteration_time(self):
+        self.assertEqual(score(self.result(LOOPS, "SizedByMaxIterations", *FAKE_CLOCK, "--smoke"), "calls"), 1000)
+
     def test_threads_enter_and_leave_the_loop_together(self):
         for synchronised in ("true", "false"):
             entries = self.by_name(LOOPS, "Together", "-si", synchronised, *FAKE)

@@ -73,15 +73,18 @@ class Trial {
   // Finds a count whose loop fills a fifth of an iteration. The runner's own batches would stay tiny when the
   // code around the loop is slow.
   IterationCount rehearse() {
-    const double target_ns = static_cast<double>(context_.run->measurement->time_ns) / 5;
+    const double shortest_ns = 1e6;  // a comparison has slices, and no iteration time
+    const double target_ns =
+        std::max(static_cast<double>(context_.run->measurement->time_ns) / 5, shortest_ns);
     const IterationCount most = 1000000000;
     IterationCount count = 1;
-    while (count < most && !crew_.has_ended(context_)) {
+    // One long loop may be a stall, so it takes two in a row.
+    for (int long_loops = 0; long_loops < 2 && count < most && !crew_.has_ended(context_);) {
       const Loop loop = call(Loop::Kind::rehearsal, count);
       const double shortfall = target_ns / std::max(static_cast<double>(loop.rehearsal_time().count()), 1.0);
       const double grown = static_cast<double>(loop.granted()) * std::min(shortfall, 10.0);
       count = std::min(std::max(static_cast<IterationCount>(grown), count), most);
-      if (shortfall < 10) break;
+      long_loops = shortfall < 10 ? long_loops + 1 : 0;
     }
     return count;
   }
