@@ -1,9 +1,24 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
+
+# Preloaded into forks. It must not pull in a C++ library, nor have its own calls rewritten as calls to itself.
+file(GLOB preload_sources CONFIGURE_DEPENDS alloc/preload/*.cpp)
+add_library(benchrun-alloc MODULE ${preload_sources})
+target_include_directories(benchrun-alloc PRIVATE ${PROJECT_SOURCE_DIR}/runner)
+target_compile_options(benchrun-alloc PRIVATE -fno-builtin -fno-exceptions -fasynchronous-unwind-tables
+                                              -ftls-model=initial-exec -fvisibility=hidden -fno-sanitize=all)
+target_link_options(benchrun-alloc PRIVATE -Wl,--as-needed -Wl,-z,now -fno-sanitize=all)
+target_link_libraries(benchrun-alloc PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(benchrun-alloc PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${BENCHRUN_HELPER_OUTPUT} DEBUG_POSTFIX "")
+install(TARGETS benchrun-alloc DESTINATION ${BENCHRUN_HELPER_DIR})
+
 # Probes run inside the worker, so they may use nothing that needs a shared library.
 file(GLOB_RECURSE probe_sources CONFIGURE_DEPENDS *probe*.cpp)
 add_library(benchrun_probes STATIC ${probe_sources})
-target_link_libraries(benchrun_probes PUBLIC benchrun_model)
+target_link_libraries(benchrun_probes PUBLIC benchrun_model PRIVATE Threads::Threads rt ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM host_sources ${probe_sources})
+list(REMOVE_ITEM host_sources ${probe_sources} ${preload_sources})
 add_library(benchrun_profilers STATIC ${host_sources})
-target_link_libraries(benchrun_profilers PUBLIC benchrun_model fmt::fmt)
+target_link_libraries(benchrun_profilers PUBLIC benchrun_probes fmt::fmt PRIVATE benchrun_formats PkgConfig::libdw)
+add_dependencies(benchrun_profilers benchrun-alloc)

@@ -28,6 +28,8 @@ class Profiler {
   virtual ProfilerChoice choice() const = 0;
   // Libraries that a profiled fork must load first.
   virtual std::vector<std::string> preload() const { return {}; }
+  // What it cannot do on this machine, for -lprof.
+  virtual std::string limitation() const { return {}; }
   // Null if the probe's values are all there is.
   virtual std::unique_ptr<RunProfile> begin_run(const RunId&) const { return nullptr; }
 };

@@ -1,0 +1,95 @@
+#include <dlfcn.h>
+
+#include <deque>
+#include <stdexcept>
+#include <utility>
+
+#include "profilers/alloc/ledger.hpp"
+#include "profilers/probes.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+using alloc::Ledger;
+using alloc::ThreadLedger;
+
+const void* file_of(const void* address) {
+  Dl_info place{};
+  return dladdr(address, &place) != 0 ? place.dli_fbase : nullptr;
+}
+
+Ledger& live_ledger() {
+  auto* ledger = static_cast<Ledger*>(dlsym(RTLD_DEFAULT, alloc::ledger_symbol));
+  if (ledger == nullptr || file_of(dlsym(RTLD_DEFAULT, "malloc")) != file_of(ledger)) {
+    throw std::runtime_error("-prof alloc cannot count: its library is not the first in LD_PRELOAD");
+  }
+  if (const char* file = ledger->find_bypass()) {
+    throw std::runtime_error(std::string("-prof alloc cannot count: ") + file +
+                             " has its own malloc or operator new, which bypasses the process's allocator; "
+                             "load that allocator as a shared library, with --preload");
+  }
+  return *ledger;
+}
+
+class AllocThread final : public ThreadProbe {
+ public:
+  explicit AllocThread(Ledger& ledger) : own(*ledger.this_thread()), ledger_(ledger) {
+    own.state = ThreadLedger::State::untimed;
+  }
+
+  void resume() override {
+    own.held = 0;
+    own.state = ThreadLedger::State::timed;
+    ++ledger_.open_spans;
+  }
+
+  // What a span leaves allocated may be freed by a fixture, unseen, so it stops counting as live.
+  void pause() override {
+    own.state = ThreadLedger::State::untimed;
+    if (--ledger_.open_spans == 0) {
+      ledger_.live.store(0, std::memory_order_relaxed);
+    } else if (own.held > 0) {
+      ledger_.change_live(-own.held);
+    }
+  }
+
+  ThreadLedger& own;
+
+ private:
+  Ledger& ledger_;
+};
+
+class AllocProbe final : public Probe {
+ public:
+  explicit AllocProbe(bool tracks_peak) : ledger_(live_ledger()) { ledger_.tracks_peak = tracks_peak; }
+
+  ThreadProbe* attach_thread() override { return &threads_.emplace_back(ledger_); }
+
+  void end_window(std::vector<ProbeValue>& values) override {
+    auto count = static_cast<double>(ledger_.helper_count.exchange(0));
+    auto bytes = static_cast<double>(ledger_.helper_bytes.exchange(0));
+    for (AllocThread& thread : threads_) {
+      count += static_cast<double>(std::exchange(thread.own.count, 0));
+      bytes += static_cast<double>(std::exchange(thread.own.bytes, 0));
+    }
+    values.push_back({"alloc.count.norm", "#/op", ProbeKind::per_operation, count});
+    values.push_back({"alloc.rate.norm", "B/op", ProbeKind::per_operation, bytes});
+    values.push_back({"alloc.rate", "MiB/s", ProbeKind::per_second, bytes / (1 << 20)});
+    if (ledger_.tracks_peak) {
+      values.push_back(
+          {"alloc.peak.live", "B", ProbeKind::max, static_cast<double>(ledger_.peak.exchange(0))});
+    }
+  }
+
+ private:
+  Ledger& ledger_;
+  std::deque<AllocThread> threads_;
+};
+
+}  // namespace
+
+std::unique_ptr<Probe> make_alloc_probe(const ProfilerChoice& choice) {
+  return std::make_unique<AllocProbe>(option_of(choice, "peak") == "true");
+}
+
+}  // namespace benchrun::runner

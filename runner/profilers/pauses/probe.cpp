@@ -1,0 +1,111 @@
+#include <sys/prctl.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <deque>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "profilers/probes.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using std::chrono::microseconds;
+
+// The time that one thread has spent in spans, in one word that the ticker can read. Inside a span it lacks
+// the time at which that span will end, and so is negative.
+class alignas(64) SpanTime final : public ThreadProbe {
+ public:
+  void resume() override { sum_.store(sum_.load() - now(), std::memory_order_relaxed); }
+  void pause() override { sum_.store(sum_.load() + now(), std::memory_order_relaxed); }
+
+  // Since the last call.
+  Clock::duration take() {
+    const Clock::duration sum = sum_.load();
+    const Clock::duration total = sum.count() < 0 ? sum + now() : sum;
+    return total - std::exchange(taken_, total);
+  }
+
+ private:
+  static Clock::duration now() { return Clock::now().time_since_epoch(); }
+
+  std::atomic<Clock::duration> sum_{};
+  Clock::duration taken_{};
+};
+
+class PausesProbe final : public Probe {
+ public:
+  PausesProbe(microseconds period, microseconds threshold)
+      : period_(period), threshold_(threshold), ticker_([this] { tick(); }) {}
+
+  ~PausesProbe() override {
+    closing_ = true;
+    ticker_.join();
+  }
+
+  ThreadProbe* attach_thread() override {
+    const std::scoped_lock lock(mutex_);
+    return &threads_.emplace_back();
+  }
+
+  void begin_window() override {
+    const std::scoped_lock lock(mutex_);
+    look();
+    stalls_ = {};
+  }
+
+  void end_window(std::vector<ProbeValue>& values) override {
+    const std::scoped_lock lock(mutex_);
+    look();  // the ticker may not have woken from the last stall yet
+    values.push_back({"pauses", "ms", ProbeKind::sum, stalls_.total_ms});
+    values.push_back({"pauses.count", "#", ProbeKind::sum, stalls_.count});
+    values.push_back({"pauses.max", "ms", ProbeKind::max, stalls_.longest_ms});
+  }
+
+ private:
+  void tick() {
+    prctl(PR_SET_TIMERSLACK, 1UL);
+    while (!closing_) {
+      std::this_thread::sleep_for(period_);
+      const std::scoped_lock lock(mutex_);
+      look();
+    }
+  }
+
+  // Only the lateness that some thread spent in timed spans counts.
+  void look() {
+    Clock::duration timed{};
+    for (SpanTime& thread : threads_) timed = std::max(timed, thread.take());
+    const std::chrono::duration<double, std::milli> late = timed - period_;
+    if (late <= threshold_) return;
+    stalls_ = {stalls_.total_ms + late.count(), stalls_.count + 1,
+               std::max(stalls_.longest_ms, late.count())};
+  }
+
+  struct Stalls {
+    double total_ms = 0;
+    double count = 0;
+    double longest_ms = 0;
+  };
+
+  const microseconds period_;
+  const microseconds threshold_;
+  std::mutex mutex_;
+  std::deque<SpanTime> threads_;
+  Stalls stalls_;
+  std::atomic<bool> closing_{false};
+  std::thread ticker_;
+};
+
+}  // namespace
+
+std::unique_ptr<Probe> make_pauses_probe(const ProfilerChoice& choice) {
+  return std::make_unique<PausesProbe>(microseconds(std::stol(option_of(choice, "period"))),
+                                       microseconds(std::stol(option_of(choice, "threshold"))));
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profilers/counting/span_counter.hpp"
+
+namespace benchrun::runner {
+
+struct PerfEvent {
+  std::string name;
+  std::uint32_t type = 0;
+  std::uint64_t config = 0;
+  bool exact = false;      // the same code always gives the same count
+  bool in_kernel = false;  // it only ever happens there
+  std::string unit = "#/op";
+};
+
+const std::vector<PerfEvent>& named_events();
+
+// One of those in any letter case, or a raw event such as "r01c2".
+std::optional<PerfEvent> find_event(std::string_view name);
+
+// An event of the calling thread. With a period, it overflows that often.
+class OpenEvent {
+ public:
+  explicit OpenEvent(const PerfEvent& event, std::uint64_t period = 0);
+  OpenEvent(const OpenEvent&) = delete;
+  OpenEvent& operator=(const OpenEvent&) = delete;
+  ~OpenEvent();
+
+  int descriptor() const { return descriptor_; }
+  // The reason and the remedy; empty if it is open.
+  const std::string& failure() const { return failure_; }
+  // Leaves `count` as it is if the event cannot be read.
+  void read(Count& count) const;
+
+ private:
+  int descriptor_;
+  std::string failure_;
+};
+
+struct EventMetrics {
+  std::vector<ProbeValue> values;
+  std::vector<std::string> notes;
+};
+
+// `threads` holds one total for each event, for each thread.
+EventMetrics event_metrics(const std::vector<PerfEvent>& events,
+                           const std::vector<std::vector<SpanCounter::Total>>& threads);
+
+}  // namespace benchrun::runner
