@@ -1,6 +1,10 @@
 // Allocation counts are exact where times are noisy, so they explain a score and make a steady gate.
 //
 //     benchrun 40_profiler_alloc.so -prof alloc
+//     => growing:alloc.count.norm = 11
+//     => reserved:alloc.count.norm = 1
+//     => reserved:alloc.rate.norm = 4000
+//     => reused:alloc.count.norm = 0
 //
 // `growing` allocates 11 times for 1,000 numbers, and `reserved` once, for 4,000 bytes. `reused` shows 0: its
 // buffer comes from a fixture, and profilers see only timed calls.

@@ -1,6 +1,9 @@
 // New memory is not there until it is touched, and the kernel does that work.
 //
 //     benchrun 41_profiler_rusage.so -prof rusage
+//     => newPages:rusage.faults.minor.norm > 15
+//     => oldPages:rusage.faults.minor.norm < 1
+//     => newPages:rusage.system.norm > newPages:rusage.user.norm
 //
 // Both fill 1 MiB. `newPages` takes a minor fault for each page, 256 where pages are 4 KiB, and spends most
 // of its time in rusage.system.norm. `oldPages` takes none, and stays in user code.

@@ -1,6 +1,7 @@
 // Sampled stacks show which functions a score is made of.
 //
 //     benchrun 43_profiler_stack.so -prof stack:dir=profiles
+//     => page > 1000
 //
 // `parse` has about 75% of the samples and `render` 25%. `load` runs in a fixture and does not appear, slow
 // as it is. Open the SVG file in profiles/ with a browser: a box is as wide as its share, and stands on its

@@ -1,6 +1,7 @@
 // A slow call is either the code's fault or the machine's. A thread that only sleeps and wakes tells which.
 //
 //     benchrun 45_profiler_pauses.so -prof pauses
+//     => hiccup:p1.00 > 4900000
 //
 // `steady` does the same work on every call, so a long tail in its percentiles comes from the machine, and
 // pauses.max is then of the same order. `hiccup` waits 5 ms on every 2,000th call: its tail is long even when

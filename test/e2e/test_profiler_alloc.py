@@ -83,5 +83,12 @@ class Alloc(Case):
         padded = self.compile_plugin("padded", OWN_NEW % "std::malloc(size + 1000)")
         self.assertEqual(counts(self.result(padded, "-bm", "ss", "-f", "1", "-prof", "alloc")), (1, 1008))
 
+    def test_a_comparison_can_gate_on_it(self):
+        source = '#include <benchrun/benchrun.hpp>\n#include <vector>\n'
+        source += 'BENCHRUN_SUITE(V, suite) { suite.add("make", [] { return std::vector<char>(SIZE); }); }'
+        sides = [self.compile_plugin(f"side{size}", source, f"-DSIZE={size}") for size in (64, 96)]
+        done = self.results("compare", *sides, "-prof", "alloc", "--metric", "alloc.rate.norm", status=3)
+        self.assertAlmostEqual(done["comparisons"][0]["change"], 0.5)
+
     def test_it_needs_a_fork(self):
         self.assert_refused([plugin("profiled_heap"), "-f", "0", "-prof", "alloc"], "-f 0")

@@ -91,7 +91,12 @@ class Rusage(Case):
     def test_cpu_time_is_that_of_timed_calls(self):
         entry = self.result(KERNEL, "fakeTime", *SHORT, *FAKE_CLOCK, "-prof", "rusage")
         self.assertEqual(score(entry, "rusage.cpu.norm"), 7000)
-        self.assertAlmostEqual(score(entry, "rusage.user.norm") + score(entry, "rusage.system.norm"), 7000)
+
+    def test_page_faults_cost_system_time(self):
+        entry = self.result(KERNEL, "large", *ONCE, "-bs", "10", "-prof", "rusage")
+        cpu, user, system = (score(entry, f"rusage.{part}.norm") for part in ("cpu", "user", "system"))
+        self.assertGreater(system, user)
+        self.assertAlmostEqual((user + system) / cpu, 1)
 
     def test_a_sleep_is_a_voluntary_switch(self):
         entry = self.result(KERNEL, "sleeps", *SHORT, "-prof", "rusage")

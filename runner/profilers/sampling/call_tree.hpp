@@ -33,6 +33,7 @@ class CallTree {
     if (left == 0) {
       nodes_[node].weight += weight;
       ++samples_;
+      squared_weights_ += std::uint64_t{weight} * weight;
     } else {
       ++lost_;
     }
@@ -41,6 +42,7 @@ class CallTree {
 
   const std::vector<Node>& nodes() const { return nodes_; }
   std::uint64_t samples() const { return samples_; }
+  std::uint64_t squared_weights() const { return squared_weights_; }
   std::uint64_t lost() const { return lost_; }
 
  private:
@@ -62,6 +64,7 @@ class CallTree {
   std::vector<Node> nodes_;
   std::size_t used_ = 0;
   std::uint64_t samples_ = 0;
+  std::uint64_t squared_weights_ = 0;
   std::uint64_t lost_ = 0;
   std::atomic_flag busy_;
 };

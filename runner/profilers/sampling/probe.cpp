@@ -84,19 +84,33 @@ class ThreadSampler final : public ThreadProbe {
   }
   void pause() override { timed_.store(false, std::memory_order_release); }
 
-  void on_signal(const siginfo_t& signal, const ucontext_t& context) {
-    const bool tick = signal.si_signo == tick_signal;
-    const bool in_kernel = tick && tick_hit_kernel();
-    if (!timed_.load(std::memory_order_acquire) || (tick && has_event_ && !in_kernel)) return;
-
-    frames_[0] = kernel_mark;
-    const std::size_t depth = unwinder_.walk(program_counter(context), std::span(frames_).subspan(1));
-    if (depth == 0) return;
-    tree_.add(std::span(frames_).first(depth + 1).subspan(in_kernel ? 0 : 1),
-              tick ? 1 + signal.si_overrun : 1);
+  void on_signal(const siginfo_t& signal, std::uintptr_t interrupted) {
+    if (signal.si_signo == event_signal) {
+      record(interrupted, false, 1);
+      last_event_ = {interrupted, read_ns(CLOCK_MONOTONIC)};
+      return;
+    }
+    const bool in_kernel = tick_hit_kernel();
+    if (!has_event_ || (in_kernel && !tick_hit_sampling(interrupted))) {
+      record(interrupted, in_kernel, 1 + signal.si_overrun);
+    }
   }
 
  private:
+  void record(std::uintptr_t interrupted, bool in_kernel, std::uint32_t weight) {
+    if (!timed_.load(std::memory_order_acquire)) return;
+    frames_[0] = kernel_mark;
+    const std::size_t depth = unwinder_.walk(interrupted, std::span(frames_).subspan(1));
+    if (depth != 0) tree_.add(std::span(frames_).first(depth + 1).subspan(in_kernel ? 0 : 1), weight);
+  }
+
+  // The kernel was only delivering the event's signal, or returning from it.
+  bool tick_hit_sampling(std::uintptr_t interrupted) const {
+    constexpr std::int64_t longest_return_ns = 25'000;
+    return interrupted == last_event_.first &&
+           read_ns(CLOCK_MONOTONIC) - last_event_.second < longest_return_ns;
+  }
+
   bool tick_hit_kernel() {
     const std::int64_t user = read_ns(charged_user_clock);
     const std::int64_t system = read_ns(charged_clock) - user;
@@ -111,6 +125,7 @@ class ThreadSampler final : public ThreadProbe {
   bool has_event_ = false;
   bool entry_sought_ = false;
   std::atomic<bool> timed_{false};
+  std::pair<std::uintptr_t, std::int64_t> last_event_;  // where and when
   std::int64_t user_ns_ = 0;
   std::int64_t system_ns_ = 0;
   std::array<std::uintptr_t, deepest_stack> frames_{};
@@ -118,7 +133,8 @@ class ThreadSampler final : public ThreadProbe {
 
 void handle_signal(int, siginfo_t* signal, void* context) {
   const int kept = errno;
-  if (sampler_of_thread != nullptr) sampler_of_thread->on_signal(*signal, *static_cast<ucontext_t*>(context));
+  if (sampler_of_thread != nullptr)
+    sampler_of_thread->on_signal(*signal, program_counter(*static_cast<ucontext_t*>(context)));
   errno = kept;
 }
 

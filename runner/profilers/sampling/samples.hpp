@@ -42,6 +42,7 @@ struct Samples {
   std::map<std::vector<Frame>, std::uint64_t> stacks;  // the outermost frame first, with its weight
   std::uint64_t weight = 0;                            // in sampling periods
   std::uint64_t count = 0;
+  std::uint64_t squared_weights = 0;
   std::uint64_t lost = 0;
   std::map<std::string, std::string> stamps;  // of each file when it was sampled; empty if they differ
 };

@@ -58,6 +58,7 @@ std::string encode_samples(const CallTree& tree) {
   const std::vector<Segment> segments = code_segments();
   std::string out;
   put(out, tree.samples());
+  put(out, tree.squared_weights());
   put(out, tree.lost());
   put(out, segments.size());
   for (const Segment& segment : segments) {
@@ -88,6 +89,7 @@ void Samples::add_fork(std::string_view encoded) {
   std::size_t next = 0;
   const auto number = [&] { return std::stoull(fields.at(next++)); };
   count += number();
+  squared_weights += number();
   lost += number();
   std::vector<std::string> files;
   for (auto left = number(); left > 0; --left) {
@@ -109,8 +111,8 @@ void Samples::add_fork(std::string_view encoded) {
 std::string Samples::summary() const {
   if (count == 0)
     return "No samples: the timed calls used too little CPU time. Measure for longer, with -r or -i.\n";
-  // Two standard errors of a share of one half, which is the least certain.
-  const auto points = std::lround(std::ceil(100 / std::sqrt(static_cast<double>(count))));
+  // Two standard errors of a share of one half, which is the least certain. Unequal weights widen it.
+  const auto points = std::lround(std::ceil(100 * std::sqrt(squared_weights) / static_cast<double>(weight)));
   std::string text = std::to_string(count) +
                      " samples of CPU time in timed calls; shares are good to about " +
                      std::to_string(points) + (points == 1 ? " point.\n" : " points.\n");
