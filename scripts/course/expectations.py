@@ -9,7 +9,7 @@ from course.results import Result
 Steps = list[list[Result]]
 
 NUMBER = r"\d+(?:\.\d+)?"
-SELECTOR = re.compile(r"(?P<name>[\w<>]+)(?:\[(?P<traits>[^]]+)\])?(?::(?P<label>[\w.]+))?(?:@(?P<step>[1-9]))?")
+SELECTOR = re.compile(r"(?P<name>[\w<>]+)(?:\[(?P<traits>[^]]+)\])?(?::(?P<label>[\w.-]+))?(?:@(?P<step>[1-9]))?")
 WARNS = re.compile(r"(?P<who>\S+) (?P<verb>warns|may warn) (?P<id>[\w-]+)")
 
 RELATIONS: dict[str, Callable[[float, float], bool]] = {

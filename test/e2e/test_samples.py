@@ -63,7 +63,7 @@ def result(name, forks, warnings=(), threads=1, **params):
         "measurementBatchSize": 1,
         "params": params,
         "primaryMetric": {"score": sum(scores) / len(scores), "scoreUnit": "ns/op", "rawData": forks},
-        "secondaryMetrics": {"bytes": {"score": 64, "scoreUnit": "B/s"}},
+        "secondaryMetrics": {"raw-bytes.norm": {"score": 64, "scoreUnit": "B/s"}},
         "benchrun": {"opsPerInvocation": 1, "warnings": [{"id": warning} for warning in warnings]},
     })
 
@@ -86,7 +86,7 @@ class Checker(Case):
             ("b[threads=2] = 20", "b[threads=2] = 21"),
             ("score(a) = 3", "a = 3"),
             ("fork_gap(a) = 4", "forks(a) = 4"),
-            ("a:bytes = 640 / b[size=1]", "a:bytes = 1"),
+            ("a:raw-bytes.norm = 640 / b[size=1]", "a:raw-bytes.norm = 1"),
             ("b[size=1] warns not-steady", "b warns not-steady"),
             ("b may warn not-steady", "a fails"),
         ]:
