@@ -1,7 +1,7 @@
 // The same instructions can take very different times. The processor's counters say why.
 //
 //     benchrun 42_profiler_perfnorm.so -prof perfnorm
-//     => scattered:task-clock > 3 * inOrder:task-clock
+//     => scattered > 3 * inOrder
 //
 // Both follow one link per call. Expect equal `instructions`, but for `scattered` a cache miss on most calls
 // and a far lower IPC. Many virtual machines have no such counters: there you get task-clock and page-faults,

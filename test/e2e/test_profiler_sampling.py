@@ -52,6 +52,11 @@ class Sampling(Case):
         self.sample(SPLIT, "tiny", "-prof", "stack:dir=out", calls=50_000_000)
         self.assertEqual(set(self.shares()) - {"[kernel]"}, {"[benchmark]"})
 
+    def test_the_bookkeeping_of_alloc_is_left_out(self):
+        self.sample(plugin("profiled_heap"), "vector", "-prof", "alloc", "-prof", "stack:dir=out", calls=5_000_000)
+        self.assertIn("operator new(unsigned long)", self.shares())
+        self.assertEqual([name for name in self.shares() if re.search("benchrun|hold", name)], [])
+
     def test_a_deep_stack_keeps_its_tip(self):
         self.sample(SPLIT, "deep", "-prof", "stack:dir=out", calls=3000)
         self.assertGreater(min(self.shares()[name] for name in ("[truncated]", "split::heavy()")), 30)

@@ -47,7 +47,9 @@ std::vector<Region> find_regions(const Samples& samples, Symbols& symbols) {
 std::string tidied(const std::string& text) {
   const std::size_t name = text.find(" <");
   const bool inside = name != std::string::npos && text.find("+0x", name) != std::string::npos;
-  return shortened(printable(inside ? text.substr(0, name) : text));
+  if (name == std::string::npos || inside) return printable(text.substr(0, name));
+  return text.substr(0, name) + " <" + shortened(printable(text.substr(name + 2, text.size() - name - 3))) +
+         ">";
 }
 
 std::string listing(const Region& region, const Samples& samples, Symbols& symbols,

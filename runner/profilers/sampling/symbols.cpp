@@ -15,7 +15,9 @@ namespace {
 std::string base_name(std::string_view path) { return printable(path.substr(path.rfind('/') + 1)); }
 
 std::string readable(std::string symbol) {
-  if (symbol.starts_with("_ZN8benchrun6detail")) return std::string(benchmark_name);
+  for (const char* ours : {"_ZN8benchrun6detail", "_ZN9benchmark6detail", "_ZZN9benchmark6detail"}) {
+    if (symbol.starts_with(ours)) return std::string(benchmark_name);
+  }
   // Without a symbol's version, or the suffix of a part or a copy that the compiler made.
   symbol.erase(std::min(symbol.find_first_of(symbol.starts_with("_Z") ? ".@" : "@"), symbol.size()));
   if (!symbol.starts_with("_Z")) return printable(symbol);
@@ -132,11 +134,29 @@ const Place& Symbols::at(const Frame& frame) {
   return place;
 }
 
+std::string without_template_arguments(const std::string& name) {
+  std::string outline;
+  int depth = 0;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    if (depth == 0 && outline.ends_with("operator")) {
+      const std::size_t end = std::min(name.find_first_not_of("<>=-", i), name.size() - 1);
+      outline += name.substr(i, end - i);
+      i = end;
+    }
+    if (name[i] == '>' && depth > 0) --depth;
+    if (depth == 0) outline += name[i];
+    if (name[i] == '<') ++depth;
+  }
+  return depth == 0 ? outline : name;
+}
+
 std::string shortened(const std::string& name) {
-  constexpr int most_characters = 120;
-  std::string_view rest = name;
-  for (int taken = 0; taken < most_characters && !rest.empty(); ++taken) utf8::take(rest);
-  return rest.empty() ? name : name.substr(0, name.size() - rest.size()) + "...";
+  constexpr std::size_t most_characters = 100;
+  if (name.size() <= most_characters) return name;
+  std::string outline = without_template_arguments(name);
+  std::string_view rest = outline;
+  for (std::size_t taken = 0; taken < most_characters && !rest.empty(); ++taken) utf8::take(rest);
+  return rest.empty() ? outline : outline.substr(0, outline.size() - rest.size()) + "...";
 }
 
 }  // namespace benchrun::runner

@@ -38,7 +38,10 @@ class Symbols {
   std::map<Frame, Place> places_;
 };
 
-// Cut to fit a line of a report.
+// "std::vector<>::push_back(int&&)"
+std::string without_template_arguments(const std::string& name);
+
+// To fit a line of a report: template arguments go first, and then the end.
 std::string shortened(const std::string& name);
 
 }  // namespace benchrun::runner

@@ -15,16 +15,22 @@ class Unwinder {
   void find_entry();
 
   // From a signal handler: stores the interrupted benchmark's frames, the innermost first, and returns their
-  // number. That is 0 if the harness was interrupted.
+  // number. That is 0 if the harness or another profiler was interrupted.
   std::size_t walk(std::uintptr_t interrupted, std::span<std::uintptr_t> frames) const;
 
  private:
-  bool in_harness(std::uintptr_t address) const {
-    return address >= harness_start_ && address < harness_end_;
-  }
+  struct Extent {
+    bool holds(std::uintptr_t address) const { return address >= start && address < end; }
 
-  std::uintptr_t harness_start_ = 0;
-  std::uintptr_t harness_end_ = 0;
+    std::uintptr_t start = 0;
+    std::uintptr_t end = 0;
+  };
+
+  // Of the loaded file that holds the address; empty if there is none.
+  static Extent file_around(const void* address);
+
+  Extent harness_;
+  Extent alloc_library_;
   std::uintptr_t entry_ = 0;
 };
 

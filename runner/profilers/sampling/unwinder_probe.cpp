@@ -1,8 +1,10 @@
 #include "profilers/sampling/unwinder.hpp"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <unwind.h>
 
+#include "profilers/alloc/ledger.hpp"
 #include "profilers/sampling/samples.hpp"
 
 namespace benchrun::runner {
@@ -21,19 +23,28 @@ void for_each_frame(Visit visit) {
 
 }  // namespace
 
-Unwinder::Unwinder() {
-  // The program itself is always listed first.
+Unwinder::Extent Unwinder::file_around(const void* address) {
+  const auto wanted = reinterpret_cast<std::uintptr_t>(address);
+  Extent found{wanted, wanted};
   dl_iterate_phdr(
-      [](dl_phdr_info* program, std::size_t, void* unwinder) {
-        auto& self = *static_cast<Unwinder*>(unwinder);
-        for (const auto& header : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
+      [](dl_phdr_info* file, std::size_t, void* result) {
+        Extent whole{UINTPTR_MAX, 0};
+        for (const auto& header : std::span(file->dlpi_phdr, file->dlpi_phnum)) {
           if (header.p_type != PT_LOAD) continue;
-          if (self.harness_start_ == 0) self.harness_start_ = program->dlpi_addr + header.p_vaddr;
-          self.harness_end_ = program->dlpi_addr + header.p_vaddr + header.p_memsz;
+          whole.start = std::min<std::uintptr_t>(whole.start, file->dlpi_addr + header.p_vaddr);
+          whole.end = file->dlpi_addr + header.p_vaddr + header.p_memsz;
         }
+        if (!whole.holds(static_cast<Extent*>(result)->start)) return 0;
+        *static_cast<Extent*>(result) = whole;
         return 1;
       },
-      this);
+      &found);
+  return found;
+}
+
+Unwinder::Unwinder()
+    : harness_(file_around(reinterpret_cast<const void*>(&file_around))),
+      alloc_library_(file_around(dlsym(RTLD_DEFAULT, alloc::ledger_symbol))) {
   // Its tables are built on first use, which must not be in a signal handler.
   for_each_frame([](std::uintptr_t) { return false; });
 }
@@ -41,7 +52,7 @@ Unwinder::Unwinder() {
 void Unwinder::find_entry() {
   bool passed_plugin = false;
   for_each_frame([&](std::uintptr_t address) {
-    if (!in_harness(address)) {
+    if (!harness_.holds(address)) {
       passed_plugin = true;
     } else if (passed_plugin) {
       entry_ = address;
@@ -51,7 +62,7 @@ void Unwinder::find_entry() {
 }
 
 std::size_t Unwinder::walk(std::uintptr_t interrupted, std::span<std::uintptr_t> frames) const {
-  if (in_harness(interrupted)) return 0;
+  if (harness_.holds(interrupted) || alloc_library_.holds(interrupted)) return 0;
   frames[0] = interrupted;
   std::size_t depth = 1;
   bool passed_handler = false;
@@ -59,9 +70,9 @@ std::size_t Unwinder::walk(std::uintptr_t interrupted, std::span<std::uintptr_t>
   for_each_frame([&](std::uintptr_t address) {
     if (!passed_handler) {
       passed_handler = address == interrupted;
-    } else if (in_harness(address)) {
+    } else if (harness_.holds(address)) {
       harness_frame = address;
-    } else {
+    } else if (!alloc_library_.holds(address)) {
       frames[depth++] = address - 1;  // within the call, not after it
     }
     return harness_frame == 0 && depth + 1 < frames.size();

@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "formats/utf8.hpp"
+#include "profilers/sampling/symbols.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -61,13 +62,16 @@ struct Painter {
 
   // An inner <svg> clips its label.
   void box(const std::string& name, std::size_t depth, std::uint64_t left, std::uint64_t weight) const {
-    const std::string label = fmt::format("{} ({:.1f}%)", xml_text(name), 100 * share(weight));
+    const auto label = [&](const std::string& text) {
+      return fmt::format("{} ({:.1f}%)", xml_text(text), 100 * share(weight));
+    };
     const double width = graph_width * share(weight);
     out << fmt::format(R"(<svg x="{:.2f}" y="{}" width="{:.2f}" height="{}"><title>{}</title>)"
                        R"(<rect width="100%" height="100%" fill="{}"/>)",
                        margin + graph_width * share(left), title_height + (rows - 1 - depth) * row_height,
-                       width, row_height, label, colour_of(name));
-    if (width > 2 * margin) out << R"(<text x="4" y="14">)" << label << "</text>";
+                       width, row_height, label(name), colour_of(name));
+    if (width > 2 * margin)
+      out << R"(<text x="4" y="14">)" << label(without_template_arguments(name)) << "</text>";
     out << "</svg>\n";
   }
 

@@ -28,6 +28,13 @@ TEST(Samples, AFullTreeKeepsWhatItKnowsAndReportsTheRest) {
 
 TEST(Samples, NoneIsSaidInWords) { EXPECT_TRUE(samples_of(CallTree(8)).summary().starts_with("No samples")); }
 
+TEST(Samples, ALongNameLosesItsTemplateArgumentsFirst) {
+  EXPECT_EQ(shortened("map<a<" + std::string(200, 'x') + "> >::find(b<int>)"), "map<>::find(b<>)");
+  EXPECT_EQ(shortened(std::string(200, 'x')), std::string(100, 'x') + "...");
+  EXPECT_EQ(without_template_arguments("bool operator< <char>(a<b>)"), "bool operator< <>(a<>)");
+  EXPECT_EQ(without_template_arguments("p<int>::operator->()"), "p<>::operator->()");
+}
+
 TEST(Samples, AReplacedFileIsNotRead) {
   Samples samples;
   samples.stamps = {{"/proc/self/exe", stamp_of_file("/proc/self/exe")}};

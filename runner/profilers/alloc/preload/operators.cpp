@@ -83,10 +83,10 @@ class Operator {
 
 }  // namespace
 
-#define BENCHRUN_NEW(name)                                                    \
-  BENCHRUN_INTERPOSED void* name(std::size_t size, Word second, Word third) { \
-    static constinit Operator next(#name);                                    \
-    return next.allocate(__builtin_return_address(0), size, second, third);   \
+#define BENCHRUN_NEW(name)                                                          \
+  BENCHRUN_INTERPOSED auto name(std::size_t size, Word second, Word third)->void* { \
+    static constinit Operator next(#name);                                          \
+    return next.allocate(__builtin_return_address(0), size, second, third);         \
   }
 #define BENCHRUN_DELETE(name)                                           \
   BENCHRUN_INTERPOSED void name(void* block, Word second, Word third) { \
