@@ -18,7 +18,7 @@ package for writing benchmarks.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "binutils, cmake, g++")
 
 set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "/\\.mypy_cache/" "^${PROJECT_SOURCE_DIR}/build")
