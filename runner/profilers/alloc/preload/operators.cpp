@@ -14,6 +14,7 @@ namespace {
 
 // Every form takes at most three arguments, all in integer registers, so one signature serves each family.
 using Word = std::uintptr_t;
+using Block = void*;
 using New = void* (*)(std::size_t, Word, Word);
 using Delete = void (*)(void*, Word, Word);
 
@@ -83,10 +84,10 @@ class Operator {
 
 }  // namespace
 
-#define BENCHRUN_NEW(name)                                                          \
-  BENCHRUN_INTERPOSED auto name(std::size_t size, Word second, Word third)->void* { \
-    static constinit Operator next(#name);                                          \
-    return next.allocate(__builtin_return_address(0), size, second, third);         \
+#define BENCHRUN_NEW(name)                                                    \
+  BENCHRUN_INTERPOSED Block name(std::size_t size, Word second, Word third) { \
+    static constinit Operator next(#name);                                    \
+    return next.allocate(__builtin_return_address(0), size, second, third);   \
   }
 #define BENCHRUN_DELETE(name)                                           \
   BENCHRUN_INTERPOSED void name(void* block, Word second, Word third) { \

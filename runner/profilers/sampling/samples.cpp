@@ -1,0 +1,47 @@
+#include "profilers/sampling/samples.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/text.hpp"
+
+namespace benchrun::runner {
+
+void Samples::add_fork(std::string_view encoded) {
+  const std::vector<std::string> fields = split(encoded, '\0');
+  std::size_t next = 0;
+  const auto number = [&] { return std::stoull(fields.at(next++)); };
+  count += number();
+  squared_weights += number();
+  lost += number();
+  std::vector<std::string> files;
+  for (auto left = number(); left > 0; --left) {
+    files.push_back(fields.at(next++));
+    const std::string& stamp = fields.at(next++);
+    std::string& known = stamps.try_emplace(files.back(), stamp).first->second;
+    if (known != stamp) known.clear();
+  }
+  while (next + 1 < fields.size()) {
+    const std::uint64_t stack_weight = number();
+    std::vector<Frame> stack;
+    for (auto left = number(); left > 0; --left) stack.push_back({files.at(number()), number()});
+    std::reverse(stack.begin(), stack.end());
+    stacks[stack] += stack_weight;
+    weight += stack_weight;
+  }
+}
+
+std::string Samples::summary() const {
+  if (count == 0)
+    return "No samples: the timed calls used too little CPU time. Measure for longer, with -r or -i.\n";
+  // Two standard errors of a share of one half, which is the least certain. Unequal weights widen it.
+  const auto points = std::lround(std::ceil(100 * std::sqrt(squared_weights) / static_cast<double>(weight)));
+  std::string text = std::to_string(count) +
+                     " samples of CPU time in timed calls; shares are good to about " +
+                     std::to_string(points) + (points == 1 ? " point.\n" : " points.\n");
+  if (lost != 0)
+    text += std::to_string(lost) + " more were lost, since there were too many different stacks.\n";
+  return text;
+}
+
+}  // namespace benchrun::runner
