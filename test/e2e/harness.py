@@ -37,6 +37,11 @@ def warning_ids(entry):
     return [warning["id"] for warning in entry["benchrun"]["warnings"]]
 
 
+def traced(done):
+    """The lines that a test plugin marked with "@"."""
+    return [line[1:] for line in done.stderr.splitlines() if line.startswith("@")]
+
+
 class Case(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory(prefix="benchrun-test-")

@@ -1,0 +1,139 @@
+"""Comparing result files, and limits."""
+
+import json
+
+from harness import FAKE_CLOCK, Case, plugin, warning_ids
+
+TIMED = [plugin("timed"), *FAKE_CLOCK, "-f", "1", "-wi", "0", "-i", "1", "-r", "1ms"]
+
+
+def jmh_entry(fork_means, unit, time="1 s"):
+    metric = {"score": sum(fork_means) / len(fork_means), "scoreUnit": unit, "rawData": [[mean] * 2 for mean in fork_means]}
+    return {
+        "benchmark": "a.B.c",
+        "mode": "thrpt" if unit.startswith("ops") else "avgt",
+        "threads": 1,
+        "forks": len(fork_means),
+        "warmupIterations": 1,
+        "warmupTime": time,
+        "measurementIterations": 2,
+        "measurementTime": time,
+        "primaryMetric": metric,
+        "secondaryMetrics": {},
+    }
+
+
+def around(value, forks=5):
+    return [value * (1 + (fork - forks // 2) / 1000) for fork in range(forks)]
+
+
+class Files(Case):
+    def row(self, base, new, *arguments, **options):
+        for name, entry in (("base.json", base), ("new.json", new)):
+            (self.folder / name).write_text(json.dumps([entry]))
+        (row,) = self.results("compare", "base.json", "new.json", *arguments, **options)["comparisons"]
+        return row
+
+    def test_arithmetic_units_and_direction(self):
+        cases = [
+            ((2.2, "ns/op"), (2.9, "ns/op"), "slower", 0.318),
+            ((900, "us/op"), (1.1, "ms/op"), "slower", 0.222),
+            ((100, "ops/s"), (50, "ops/s"), "slower", 1),
+            ((100, "ops/s"), (0.2, "ops/ms"), "faster", -0.5),
+            ((5, "ns/op"), (5, "ns/op"), "same", 0),
+            ((0, "ns/op"), (0, "ns/op"), "same", 0),
+        ]
+        for (before, old_unit), (after, new_unit), verdict, change in cases:
+            for spread in (around, lambda value: [value] * 3):
+                with self.subTest(before=before, after=after):
+                    row = self.row(jmh_entry(spread(before), old_unit), jmh_entry(spread(after), new_unit), status=3 if verdict == "slower" else 0)
+                    self.assertEqual((row["verdict"], round(row["change"], 3)), (verdict, change))
+                    self.assertNotIn("NaN", row["changeConfidence"])
+
+    def test_no_verdict_below_three_forks(self):
+        sides = jmh_entry([1, 1], "ns/op"), jmh_entry(around(9), "ns/op")
+        row = self.row(*sides)
+        self.assertEqual(row["verdict"], "unresolved")
+        self.assertIn("at least 3 forks", row["note"])
+        self.row(*sides, "--fail-on", "unresolved", status=3)
+
+    def test_a_noisy_row_says_how_it_leans_and_the_table_that_the_method_is_weaker(self):
+        row = self.row(jmh_entry([9, 10, 11], "ns/op"), jmh_entry([10, 11, 12], "ns/op"))
+        self.assertRegex(row["note"], r"leans slower; about -f \d+ would settle it")
+        self.assertIn("weaker", self.benchrun("compare", "base.json", "new.json").stdout)
+        self.assert_refused(["compare", "base.json", "new.json", "--budget", "1s"], "does not apply to result files")
+        self.assert_refused(["compare", "base.json", plugin("timed")], "two of a kind")
+
+    def test_other_hosts_settings_and_barriers_are_flagged(self):
+        base = self.result(*TIMED, "Timed.tenMs", "-t", 1)
+        self.assertEqual(self.row(base, base)["warnings"], [])
+        new = json.loads(json.dumps(base))
+        new["measurementTime"] = "2 s"
+        new["benchrun"]["host"]["cpu"] = "another"
+        new["benchrun"]["plugin"]["barrierVersion"] += 1
+        found = [warning["id"] for warning in self.row(base, new)["warnings"]]
+        self.assertEqual(found, ["different-hosts", "different-settings", "different-barriers"])
+
+
+class Limits(Case):
+    def limited(self, text, *arguments, encoding="utf-8", **options):
+        (self.folder / "limits").write_bytes(text.encode(encoding))
+        return self.benchrun(*TIMED, *arguments, "--limits", "limits", **options)
+
+    def test_bounds_on_scores_and_secondaries(self):
+        for line, status in (
+            ("Timed.bytes <= 1.1us", 0),
+            ("Timed.bytes <= 900 ns/op", 3),
+            ("bytes >= 2 us", 3),
+            ("Timed.bytes bytes >= 3.5 GiB/s", 0),
+            ("Timed.bytes bytes >= 4.1 GB/s", 3),
+            ("Timed.params ns=5 <= 12 ns", 0),
+            ("Timed.params @mode=avgt @threads=1 <= 12 ns", 3),
+        ):
+            with self.subTest(line):
+                self.limited(line, "bytes|params", status=status)
+
+    def test_within_five_percent_warns(self):
+        (self.folder / "limits").write_text("Timed.tenMs <= 10.4 ms")
+        self.assertIn("near-limit", warning_ids(self.result(*TIMED, "tenMs", "--limits", "limits")))
+        self.assertNotIn("near-limit", self.limited("Timed.tenMs <= 10.6 ms", "tenMs").stdout)
+
+    def test_files_as_people_save_them(self):
+        text = "# budget\r\n\r\n\tTimed.bytes\u00a0<=\u00a00.9 \u00b5s  # measured on Monday\r\n"
+        for encoding in ("utf-8-sig", "utf-16", "cp1252"):
+            self.assertIn("limits:3 asks for at most 0.9", self.limited(text, "bytes", encoding=encoding, status=3).stderr)
+
+    def test_mistakes_are_found_before_measuring(self):
+        for text, cause in (
+            ("Timed.tenMss <= 1 s", "limits:1: the limit on 'Timed.tenMss' matches nothing"),
+            ("Timed.tenMs size=3 <= 1 s", "matches nothing"),
+            ("Timed.tenMs >= 5 ops/s", "the result's is 'ns/op'"),
+            ("Timed.tenMs <= 5", "the result's is 'ns/op'"),
+            ("Timed.tenMs <= 1,5 s", "decimal point"),
+            ("\nTimed.tenMs 5 ms", "limits:2"),
+            ("Timed.bytes <= 1 s", "none of the limits"),
+            ("# nothing", "holds no limit"),
+        ):
+            with self.subTest(text):
+                done = self.limited(text, "tenMs", status=2)
+                self.assertIn(cause, done.stderr)
+                self.assertEqual(done.stdout, "")
+
+    def test_a_missing_metric_is_an_error_but_results_are_kept(self):
+        done = self.limited("tenMs alloc.count.norm <= 0 #/op", "tenMs", "-rff", "r.json", status=2)
+        self.assertIn("no metric 'alloc.count.norm'", done.stderr)
+        self.assertTrue((self.folder / "r.json").exists())
+
+    def test_a_limit_on_a_full_name_does_not_spill_onto_longer_ones(self):
+        (self.folder / "limits").write_text("Name.sort <= 0 ns\nName.sortStable <= 1 hr")
+        self.benchrun(plugin("names"), "Name.sortStable", "--limits", "limits")
+
+    def test_a_first_file_passes_its_own_results_and_catches_worse_ones(self):
+        chosen = ["params|sized|tenMs", "-bm", "avgt,thrpt"]
+        self.benchrun(*TIMED, *chosen, "-opi", 2, "-rff", "r.json")
+        text = self.benchrun("limits", "r.json").stdout
+        self.assertIn("Timed.tenMs @mode=thrpt >= 160 ops/s\n", text)
+        self.assertIn('"Timed.sized<double>" @mode=avgt <= 5 ns/op\n', text)
+        self.limited(text, *chosen, "-opi", 2)
+        self.benchrun("report", "r.json", "--limits", "limits")
+        self.assertEqual(self.limited(text, *chosen, status=3).stderr.count("limit exceeded"), 18)

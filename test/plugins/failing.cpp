@@ -1,0 +1,133 @@
+// One benchmark for each way to go wrong, and a healthy one.
+#include <benchrun/benchrun.hpp>
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+#include <thread>
+
+namespace {
+
+[[noreturn]] void hang() {
+  for (;;) pause();
+}
+
+struct HangsInSetup {
+  static void setup() { hang(); }
+};
+
+struct FailsInTeardown {
+  static void teardown() { throw std::logic_error("the books do not balance"); }
+};
+
+// Leaves a child, and a grandchild that has left the process group, and prints their ids.
+void start_descendants() {
+  int started[2];
+  if (pipe(started) != 0) std::abort();
+  if (fork() == 0) {
+    std::fprintf(stderr, "@pid %d\n", getpid());
+    if (fork() == 0) {
+      setsid();
+      std::fprintf(stderr, "@pid %d\n", getpid());
+    }
+    close(started[1]);
+    hang();
+  }
+  close(started[1]);
+  char byte = 0;
+  if (read(started[0], &byte, 1) != 0) std::abort();
+  std::fprintf(stderr, "@pid %d\n", getpid());
+  std::fclose(std::fopen((std::getenv("TMPDIR") + std::string("/litter")).c_str(), "w"));
+}
+
+template <class Action>
+void with_each_socket(Action action) {
+  for (int descriptor = 3; descriptor < 256; ++descriptor) {
+    // Only the fork's own link, whose other end the host made.
+    ucred peer{};
+    socklen_t size = sizeof peer;
+    if (getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == getppid())
+      action(descriptor);
+  }
+}
+
+// True in the first fork that asks.
+bool claim(const char* file) { return open(file, O_CREAT | O_EXCL | O_WRONLY, 0600) >= 0; }
+
+}  // namespace
+
+BENCHRUN_SUITE(Fail, suite) {
+  suite.mode(benchrun::Mode::ss).forks(2);
+  suite.add("throws", [] {
+    std::puts("a clue on standard output");
+    throw std::runtime_error("no such table");
+  });
+  suite.add("throwsInt", [] { throw 42; });
+  suite.add("aborts", [] { std::abort(); });
+  suite.add("segfaults", [] { std::raise(SIGSEGV); });
+  suite.add("isKilled", [] { std::raise(SIGKILL); });
+  suite.add("exits", [] { std::exit(0); });
+  suite.add("exitsEleven", [] { _exit(11); });
+  suite.add("inTeardown", [](FailsInTeardown&) {});
+  suite.add("atExit", [] { std::atexit(std::abort); });
+  suite.add("inSecondFork", [] {
+    if (!claim("first-fork")) benchrun::fail("second fork");
+  });
+  suite
+      .add("onOneThread",
+           [](benchrun::ThreadInfo thread) {
+             if (thread.index == 1) throw std::runtime_error("thread 1");
+             hang();
+           })
+      .threads(2);
+  suite.add("closesLink", [] { with_each_socket(close); });
+  suite.add("writesRubbish", [] { with_each_socket([](int socket) { send(socket, "rubbish", 7, 0); }); });
+  suite.add("readsUnknownParam", [](benchrun::Params params) { return params.get<int>("nothing"); });
+  suite
+      .add("bySeed",
+           [](benchrun::RunInfo run, benchrun::Params params) {
+             benchrun::fail(params.get("it's") + std::to_string(run.seed()));
+           })
+      .param("it's", {"a, $b\\"});
+}
+
+BENCHRUN_SUITE(Hang, suite) {
+  suite.mode(benchrun::Mode::ss).forks(1);
+  suite.add("inCall", [] {
+    for (;;) benchrun::consume_cpu(100);
+  });
+  suite.add("inSetup", [](HangsInSetup&) {});
+  suite.add("atExit", [] { std::atexit(hang); });
+  suite.add("withDescendants", [] {
+    start_descendants();
+    std::fputs("@ready\n", stderr);
+    hang();
+  });
+  suite
+      .add("inSecondFork",
+           [] {
+             if (claim("first-fork")) return;
+             std::fputs("@ready\n", stderr);
+             hang();
+           })
+      .forks(2);
+}
+
+BENCHRUN_SUITE(Works, suite) {
+  suite.mode(benchrun::Mode::ss).forks(2);
+  suite.add("healthy", [] { benchrun::consume_cpu(1000); });
+  suite.add("leavesDescendants", [] { start_descendants(); });
+  suite.add("isRude", [] {
+    std::printf("{not json%s", std::string(300000, 'x').c_str());
+    if (chdir("/") != 0) std::abort();
+    std::signal(SIGTERM, SIG_IGN);
+    std::thread(hang).detach();
+  });
+}
