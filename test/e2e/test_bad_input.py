@@ -123,7 +123,8 @@ class Plugins(Refusing):
 class CommandLines(Refusing):
     def test_options(self):
         cases = [
-            (["-wj", "5"], "unknown option -wj; the nearest is -wi"),
+            (["-wj", "5"], "unknown option -wj"),
+            (["-porf", "gc"], "the nearest is -prof"),
             (["--fork", "5"], "the nearest is --forks"),
             (["-lpx"], "unknown option -lpx"),
             (["-jvmArgs", "-Xmx1g"], "JVM only: use --env"),

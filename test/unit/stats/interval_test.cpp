@@ -1,0 +1,46 @@
+#include "stats/interval.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "stats/looks.hpp"
+
+namespace benchrun::runner::stats {
+namespace {
+
+TEST(Interval, TrimmedMeanIgnoresWildValues) {
+  // Winsorised: 3 3 3 4 5 6 7 8 8 8, whose squared deviations add up to 42.5; t(0.975, 5) is 2.570582.
+  const Interval interval = trimmed_mean_interval({-1e9, 2, 3, 4, 5, 6, 7, 8, 9, 1e9}, 0.05);
+  EXPECT_DOUBLE_EQ(interval.estimate, 5.5);
+  EXPECT_NEAR(interval.high - 5.5, 2.570582 * std::sqrt(42.5 / (6 * 5)), 1e-5);
+}
+
+TEST(Interval, Welch) {
+  // Both variances are 1, so there are 4 degrees of freedom; t(0.975, 4) is 2.776445.
+  const Interval interval = difference_interval({1, 2, 3}, {11, 12, 13}, 0.05);
+  EXPECT_DOUBLE_EQ(interval.estimate, 10);
+  EXPECT_NEAR(interval.high - 10, 2.776445 * std::sqrt(2.0 / 3), 1e-5);
+}
+
+TEST(Interval, TooFewValuesExcludeNothing) {
+  EXPECT_TRUE(trimmed_mean_interval({1, 1}, 0.01).holds(-1e300));
+  EXPECT_TRUE(difference_interval({1}, {2, 2}, 0.01).holds(1e300));
+}
+
+TEST(Looks, AllSharesTogetherStayWithinAlpha) {
+  const Looks looks(0.01, 10);
+  double spent = looks.last();
+  int count = 0;
+  for (std::size_t size = 1; size < 100'000; ++size) {
+    spent += looks.early(size).value_or(0);
+    count += looks.early(size) ? 1 : 0;
+  }
+  EXPECT_LT(spent, 0.01);
+  EXPECT_GT(spent, 0.0098);
+  EXPECT_GT(count, 20);
+  EXPECT_FALSE(looks.early(9));
+}
+
+}  // namespace
+}  // namespace benchrun::runner::stats
