@@ -78,8 +78,9 @@ std::vector<Warning> differences_between(const Result& base, const Result& fresh
   return warnings;
 }
 
-std::vector<Warning> sameness_warnings(const ComparisonSide& base, const ComparisonSide& fresh,
-                                       const std::vector<std::string>& shared_on_purpose) {
+std::vector<Warning> sameness_warnings(
+    const ComparisonSide& base, const ComparisonSide& fresh,
+    const std::function<bool(const std::string& path)>& is_shared_on_purpose) {
   constexpr const char* advice =
       "A change that neither side loads cannot be seen. A copied plugin keeps its RUNPATH: build each side "
       "in a "
@@ -92,7 +93,7 @@ std::vector<Warning> sameness_warnings(const ComparisonSide& base, const Compari
   for (const LibraryFacts& library : base.libraries) {
     const auto is_it = [&library](const PluginFacts& plugin) { return plugin.path == library.path; };
     if (belongs_to_system(library.path) || std::any_of(base.plugins.begin(), base.plugins.end(), is_it) ||
-        std::count(shared_on_purpose.begin(), shared_on_purpose.end(), library.path) != 0 ||
+        is_shared_on_purpose(library.path) ||
         std::count(fresh.libraries.begin(), fresh.libraries.end(), library) == 0) {
       continue;
     }

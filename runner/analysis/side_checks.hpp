@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "model/comparison.hpp"
@@ -14,9 +15,9 @@ bool mark_unmeasured(Comparison& row, const Result& base, const Result& fresh);
 // runs.
 std::vector<Warning> differences_between(const Result& base, const Result& fresh, bool stored);
 
-// Sides that ran the same code, wholly or in a library of the user's own. `shared_on_purpose` holds real
-// paths.
-std::vector<Warning> sameness_warnings(const ComparisonSide& base, const ComparisonSide& fresh,
-                                       const std::vector<std::string>& shared_on_purpose);
+// Sides that ran the same code, wholly or in a library of the user's own.
+std::vector<Warning> sameness_warnings(
+    const ComparisonSide& base, const ComparisonSide& fresh,
+    const std::function<bool(const std::string& path)>& is_shared_on_purpose);
 
 }  // namespace benchrun::runner

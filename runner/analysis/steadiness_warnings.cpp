@@ -13,7 +13,10 @@ namespace {
 using Forks = std::vector<std::vector<double>>;
 
 constexpr double least_drift = 0.1;
-constexpr double least_fork_gap = 0.2;
+constexpr double calm_spread = 1.03;
+constexpr double least_fork_gap = 1.25;
+// A busy neighbour on the same core can halve a body's speed for a whole fork.
+constexpr double least_fork_gap_in_noise = 2.2;
 constexpr double most_lost_time = 0.1;
 
 // Time per operation, up to a factor, for each fork and iteration.
@@ -73,30 +76,31 @@ std::optional<Warning> check_drift(const Forks& forks, const Result& result) {
                   direction > 0 ? "slower" : "faster", 100 * std::abs(std::expm1(drift.median())), advice)};
 }
 
-// Only where each fork is at one with itself, and the machine's own speed does not explain the gap.
+// Only where the machine's own moods cannot explain the gap.
 std::optional<Warning> check_agreement(const Forks& forks, const Evidence& evidence) {
   if (forks.size() < 2 || forks.front().size() < 3) return std::nullopt;
   std::vector<double> levels;
-  std::vector<double> spreads;
+  double widest_spread = 1;
   for (const auto& fork : forks) {
-    const stats::Sample sample(fork);
-    levels.push_back(sample.median());
-    spreads.push_back(std::log(sample.percentile(75) / sample.percentile(25)));
+    const auto [best, worst] = std::minmax_element(fork.begin(), fork.end());
+    // Noise only adds time, so a fork's best iteration says most about the fork.
+    levels.push_back(*best);
+    widest_spread = std::max(widest_spread, *worst / *best);
   }
   const auto [fastest, slowest] = std::minmax_element(levels.begin(), levels.end());
-  const double gap = std::log(*slowest / *fastest);
+  const double gap = *slowest / *fastest;
 
   const auto [calmest, busiest] =
       std::minmax_element(evidence.baseline_ns.begin(), evidence.baseline_ns.end());
-  const double machine_gap = evidence.baseline_ns.empty() ? 0 : std::log(*busiest / *calmest);
-  const double widest_spread = *std::max_element(spreads.begin(), spreads.end());
-  if (!(gap > std::log1p(least_fork_gap) + machine_gap && gap > 3 * widest_spread)) return std::nullopt;
+  const bool calm =
+      widest_spread < calm_spread && (evidence.baseline_ns.empty() || *busiest < calm_spread * *calmest);
+  if (!(gap > (calm ? least_fork_gap : least_fork_gap_in_noise) && gap > widest_spread)) return std::nullopt;
   return Warning{
       "forks-disagree",
-      fmt::format("its slowest fork took {:.2f} times as long as its fastest, though each was steady\n"
+      fmt::format("its slowest fork took {:.2f} times as long as its fastest\n"
                   "Something that differs between processes, such as memory layout or a random seed, decides "
                   "the score. Trust the fork error, and raise -f.",
-                  std::exp(gap))};
+                  gap)};
 }
 
 std::optional<Warning> check_host(const Result& result, const Evidence& evidence,

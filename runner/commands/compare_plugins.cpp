@@ -59,13 +59,14 @@ bool differ_in_code_only(const CompareOptions& options) {
   return !tunes(options.base_side) && !tunes(options.new_side);
 }
 
-std::vector<std::string> preloaded_on_both_sides(const Options& options) {
-  std::vector<std::string> paths;
-  for (const std::string& library : options.settings.environment.preload) {
-    std::error_code ignored;
-    paths.push_back(std::filesystem::canonical(library, ignored));
-  }
-  return paths;
+// A library that one side preloads stands in front of the one that both link.
+bool is_shared_on_purpose(const std::string& path, const Options& options) {
+  const std::vector<std::string>& for_both = options.settings.environment.preload;
+  return options.compare.base_side.environment.preload != options.compare.new_side.environment.preload ||
+         std::any_of(for_both.begin(), for_both.end(), [&path](const std::string& library) {
+           std::error_code ignored;
+           return std::filesystem::equivalent(library, path, ignored);
+         });
 }
 
 void refuse_report_profilers(const Workbench& workbench) {
@@ -127,7 +128,9 @@ int compare_plugins(const Options& options) {
   report.comparisons = tournament.rows();
   if (stopped != exit_status::ok && report.comparisons.empty()) return stopped;
   if (differ_in_code_only(options.compare)) {
-    report.warnings = sameness_warnings(report.base_side, report.new_side, preloaded_on_both_sides(options));
+    report.warnings = sameness_warnings(
+        report.base_side, report.new_side,
+        [&options](const std::string& path) { return is_shared_on_purpose(path, options); });
   }
   std::vector<Result> new_results = tournament.new_results();
   const int judged = conclude_comparison(report, new_results, options, gate, outputs, log);

@@ -75,7 +75,7 @@ class Api(Case):
                     done = self.execute(compiler, "-std=c++17", "-fsyntax-only", INCLUDE, f"{index}.cpp", status=1)
                     errors = [line for line in done.stderr.splitlines() if "error:" in line]
                     self.assertIn(cause, errors[0])
-                    self.assertLessEqual(len(errors), 2, done.stderr)
+                    self.assertEqual(errors[1:], [])
 
     def test_a_plugin_of_two_files_without_exceptions_or_rtti(self):
         (self.folder / "second.cpp").write_text(

@@ -38,16 +38,14 @@ struct FreshInputs {
 
 template <class Input, class Arguments>
 struct AfterInput {
+  using Taken = Input&;
   using Rest = Types<>;
   using Passed = Input&;
 };
 
 template <class Input, class First, class... Others>
 struct AfterInput<Input, Types<First, Others...>> {
-  static_assert(std::is_same_v<Bare<First>, Input>,
-                "benchrun: a fresh body's first argument is what `make` returns");
-  static_assert(std::is_reference_v<First> || std::is_trivially_copyable_v<Input>,
-                "benchrun: take a fresh input by reference, or its copy and destructor would be timed");
+  using Taken = First;
   using Rest = Types<Others...>;
   using Passed = std::conditional_t<std::is_rvalue_reference_v<First>, Input&&, Input&>;
 };
@@ -65,11 +63,6 @@ template <class Passed, class Input, class Body, class... A>
 
 template <class Make, class Body>
 struct Loop<Fresh<Make, Body>> {
-  static_assert(
-      Signature<Make>::known,
-      "benchrun: the arguments of `make` are supplied by type, so they cannot be auto or overloaded");
-  static_assert(std::is_class_v<Body>, "benchrun: wrap a fresh body in a lambda, so that it can be inlined");
-
   using Input = decltype(made_by<Make>(ArgumentsOf<Make>{}));
   using Split = AfterInput<Input, ArgumentsOf<Body>>;
   using Arguments = decltype(ArgumentsOf<Make>{} + typename Split::Rest{} + Types<FreshInputs<Input>&>{});
@@ -81,6 +74,15 @@ struct Loop<Fresh<Make, Body>> {
   static constexpr std::uint64_t max_batch_ns = 50'000;
 
   static void run(benchrun_context* context, void* data) {
+    static_assert(
+        Signature<Make>::known,
+        "benchrun: the arguments of `make` are supplied by type, so they cannot be auto or overloaded");
+    static_assert(std::is_class_v<Body>,
+                  "benchrun: wrap a fresh body in a lambda, so that it can be inlined");
+    static_assert(std::is_same_v<Bare<typename Split::Taken>, Input>,
+                  "benchrun: a fresh body's first argument is what `make` returns");
+    static_assert(std::is_reference_v<typename Split::Taken> || std::is_trivially_copyable_v<Input>,
+                  "benchrun: take a fresh input by reference, or its copy and destructor would be timed");
     auto& fresh = *static_cast<Fresh<Make, Body>*>(data);
     auto* inputs = reinterpret_cast<Input*>(supply<FreshInputs<Input>>(context).memory);
     for (std::uint64_t calls = 0; (calls = context->next_batch(context, calls)) != 0;) {

@@ -73,12 +73,14 @@ struct Declaration {
                      },
                      new Source(static_cast<Source&&>(source)),
                      {}};
+    check_arguments<Types<>>(ArgumentsOf<Source>{});
     list_states(amounts[kind].states, ArgumentsOf<Source>{});
   }
 
   template <class Body>
   void set_body(Body& given) {
     if (!wanted) return;
+    check_arguments<Types<>>(typename Loop<Body>::Arguments{});
     loop = Loop<Body>::run;
     body = new Body(static_cast<Body&&>(given));
     described.flags |= Loop<Body>::flags;

@@ -46,11 +46,9 @@ struct Fixture {
   using Pointer = decltype(Tag::template pointer<State>(0));
   using Arguments = ArgumentsOf<Pointer>;
   static constexpr bool exists = Signature<Pointer>::known;
-
-  static_assert(exists ||
-                    (std::is_void_v<Pointer> &&
-                     !std::is_void_v<decltype(Tag::template pointer<Mixed<State, typename Tag::Decoy>>(0))>),
-                "benchrun: a fixture must be one public member function, not overloaded and not a template");
+  static constexpr bool sound =
+      exists || (std::is_void_v<Pointer> &&
+                 !std::is_void_v<decltype(Tag::template pointer<Mixed<State, typename Tag::Decoy>>(0))>);
 };
 
 template <class State>
@@ -70,11 +68,7 @@ Done with_states(Done, Path, Types<>) {
 template <class Done, class Path, class First, class... Rest>
 auto with_states(Done done, Path path, Types<First, Rest...>) {
   using State = Bare<First>;
-  constexpr bool cycle = holds<State>(Path{});
-  static_assert(!cycle, "benchrun: these states depend on each other in a cycle");
-  static_assert(is_supplied_by_harness<State> || std::is_lvalue_reference_v<First>,
-                "benchrun: take a state by reference; a copy would be made on every call");
-  if constexpr (cycle || is_supplied_by_harness<State> || holds<State>(Done{})) {
+  if constexpr (is_supplied_by_harness<State> || holds<State>(Done{}) || holds<State>(Path{})) {
     return with_states(done, path, Types<Rest...>{});
   } else {
     const auto before = with_states(done, path + Types<State>{}, FixtureArguments<State>{});
@@ -85,6 +79,34 @@ auto with_states(Done done, Path path, Types<First, Rest...>) {
 // Every state that a list of arguments reaches, in the order of setup.
 template <class Arguments>
 using StatesOf = decltype(with_states(Types<>{}, Types<>{}, Arguments{}));
+
+// Assertions stand in functions that return nothing, where a failed one causes no further errors.
+template <class Path, class... A>
+void check_arguments(Types<A...>);
+
+template <class Path, class Argument>
+void check_argument() {
+  using State = Bare<Argument>;
+  if constexpr (!is_supplied_by_harness<State>) {
+    constexpr bool in_cycle = holds<State>(Path{});
+    static_assert(!in_cycle, "benchrun: these states depend on each other in a cycle");
+    constexpr bool by_reference = std::is_lvalue_reference_v<Argument>;
+    static_assert(by_reference, "benchrun: take a state by reference; a copy would be made on every call");
+    constexpr bool callable =
+        Fixture<State, Setup>::sound && Fixture<State, Teardown>::sound &&
+        Fixture<State, SetupIteration>::sound && Fixture<State, TeardownIteration>::sound &&
+        Fixture<State, SetupInvocation>::sound && Fixture<State, TeardownInvocation>::sound;
+    static_assert(
+        callable,
+        "benchrun: a fixture must be one public member function, not overloaded and not a template");
+    if constexpr (!in_cycle) check_arguments<decltype(Path{} + Types<State>{})>(FixtureArguments<State>{});
+  }
+}
+
+template <class Path, class... A>
+void check_arguments(Types<A...>) {
+  (check_argument<Path, A>(), ...);
+}
 
 template <class... State>
 constexpr bool any_invocation_fixture(Types<State...>) {

@@ -48,17 +48,16 @@ constexpr std::uint32_t flags_for() {
 // How one type of body is run. benchrun::fresh has a specialisation.
 template <class Body>
 struct Loop {
-  static_assert(std::is_class_v<Body>,
-                "benchrun: register a function as suite.add<function>(name), so that it can be inlined");
-  static_assert(!std::is_class_v<Body> || Signature<Body>::known,
-                "benchrun: a body's arguments are supplied by type, so they cannot be auto or overloaded");
-
   using Arguments = ArgumentsOf<Body>;
   static constexpr std::uint32_t flags = flags_for<Arguments>();
   static constexpr std::uint64_t max_batch_calls = (flags & BENCHRUN_OWN_SPANS) != 0 ? 1 : 0;
   static constexpr std::uint64_t max_batch_ns = 0;
 
   static void run(benchrun_context* context, void* body) {
+    static_assert(std::is_class_v<Body>,
+                  "benchrun: register a function as suite.add<function>(name), so that it can be inlined");
+    static_assert(!std::is_class_v<Body> || Signature<Body>::known,
+                  "benchrun: a body's arguments are supplied by type, so they cannot be auto or overloaded");
     if constexpr (Signature<Body>::known) with(context, *static_cast<Body*>(body), Arguments{});
   }
 

@@ -68,10 +68,13 @@ constexpr benchrun_fixture optional_fixture() {
 }
 
 template <class State, class = void>
-inline constexpr bool declares_scope = false;
+struct ScopeMember {
+  using Pointer = void;
+};
 template <class State>
-inline constexpr bool declares_scope<State, std::void_t<decltype(State::scope)>> =
-    std::is_same_v<Bare<decltype(State::scope)>, Scope>;
+struct ScopeMember<State, std::enable_if_t<std::is_same_v<Bare<decltype(State::scope)>, Scope>>> {
+  using Pointer = decltype(&State::scope);
+};
 
 template <class State, class = void>
 inline constexpr bool declares_counters = false;
@@ -80,9 +83,7 @@ inline constexpr bool declares_counters<State, std::void_t<decltype(&State::decl
 
 template <class State>
 constexpr Scope scope_of() {
-  if constexpr (declares_scope<State>) {
-    static_assert(std::is_pointer_v<decltype(&State::scope)>,
-                  "benchrun: a state's scope must be static constexpr");
+  if constexpr (std::is_same_v<typename ScopeMember<State>::Pointer, const Scope*>) {
     return State::scope;
   } else {
     return Scope::thread;
@@ -115,6 +116,9 @@ void list_states([[maybe_unused]] List<benchrun_state>& list, Types<A...>) {
 
 template <class State>
 [[gnu::cold]] const benchrun_state* describe_state() {
+  using ScopePointer = typename ScopeMember<State>::Pointer;
+  static_assert(std::is_void_v<ScopePointer> || std::is_same_v<ScopePointer, const Scope*>,
+                "benchrun: a state's scope must be static constexpr");
   List<benchrun_state> dependencies;
   list_states(dependencies, FixtureArguments<State>{});
   List<benchrun_counter> counters;
