@@ -1,6 +1,7 @@
 #include "analysis/side_checks.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

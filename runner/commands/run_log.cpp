@@ -1,6 +1,7 @@
 #include "commands/run_log.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -115,6 +115,12 @@ std::vector<Note> notes_of(const ComparisonReport& report) {
   }
   add_list(notes, "Added", Tone::plain, texts_of(report.added));
   add_list(notes, "Removed", Tone::doubtful, texts_of(report.removed));
+  if (!report.paired) {
+    notes.push_back(
+        {.heading = "Method",
+         .advice = {"Comparing result files is the weaker method: any drift of the machine between the two "
+                    "runs looks like a change. Compare the plugins where you can."}});
+  }
   warnings.append_to(notes, report.comparisons.size());
   return notes;
 }

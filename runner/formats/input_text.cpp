@@ -1,7 +1,7 @@
 #include "formats/input_text.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -30,7 +30,7 @@ std::string size_text(std::size_t bytes) {
 InputText::InputText(const std::string& path, std::size_t max_bytes)
     : path_(path), max_bytes_(max_bytes), file_(open(path.c_str(), O_RDONLY | O_NOCTTY | O_CLOEXEC)) {
   struct stat facts {};
-  if (file_.descriptor() < 0 || fstat(file_.descriptor(), &facts) < 0) refuse(std::strerror(errno));
+  if (file_.get() < 0 || fstat(file_.get(), &facts) < 0) refuse(std::strerror(errno));
   if (S_ISREG(facts.st_mode)) check_size(facts.st_size);
 
   while (!at_end_ && undecoded_.size() < utf8::longest_sequence) read_more();
@@ -65,7 +65,7 @@ void InputText::read_more() {
   const std::size_t kept = undecoded_.size();
   undecoded_.resize(kept + piece_bytes);
   ssize_t count = 0;
-  while ((count = read(file_.descriptor(), &undecoded_[kept], piece_bytes)) < 0) {
+  while ((count = read(file_.get(), &undecoded_[kept], piece_bytes)) < 0) {
     if (errno != EINTR) refuse(std::strerror(errno));
   }
   undecoded_.resize(kept + count);

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/open_file.hpp"
+#include "model/descriptor.hpp"
 
 namespace benchrun::runner {
 
@@ -33,7 +33,7 @@ class InputText : public std::streambuf {
   Encoding encoding_ = Encoding::utf8;
   std::string undecoded_;
   std::string decoded_;
-  OpenFile file_;
+  Descriptor file_;
 };
 
 // The whole of an InputText.

@@ -1,7 +1,7 @@
 #include "formats/output_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/stat.h>
 
@@ -13,8 +13,8 @@
 #include <random>
 #include <vector>
 
-#include "formats/open_file.hpp"
 #include "formats/text_values.hpp"
+#include "model/descriptor.hpp"
 #include "model/error.hpp"
 
 namespace benchrun::runner {
@@ -145,7 +145,7 @@ class Draft {
     if (named_) unlink(name_.c_str());
   }
 
-  int descriptor() const { return file_.descriptor(); }
+  int descriptor() const { return file_.get(); }
 
   void publish() {
     if (target_.existing) {
@@ -183,7 +183,7 @@ class Draft {
   const Target& target_;
   fs::path name_;
   bool named_ = false;
-  OpenFile file_;
+  Descriptor file_;
 };
 
 void check_permission(const Target& target) {
@@ -242,8 +242,8 @@ void write_file(const std::string& path, const Writer& write) {
     if (target.descriptor) {
       write_to(*target.descriptor, write);
     } else if (target.is_stream()) {
-      const OpenFile stream(checked(open(target.path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC)));
-      write_to(stream.descriptor(), write);
+      const Descriptor stream(checked(open(target.path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC)));
+      write_to(stream.get(), write);
     } else {
       Draft draft(target);
       write_to(draft.descriptor(), write);

@@ -1,6 +1,6 @@
 #include "formats/sheet_parts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

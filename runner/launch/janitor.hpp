@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "launch/descriptor.hpp"
+#include "model/descriptor.hpp"
 
 namespace benchrun::runner {
 

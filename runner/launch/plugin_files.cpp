@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "launch/descriptor.hpp"
+#include "model/descriptor.hpp"
 
 extern "C" const ElfW(Ehdr) __ehdr_start;  // the linker's name for this program's own header
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <csignal>
 
-#include "launch/descriptor.hpp"
+#include "model/descriptor.hpp"
 
 namespace benchrun::runner {
 namespace {

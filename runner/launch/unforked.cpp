@@ -8,8 +8,8 @@
 #include <mutex>
 #include <optional>
 
-#include "launch/descriptor.hpp"
 #include "launch/transcript.hpp"
+#include "model/descriptor.hpp"
 #include "worker/affinity.hpp"
 #include "worker/fork.hpp"
 #include "worker/plugin.hpp"

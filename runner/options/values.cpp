@@ -1,6 +1,7 @@
 #include "options/values.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -51,7 +52,8 @@ std::size_t parse_word(std::string_view text, std::initializer_list<std::string_
   const std::string word = lower_case(trimmed(text));
   const auto* found =
       std::find_if(words.begin(), words.end(), [&](std::string_view w) { return lower_case(w) == word; });
-  if (found == words.end()) refuse(text, fmt::format("one of {}", fmt::join(words, ", ")));
+  if (found == words.end())
+    refuse(text, fmt::format("one of {}", fmt::join(words.begin(), words.end(), ", ")));
   return found - words.begin();
 }
 

@@ -1,6 +1,7 @@
 #include "plan/selection.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -34,7 +34,7 @@ double large(double x) {
   BENCHRUN_SUITE(Name, suite) { suite.add("body", Name{}); }
 
 BODY(Empty, return )
-BODY(Discarded, static_cast<void>(__builtin_pow(data.x, 2.0)))
+BODY(Discarded, static_cast<void>(std::pow(1.5, 2.5)); static_cast<void>(data.x * data.x))
 BODY(Constant, return std::pow(1.5, 2.5))
 BODY(Returned, return std::pow(data.x, 2.5))
 BODY(Opaque, return std::pow(benchrun::opaque(1.5), 2.5))

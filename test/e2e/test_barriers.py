@@ -20,9 +20,9 @@ class Barriers(Case):
     def loops(self, build):
         """The instructions from the top of each timed loop to its last jump back, by the name of its body."""
         self.execute(build[0], *STRICT, *PLUGIN_FLAGS, build[1], SOURCE / "test/assembly/loops.cpp", "-o", "loops.so")
-        listing = self.execute("objdump", "-d", "-C", "--no-show-raw-insn", "loops.so").stdout
+        self.listing = self.execute("objdump", "-d", "-C", "--no-show-raw-insn", "loops.so").stdout
         found = {}
-        for start, body, code in re.findall(r"^(\w+) <void benchrun::detail::repeat<(.*?), Data>.*:\n((?:.+\n)+)", listing, re.M):
+        for start, body, code in re.findall(r"^(\w+) <void benchrun::detail::repeat<(.*?), Data>.*:\n((?:.+\n)+)", self.listing, re.M):
             self.assertEqual(int(start, 16) % 64, 0)
             lines = [(int(at, 16), text) for at, text in re.findall(r"^ *(\w+):\t([^<#\n]*(?:<\w+@plt>)?)", code, re.M)]
             jumps = [(int(text.split()[1], 16), at) for at, text in lines if text.startswith("j") and int(text.split()[1], 16) <= at]
@@ -49,7 +49,8 @@ class Barriers(Case):
                 self.assertEqual((having("Entry", "0x4c(%r"), len(loops["Entry"])), (1, 3), loops["Entry"])
                 self.assertEqual(having("Stores", ",-0x") + having("Stores", ",(%r"), 1, loops["Stores"])
                 self.assertEqual(having("Hash", "imul"), 1, loops["Hash"])
-                self.assertEqual(having("Inlined", "<erf@plt>"), 2)
+                # In the function itself, and in the two places where it was inlined.
+                self.assertEqual(len(re.findall(r"call.*<erf@plt>", self.listing)), 3)
                 self.assertEqual(having("Called", "call"), 1)
 
 
@@ -109,4 +110,4 @@ class Api(Case):
         (self.folder / "both.h").write_text("#include <benchrun/build.h>\nconst benchrun_build b = BENCHRUN_THIS_BUILD(0);\nconst void* p = &b;\n")
         for compiler in ("gcc", "clang"):
             for language, standard in (("c", "c11"), ("c++", "c++11"), ("c++", "c++20")):
-                self.execute(compiler, "-x", language, *STRICT, f"-std={standard}", "-fsyntax-only", "both.h")
+                self.execute(compiler, "-x", language, *STRICT[1:], f"-std={standard}", "-fsyntax-only", "both.h")
