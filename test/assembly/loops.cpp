@@ -42,7 +42,7 @@ BODY(Huge, benchrun::Blackhole::consume(data.huge))
 BODY(Entry, benchrun::Blackhole::consume(data.table[17]))
 BODY(Stores, std::array<int, 2> fresh{0x1234, 0}; benchrun::Blackhole::consume(fresh))
 BODY(Hash, return data.key * 0x5bd1e995U)
-BODY(Inlined, return benchrun::always_inline<large>(data.x) + benchrun::always_inline<large>(data.x + 1))
+BODY(Inlined, return benchrun::always_inline<large>(data.x) + large(data.x + 1))
 BODY(Called, benchrun::never_inline<nothing>())
 
 BENCHRUN_SUITE(Functions, suite) {

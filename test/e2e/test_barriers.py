@@ -49,8 +49,8 @@ class Barriers(Case):
                 self.assertEqual((having("Entry", "0x4c(%r"), len(loops["Entry"])), (1, 3), loops["Entry"])
                 self.assertEqual(having("Stores", ",-0x") + having("Stores", ",(%r"), 1, loops["Stores"])
                 self.assertEqual(having("Hash", "imul"), 1, loops["Hash"])
-                # In the function itself, and in the two places where it was inlined.
-                self.assertEqual(len(re.findall(r"call.*<erf@plt>", self.listing)), 3)
+                (body,) = [f for f in self.listing.split("\n\n") if "Inlined" in f.partition("\n")[0] and "<large(double)>" in f]
+                self.assertEqual((body.count("<erf@plt>"), body.count("<large(double)>")), (1, 1))
                 self.assertEqual(having("Called", "call"), 1)
 
 

@@ -149,7 +149,8 @@ typedef struct benchrun_plugin {
   uint32_t abi_version;                        /* BENCHRUN_ABI_VERSION; this member and `size` never move */
   const benchrun_benchmark* const* benchmarks; /* list */
   const benchrun_build* build;
-  /* An empty body in the same loop as the others, without states. Scores are held against it. */
+  /* An empty body in the same loop as the others, without states. Scores are held against it.
+   * It runs on one thread alone, between iterations, whatever `thread` says. */
   const benchrun_benchmark* baseline;
   /* List of features and extension ids. A runner that lacks one refuses the plugin by its name. */
   const char* const* required_features;

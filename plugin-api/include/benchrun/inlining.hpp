@@ -3,8 +3,11 @@
 
 #if defined(__clang__)
 #define BENCHRUN_DETAIL_OUT_OF_LINE gnu::noinline
+#define BENCHRUN_DETAIL_ABSORBING gnu::always_inline, gnu::flatten
 #else
 #define BENCHRUN_DETAIL_OUT_OF_LINE gnu::noipa
+// GCC ignores flatten beside always_inline, but inlines a static function that is called once.
+#define BENCHRUN_DETAIL_ABSORBING gnu::flatten
 #endif
 
 namespace benchrun {
@@ -23,8 +26,9 @@ template <class Callable>
 }
 
 // always_inline<function>(arguments...) inlines a function whose definition is visible, whatever its size.
+// GCC promises that for one such call to a function in each source file, and inlines what it calls as well.
 template <auto Function, class... A>
-[[gnu::always_inline, gnu::flatten]] inline decltype(auto) always_inline(A&&... arguments) {
+[[BENCHRUN_DETAIL_ABSORBING]] static inline decltype(auto) always_inline(A&&... arguments) {
   return Function(static_cast<A&&>(arguments)...);
 }
 
