@@ -7,8 +7,8 @@
 #include <array>
 #include <csignal>
 
-#include "formats/open_file.hpp"
 #include "in_folder.hpp"
+#include "model/descriptor.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -73,25 +73,25 @@ TEST_F(OutputFile, BeingKilledKeepsTheOldFileAndLeavesNoOther) {
   };
   EXPECT_EXIT(write_file(path("results"), die_halfway), testing::KilledBySignal(SIGKILL), "");
   EXPECT_EQ(load("results"), "old");
-  const OpenFile unnamed(open(path("").c_str(), O_TMPFILE | O_WRONLY, 0600));
-  EXPECT_EQ(files(), unnamed.descriptor() >= 0 ? 1 : 2);
+  const Descriptor unnamed(open(path("").c_str(), O_TMPFILE | O_WRONLY, 0600));
+  EXPECT_EQ(files(), unnamed.get() >= 0 ? 1 : 2);
 }
 
 TEST_F(OutputFile, ANamedPipeIsWrittenInPlace) {
   ASSERT_EQ(mkfifo(path("pipe").c_str(), 0600), 0);
   check_writable(path("pipe"));  // must not wait for a reader
-  const OpenFile reader(open(path("pipe").c_str(), O_RDONLY | O_NONBLOCK));
+  const Descriptor reader(open(path("pipe").c_str(), O_RDONLY | O_NONBLOCK));
   write_file(path("pipe"), write_new);
   std::array<char, 8> received{};
-  EXPECT_EQ(read(reader.descriptor(), received.data(), received.size()), 3);
+  EXPECT_EQ(read(reader.get(), received.data(), received.size()), 3);
   EXPECT_TRUE(fs::is_fifo(path("pipe")));
   EXPECT_TRUE(is_stream(path("pipe")));
   EXPECT_FALSE(is_stream(path("absent")));
 }
 
 TEST_F(OutputFile, ADescriptorThatLeadsToAFileIsAppendedTo) {
-  const OpenFile log(open(save("log", "old").c_str(), O_WRONLY | O_APPEND));
-  write_file("/dev/fd/" + std::to_string(log.descriptor()), write_new);
+  const Descriptor log(open(save("log", "old").c_str(), O_WRONLY | O_APPEND));
+  write_file("/dev/fd/" + std::to_string(log.get()), write_new);
   EXPECT_EQ(load("log"), "oldnew");
 }
 
@@ -99,7 +99,7 @@ TEST_F(OutputFile, AClosedPipeIsAnErrorAndNotASignal) {
   std::array<int, 2> ends{};
   ASSERT_EQ(pipe(ends.data()), 0);
   close(ends[0]);
-  const OpenFile writer(ends[1]);
+  const Descriptor writer(ends[1]);
   EXPECT_TRUE(refuses([&] { write_file("/dev/fd/" + std::to_string(ends[1]), write_new); }, "Broken pipe"));
 }
 
