@@ -20,6 +20,22 @@ std::vector<std::string> cells_of(const Metric& metric, std::string score, std::
           fork_error_text(metric)};
 }
 
+// Nobody can read 25028261899.471 B/s.
+Metric with_readable_bandwidth(const Metric& metric) {
+  const bool giga = metric.score >= 1e9;
+  const double scale = giga ? 1e9 : 1e6;
+  return {.unit = giga ? "GB/s" : "MB/s",
+          .score = metric.score / scale,
+          .error = metric.error / scale,
+          .fork_error = metric.fork_error / scale,
+          .count = metric.count};
+}
+
+std::vector<std::string> secondary_cells(const Metric& metric) {
+  if (metric.unit == "B/s" && metric.score >= 1e6) return secondary_cells(with_readable_bandwidth(metric));
+  return cells_of(metric, score_text(metric.score), "");
+}
+
 Row primary_row(const IdentityColumns& identity, const Result& result) {
   std::string score = score_text(result.primary.score);
   std::string note = printable(result.label);
@@ -48,8 +64,8 @@ Table table_of(std::span<const Result> results) {
   for (const Result& result : results) {
     table.rows.push_back(primary_row(identity, result));
     for (const auto& [label, metric] : result.secondary) {
-      table.rows.push_back(identity.row_with(result.id, result.id, label,
-                                             cells_of(metric, score_text(metric.score), ""), Tone::plain));
+      table.rows.push_back(
+          identity.row_with(result.id, result.id, label, secondary_cells(metric), Tone::plain));
       table.rows.back().secondary = true;
     }
   }

@@ -96,6 +96,11 @@ class Api(Case):
             failures = {name: entry["benchrun"].get("failure", {}).get("message") for name, entry in entries.items()}
             self.assertEqual(failures, {"A.fails": "on purpose", "A.works": None, "B.skips": None})
 
+    def test_different_states_of_one_name_are_refused(self):
+        source = '#include <benchrun/benchrun.hpp>\nstruct State { %s x; };\nBENCHRUN_SUITE(%s, s) { s.add("a", [](State&) {}); }'
+        (self.folder / "second.cpp").write_text(source % ("long", "B"))
+        self.assert_refused([self.compile_plugin("two", source % ("char", "A"), "second.cpp")], "states named 'State'")
+
     def test_a_plugin_exports_one_function_of_ours(self):
         symbols = self.execute("nm", "-D", "--defined-only", plugin("timed")).stdout.split()
         self.assertEqual([symbol for symbol in symbols if "benchrun" in symbol], ["benchrun_manifest"])

@@ -93,6 +93,9 @@ class Secondaries(Case):
             self.assertAlmostEqual(score(entry, "bytes") / (2 * 4096e6), 1)
             self.assertAlmostEqual(score(entry, "items") / (2 * 2e6), 1)
 
+    def test_the_table_scales_a_bandwidth(self):
+        self.assertRegex(self.benchrun(*TIMED, "Timed.bytes", *ONCE).stdout, r"Timed.bytes:bytes .* 4.096 +GB/s")
+
     def test_unequal_members_both_run_throughout(self):
         entry = self.result(*TIMED, "Timed.unequal", "-f", 1, "-wi", 0, "-i", 1, "-r", "1s", "-bm", "thrpt")
         self.assertEqual([score(entry, "calls"), score(entry, "inputs")], [100, 10])

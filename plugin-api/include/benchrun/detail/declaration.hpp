@@ -81,6 +81,7 @@ struct Declaration {
   void set_body(Body& given) {
     if (!wanted) return;
     check_arguments<Types<>>(typename Loop<Body>::Arguments{});
+    check_for_namesakes<Body>(StatesOf<typename Loop<Body>::Arguments>{});
     loop = Loop<Body>::run;
     body = new Body(static_cast<Body&&>(given));
     described.flags |= Loop<Body>::flags;

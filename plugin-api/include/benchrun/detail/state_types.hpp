@@ -141,6 +141,23 @@ template <class State>
                             static_cast<std::uint32_t>(scope_of<State>())};
 }
 
+[[noreturn, gnu::cold]] inline void refuse_namesakes(const benchrun_state& type) {
+  char message[400];
+  std::snprintf(message, sizeof message,
+                "two source files have different states named '%.200s', which the linker takes for one; put "
+                "each in an unnamed namespace",
+                type.name);
+  fail(message);
+}
+
+// `Body` belongs to one source file, so this sees that file's own idea of each state. Namesakes of equal size
+// cannot be told apart.
+template <class Body, class... State>
+void check_for_namesakes(Types<State...>) {
+  ((state_type<State>()->instance_size != sizeof(State) ? refuse_namesakes(*state_type<State>()) : void()),
+   ...);
+}
+
 template <class State>
 const benchrun_state* state_type() {
   static const benchrun_state* const type = describe_state<State>();
