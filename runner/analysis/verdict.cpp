@@ -45,7 +45,10 @@ bool totals_decide(const Band& band, const Interval& medians, const Interval& to
   const Verdict by_medians = band.verdict_of(medians);
   const Verdict by_totals = band.verdict_of(totals);
   if (is_change(by_totals)) return by_medians != by_totals || !totals.holds(medians.estimate);
-  if (is_change(by_medians)) return false;
+  if (is_change(by_medians)) {
+    const bool opposed = by_medians == Verdict::slower ? totals.high < 0 : totals.low > 0;
+    return opposed || (by_totals == Verdict::same && !totals.holds(medians.estimate));
+  }
   return by_medians == Verdict::same ? !band.holds(totals.estimate) : by_totals == Verdict::same;
 }
 
@@ -76,7 +79,7 @@ bool judge_pairs(Comparison& row, double alpha) {
   set_outcome(row, band.verdict_of(deciding), deciding);
 
   // Stopping as soon as an estimate crosses the threshold would favour the rows that noise pushed across.
-  if (row.verdict == Verdict::slower) return deciding.low > band.most;
+  if (row.verdict == Verdict::slower) return deciding.low > band.most && totals.low >= band.least;
   if (row.verdict == Verdict::faster) return deciding.high < band.least && totals.high <= band.most;
   return row.verdict == Verdict::same && band.holds(medians) && band.holds(totals);
 }

@@ -95,13 +95,18 @@ TEST(Simulation, TheSameMachineShowsARealChange) {
   EXPECT_GE(found, 180);
 }
 
-Comparison judged(double medians, double totals, double totals_noise = 0.001) {
+Comparison row_of(double medians, double totals, double totals_noise) {
   Comparison row;
   for (int i = 0; i < 20; ++i) {
     const double wobble = i % 2 == 0 ? 1 : -1;
     row.pairs.push_back(
         {1, 1, std::log1p(medians) + 0.001 * wobble, std::log1p(totals) + totals_noise * wobble});
   }
+  return row;
+}
+
+Comparison judged(double medians, double totals, double totals_noise = 0.001) {
+  Comparison row = row_of(medians, totals, totals_noise);
   judge_pairs(row, 0.01);
   return row;
 }
@@ -113,6 +118,21 @@ TEST(Verdict, EitherStatisticCanFindAChangeAndTotalsWinAConflict) {
   EXPECT_NEAR(judged(0.05, -0.1).change, -0.1, 1e-9);
   EXPECT_NEAR(judged(0.03, 0.13).change, 0.13, 1e-9);
   EXPECT_EQ(judged(0.05, 0.051, 0.01).basis, "medians");
+}
+
+TEST(Verdict, TotalsThatRefuteTheMediansDecideEvenWithinTheThreshold) {
+  EXPECT_EQ(judged(0.05, -0.015).verdict, Verdict::same);
+  EXPECT_EQ(judged(-0.05, 0.015).verdict, Verdict::same);
+  EXPECT_EQ(judged(0.05, -0.015, 0.01).verdict, Verdict::unresolved);
+}
+
+TEST(Verdict, ARowStaysOpenWhileItsTotalsCouldStillReverseIt) {
+  for (const double change : {0.05, -0.05}) {
+    Comparison noisy = row_of(change, -change, 0.2);
+    EXPECT_FALSE(judge_pairs(noisy, 0.01));
+    Comparison clear = row_of(change, change, 0.001);
+    EXPECT_TRUE(judge_pairs(clear, 0.01));
+  }
 }
 
 TEST(Verdict, SameNeedsTotalsThatDoNotContradictIt) {
