@@ -46,10 +46,14 @@ bool parse_value(const char* text, T& value) {
     return parsed;
   } else if constexpr (std::is_floating_point_v<T>) {
     const ClassicLocale classic;
+    errno = 0;
     if constexpr (std::is_same_v<T, float>) value = std::strtof(text, &end);
     if constexpr (std::is_same_v<T, double>) value = std::strtod(text, &end);
     if constexpr (std::is_same_v<T, long double>) value = std::strtold(text, &end);
-    return end != text && *end == '\0';
+    // ERANGE is also set for a subnormal number, which does fit.
+    const bool lost = errno == ERANGE && (value == 0 || value > std::numeric_limits<T>::max() ||
+                                          value < std::numeric_limits<T>::lowest());
+    return end != text && *end == '\0' && !lost;
   } else {
     errno = 0;
     std::conditional_t<std::is_signed_v<T>, long long, unsigned long long> wide = 0;
