@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -80,6 +81,8 @@ TimeSpan parse_time(std::string_view text) {
   if (!amount || !unit) refuse(text, "a time such as 200ms, 1.5s or 10min");
   const double ns = *amount * static_cast<double>(nanoseconds_in(*unit));
   if (ns > static_cast<double>(time_span(10'000, TimeUnit::day).ns)) refuse(text, "at most 10000 days");
+  // Zero has a meaning of its own, so nothing is rounded to it.
+  if (ns > 0 && ns < 0.5) refuse(text, "0 or at least 1 ns");
   return {std::llround(ns), *unit};
 }
 
@@ -130,12 +133,16 @@ std::vector<int> parse_thread_groups(std::string_view text) {
 std::vector<int> parse_cpus(std::string_view text) {
   constexpr int last_cpu = 8191;
   std::vector<int> cpus;
+  std::bitset<last_cpu + 1> seen;
   for (const std::string& part : split(text, ',')) {
     const std::vector<std::string> ends = split(part, '-');
     if (ends.size() > 2 || ends.front().empty()) refuse(text, "a list of CPUs such as 0,2-3");
     const auto first = parse_integer(ends.front(), 0, last_cpu);
     const auto last = parse_integer(ends.back(), first, last_cpu);
-    for (auto cpu = first; cpu <= last; ++cpu) add_once(cpus, static_cast<int>(cpu));
+    for (auto cpu = first; cpu <= last; ++cpu) {
+      if (!seen[cpu]) cpus.push_back(static_cast<int>(cpu));
+      seen[cpu] = true;
+    }
   }
   return cpus;
 }

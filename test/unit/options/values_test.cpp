@@ -33,7 +33,7 @@ TEST(Values, Times) {
                                                 {"0", "0 s"}}) {
     EXPECT_EQ(to_text(parse_time(typed)), shown);
   }
-  for (const char* typed : {"", "s", "-1s", "1m30s", "nan", "inf", "1e99", "1,5s", "1 ns nsec"}) {
+  for (const char* typed : {"", "s", "-1s", "1m30s", "nan", "inf", "1e99", "0.4ns", "1,5s", "1 ns nsec"}) {
     EXPECT_THROW(parse_time(typed), InputError) << typed;
   }
 }
