@@ -3,11 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <ostream>
+#include <utility>
 
 #include "formats/input_text.hpp"
+#include "formats/text_values.hpp"
+#include "formats/utf8.hpp"
+#include "model/bounds.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
 
@@ -18,9 +23,11 @@ constexpr std::size_t largest_file = std::size_t{64} << 20;
 constexpr std::string_view example = "a line looks like: Vector.sum size=1000 <= 250 ns";
 
 // Spaces that editors and web pages put in, which people cannot see.
+constexpr std::array<std::string_view, 6> odd_spaces{"\t", "\r", "\u00a0", "\u202f", "\u2009", "\ufeff"};
+
 std::string with_plain_spaces(std::string_view line) {
   std::string plain(line);
-  for (const std::string_view space : {"\t", "\r", "\u00a0", "\u202f", "\u2009", "\ufeff"}) {
+  for (const std::string_view space : odd_spaces) {
     for (std::size_t at = 0; (at = plain.find(space, at)) != std::string::npos;)
       std::fill_n(&plain[at], space.size(), ' ');
   }
@@ -32,6 +39,7 @@ class LineReader {
   explicit LineReader(std::string_view line) : rest_(trimmed(line)) {}
 
   bool at_end() const { return rest_.empty() || rest_.front() == '#'; }
+  bool at_quote() const { return rest_.starts_with('"'); }
 
   // True for an upper bound. A bare < or > must stand alone, since names of templates hold them.
   std::optional<bool> take_relation() {
@@ -73,8 +81,13 @@ class LineReader {
     return number;
   }
 
-  // "#" and "#/op" are units; any other # starts a comment.
+  // "#/op" is a unit; any other # starts a comment.
   std::string take_unit() {
+    if (at_quote()) {
+      std::string unit = take_word();
+      if (!at_end()) throw InputError("there is more after the unit");
+      return unit;
+    }
     const std::size_t comment = rest_.starts_with("#/") ? rest_.find('#', 1) : rest_.find('#');
     return std::string(trimmed(rest_.substr(0, comment)));
   }
@@ -113,8 +126,9 @@ void add_condition(Limit& limit, const std::string& name, const std::string& val
   } else if (name == "@threads") {
     const auto [end, error] =
         std::from_chars(value.data(), value.data() + value.size(), limit.threads.emplace());
-    if (error != std::errc() || end != value.data() + value.size())
-      throw InputError("@threads is a whole number");
+    const bool is_whole = error == std::errc() && end == value.data() + value.size();
+    if (!is_whole || *limit.threads < 1 || *limit.threads > bounds::threads)
+      throw InputError(fmt::format("@threads is a whole number from 1 to {}", bounds::threads));
   } else {
     limit.params.emplace_back(name, value);
   }
@@ -123,6 +137,7 @@ void add_condition(Limit& limit, const std::string& name, const std::string& val
 Limit parse_line(LineReader& line) {
   Limit limit{.pattern = line.take_word()};
   if (limit.pattern.empty()) throw InputError("the pattern is missing");
+  if (limit.pattern.size() > bounds::name_bytes) throw InputError("the pattern is longer than 4 KiB");
   for (;;) {
     if (line.at_end()) throw InputError("there is no <= or >=");
     if (const std::optional<bool> upper = line.take_relation()) {
@@ -130,8 +145,11 @@ Limit parse_line(LineReader& line) {
       break;
     }
     std::size_t sign = std::string::npos;
+    const bool quoted = line.at_quote();
     const std::string word = line.take_word(&sign);
-    if (sign != std::string::npos) {
+    if (sign != std::string::npos && quoted) {
+      limit.params.emplace_back(word.substr(0, sign), word.substr(sign + 1));  // even one named "@mode"
+    } else if (sign != std::string::npos) {
       add_condition(limit, word.substr(0, sign), word.substr(sign + 1));
     } else if (!std::exchange(limit.metric, word).empty()) {
       throw InputError("there are two metrics; put a name that has spaces in double quotes");
@@ -142,27 +160,44 @@ Limit parse_line(LineReader& line) {
   return limit;
 }
 
+bool needs_no_quotes(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return c > ' ' && c < 0x7f && std::string_view("\"#=<>").find(static_cast<char>(c)) == std::string::npos;
+  };
+  return !text.empty() && text.front() != '@' && text.front() != ',' &&
+         std::all_of(text.begin(), text.end(), is_plain);
+}
+
 std::string as_word(std::string_view text) {
-  std::string escaped;
-  bool plain = !text.empty();
-  for (const unsigned char c : text) {
-    plain = plain && c > ' ' && c < 0x7f &&
-            std::string_view("\"#=<>").find(static_cast<char>(c)) == std::string_view::npos;
-    escaped += c < ' ' || c == 0x7f    ? fmt::format("\\x{:02x}", c)
-               : c == '"' || c == '\\' ? std::string{'\\', static_cast<char>(c)}
-                                       : std::string{static_cast<char>(c)};
+  if (needs_no_quotes(text)) return std::string(text);
+  std::string quoted = "\"";
+  while (!text.empty()) {
+    const std::string_view character = utf8::take(text).bytes;
+    if (printable(character) != character ||
+        std::count(odd_spaces.begin(), odd_spaces.end(), character) > 0) {
+      for (const unsigned char byte : character) quoted += fmt::format("\\x{:02x}", byte);
+    } else {
+      if (character == "\"" || character == "\\") quoted += '\\';
+      quoted += character;
+    }
   }
-  return plain ? std::string(text) : '"' + escaped + '"';
+  return quoted + '"';
+}
+
+std::string as_unit(const std::string& unit) {
+  return unit.starts_with("#/") && needs_no_quotes(unit.substr(1)) ? unit : as_word(unit);
 }
 
 }  // namespace
 
 std::vector<Limit> parse_limits(std::string_view text, const std::string& file_name) {
   std::vector<Limit> limits;
-  const bool old_mac_line_ends = text.find('\n') == std::string_view::npos;
-  std::size_t number = 0;
-  for (const std::string& written : split(text, old_mac_line_ends ? '\r' : '\n')) {
-    const std::string place = fmt::format("{}:{}", file_name, ++number);
+  const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';  // as on old Macs
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::string_view written = text.substr(0, text.find(line_end));
+    text.remove_prefix(std::min(written.size() + 1, text.size()));
+    if (written.empty()) continue;
+    const std::string place = fmt::format("{}:{}", file_name, number);
     if (written.size() > 65536) throw InputError(place + ": the line is longer than 64 KiB");
     const std::string plain = with_plain_spaces(written);
     LineReader line(plain);
@@ -190,7 +225,7 @@ void write_limits(std::ostream& out, const std::vector<Limit>& limits) {
     if (limit.mode) out << " @mode=" << name_of(*limit.mode);
     if (limit.threads) out << " @threads=" << *limit.threads;
     if (!limit.metric.empty()) out << ' ' << as_word(limit.metric);
-    out << fmt::format(" {} {:.12g} {}\n", limit.is_upper ? "<=" : ">=", limit.bound, limit.unit);
+    out << fmt::format(" {} {:.12g} {}\n", limit.is_upper ? "<=" : ">=", limit.bound, as_unit(limit.unit));
   }
 }
 

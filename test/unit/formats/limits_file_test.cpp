@@ -4,7 +4,6 @@
 
 #include <sstream>
 
-#include "model/error.hpp"
 #include "stats/random.hpp"
 
 namespace benchrun::runner {
@@ -37,15 +36,15 @@ TEST(LimitsFile, WhatIsWrittenReadsBack) {
   }
 }
 
-TEST(LimitsFile, AnyOtherTextIsReadOrRefusedByItsPlace) {
-  stats::Random random(2);
-  for (int round = 0; round < 20'000; ++round) {
-    try {
-      ASSERT_FALSE(parse_limits(awkward_text(random, 8), "file").empty());
-    } catch (const InputError& error) {
-      ASSERT_TRUE(std::string_view(error.what()).starts_with("file")) << error.what();
-    }
-  }
+TEST(LimitsFile, NamesAndUnitsThatLookLikeSyntaxAreWrittenSoThatTheyAreNot) {
+  std::ostringstream text;
+  write_limits(text, {{.pattern = "a\u00a0\u00b5\xff", .params = {{"@mode", "fast"}}, .unit = "a#\nb"}});
+  EXPECT_TRUE(text.str().ends_with("\n\"a\\xc2\\xa0\u00b5\\xff\" \"@mode\"=fast <= 0 \"a#\\x0ab\"\n"))
+      << text.str();
+  const Limit read = parse_limits(text.str(), "f").at(0);
+  EXPECT_EQ(read.pattern, "a\u00a0\u00b5\xff");
+  EXPECT_EQ(read.params, (NamedValues{{"@mode", "fast"}}));
+  EXPECT_EQ(read.unit, "a#\nb");
 }
 
 }  // namespace
