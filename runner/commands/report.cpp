@@ -8,6 +8,7 @@
 #include "formats/limits_file.hpp"
 #include "formats/output_file.hpp"
 #include "formats/read_results.hpp"
+#include "model/bounds.hpp"
 #include "model/error.hpp"
 
 namespace benchrun::runner {
@@ -20,14 +21,19 @@ struct Inputs {
 
 Inputs read_inputs(const Options& options) {
   Inputs inputs;
+  std::size_t rows = 0;
   for (const std::string& path : options.inputs) {
     ResultFile file = read_result_file(path);
     if (auto* results = std::get_if<std::vector<Result>>(&file)) {
       for (Result& result : *results) recompute_primary(result);
+      rows += results->size();
       inputs.runs.emplace_back(path, std::move(*results));
     } else {
       inputs.comparisons.emplace_back(path, std::move(std::get<ComparisonReport>(file)));
+      rows += inputs.comparisons.back().second.comparisons.size();
     }
+    // The merged file could not be read again.
+    if (rows > bounds::runs) throw InputError("with " + path + ", the files hold more than 100,000 runs");
   }
   const bool needs_runs = !inputs.runs.empty() || options.limits_file || options.command == Command::limits;
   if (needs_runs && !inputs.comparisons.empty()) {
