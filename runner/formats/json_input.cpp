@@ -62,6 +62,8 @@ class Builder : public nlohmann::json_sax<Json> {
   Json& place(Json value) {
     if (open_.empty()) return root_ = std::move(value);
     if (open_.back()->is_object()) return *member_ = std::move(value);
+    // A comparison is held whole, so its lists of runs are counted as they grow.
+    if (open_.size() == 2 && root_.is_object()) check_run_count(open_.back()->size() + 1);
     return open_.back()->emplace_back(std::move(value));
   }
 
@@ -184,6 +186,10 @@ void Field::refuse_as_not(const std::string& expected) const {
                             : value_->is_object() ? "an object"
                                                   : shortened(value_->dump());
   refuse("must be " + expected + ", not " + found);
+}
+
+void check_run_count(std::size_t count) {
+  if (count > bounds::runs) throw BadDocument(fmt::format("it holds more than {} runs", bounds::runs));
 }
 
 void read_json(std::istream& in, const FieldReader& read_element, const FieldReader& read_lone_object) {

@@ -55,6 +55,9 @@ class Field {
   std::string place_;
 };
 
+// Throws BadDocument for more runs than a file may hold.
+void check_run_count(std::size_t count);
+
 using FieldReader = std::function<void(const Field&)>;
 
 // Parses a JSON array of objects, or one object. Each element of an array is handed over and dropped as

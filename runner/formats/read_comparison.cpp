@@ -52,10 +52,7 @@ ComparisonReport read_comparison_report(const Field& root) {
                           .removed = root["removed"].list(read_run_id),
                           .warnings = root["warnings"].list(read_warning),
                           .invocation = read_invocation_facts(root["benchrun"])};
-  root["comparisons"].required().for_each([&report](const Field& row) {
-    report.comparisons.push_back(read_comparison(row));
-    check_run_count(report.comparisons.size());
-  });
+  report.comparisons = root["comparisons"].required().list(read_comparison);
   return report;
 }
 

@@ -39,16 +39,16 @@ void check_format_version(const Field& version) {
   }
 }
 
-void check_run_count(std::size_t count) {
-  if (count > bounds::runs) throw BadDocument(fmt::format("it holds more than {} runs", bounds::runs));
-}
-
 RunId read_run_id(const Field& field) {
   const Field name = field["benchmark"];
   RunId id{.name = name.required().text(), .params = read_named_values(field["params"])};
   if (id.name.empty()) name.refuse("is empty");
   if (id.name.size() > bounds::name_bytes)
     name.refuse(fmt::format("is longer than {} bytes", bounds::name_bytes));
+  for (const auto& param : id.params) {
+    if (param.first.size() > bounds::name_bytes)
+      field["params"].refuse(fmt::format("has a name longer than {} bytes", bounds::name_bytes));
+  }
   const Field mode = field["mode"];
   const auto known_mode = mode_named(mode.required().text());
   if (!known_mode) mode.refuse("must be thrpt, avgt, sample or ss");

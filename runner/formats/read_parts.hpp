@@ -8,7 +8,6 @@
 namespace benchrun::runner {
 
 void check_format_version(const Field& version);
-void check_run_count(std::size_t count);
 
 RunId read_run_id(const Field& field);
 Warning read_warning(const Field& field);

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 import tempfile
 import unittest
@@ -16,6 +17,19 @@ INCLUDE = f"-I{SOURCE / 'plugin-api' / 'include'}"
 QUICK = ["-f", "1", "-wi", "0", "-i", "1", "-r", "1ms"]
 # Time stands still in the fork, except where a benchmark calls spend_ns() from test/plugins/fake_time.hpp.
 FAKE_CLOCK = ["--preload", str(BUILD / "test" / "plugins" / "libfake_clock.so")]
+# "address" or "thread" under scripts/sanitize.
+SANITIZER = os.environ.get("BENCHRUN_SANITIZER")
+
+
+def unsanitized(reason, only=None):
+    """Skips a test that cannot work under a sanitizer, or under `only` that one."""
+    return unittest.skipIf(SANITIZER and only in (None, SANITIZER), reason)
+
+
+def memory_cap(mebibytes):
+    """Options that cap a command's address space. A sanitizer reserves terabytes, so there it runs without."""
+    limits = (mebibytes << 20, mebibytes << 20)
+    return {} if SANITIZER else {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, limits)}
 
 
 def plugin(name):
@@ -60,6 +74,9 @@ class Case(unittest.TestCase):
             timeout=900,
             **options,
         )
+        if SANITIZER:
+            # Beside ASan, GCC's UBSan ignores log_path, so its reports are found here.
+            self.assertNotRegex(done.stderr, r"\d: runtime error: ")
         if status is not None:
             self.assertEqual(done.returncode, status, f"{command}\n{done.stdout[-4000:]}\n{done.stderr[-4000:]}")
         return done
