@@ -69,5 +69,13 @@ configure() {
 
 configure_for_tests() { configure -DBUILD_TESTING=ON -DBENCHRUN_WERROR=ON; }
 
+# configure_sanitized SANITIZERS CMAKE_OPTION... makes every finding fatal. Without GCC's two macros a plugin does
+# not say that it is sanitized, which would add a warning to every result that a test looks at.
+configure_sanitized() {
+  local flags="-O1 -g1 -fno-omit-frame-pointer -fsanitize=$1 -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
+  flags+=" -U__SANITIZE_ADDRESS__ -U__SANITIZE_THREAD__"
+  configure -DBUILD_TESTING=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="$flags" -DCMAKE_CXX_FLAGS="$flags" "${@:2}"
+}
+
 # build TARGET...
 build() { cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" >&2; }
