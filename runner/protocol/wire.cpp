@@ -92,7 +92,12 @@ class Reader {
     }
   }
 
-  void get(bool& value) { value = read<std::uint8_t>() != 0; }
+  void get(bool& value) {
+    const auto byte = read<std::uint8_t>();
+    require(byte <= 1);
+    value = byte == 1;
+  }
+
   void get(std::string& text) { text = take(read<std::uint32_t>()); }
 
   template <class T>

@@ -5,11 +5,24 @@
 #include <cmath>
 #include <random>
 #include <set>
+#include <sstream>
 
-#include "model/comparison.hpp"
-#include "model/result.hpp"
+#include "formats/formats.hpp"
+#include "formats/read_results.hpp"
 
 namespace benchrun::runner {
+
+inline std::string rendered(const Format& format, const ResultFile& file) {
+  std::ostringstream out;
+  if (const auto* results = std::get_if<std::vector<Result>>(&file)) {
+    format.write_results(out, *results, {});
+  } else if (format.write_comparison != nullptr) {
+    format.write_comparison(out, std::get<ComparisonReport>(file), {});
+  }
+  return out.str();
+}
+
+inline std::string as_json(const ResultFile& file) { return rendered(*format_named("json"), file); }
 
 // Results in which every member is set to something awkward. Braces keep the order of draws fixed.
 class RandomResults {
@@ -17,6 +30,8 @@ class RandomResults {
   explicit RandomResults(std::uint64_t seed) : random_(seed) {}
 
   int below(std::size_t limit) { return static_cast<int>(random_() % limit); }
+
+  ResultFile file() { return below(3) > 0 ? ResultFile(results()) : report(); }
 
   std::vector<Result> results() { return list(&RandomResults::result); }
 

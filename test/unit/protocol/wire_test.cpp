@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "stats/random.hpp"
-
 namespace benchrun::runner {
 namespace {
 
@@ -39,24 +37,6 @@ TEST(Wire, RubbishIsRefusedAtItsFirstByte) {
   reader.feed("x");
   Report report;
   EXPECT_THROW(reader.next(report), ProtocolError);
-}
-
-TEST(Wire, DamageIsReadOrRefusedAndNothingElse) {
-  stats::Random random(1);
-  int refused = 0;
-  for (int round = 0; round < 20'000; ++round) {
-    std::string frames = some_frames();
-    for (auto hits = 1 + random.below(3); hits > 0; --hits)
-      frames[random.below(frames.size())] = static_cast<char>(random.next());
-    FrameReader reader;
-    reader.feed(frames);
-    try {
-      for (Report report; reader.next(report);) report = {};
-    } catch (const ProtocolError&) {
-      ++refused;
-    }
-  }
-  EXPECT_GT(refused, 5000);
 }
 
 }  // namespace

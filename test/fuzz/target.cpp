@@ -1,0 +1,38 @@
+#include "target.hpp"
+
+#include <sys/mman.h>
+
+#include <stdexcept>
+
+#include "formats/utf8.hpp"
+#include "model/descriptor.hpp"
+
+namespace benchrun::runner::fuzz {
+
+void require(bool holds, std::string_view promise) {
+  if (!holds) throw std::logic_error("broken promise: " + std::string(promise));
+}
+
+std::string file_holding(std::string_view bytes) {
+  static const Descriptor file(memfd_create("input", MFD_CLOEXEC));
+  require(ftruncate(file.get(), 0) == 0 && pwrite(file.get(), bytes.data(), bytes.size(), 0) == ssize(bytes),
+          "the test can write its input");
+  return "/proc/self/fd/" + std::to_string(file.get());
+}
+
+std::string as_windows_text(std::string_view text) {
+  std::string bytes;
+  const auto add = [&bytes](char32_t unit) {
+    bytes += {static_cast<char>(unit & 0xFF), static_cast<char>(unit >> 8)};
+  };
+  add(0xFEFF);
+  while (!text.empty()) {
+    const char32_t code = utf8::take(text).code;
+    if (code == '\n') add('\r');
+    if (code > 0xFFFF) add(0xD800 + ((code - 0x10000) >> 10));
+    add(code > 0xFFFF ? 0xDC00 + (code & 0x3FF) : code);
+  }
+  return bytes;
+}
+
+}  // namespace benchrun::runner::fuzz
