@@ -176,6 +176,7 @@ std::vector<Limit> suggest_limits(std::span<const Result> results, double headro
                   .unit = metric.unit};
       limit.bound =
           rounded_outwards(upper ? metric.score * (1 + headroom) : metric.score / (1 + headroom), upper);
+      if (!std::isfinite(limit.bound)) return;
       if (varies[result.id.name].first) limit.mode = result.id.mode;
       if (varies[result.id.name].second) limit.threads = result.id.threads;
       limits.push_back(std::move(limit));

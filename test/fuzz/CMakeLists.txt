@@ -5,7 +5,6 @@ add_compile_options(-Wno-missing-field-initializers)
 # Linking the transcript's whole room would put the worker and Boost.Process into every fuzzing build.
 add_library(fuzz_targets STATIC target.cpp mutation.cpp time_values.cpp parameters.cpp fork_messages.cpp
             result_files.cpp limits_files.cpp ${PROJECT_SOURCE_DIR}/runner/launch/transcript.cpp)
-target_compile_options(fuzz_targets PUBLIC -O0)
 target_link_libraries(fuzz_targets PUBLIC benchrun_plan benchrun_protocol benchrun_formats benchrun::api)
 
 add_executable(fuzz_test seeded_test.cpp)
@@ -18,4 +17,6 @@ target_link_libraries(fuzz_entry PUBLIC fuzz_targets)
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   add_executable(fuzzer)
   target_link_libraries(fuzzer PRIVATE fuzz_entry -fsanitize=fuzzer)
+else()
+  target_compile_options(fuzz_targets PUBLIC -O0)
 endif()

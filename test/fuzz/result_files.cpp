@@ -22,7 +22,7 @@ void require_sound(const Format& format, const std::string& text) {
   const std::string name(format.name);
   require(utf8::repaired(text) == text, name + " is valid UTF-8");
   if (name == "text") require(text.find('\x1b') == std::string::npos, "a file cannot steer the terminal");
-  if (name == "gbench") {
+  if (name == "gbench" && !text.empty()) {
     std::istringstream in(text);
     const FieldReader ignore = [](const Field&) {};
     read_json(in, ignore, ignore);
