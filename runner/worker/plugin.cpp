@@ -31,12 +31,9 @@ boost::dll::shared_library open_library(const std::string& path) {
   } catch (const std::exception& error) {
     // Keep the loader's words, and drop Boost's wrapping with its misleading error code.
     std::string message = error.what();
-    constexpr std::string_view opening = "(dlerror: ";
-    const std::size_t start = message.find(opening);
+    const std::size_t start = message.find(": ", message.find("(dlerror"));
     const std::size_t end = message.rfind("): ");
-    if (start != std::string::npos && end != std::string::npos && end > start) {
-      message = message.substr(start + opening.size(), end - start - opening.size());
-    }
+    if (end != std::string::npos && start < end) message = message.substr(start + 2, end - start - 2);
     if (message.starts_with(path + ": ")) message.erase(0, path.size() + 2);
     throw InputError(message);
   }

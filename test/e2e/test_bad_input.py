@@ -78,7 +78,7 @@ class Plugins(Refusing):
     def test_libraries_that_are_not_plugins(self):
         self.refuse([self.compile_plugin("a", "int x;", compiler="gcc", suffix=".c")], "does not export benchrun_manifest")
         source = 'void absent(void); __attribute__((visibility("default"))) void f(void) { absent(); }'
-        self.refuse([self.compile_plugin("b", source, compiler="gcc", suffix=".c")], "undefined symbol: absent")
+        self.refuse([self.compile_plugin("b", source, compiler="gcc", suffix=".c")], "b.so: undefined symbol: absent\n")
 
     def test_two_plugins_that_share_a_name(self):
         (self.folder / "copy.so").write_bytes(NAMES.read_bytes())
