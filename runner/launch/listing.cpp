@@ -10,13 +10,14 @@ namespace {
 
 std::string load_fault(const ForkMeasurement& listing) {
   std::string fault = listing.failure ? listing.failure->message : "it listed nothing";
-  if (listing.output_tail.find("ASan runtime does not come first") != std::string::npos) {
-    return "it was built with AddressSanitizer, whose runtime must load first; add "
-           "--preload \"$(c++ -print-file-name=libasan.so)\"";
-  }
-  if (fault.find("undefined symbol: __asan") != std::string::npos) {
-    return fault + "; with Clang, link it with -shared-libasan and give that runtime to --preload";
-  }
+  const auto says = [&fault](const char* words) { return fault.find(words) != std::string::npos; };
+  const std::string remedy =
+      "it was built with AddressSanitizer, whose runtime must load first; add --preload ";
+  // GCC's runtime cannot throw unless the C++ library is there when it starts; Clang's links that itself.
+  if (listing.output_tail.find("ASan runtime does not come first") != std::string::npos)
+    return remedy + R"sh("$(g++ -print-file-name=libasan.so)" --preload libstdc++.so.6)sh";
+  if (says("undefined symbol: __asan") || says("libclang_rt.asan"))
+    return remedy + R"sh("$(clang -print-file-name=libclang_rt.asan-$(uname -m).so)")sh";
   return fault;
 }
 

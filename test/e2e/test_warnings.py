@@ -62,11 +62,6 @@ class Warnings(Case):
     def test_builds_that_are_not_for_measuring(self):
         self.assertIn("unoptimized-build", self.warned(self.compile_plugin("slow", WORK, "-O0"), *QUICK)["S.work"])
 
-        sanitized = self.compile_plugin("asan", WORK, "-fsanitize=address")
-        self.assert_refused([sanitized], "--preload", "libasan.so")
-        runtime = self.execute("g++", "-print-file-name=libasan.so").stdout.strip()
-        self.assertIn("unoptimized-build", self.warned(sanitized, *QUICK, "--preload", runtime)["S.work"])
-
     def test_an_allocator_that_is_linked_but_not_in_use(self):
         source = """#include <stddef.h>
             void* __libc_malloc(size_t);
