@@ -81,7 +81,11 @@ Contest::Outcomes Contest::play(const SliceShape& shape, const std::vector<int>&
   Outcomes outcomes = unsliced_ ? Outcomes{run_alone(launcher, leader), run_alone(launcher, follower)}
                                 : run_sliced(launcher, {&leader, &follower}, has_company_ || attempts_ == 1);
   if (first == 1) std::swap(outcomes[0], outcomes[1]);
-  for (const std::size_t side : {0, 1}) arena_.workbench.review(*runs_[side], outcomes[side].measurement);
+  for (const std::size_t side : {0, 1}) {
+    // Both sides fail, since a base that was replaced is not excused as a broken one is.
+    if (!arena_.workbench.review(*runs_[side], outcomes[side].measurement))
+      outcomes[1 - side].measurement = outcomes[side].measurement;
+  }
   return outcomes;
 }
 

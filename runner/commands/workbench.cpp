@@ -97,14 +97,15 @@ Environment Workbench::environment_for(const Run& run) const {
   return environment;
 }
 
-void Workbench::review(const Run& run, ForkMeasurement& measurement) {
+bool Workbench::review(const Run& run, ForkMeasurement& measurement) {
   circumstances_.rival_seen = circumstances_.rival_seen || (launcher_ && launcher_->has_rival());
-  distrust_if_replaced(*run.catalog, measurement);
-  if (!measurement.failure || !measurement.failure->message.starts_with(skip_with_error)) return;
+  if (builds_.distrust_if_replaced(run, measurement)) return false;
+  if (!measurement.failure || !measurement.failure->message.starts_with(skip_with_error)) return true;
   if (!options.allow_skip.empty() && select_names({run.trial.id.name}, options.allow_skip, {}).front()) {
     measurement.skip_reason = measurement.failure->message.substr(skip_with_error.size());
     measurement.failure.reset();
   }
+  return true;
 }
 
 std::vector<std::string> with_pasted_names(std::vector<std::string> patterns,

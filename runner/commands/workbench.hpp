@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/warnings.hpp"
+#include "launch/build_watch.hpp"
 #include "launch/launcher.hpp"
 #include "options/options.hpp"
 #include "plan/selection.hpp"
@@ -34,12 +35,13 @@ class Workbench {
   ForkRequest request_for(const Run& run, std::uint64_t seed) const;
   Environment environment_for(const Run& run) const;
 
-  // Applies what only the host knows to a fork's outcome.
-  void review(const Run& run, ForkMeasurement& measurement);
+  // Applies what only the host knows to a fork's outcome. Returns false if its code was replaced.
+  bool review(const Run& run, ForkMeasurement& measurement);
   const Circumstances& circumstances() const { return circumstances_; }
 
  private:
   std::unique_ptr<Launcher> launcher_;
+  BuildWatch builds_;
   Circumstances circumstances_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "launch/build_watch.hpp"
 #include "launch/fork.hpp"
 #include "launch/plugin_files.hpp"
 
@@ -29,21 +30,18 @@ std::vector<std::shared_ptr<const Catalog>> list_plugins(Launcher& launcher,
                                                          const Environment& environment, TimeSpan timeout) {
   std::vector<std::shared_ptr<const Catalog>> catalogs;
   for (const std::string& path : find_plugins(inputs)) {
-    std::string stamp = file_stamp(path);
+    const std::string before = file_stamp({path});
     Transcript listing =
         Fork(launcher, {.plugin_path = path, .args = args, .load_timeout_ns = timeout.ns}, environment)
             .finish();
+    if (file_stamp({path}) != before)
+      throw InputError(fmt::format("cannot load {}: it changed while it was being listed", path));
     if (!listing.catalog)
       throw InputError(fmt::format("cannot load {}: {}", path, load_fault(listing.measurement)));
-    listing.catalog->file_stamp = std::move(stamp);
+    for (LoadedFile& file : listing.catalog->files) file.stamp = file_stamp(file.library);
     catalogs.push_back(std::make_shared<const Catalog>(std::move(*listing.catalog)));
   }
   return catalogs;
-}
-
-void distrust_if_replaced(const Catalog& catalog, ForkMeasurement& measurement) {
-  if (file_stamp(catalog.plugin.path) == catalog.file_stamp) return;
-  measurement = {.failure = Failure{catalog.plugin.path + " was replaced or removed during the run", "load"}};
 }
 
 }  // namespace benchrun::runner

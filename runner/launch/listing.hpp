@@ -6,7 +6,7 @@
 
 #include "launch/launcher.hpp"
 #include "model/catalog.hpp"
-#include "model/measurement.hpp"
+#include "model/settings.hpp"
 
 namespace benchrun::runner {
 
@@ -15,8 +15,5 @@ std::vector<std::shared_ptr<const Catalog>> list_plugins(Launcher& launcher,
                                                          const std::vector<std::string>& inputs,
                                                          const std::vector<std::string>& args,
                                                          const Environment& environment, TimeSpan timeout);
-
-// Fails a fork that may have loaded other code than was listed, so that two builds never share a score.
-void distrust_if_replaced(const Catalog& catalog, ForkMeasurement& measurement);
 
 }  // namespace benchrun::runner

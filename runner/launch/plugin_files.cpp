@@ -90,10 +90,4 @@ bool is_library(const std::string& path) {
   return read(file.get(), magic, SELFMAG) == SELFMAG && std::memcmp(magic, ELFMAG, SELFMAG) == 0;
 }
 
-std::string file_stamp(const std::string& path) {
-  struct stat facts {};
-  if (stat(path.c_str(), &facts) != 0) return {};
-  return fmt::format("{} {} {}.{}", facts.st_ino, facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec);
-}
-
 }  // namespace benchrun::runner

@@ -12,7 +12,4 @@ std::vector<std::string> find_plugins(const std::vector<std::string>& inputs);
 // Whether it is a regular file that starts like a library or a program.
 bool is_library(const std::string& path);
 
-// Changes when the file is replaced or rewritten.
-std::string file_stamp(const std::string& path);
-
 }  // namespace benchrun::runner

@@ -41,9 +41,14 @@ struct BenchmarkInfo {
   bool polls_stop_flag = false;
 };
 
+struct LoadedFile {
+  LibraryFacts library;  // by the loader's name for it, which may be a symbolic link
+  std::string stamp;     // changes when the file does
+};
+
 struct Catalog {
   PluginFacts plugin;
-  std::string file_stamp;          // changes when the file does
+  std::vector<LoadedFile> files;   // the plugin, and every library that was loaded with it
   std::string inactive_allocator;  // a library that the plugin links for malloc, but that does not serve it
   std::vector<BenchmarkInfo> benchmarks;
 };

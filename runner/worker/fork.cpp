@@ -52,7 +52,9 @@ bool run_request(const ForkRequest& request, Manifest& manifest, HostLink& link)
   for (std::size_t i = 0; i < probes.size(); ++i) {
     summary.profiles.emplace_back(request.profilers[i].name, probes[i]->finish());
   }
-  if (request.directed) summary.libraries = loaded_libraries();
+  summary.libraries = loaded_libraries();
+  // A comparison looks for files that its sides share.
+  if (request.directed) use_real_paths(summary.libraries);
   link.send(summary);
   return true;
 } catch (const std::exception& error) {

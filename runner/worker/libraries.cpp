@@ -57,15 +57,21 @@ std::vector<LibraryFacts> loaded_libraries() {
   std::vector<LibraryFacts> libraries;
   dl_iterate_phdr(
       [](dl_phdr_info* library, std::size_t, void* list) {
-        char path[PATH_MAX];
-        if (std::strchr(library->dlpi_name, '/') != nullptr &&
-            realpath(library->dlpi_name, path) != nullptr) {
-          static_cast<std::vector<LibraryFacts>*>(list)->push_back({path, build_id_of(*library)});
-        }
+        if (std::strchr(library->dlpi_name, '/') != nullptr)
+          static_cast<std::vector<LibraryFacts>*>(list)->push_back(
+              {library->dlpi_name, build_id_of(*library)});
         return 0;
       },
       &libraries);
   return libraries;
+}
+
+void use_real_paths(std::vector<LibraryFacts>& libraries) {
+  for (LibraryFacts& library : libraries) {
+    char path[PATH_MAX];
+    library.path = realpath(library.path.c_str(), path) != nullptr ? path : "";
+  }
+  std::erase_if(libraries, [](const LibraryFacts& library) { return library.path.empty(); });
 }
 
 void require_preloaded(const std::string& library) {

@@ -7,8 +7,11 @@
 
 namespace benchrun::runner {
 
-// The shared libraries in this process, by their real paths.
+// The shared libraries in this process, by the loader's names for them. Makes no system call.
 std::vector<LibraryFacts> loaded_libraries();
+
+// Follows symbolic links, and drops the libraries that are no longer on disk.
+void use_real_paths(std::vector<LibraryFacts>& libraries);
 
 // Throws InputError unless the library is in this process.
 void require_preloaded(const std::string& library);

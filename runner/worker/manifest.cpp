@@ -109,7 +109,10 @@ Manifest::Manifest(const benchrun_plugin* plugin, const benchrun_host* host, voi
 Catalog Manifest::catalog() {
   Catalog catalog;
   catalog.plugin.path = host_->plugin_path;
-  for (const LibraryFacts& library : loaded_libraries()) {
+  for (const LibraryFacts& library : loaded_libraries()) catalog.files.push_back({library});
+  std::vector<LibraryFacts> libraries = loaded_libraries();
+  use_real_paths(libraries);
+  for (const LibraryFacts& library : libraries) {
     if (library.path == catalog.plugin.path) catalog.plugin.build_id = library.build_id;
   }
   catalog.inactive_allocator = inactive_allocator(library_handle_);
