@@ -1,9 +1,10 @@
 #include "launch/janitor.hpp"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -50,15 +51,20 @@ Janitor::Janitor()
   groups_ = new (memory) Groups{};
 
   int ends[2];
-  checked(pipe2(ends, O_CLOEXEC), "make a pipe");
-  const Descriptor host_alive(ends[0]);
-  alive_ = Descriptor(ends[1]);
-  checked(mkdtemp(scratch_.data()) == nullptr ? -1 : 0,
-          ("make a folder in " + temporary_directory()).c_str());
-  process_ = fork();
-  if (process_ == 0) clear_up_after_host(host_alive.get());
-  if (process_ < 0) rmdir(scratch_.c_str());
-  checked(process_, "start a process");
+  checked(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends), "make a socket");
+  alive_ = Descriptor(ends[0]);
+  {
+    const Descriptor its_end(ends[1]);
+    process_ = checked(fork(), "start a process");
+    if (process_ == 0) clear_up_after_host(its_end.get());
+  }
+  // The janitor makes the folder, so that there is no moment at which nobody would remove it.
+  int error = ECHILD;
+  iovec answer[] = {{&error, sizeof error}, {scratch_.data(), scratch_.size()}};
+  TEMP_FAILURE_RETRY(readv(alive_.get(), answer, std::size(answer)));
+  if (error == 0) return;
+  reap(process_);
+  throw InputError("cannot make a folder in " + temporary_directory() + ": " + std::strerror(error));
 }
 
 Janitor::~Janitor() {
@@ -69,13 +75,21 @@ Janitor::~Janitor() {
   prctl(PR_SET_CHILD_SUBREAPER, 0);
 }
 
-void Janitor::clear_up_after_host(int host_alive) {
-  // Out of reach of whatever kills the host's group, and not holding its pipes open.
+void Janitor::clear_up_after_host(int host) {
+  // Out of reach of whatever kills the host by its group or its name, and not holding its pipes open.
   setsid();
+  prctl(PR_SET_NAME, "janitor");
   alive_ = {};
   for (int standard = 0; standard <= STDERR_FILENO; ++standard) close(standard);
-  for (char byte = 0; read(host_alive, &byte, 1) < 0 && errno == EINTR;) {
+
+  int error = mkdtemp(scratch_.data()) != nullptr ? 0 : errno;
+  const iovec answer[] = {{&error, sizeof error}, {scratch_.data(), scratch_.size()}};
+  std::signal(SIGPIPE, SIG_IGN);
+  const bool host_lives = writev(host, answer, std::size(answer)) > 0;
+  if (error != 0) _exit(1);
+  for (char byte = 0; host_lives && read(host, &byte, 1) < 0 && errno == EINTR;) {
   }
+
   for (const auto& group : *groups_) {
     if (group > 0) kill(-group, SIGKILL);
   }

@@ -32,7 +32,7 @@ class Janitor {
  private:
   using Groups = std::array<std::atomic<pid_t>, 4>;
 
-  [[noreturn]] void clear_up_after_host(int host_alive);
+  [[noreturn]] void clear_up_after_host(int host);
   void end_strays();
 
   std::string scratch_;

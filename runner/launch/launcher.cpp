@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "launch/spawn.hpp"
+#include "launch/strays.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -87,6 +88,7 @@ std::vector<std::string> Launcher::environment_for(const Environment& extra,
     variables.push_back(prefix + value);
   };
   replace("TMPDIR", folder, false);
+  replace(folder_variable, folder, false);
   for (const auto& [name, value] : extra.variables) replace(name, value, false);
   if (!preload.empty()) replace("LD_PRELOAD", fmt::format("{}", fmt::join(preload, ":")), true);
   return variables;

@@ -52,9 +52,10 @@ std::vector<pid_t> own_children() { return children_of(getpid(), getpid()); }
 
 bool uses_scratch(pid_t process, const std::string& scratch) {
   std::ifstream environment(fmt::format("/proc/{}/environ", process));
-  const std::string mark = "TMPDIR=" + scratch + "/";
+  const std::string marks[] = {fmt::format("TMPDIR={}/", scratch),
+                               fmt::format("{}={}/", folder_variable, scratch)};
   for (std::string variable; std::getline(environment, variable, '\0');) {
-    if (variable.starts_with(mark)) return true;
+    if (variable.starts_with(marks[0]) || variable.starts_with(marks[1])) return true;
   }
   return false;
 }

@@ -11,7 +11,10 @@ namespace benchrun::runner {
 // The children of this process, zombies included.
 std::vector<pid_t> own_children();
 
-// Whether a process's TMPDIR lies in `scratch`, as it does only in this host's forks and their descendants.
+// Holds a fork's folder as TMPDIR does, for the sake of forks and daemons that are given another TMPDIR.
+inline constexpr const char* folder_variable = "BENCHRUN_FORK_FOLDER";
+
+// Whether a process's folder lies in `scratch`, as it does only in this host's forks and their descendants.
 bool uses_scratch(pid_t process, const std::string& scratch);
 
 std::vector<pid_t> processes_using_scratch(const std::string& scratch);
