@@ -105,9 +105,7 @@ void Fork::direct(const Direction& direction) {
 
 void Fork::freeze() {
   if (process_ == 0 || std::exchange(frozen_, true)) return;
-  kill(-process_, SIGSTOP);
-  siginfo_t stopped{};
-  waitid(P_PID, process_, &stopped, WSTOPPED | WEXITED | WNOWAIT);
+  stop_group(process_);
 }
 
 void Fork::wait_for_news() {

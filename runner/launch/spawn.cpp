@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 // Before 1.78, Boost.Process uses this header without including it.
@@ -85,6 +86,23 @@ pid_t spawn(const SpawnRequest& request) {
   } catch (const process::process_error& error) {
     throw InputError("cannot start " + request.command.front() + ": " + error.code().message());
   }
+}
+
+void stop_group(pid_t leader) {
+  sigset_t news;
+  sigset_t before;
+  sigemptyset(&news);
+  sigaddset(&news, SIGCHLD);
+  sigprocmask(SIG_BLOCK, &news, &before);
+  kill(-leader, SIGSTOP);
+  // The stop may never be reported: a thread inside system() waits for a child that has now stopped too.
+  // Such a thread stops as soon as it leaves the kernel, so there is no harm in going on without it.
+  constexpr timespec patience{.tv_nsec = 5'000'000};
+  siginfo_t child{};
+  while (waitid(P_PID, leader, &child, WSTOPPED | WEXITED | WNOWAIT | WNOHANG) == 0 && child.si_pid == 0 &&
+         sigtimedwait(&news, nullptr, &patience) > 0) {
+  }
+  sigprocmask(SIG_SETMASK, &before, nullptr);
 }
 
 std::string find_program(const std::string& name) {

@@ -21,6 +21,9 @@ struct SpawnRequest {
 // Throws InputError.
 pid_t spawn(const SpawnRequest& request);
 
+// Stops the group that a child leads. On return, that child runs no more code until it is continued.
+void stop_group(pid_t leader);
+
 // A program's path, found as a shell would. Throws InputError.
 std::string find_program(const std::string& name);
 
