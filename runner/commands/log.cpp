@@ -1,5 +1,6 @@
 #include "commands/log.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -53,7 +54,8 @@ Log::Log(const Options& options)
       has_bar_(is_capable_terminal(STDERR_FILENO) && verbosity_ != Verbosity::silent &&
                options.wrap.empty()) {
   if (path_.empty()) return;
-  file_ = path_ == "-" ? fdopen(dup(STDOUT_FILENO), "w") : std::fopen(path_.c_str(), "we");
+  file_ =
+      path_ == "-" ? fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w") : std::fopen(path_.c_str(), "we");
   if (file_ == nullptr) throw InputError(fmt::format("cannot write '{}': {}", path_, std::strerror(errno)));
 }
 

@@ -1,6 +1,7 @@
 #include "worker/socket_link.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -26,10 +27,19 @@ int out_of_the_way(int descriptor) {
   return moved;
 }
 
+std::pair<dev_t, ino_t> identity_of(int descriptor) {
+  struct stat facts {};
+  fstat(descriptor, &facts);
+  return {facts.st_dev, facts.st_ino};
+}
+
 }  // namespace
 
 SocketLink::SocketLink(int socket, int shared_file)
-    : socket_(out_of_the_way(socket)), process_(getpid()), last_flush_ns_(coarse_now_ns()) {
+    : socket_(out_of_the_way(socket)),
+      socket_identity_(identity_of(socket_)),
+      process_(getpid()),
+      last_flush_ns_(coarse_now_ns()) {
   struct stat file {};
   const bool usable =
       fstat(shared_file, &file) == 0 && static_cast<std::size_t>(file.st_size) > sizeof(StatusPage);
@@ -46,6 +56,7 @@ SocketLink::SocketLink(int socket, int shared_file)
 }
 
 void SocketLink::enter(Phase phase, std::int64_t allowance_ns, std::string_view subject) {
+  end_if_copy();
   StatusPage::write(status_->subject, subject);
   status_->allowance_ns = allowance_ns;
   status_->deadline_ns = coarse_now_ns() + allowance_ns;
@@ -53,8 +64,7 @@ void SocketLink::enter(Phase phase, std::int64_t allowance_ns, std::string_view 
 }
 
 void SocketLink::send(const Report& report) {
-  // A process that the benchmark forked has come back into the harness; its readings would be duplicates.
-  if (getpid() != process_) _exit(0);
+  end_if_copy();
   const std::scoped_lock lock(sending_);
   encode(report, unsent_);
   const bool can_wait = std::holds_alternative<WindowReading>(report) && !request_.report_at_once &&
@@ -63,9 +73,10 @@ void SocketLink::send(const Report& report) {
 }
 
 void SocketLink::flush() {
+  check_socket();
   for (std::string_view rest = unsent_; !rest.empty();) {
     const ssize_t sent = ::send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL);
-    if (sent < 0 && errno != EINTR) give_up();
+    if (sent < 0) recover(POLLOUT);
     if (sent > 0) rest.remove_prefix(static_cast<std::size_t>(sent));
   }
   unsent_.clear();
@@ -73,14 +84,34 @@ void SocketLink::flush() {
 }
 
 Direction SocketLink::await_direction() {
+  end_if_copy();
+  check_socket();
   Direction direction;
   while (!directions_.next(direction)) {
     char bytes[256];
     const ssize_t received = recv(socket_, bytes, sizeof bytes, 0);
-    if (received == 0 || (received < 0 && errno != EINTR)) give_up();
+    if (received == 0) give_up();
+    if (received < 0) recover(POLLIN);
     if (received > 0) directions_.feed({bytes, static_cast<std::size_t>(received)});
   }
   return direction;
+}
+
+// A process that the plugin forked has come back into the harness. It must not speak or listen for the fork.
+void SocketLink::end_if_copy() const {
+  if (getpid() != process_) _exit(0);
+}
+
+// Once closed, the number may have passed to a socket of the plugin's, whose peer must not get our reports.
+void SocketLink::check_socket() {
+  if (identity_of(socket_) != socket_identity_) give_up();
+}
+
+// The plugin may have set signal handlers, or made every descriptor non-blocking.
+void SocketLink::recover(short awaited) {
+  if (errno != EINTR && errno != EAGAIN) give_up();
+  pollfd ready{socket_, awaited, 0};
+  poll(&ready, 1, -1);
 }
 
 void SocketLink::give_up() {

@@ -4,6 +4,7 @@
 
 #include <mutex>
 #include <string>
+#include <utility>
 
 #include "protocol/wire.hpp"
 #include "worker/host_link.hpp"
@@ -24,9 +25,13 @@ class SocketLink final : public HostLink {
 
  private:
   void flush();
+  void end_if_copy() const;
+  void check_socket();
+  void recover(short awaited);
   [[noreturn]] void give_up();
 
   int socket_;
+  std::pair<dev_t, ino_t> socket_identity_;
   pid_t process_;
   StatusPage* status_ = nullptr;
   ForkRequest request_;
