@@ -200,9 +200,10 @@ Transcript Fork::finish() {
   if (std::string cause = cause_of_death();
       !cause.empty() && !measurement.failure && !measurement.skip_reason) {
     const std::string subject = StatusPage::read(status_->subject);
-    measurement.failure =
-        Failure{subject.empty() ? cause : fmt::format("while warming up {}: {}", subject, cause),
-                std::string(name_of(status_->phase))};
+    const Phase phase = status_->phase;
+    if (!subject.empty())
+      cause = fmt::format("while {} {}: {}", phase == Phase::load ? "reading" : "warming up", subject, cause);
+    measurement.failure = Failure{cause, std::string(name_of(phase))};
   }
   return std::move(transcript_);
 }

@@ -72,6 +72,8 @@ bool work_as_fork(const ForkRequest& request, HostLink& link) try {
     if (request.trial) {
       succeeded = run_request(request, manifest, link);
     } else {
+      // A wild pointer in it crashes this process, and the host should say where.
+      link.enter(Phase::load, request.load_timeout_ns, "its manifest");
       link.send(manifest.catalog());
     }
   });

@@ -3,7 +3,6 @@
 #include <bit>
 #include <set>
 
-#include "worker/abi_reading.hpp"
 #include "worker/libraries.hpp"
 
 namespace benchrun::runner {
@@ -21,11 +20,6 @@ void require_unique(std::set<std::string>& seen, const std::string& name, const 
   if (!seen.insert(name).second) throw InputError(std::string("two ") + what + " are named '" + name + "'");
 }
 
-template <class T>
-bool holds(const std::vector<T>& items, const T& item) {
-  return std::find(items.begin(), items.end(), item) != items.end();
-}
-
 benchrun_plugin read_plugin(const benchrun_plugin* pointer) {
   require(pointer != nullptr, "benchrun_manifest returned no manifest");
   require(pointer->abi_version == BENCHRUN_ABI_VERSION,
@@ -33,14 +27,14 @@ benchrun_plugin read_plugin(const benchrun_plugin* pointer) {
               ", and this runner has version " + std::to_string(BENCHRUN_ABI_VERSION));
   const benchrun_plugin plugin = sized_copy(pointer, "the manifest");
   // The first ABI has no optional features, so any that is named is one that we lack.
-  if (const auto features = listed(plugin.required_features); !features.empty()) {
-    throw InputError("it requires the feature '" + bounded_text(features.front(), "a feature's name") +
+  if (const char* const* features = plugin.required_features; features != nullptr && *features != nullptr) {
+    throw InputError("it requires the feature '" + bounded_text(*features, "a feature's name") +
                      "', which needs a newer benchrun");
   }
   return plugin;
 }
 
-StateType read_state(const benchrun_state* pointer) {
+StateType read_state(const benchrun_state* pointer, ReadingBudget& budget) {
   StateType state{pointer, sized_copy(pointer, "a state"), {}};
   const benchrun_state& declared = state.declared;
   const std::string subject = "state '" + required_name(declared.name, "a state's name") + "'";
@@ -49,7 +43,7 @@ StateType read_state(const benchrun_state* pointer) {
   require(
       std::popcount(declared.instance_alignment) <= 1 && declared.instance_alignment <= std::size_t{1} << 30,
       subject + " has an alignment that is not a power of two up to 1 GiB");
-  for (const benchrun_counter* identity : listed(declared.counters)) {
+  for (const benchrun_counter* identity : budget.listed(declared.counters, "counters in a state")) {
     const benchrun_counter counter = sized_copy(identity, "a counter");
     const std::string name = required_name(counter.name, "a counter's name");
     require(counter.get != nullptr && counter.set != nullptr, "counter '" + name + "' lacks `get` or `set`");
@@ -59,43 +53,47 @@ StateType read_state(const benchrun_state* pointer) {
   return state;
 }
 
-std::vector<ParamInfo> read_params(const benchrun_benchmark& benchmark) {
+std::vector<ParamInfo> read_params(const benchrun_benchmark& benchmark, ReadingBudget& budget) {
   std::vector<ParamInfo> params;
   std::set<std::string> names;
-  for (const benchrun_param* pointer : listed(benchmark.params)) {
+  for (const benchrun_param* pointer : budget.listed(benchmark.params, "parameters")) {
     const benchrun_param declared = sized_copy(pointer, "a parameter");
-    ParamInfo param{.name = required_name(declared.name, "a parameter's name")};
+    ParamInfo param{.name = budget.counted(required_name(declared.name, "a parameter's name"))};
     require_unique(names, param.name, "parameters");
     require(declared.type <= BENCHRUN_PARAM_BOOLEAN, "parameter '" + param.name + "' has an unknown type");
     param.type = static_cast<ParamType>(declared.type);
-    for (const char* value : listed(declared.values))
-      param.values.push_back(bounded_text(value, "a parameter's value"));
+    for (const char* value :
+         budget.listed(declared.values, "values of a parameter", ReadingBudget::long_list))
+      param.values.push_back(budget.counted(bounded_text(value, "a parameter's value")));
     require(!param.values.empty(), "parameter '" + param.name + "' has no values");
     params.push_back(std::move(param));
   }
   return params;
 }
 
-NamedValues read_settings(const benchrun_benchmark& benchmark) {
+NamedValues read_settings(const benchrun_benchmark& benchmark, ReadingBudget& budget) {
   NamedValues settings;
-  for (const benchrun_setting* pointer : listed(benchmark.settings)) {
+  for (const benchrun_setting* pointer : budget.listed(benchmark.settings, "settings")) {
     const benchrun_setting setting = sized_copy(pointer, "a setting");
-    settings.emplace_back(required_name(setting.name, "a setting's name"),
-                          setting.value != nullptr ? setting.value : "");
+    settings.emplace_back(budget.counted(required_name(setting.name, "a setting's name")),
+                          budget.counted(setting.value != nullptr ? setting.value : ""));
   }
   return settings;
 }
 
 // Members and counters both label secondary results.
-void require_distinct_labels(const Benchmark& benchmark) {
+void require_distinct_labels(const Benchmark& benchmark, ReadingBudget& budget) {
   std::set<std::string> member_names;
   for (const MemberInfo& member : benchmark.info.members)
     require_unique(member_names, member.name, "members");
   for (const Member& member : benchmark.members) {
-    std::set<std::string> labels = member_names;
+    std::set<std::string> labels;
     for (const StateType* state : member.states) {
+      budget.spend_on_entries(state->counters.size());
       for (const CounterType& counter : state->counters) {
-        require_unique(labels, counter.declared.name, "counters or members");
+        const std::string name = budget.counted(counter.declared.name);
+        if (member_names.contains(name)) labels.insert(name);
+        require_unique(labels, name, "counters or members");
       }
     }
   }
@@ -127,7 +125,7 @@ Catalog Manifest::catalog() {
   baseline();
 
   std::set<std::string> names;
-  for (const benchrun_benchmark* pointer : listed(plugin_.benchmarks)) {
+  for (const benchrun_benchmark* pointer : benchmarks()) {
     catalog.benchmarks.push_back(read_benchmark(pointer).info);
     require_unique(names, catalog.benchmarks.back().name, "benchmarks");
   }
@@ -135,7 +133,8 @@ Catalog Manifest::catalog() {
 }
 
 Benchmark Manifest::benchmark(std::string_view name) {
-  for (const benchrun_benchmark* pointer : listed(plugin_.benchmarks)) {
+  budget_ = {};
+  for (const benchrun_benchmark* pointer : benchmarks()) {
     if (pointer->name != nullptr && pointer->name == name) return read_benchmark(pointer);
   }
   throw InputError("the plugin declared '" + std::string(name) +
@@ -144,44 +143,53 @@ Benchmark Manifest::benchmark(std::string_view name) {
 
 std::optional<Member> Manifest::baseline() {
   if (plugin_.baseline == nullptr) return std::nullopt;
-  Member member = read_member(sized_copy(plugin_.baseline, "the baseline"));
-  require(member.states.empty(), "the baseline has states");
-  return member;
+  try {
+    Member member = read_member(sized_copy(plugin_.baseline, "a benchmark"));
+    require(member.states.empty(), "it has states");
+    return member;
+  } catch (const InputError& error) {
+    throw InputError(std::string("the baseline: ") + error.what());
+  }
+}
+
+std::span<const benchrun_benchmark* const> Manifest::benchmarks() {
+  return budget_.listed(plugin_.benchmarks, "benchmarks", ReadingBudget::long_list);
 }
 
 Benchmark Manifest::read_benchmark(const benchrun_benchmark* pointer) {
   const benchrun_benchmark declared = sized_copy(pointer, "a benchmark");
   Benchmark benchmark;
   BenchmarkInfo& info = benchmark.info;
-  info.name = required_name(declared.name, "a benchmark's name");
+  info.name = budget_.counted(required_name(declared.name, "a benchmark's name"));
   try {
-    info.suite = bounded_text(declared.suite, "its suite's name");
-    info.params = read_params(declared);
-    info.settings = read_settings(declared);
+    info.suite = budget_.counted(bounded_text(declared.suite, "its suite's name"));
+    info.params = read_params(declared, budget_);
+    info.settings = read_settings(declared, budget_);
     info.warmup_only = (declared.flags & BENCHRUN_WARMUP_ONLY) != 0;
 
-    for (const benchrun_benchmark* member_pointer : listed(declared.members)) {
+    for (const benchrun_benchmark* member_pointer : budget_.listed(declared.members, "members")) {
       const benchrun_benchmark member = sized_copy(member_pointer, "a member");
       require(declared.run == nullptr, "it has both `run` and members");
       require(member.member_threads <= bounds::threads, "a member has more than 4,096 threads");
-      info.members.push_back({required_name(member.name, "a member's name"),
+      info.members.push_back({budget_.counted(required_name(member.name, "a member's name")),
                               std::max(1, static_cast<int>(member.member_threads))});
       benchmark.members.push_back(read_member(member));
     }
     if (benchmark.members.empty()) benchmark.members.push_back(read_member(declared));
-    require_distinct_labels(benchmark);
+    require_distinct_labels(benchmark, budget_);
   } catch (const InputError& error) {
     throw InputError("benchmark '" + info.name + "': " + error.what());
   }
 
+  std::set<const StateType*> seen;
   for (const Member& member : benchmark.members) {
     info.manual_time = info.manual_time || member.has(BENCHRUN_MANUAL_TIME);
     info.polls_stop_flag = info.polls_stop_flag || member.has(BENCHRUN_POLLS_STOP_FLAG);
     for (const StateType* state : member.states) {
-      if (holds(benchmark.states, state)) continue;
+      if (!seen.insert(state).second) continue;
       benchmark.states.push_back(state);
-      info.states.push_back(
-          {state->declared.name, static_cast<Scope>(state->declared.scope), !state->counters.empty()});
+      info.states.push_back({budget_.counted(state->declared.name), static_cast<Scope>(state->declared.scope),
+                             !state->counters.empty()});
     }
   }
   return benchmark;
@@ -191,25 +199,27 @@ Member Manifest::read_member(const benchrun_benchmark& declared) {
   require(declared.run != nullptr, "it has nothing to run");
   require((declared.flags & ~known_flags) == 0, "it has flags that need a newer benchrun");
   Member member{declared, {}};
-  std::vector<const benchrun_state*> path;
-  for (const benchrun_state* state : listed(declared.states)) reach_state(state, path, member.states);
+  Visits finished;
+  for (const benchrun_state* state : budget_.listed(declared.states, "states"))
+    reach_state(state, 0, finished, member.states);
   return member;
 }
 
-void Manifest::reach_state(const benchrun_state* pointer, std::vector<const benchrun_state*>& path,
+void Manifest::reach_state(const benchrun_state* pointer, std::size_t depth, Visits& finished,
                            std::vector<const StateType*>& reached) {
   auto known = states_.find(pointer);
-  if (known == states_.end()) known = states_.emplace(pointer, read_state(pointer)).first;
+  if (known == states_.end()) known = states_.emplace(pointer, read_state(pointer, budget_)).first;
   const StateType* state = &known->second;
-  if (holds(reached, state)) return;
-  if (holds(path, pointer))
-    throw InputError(std::string("state '") + state->declared.name + "' depends on itself");
-  require(path.size() < deepest_dependency, "its states depend on each other more than 256 deep");
+  const auto [visit, is_first] = finished.try_emplace(pointer, false);
+  if (visit->second) return;
+  if (!is_first) throw InputError(std::string("state '") + state->declared.name + "' depends on itself");
+  require(depth < deepest_dependency, "its states depend on each other more than 256 deep");
+  if (finished.size() > ReadingBudget::short_list)
+    ReadingBudget::refuse_count(ReadingBudget::short_list, "states");
 
-  path.push_back(pointer);
-  for (const benchrun_state* dependency : listed(state->declared.dependencies))
-    reach_state(dependency, path, reached);
-  path.pop_back();
+  for (const benchrun_state* dependency : budget_.listed(state->declared.dependencies, "states"))
+    reach_state(dependency, depth + 1, finished, reached);
+  visit->second = true;
   reached.push_back(state);
 }
 

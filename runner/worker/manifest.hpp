@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/catalog.hpp"
+#include "worker/abi_reading.hpp"
 
 // Checked copies of what a plugin declares, with the members that an older plugin lacks set to zero.
 namespace benchrun::runner {
@@ -48,15 +49,19 @@ class Manifest {
   const benchrun_host* host() const { return host_; }
 
  private:
+  using Visits = std::map<const benchrun_state*, bool>;
+
+  std::span<const benchrun_benchmark* const> benchmarks();
   Benchmark read_benchmark(const benchrun_benchmark* pointer);
   Member read_member(const benchrun_benchmark& declared);
-  void reach_state(const benchrun_state* pointer, std::vector<const benchrun_state*>& path,
+  void reach_state(const benchrun_state* pointer, std::size_t depth, Visits& finished,
                    std::vector<const StateType*>& reached);
 
   benchrun_plugin plugin_;
   const benchrun_host* host_;
   void* library_handle_;
   std::map<const benchrun_state*, StateType> states_;
+  ReadingBudget budget_;
 };
 
 }  // namespace benchrun::runner
