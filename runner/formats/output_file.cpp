@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include <charconv>
+#include <chrono>
 #include <csignal>
 #include <filesystem>
 #include <iostream>
@@ -70,16 +71,15 @@ Target target_of(const std::string& given) {
   fail(ELOOP);
 }
 
-// A closed pipe or a file size limit must be an error that we can report, not a fatal signal.
-class WriteSignalsHeld {
+// Keeps signals back while it exists, and then discards them.
+class SignalsHeld {
  public:
-  WriteSignalsHeld() {
+  SignalsHeld(std::initializer_list<int> signals) {
     sigemptyset(&held_);
-    sigaddset(&held_, SIGPIPE);
-    sigaddset(&held_, SIGXFSZ);
+    for (const int signal : signals) sigaddset(&held_, signal);
     pthread_sigmask(SIG_BLOCK, &held_, &previous_);
   }
-  ~WriteSignalsHeld() {
+  ~SignalsHeld() {
     const timespec no_wait{};
     while (sigtimedwait(&held_, nullptr, &no_wait) > 0) {
     }
@@ -91,6 +91,18 @@ class WriteSignalsHeld {
   sigset_t previous_{};
 };
 
+// Waits are interrupted only once the program has been told to stop. A reader that is merely slow still
+// gets everything; one that has stalled is given up.
+template <typename Call>
+int patiently(const Call& call) {
+  const auto enough = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  for (;;) {
+    const auto result = static_cast<int>(call());
+    if (result >= 0 || errno != EINTR) return result;
+    if (std::chrono::steady_clock::now() > enough) throw InputError("told to stop while nothing was reading it");
+  }
+}
+
 // Unlike a file stream, it takes a descriptor and keeps the cause of an error.
 class DescriptorBuffer : public std::streambuf {
  public:
@@ -101,13 +113,13 @@ class DescriptorBuffer : public std::streambuf {
 
   int sync() override {
     for (const char* next = pbase(); next < pptr();) {
-      const ssize_t written = write(descriptor_, next, pptr() - next);
+      const int written = patiently([&] { return write(descriptor_, next, pptr() - next); });
       if (written >= 0) {
         next += written;
       } else if (errno == EAGAIN) {
         pollfd room{descriptor_, POLLOUT, 0};
-        poll(&room, 1, -1);
-      } else if (errno != EINTR) {
+        patiently([&] { return poll(&room, 1, -1); });
+      } else {
         fail(errno);
       }
     }
@@ -125,7 +137,8 @@ class DescriptorBuffer : public std::streambuf {
 };
 
 void write_to(int descriptor, const Writer& write) {
-  const WriteSignalsHeld held;
+  // A closed pipe or a file size limit must be an error that we can report, not a fatal signal.
+  const SignalsHeld held{SIGPIPE, SIGXFSZ};
   if (descriptor == STDOUT_FILENO) std::cout.flush();
   DescriptorBuffer buffer(descriptor);
   std::ostream out(&buffer);
@@ -242,9 +255,11 @@ void write_file(const std::string& path, const Writer& write) {
     if (target.descriptor) {
       write_to(*target.descriptor, write);
     } else if (target.is_stream()) {
-      const Descriptor stream(checked(open(target.path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC)));
+      const Descriptor stream(checked(patiently([&] { return open(target.path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC); })));
       write_to(stream.get(), write);
     } else {
+      // A file is worth the wait, on network file systems too.
+      const SignalsHeld held{SIGALRM};
       Draft draft(target);
       write_to(draft.descriptor(), write);
       draft.publish();

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/eventfd.h>
+#include <sys/time.h>
 
 #include <array>
 #include <csignal>
@@ -17,9 +18,21 @@ volatile std::sig_atomic_t received = 0;
 int wake_up = -1;
 std::array<struct sigaction, stopping_signals.size()> earlier_actions;
 
+// A write to a pipe that nobody reads would otherwise keep the host from ever stopping.
+void interrupt_waits_from_now_on() {
+  struct sigaction action {};
+  action.sa_handler = [](int) {};
+  sigaction(SIGALRM, &action, nullptr);
+  constexpr itimerval ticks{.it_interval = {.tv_usec = 250'000}, .it_value = {.tv_sec = 1}};
+  setitimer(ITIMER_REAL, &ticks, nullptr);
+}
+
 void note_signal(int signal) {
   const int interrupted_errno = errno;
-  if (received == 0) received = signal;
+  if (received == 0) {
+    received = signal;
+    interrupt_waits_from_now_on();
+  }
   eventfd_write(wake_up, 1);
   errno = interrupted_errno;
 }

@@ -9,7 +9,8 @@ struct Interrupted {
   int signal;
 };
 
-// While one exists, Ctrl-C and its kin are noted instead of ending the process.
+// While one exists, Ctrl-C and its kin are noted instead of ending the process. From a second after the first
+// of them, SIGALRM keeps making system calls that wait fail with EINTR.
 class InterruptWatch {
  public:
   InterruptWatch();
