@@ -121,7 +121,7 @@ int compare_plugins(const Options& options) {
   Tournament tournament(workbench, log, matches, table_rows, report);
   const auto save = [&] {
     report.comparisons = tournament.rows();
-    if (!report.comparisons.empty()) outputs.save(Outputs::of(report));
+    if (!report.comparisons.empty()) outputs.save(Outputs::of(report), log);
   };
   const int stopped = until_stopped([&] { tournament.play([&] { outputs.save_when_due(save); }); }, log);
 

@@ -99,6 +99,9 @@ int until_stopped(const std::function<void()>& work, Log& log) {
   } catch (const Interrupted& interruption) {
     log.alert(fmt::format("stopped by {}; keeping what had finished", describe_signal(interruption.signal)));
     return exit_status::signalled + interruption.signal;
+  } catch (const std::bad_alloc&) {
+    log.alert("out of memory");
+    return exit_status::bad_input;
   } catch (const std::exception& error) {
     log.alert(error.what());
     return exit_status::bad_input;

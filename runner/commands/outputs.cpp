@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <ostream>
 #include <sstream>
+#include <utility>
 
 #include "formats/output_file.hpp"
 #include "model/error.hpp"
@@ -116,13 +117,15 @@ void Outputs::save_when_due(const std::function<void()>& save_so_far) {
   next_save_ = end + std::max<Clock::duration>(shortest_save_interval, (end - start) * work_per_save);
 }
 
-void Outputs::save(const Content& content) const {
-  for (const Destination& destination : destinations_) {
-    if (is_stream(destination.path)) continue;
+void Outputs::save(const Content& content, Log& log) {
+  for (Destination& destination : destinations_) {
     try {
+      if (is_stream(destination.path)) continue;
       write_file(destination.path, [&](std::ostream& out) { content(out, *destination.format, {}); });
-    } catch (const InputError&) {
-      continue;
+      destination.failing = false;
+    } catch (const InputError& error) {
+      if (!std::exchange(destination.failing, true))
+        log.alert(fmt::format("{}; the run goes on, and will try again", error.what()));
     }
   }
 }
@@ -149,6 +152,8 @@ void Outputs::finish(const Content& content, Log& log) const {
 
   const auto table = [&content](bool colour) {
     std::ostringstream text;
+    // Otherwise a stream that runs out of memory just ends early.
+    text.exceptions(std::ios::badbit);
     content(text, *format_named("text"), {colour});
     return text.str();
   };

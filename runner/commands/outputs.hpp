@@ -30,8 +30,8 @@ class Outputs {
 
   // Lets `save_so_far` write the files, unless that was done too recently to be worth its cost.
   void save_when_due(const std::function<void()>& save_so_far);
-  // Replaces the files, but leaves streams alone. A failure waits for finish(), which tries again.
-  void save(const Content& content) const;
+  // Replaces the files, but leaves streams alone. A failure is only logged: finish() tries again.
+  void save(const Content& content, Log& log);
   // Writes every file and the table. If some cannot be written, the rest still are; it then throws
   // InputError.
   void finish(const Content& content, Log& log) const;
@@ -40,6 +40,7 @@ class Outputs {
   struct Destination {
     const Format* format;
     std::string path;
+    bool failing = false;
   };
 
   std::vector<Destination> destinations_;

@@ -34,7 +34,7 @@ int run_command(const Options& options) {
   Measuring measuring(workbench, runs, log, [&](bool urgent) {
     const auto save = [&] {
       if (const std::vector<Result> results = measuring.results(); !results.empty())
-        outputs.save(Outputs::of(results));
+        outputs.save(Outputs::of(results), log);
     };
     urgent ? save() : outputs.save_when_due(save);
   });

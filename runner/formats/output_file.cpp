@@ -99,7 +99,8 @@ int patiently(const Call& call) {
   for (;;) {
     const auto result = static_cast<int>(call());
     if (result >= 0 || errno != EINTR) return result;
-    if (std::chrono::steady_clock::now() > enough) throw InputError("told to stop while nothing was reading it");
+    if (std::chrono::steady_clock::now() > enough)
+      throw InputError("told to stop while nothing was reading it");
   }
 }
 
@@ -231,6 +232,8 @@ auto with_target(const std::string& path, const Action& action) {
     refuse(path, error.code().message());
   } catch (const InputError& error) {
     refuse(path, error.what());
+  } catch (const std::bad_alloc&) {
+    refuse(path, "out of memory");
   }
 }
 
@@ -241,7 +244,9 @@ void check_writable(const std::string& path) {
     check_permission(target);
     if (target.is_stream()) return;
     if (target.existing) check_replaceable(target);
+    // An empty file fits on a full disk.
     const Draft trial(target);
+    write_to(trial.descriptor(), [](std::ostream& out) { out << '\n'; });
   });
 }
 
@@ -255,7 +260,8 @@ void write_file(const std::string& path, const Writer& write) {
     if (target.descriptor) {
       write_to(*target.descriptor, write);
     } else if (target.is_stream()) {
-      const Descriptor stream(checked(patiently([&] { return open(target.path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC); })));
+      const Descriptor stream(
+          checked(patiently([&] { return open(target.path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC); })));
       write_to(stream.get(), write);
     } else {
       // A file is worth the wait, on network file systems too.
