@@ -8,6 +8,7 @@
 #include <mutex>
 #include <optional>
 
+#include "launch/signals.hpp"
 #include "launch/transcript.hpp"
 #include "model/descriptor.hpp"
 #include "worker/affinity.hpp"
@@ -51,11 +52,44 @@ class OutputToLog {
   Descriptor kept_;
 };
 
+// A plugin that calls exit(0) must not make a run without results look like a success.
+class ExitGuard {
+ public:
+  ExitGuard() {
+    [[maybe_unused]] static const int registered = std::atexit(refuse_exit);
+    guarded_ = getpid();
+  }
+  ~ExitGuard() { guarded_ = 0; }
+
+ private:
+  static void refuse_exit() {
+    if (guarded_ != getpid()) return;
+    std::fputs("benchrun: the plugin called exit(), which under -f 0 ends the whole run\n", stderr);
+    std::fflush(nullptr);
+    _exit(1);
+  }
+
+  static inline std::atomic<pid_t> guarded_{0};
+};
+
+// Ends in the working directory that it began in.
+class Excursion {
+ public:
+  ~Excursion() { go_back(); }
+
+  void go_back() const {
+    if (folder_ && fchdir(folder_.get()) != 0)
+      std::perror("benchrun: cannot return to the working directory");
+  }
+
+ private:
+  Descriptor folder_{open(".", O_PATH | O_CLOEXEC)};
+};
+
 // Gives a trial what its fork would have had, and takes back what it changes for later trials and for us.
 class Surroundings {
  public:
-  Surroundings(const ForkRequest& request, const Environment& environment)
-      : cpus_(allowed_cpus()), directory_(open(".", O_PATH | O_CLOEXEC)) {
+  Surroundings(const ForkRequest& request, const Environment& environment) : cpus_(allowed_cpus()) {
     confine_thread(request.cpus);
     for (const auto& [name, value] : environment.variables) {
       const char* before = std::getenv(name.c_str());
@@ -67,14 +101,12 @@ class Surroundings {
   ~Surroundings() {
     for (const auto& [name, value] : replaced_)
       value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
-    if (directory_ && fchdir(directory_.get()) != 0)
-      std::perror("benchrun: cannot return to the working directory");
     confine_thread(cpus_);
   }
 
  private:
   std::vector<int> cpus_;
-  Descriptor directory_;
+  Excursion excursion_;
   std::vector<std::pair<std::string, std::optional<std::string>>> replaced_;
 };
 
@@ -82,10 +114,17 @@ class Surroundings {
 
 void with_plugin_in_host(const std::string& path, const std::vector<std::string>& args,
                          const std::function<void(const UnforkedTrial&)>& use) {
+  InterruptWatch::throw_if_interrupted();
   const OutputToLog redirection;
-  with_plugin(path, args, std::nullopt, [&use](Manifest& manifest) {
-    use([&manifest](const ForkRequest& request, const Environment& environment) {
+  const ExitGuard guard;
+  // Loading may change directory too, and result files are named relative to ours.
+  const Excursion ours;
+  with_plugin(path, args, std::nullopt, [&](Manifest& manifest) {
+    const Excursion its;
+    ours.go_back();
+    use([&](const ForkRequest& request, const Environment& environment) {
       const Surroundings surroundings(request, environment);
+      its.go_back();
       DirectLink link(request);
       run_request(request, manifest, link);
       return std::move(link.transcript.measurement);
