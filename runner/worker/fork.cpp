@@ -2,6 +2,7 @@
 
 #include "worker/affinity.hpp"
 #include "worker/calibration.hpp"
+#include "worker/cause.hpp"
 #include "worker/layout.hpp"
 #include "worker/libraries.hpp"
 #include "worker/mixed_warmup.hpp"
@@ -11,8 +12,8 @@
 namespace benchrun::runner {
 namespace {
 
-void report_failure(HostLink& link, const std::string& message) {
-  link.send(Ending{.message = message, .phase = std::string(name_of(link.phase()))});
+void report_failure(HostLink& link, const std::exception& error) {
+  link.send(Ending{.message = cause_of(error), .phase = std::string(name_of(link.phase()))});
 }
 
 std::vector<std::string> wanted_benchmarks(const ForkRequest& request) {
@@ -58,7 +59,7 @@ bool run_request(const ForkRequest& request, Manifest& manifest, HostLink& link)
   link.send(summary);
   return true;
 } catch (const std::exception& error) {
-  report_failure(link, error.what());
+  report_failure(link, error);
   return false;
 }
 
@@ -79,7 +80,7 @@ bool work_as_fork(const ForkRequest& request, HostLink& link) try {
   });
   return succeeded;
 } catch (const std::exception& error) {
-  report_failure(link, error.what());
+  report_failure(link, error);
   return false;
 }
 

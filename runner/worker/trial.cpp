@@ -6,6 +6,7 @@
 
 #include "worker/affinity.hpp"
 #include "worker/calibration.hpp"
+#include "worker/cause.hpp"
 
 namespace benchrun::runner {
 
@@ -29,7 +30,7 @@ void Trial::run() {
     for (std::uint32_t index = 1; index < threads_.size(); ++index)
       others.emplace_back(&Trial::run_thread, this, index);
   } catch (const std::exception& error) {
-    stage_.fail("cannot start thread " + std::to_string(others.size() + 2) + ": " + error.what());
+    stage_.fail("cannot start thread " + std::to_string(others.size() + 2) + ": " + cause_of(error));
   }
   run_thread(0);
   for (std::thread& other : others) other.join();
@@ -52,7 +53,7 @@ void Trial::run_thread(std::uint32_t index) noexcept try {
   }
   threads_[index]->live();
 } catch (const std::exception& error) {
-  stage_.fail(error.what());
+  stage_.fail(cause_of(error));
 }
 
 void Trial::advance() noexcept try {
@@ -73,7 +74,7 @@ void Trial::advance() noexcept try {
   window_start_cpu_ns_ = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
   window_start_ns_ = read_clock_ns();
 } catch (const std::exception& error) {
-  stage_.fail(error.what());
+  stage_.fail(cause_of(error));
 }
 
 void Trial::announce_ready() {
