@@ -1,8 +1,10 @@
 #include "worker/layout.hpp"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "stats/random.hpp"
@@ -59,7 +61,11 @@ void shift_mappings(std::uint64_t seed) {
     return mmap(nullptr, pages * getpagesize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
                 0);
   };
-  const void* gap = reserve(1024 + stats::derive_seed(seed, "mappings", 0) % 16384);
+  // Under `ulimit -v`, a wide gap would leave some forks too little to load the plugin.
+  rlimit space{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &space);
+  const std::size_t widest = std::clamp<rlim_t>(space.rlim_cur / 64 / getpagesize(), 1, 16384);
+  const void* gap = reserve(widest / 16 + 1 + stats::derive_seed(seed, "mappings", 0) % widest);
   // The loader leaves holes above the gap, and a small plugin would fall into one.
   for (int count = 0; count < 256 && reserve(4) > gap;) ++count;
 }
