@@ -1,6 +1,6 @@
 """A plugin that meddles with its process gets its exact score or a failure with the cause, in a run and in a comparison."""
 
-from harness import FAKE_CLOCK, Case, plugin, score, strict_json, traced
+from harness import FAKE_CLOCK, Case, memory_cap, plugin, score, strict_json, traced, unsanitized
 
 UNRULY = plugin("unruly")
 ABSURD = plugin("absurd")
@@ -94,7 +94,7 @@ class Manifests(Case):
     def refuse(self, faults):
         for fault, cause in faults.items():
             with self.subTest(fault):
-                self.assert_refused([ABSURD, "--", fault], cause)
+                self.assert_refused([ABSURD, "--", fault], cause, **memory_cap(1024))
 
     def test_null_and_wild_pointers(self):
         self.refuse(
@@ -148,9 +148,9 @@ class Manifests(Case):
         # A value that is given twice makes one run.
         self.assertEqual(self.result(ABSURD, "C.one", "-bm", "ss", "--", "none")["params"], {"p": "1"})
 
+    @unsanitized("an allocation that fails makes a report")
     def test_faults_that_only_a_fork_can_find(self):
-        env = {"ASAN_OPTIONS": "allocator_may_return_null=1"}
         for fault, cause in (("vanishes", "but not in this fork"), ("unaffordable", "out of memory for state 'S'")):
-            entries = self.by_name(ABSURD, "-bm", "ss", "-f", 1, "--", fault, status=1, env=env)
+            entries = self.by_name(ABSURD, "-bm", "ss", "-f", 1, "--", fault, status=1, **memory_cap(1024))
             self.assertIn(cause, entries["C.one"]["benchrun"]["failure"]["message"])
             self.assertEqual(len(entries["C.healthy"]["primaryMetric"]["rawData"]), 1)
