@@ -42,6 +42,7 @@ Gate::Gate(const Options& options) : options_(options) {
 void Gate::check_plan(const std::vector<Run>& runs, const std::vector<Listed>& all) {
   if (limits_.empty()) return;
   std::vector<Result> expected;
+  expected.reserve(runs.size());
   for (const Run& run : runs)
     expected.push_back({.id = run.trial.id, .primary = {.unit = score_unit(run.trial)}});
   // One file serves a whole suite, so a limit may sit out a run that chooses only some benchmarks.
