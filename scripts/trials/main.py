@@ -2,6 +2,7 @@
 
 import argparse
 import random
+import signal
 import sys
 from functools import partial
 from pathlib import Path
@@ -54,6 +55,8 @@ def main() -> int:
     if options.forks < 20:
         parser.error("--forks must be at least 20")
 
+    # The hosts have sessions of their own, so it is for us to end them.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     status = 0
     for name in options.trials or TRIALS:
         try:
