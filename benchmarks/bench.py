@@ -2,12 +2,14 @@
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Iterator, Union
+from typing import Any, Callable, Iterator, Union
+from xml.etree import ElementTree
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ.get("BENCHRUN_BUILD_DIR", HERE.parent / "build")).resolve()
@@ -19,6 +21,8 @@ PLUGIN_FLAGS = ["-shared", "-fPIC", "-fvisibility=hidden", f"-I{HERE.parent / 'p
 GOOGLE_FLAGS = ["-lbenchmark", "-lpthread"]
 
 Word = Union[str, int, Path]
+# For each figure, the two sides of a ratio.
+Ratios = dict[str, tuple[float, float]]
 
 
 def run(*command: Word, statuses: tuple[int, ...] = (0,)) -> str:
@@ -41,11 +45,17 @@ def compile_command(source: str, output: str, *flags: str) -> list[Word]:
 
 def build(source: str, output: str, *flags: str) -> Path:
     """Compiles unless the output is newer than every source and header that it could use."""
-    inputs = [*HERE.iterdir(), *(HERE.parent / "plugin-api" / "include").rglob("*")]
+    inputs = [HERE / source, *HERE.glob("*.hpp"), *(HERE.parent / "plugin-api" / "include").rglob("*")]
     target = WORK / output
     if not target.exists() or target.stat().st_mtime < max(path.stat().st_mtime for path in inputs):
         run(*compile_command(source, output, *flags))
     return target
+
+
+def catch_flags() -> list[str]:
+    """Catch2 2 is a header; 3 has a library too."""
+    libraries = run("pkg-config", "--libs", "catch2").split()
+    return [str(build("catch_main.cpp", "catch_main.o", "-c")), *libraries]
 
 
 def benchrun(*arguments: Word) -> Any:
@@ -59,6 +69,30 @@ def google_times(program: Path, *flags: str) -> dict[str, list[float]]:
         if entry["run_type"] == "iteration":
             times.setdefault(entry["name"], []).append(entry["real_time"])
     return times
+
+
+def catch_times(program: Path, *flags: str) -> dict[str, float]:
+    """Mean nanoseconds per call, for each benchmark."""
+    report = ElementTree.fromstring(run(program, "--reporter", "xml", "--benchmark-no-analysis", *flags))
+    return {
+        entry.attrib["name"]: float(mean.attrib["value"])
+        for entry in report.iter("BenchmarkResults")
+        for mean in entry.iter("mean")
+    }
+
+
+def print_ratios(measure: Callable[[], Ratios], rounds: int) -> None:
+    """Each round measures both sides, so they take turns. An extra first one builds, and fills the caches."""
+    measured = [measure() for _ in range(rounds + 1)][1:]
+    for figure in measured[0]:
+        pairs = [one[figure] for one in measured]
+        ratios = [ours / theirs for ours, theirs in pairs]
+        ours, theirs = (statistics.median(side) for side in zip(*pairs))
+        print(
+            f"{figure}: {ours:.5g} / {theirs:.5g}; "
+            f"median ratio {statistics.median(ratios):.4g} ({min(ratios):.4g} to {max(ratios):.4g})",
+            flush=True,
+        )
 
 
 @contextmanager

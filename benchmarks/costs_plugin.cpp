@@ -12,6 +12,7 @@ struct Reset {
 
 BENCHRUN_SUITE(Cost, suite) {
   suite.add("empty", [] {});
+  suite.add("control", [](benchrun::Control) {});
   suite.add("fixture", [](Reset& reset) { return reset.value; });
   suite.add("fresh", benchrun::fresh([] { return benchrun::opaque(1); }, [](int& value) { return value; }));
 }

@@ -1,12 +1,8 @@
 """What the harness costs, as ratios to a peer that takes turns with it."""
 
-import argparse
-import statistics
-from typing import Callable
-
 import bench
+from bench import Ratios
 
-Ratios = dict[str, tuple[float, float]]
 FORKS = 300
 
 
@@ -15,9 +11,12 @@ def loop_costs() -> Ratios:
     program = bench.build("costs_google.cpp", "costs-google", *bench.GOOGLE_FLAGS)
     ours = {row["benchmark"]: row["primaryMetric"]["score"] for row in bench.benchrun(plugin, "-f", 1, "-wi", 1, "-i", 2)}
     theirs = {name: times[0] for name, times in bench.google_times(program, "--benchmark_min_time=0.07").items()}
+    catch = bench.catch_times(bench.build("costs_catch.cpp", "costs-catch", *bench.catch_flags()))
     pause = theirs["paused"] - theirs["empty"]
     return {
         "empty body / Google Benchmark's (ns)": (ours["Cost.empty"], theirs["empty"]),
+        "empty body / Catch2's (ns)": (ours["Cost.empty"], catch["empty"]),
+        "empty body that takes Control / one that does not (ns)": (ours["Cost.control"], ours["Cost.empty"]),
         "added by fresh / by pause and resume (ns)": (ours["Cost.fresh"] - ours["Cost.empty"], pause),
         "added by an invocation fixture / by pause and resume (ns)": (ours["Cost.fixture"] - ours["Cost.empty"], pause),
     }
@@ -40,37 +39,8 @@ def default_run() -> Ratios:
 def compile_time() -> Ratios:
     ours = bench.seconds(*bench.compile_command("one_plugin.cpp", "one.so", *bench.PLUGIN_FLAGS))
     theirs = bench.seconds(*bench.compile_command("one_google.cpp", "one-google", *bench.GOOGLE_FLAGS))
-    return {"compiling one benchmark / for Google Benchmark (s)": (ours, theirs)}
-
-
-PARTS: dict[str, Callable[[], Ratios]] = {
-    "loop": loop_costs,
-    "fork": fork_cost,
-    "default": default_run,
-    "compile": compile_time,
-}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)} (default: all)")
-    parser.add_argument("--rounds", type=int, default=9)
-    arguments = parser.parse_args()
-    for part in arguments.parts or PARTS:
-        if part not in PARTS:
-            parser.error(f"unknown part {part}")
-        # The first round builds, and fills the caches.
-        rounds = [PARTS[part]() for _ in range(arguments.rounds + 1)][1:]
-        for figure in rounds[0]:
-            pairs = [one[figure] for one in rounds]
-            ratios = [ours / theirs for ours, theirs in pairs]
-            ours, theirs = (statistics.median(side) for side in zip(*pairs))
-            print(
-                f"{figure}: {ours:.4g} / {theirs:.4g}; "
-                f"median ratio {statistics.median(ratios):.4g} ({min(ratios):.4g} to {max(ratios):.4g})",
-                flush=True,
-            )
-
-
-if __name__ == "__main__":
-    main()
+    catch = bench.seconds(*bench.compile_command("one_catch.cpp", "one-catch", *bench.catch_flags()))
+    return {
+        "compiling one benchmark / for Google Benchmark (s)": (ours, theirs),
+        "compiling one benchmark / for Catch2 (s)": (ours, catch),
+    }
