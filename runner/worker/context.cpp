@@ -40,7 +40,7 @@ Context::Context(Stage& stage, std::uint32_t thread_index) : benchrun_context{},
   };
   stop_flag = stage.stop_flag();
   thread = &stage.seats[thread_index];
-  run = stage.run_info();
+  run_info = stage.run_info();
   host = stage.manifest.host();
 }
 
@@ -96,7 +96,8 @@ bool Context::tear_down_trial() {
 
 void Context::abandon(const StateRow& row) {
   StateInstance* instance = row.by_thread[thread->index];
-  if (instance == nullptr || !std::exchange(instance->set_up, false)) return;
+  if (instance == nullptr || instance->owner != thread->index || !std::exchange(instance->set_up, false))
+    return;
   if (row.type->declared.teardown != nullptr) row.type->declared.teardown(this, instance->memory);
 }
 

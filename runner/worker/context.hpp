@@ -23,7 +23,7 @@ class Context : public benchrun_context {
   bool tear_down_iteration();
   bool tear_down_trial();
 
-  // After a skip, with the other threads gone: tears down this thread's instance of one state, if it has one.
+  // After a skip: tears down the instance of one state that this thread set up, if there is one.
   void abandon(const StateRow& row);
 
   void call_run(const Member& member) { member.declared.run(this, member.declared.data); }

@@ -81,6 +81,11 @@ NamedValues read_settings(const benchrun_benchmark& benchmark, ReadingBudget& bu
   return settings;
 }
 
+bool speaks_for_a_loop(const benchrun_benchmark& declared) {
+  return (declared.flags & ~BENCHRUN_WARMUP_ONLY) != 0 || declared.max_batch_calls != 0 ||
+         declared.max_batch_ns != 0 || (declared.states != nullptr && *declared.states != nullptr);
+}
+
 // Members and counters both label secondary results.
 void require_distinct_labels(const Benchmark& benchmark, ReadingBudget& budget) {
   std::set<std::string> member_names;
@@ -175,8 +180,11 @@ Benchmark Manifest::read_benchmark(const benchrun_benchmark* pointer) {
                               std::max(1, static_cast<int>(member.member_threads))});
       benchmark.members.push_back(read_member(member));
     }
-    if (benchmark.members.empty()) benchmark.members.push_back(read_member(declared));
+    const bool is_group = !benchmark.members.empty();
+    if (!is_group) benchmark.members.push_back(read_member(declared));
     require_distinct_labels(benchmark, budget_);
+    require(!is_group || !speaks_for_a_loop(declared),
+            "states, flags and limits on batches go on a group's members, not on the group");
   } catch (const InputError& error) {
     throw InputError("benchmark '" + info.name + "': " + error.what());
   }

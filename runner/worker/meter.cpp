@@ -26,6 +26,7 @@ std::uint64_t Meter::begin_window(const Window& window) {
   // Where the stop flag ends the window, its batches of one call need no clock between them.
   one_long_span_ = polls_ && !own_spans_ && window.calls_per_sample == 0;
   reading_ = {};
+  given_time_ = false;
   sample_ns_ = 0;
   if (window.calls_per_sample != 0) histogram_.clear();
   pacer_.begin(window);

@@ -24,9 +24,13 @@ class Meter {
 
   void start_clock();
   void stop_clock();
-  void add_manual_time(double ns) { batch_ns_ += manual_ ? ns : 0; }
+  void add_manual_time(double ns) {
+    batch_ns_ += manual_ ? ns : 0;
+    given_time_ = true;
+  }
   void note_param_lookup() { reading_.param_lookups += running_ ? 1 : 0; }
 
+  bool was_given_time() const { return given_time_; }
   const ThreadReading& reading() const { return reading_; }
   const stats::Histogram& histogram() const { return histogram_; }
 
@@ -45,6 +49,7 @@ class Meter {
   Window window_;
   bool one_long_span_ = false;
   bool running_ = false;
+  bool given_time_ = false;
   std::int64_t window_start_ = 0;
   std::int64_t batch_start_ = 0;
   std::int64_t span_start_ = 0;

@@ -10,7 +10,8 @@
 
 namespace benchrun::runner {
 
-Trial::Trial(Stage& stage, std::span<const std::unique_ptr<Probe>> probes) : stage_(stage), probes_(probes) {
+Trial::Trial(Stage& stage, std::span<const std::unique_ptr<Probe>> probes)
+    : stage_(stage), probes_(probes), leaving_(static_cast<std::uint32_t>(stage.seats.size())) {
   for (const benchrun_thread_info& seat : stage.seats) {
     threads_.push_back(std::make_unique<TrialThread>(*this, stage, seat.index));
   }
@@ -31,15 +32,18 @@ void Trial::run() {
       others.emplace_back(&Trial::run_thread, this, index);
   } catch (const std::exception& error) {
     stage_.fail("cannot start thread " + std::to_string(others.size() + 2) + ": " + cause_of(error));
+    leaving_.break_up();
   }
   run_thread(0);
   for (std::thread& other : others) other.join();
   confine_thread(stage_.request.cpus);
+}
 
-  if (stage_.ended() && !stage_.failed()) {
-    std::for_each(stage_.states.rbegin(), stage_.states.rend(), [this](const StateRow& row) {
-      for (const auto& thread : threads_) thread->abandon(row);
-    });
+void Trial::tear_down_if_skipped(std::uint32_t index) {
+  if (!leaving_.meet([this] { skipped_ = stage_.ended() && !stage_.failed(); }) || !skipped_) return;
+  for (auto row = stage_.states.rbegin(); row != stage_.states.rend(); ++row) {
+    threads_[index]->abandon(*row);
+    if (!leaving_.meet()) return;
   }
 }
 
@@ -52,8 +56,10 @@ void Trial::run_thread(std::uint32_t index) noexcept try {
     if (ThreadProbe* attached = probe->attach_thread()) threads_[index]->meter().add_probe(*attached);
   }
   threads_[index]->live();
+  tear_down_if_skipped(index);
 } catch (const std::exception& error) {
   stage_.fail(cause_of(error));
+  leaving_.break_up();
 }
 
 void Trial::advance() noexcept try {

@@ -35,6 +35,7 @@ class Trial {
 
  private:
   void run_thread(std::uint32_t index) noexcept;
+  void tear_down_if_skipped(std::uint32_t index);
   void report_window();
   Direction next_window();
 
@@ -43,6 +44,8 @@ class Trial {
   std::vector<std::unique_ptr<TrialThread>> threads_;
   std::optional<StopTimer> timer_;
   std::mutex attaching_;
+  Rendezvous leaving_;  // unlike the stage's, a skip does not break it
+  bool skipped_ = false;
   Direction window_;
   std::int64_t windows_begun_ = 0;
   std::int64_t window_start_ns_ = 0;

@@ -59,6 +59,9 @@ void TrialThread::end_timing() {
   if (timed.spans == 0 && !member_.has(BENCHRUN_MANUAL_TIME)) {
     return stage_.fail("it declares BENCHRUN_OWN_SPANS, but never started the clock");
   }
+  if (member_.has(BENCHRUN_MANUAL_TIME) && !meter_.was_given_time()) {
+    return stage_.fail("it is scored by manual time, but its calls added none");
+  }
   // Nearly as dense as the timed calls, so that the others feel the same contention, but quicker to end.
   const bool one_by_one = member_.has(BENCHRUN_POLLS_STOP_FLAG) || timed.spans == 0;
   untimed_calls_ = one_by_one ? 1 : std::max<std::uint64_t>(1, timed.calls / timed.spans / 8);

@@ -47,6 +47,10 @@ const benchrun_plugin* benchrun_manifest(const benchrun_host* host) {
   FAULT("exits") exit(0);
   FAULT("quits") one.run = quit;
   FAULT("spanless") one.flags = BENCHRUN_OWN_SPANS;
+  FAULT("timeless") one.flags = BENCHRUN_MANUAL_TIME;
+  static const benchrun_benchmark member = {.size = sizeof member, .name = "m", .run = run};
+  static const benchrun_benchmark* const members[] = {&member, NULL};
+  FAULT("groupflags") one.run = NULL, one.members = members, one.flags = BENCHRUN_MANUAL_TIME;
   FAULT("old") one.size = offsetof(benchrun_benchmark, states), one.flags = ~0U;
   return &plugin;
 }
@@ -105,6 +109,7 @@ class Plugins(Refusing):
             "setting": "'output' is not a setting",
             "value": "setting forks: expected a whole number",
             "cycle": "depends on itself",
+            "groupflags": "go on a group's members",
             "wild": "SIGSEGV",
             "empty": "no benchmarks",
             "exits": "exited with status 0",
@@ -114,7 +119,7 @@ class Plugins(Refusing):
                 self.refuse([library, "--", fault], cause)
         self.refuse([library, "-to", "200ms", "--", "hangs"], "timed out")
 
-        for fault, cause in (("quits", "returned before"), ("spanless", "never started the clock")):
+        for fault, cause in (("quits", "returned before"), ("spanless", "never started the clock"), ("timeless", "added none")):
             self.assertIn(cause, self.benchrun(library, "-bm", "ss", "--", fault, status=1).stdout)
         # What lies past `size` is not the plugin's to give.
         self.assertEqual(self.result(library, "-bm", "ss", "--", "old")["forks"], 5)

@@ -64,6 +64,8 @@ class Api(Case):
         "cannot be auto": "ADD([](auto&) {})",
         "suite.add<function>(name)": "void f(); ADD(f)",
         "must be static constexpr": "struct S { benchrun::Scope scope; }; ADD([](S&) {})",
+        "scope and declare_counters must be public": "class S { static constexpr auto scope = benchrun::Scope::group; }; ADD([](S&) {})",
+        "declare_counters must be public": "class S { static void declare_counters(benchrun::Counters<S>&); }; ADD([](S&) {})",
         "take a fresh input by reference": "ADD(benchrun::fresh([] { return std::string(); }, [](std::string) {}))",
     }
 

@@ -43,6 +43,9 @@ class Fixtures(Traced):
         self.assertIn("not on this machine", str(entry["benchrun"]))
         self.assertNotIn("failure", entry["benchrun"])
 
+    def test_after_a_skip_each_state_is_torn_down_once_on_its_own_thread(self):
+        self.assertCountEqual(self.trace("Traced.skipsLate", "-t", 3), ["home"] * 3 + ["everyone 0"])
+
 
 class Scopes(Traced):
     def test_thread_states_are_built_on_their_thread_and_padded(self):

@@ -49,6 +49,9 @@ class Modes(Case):
         entries = self.results(*TIMED, "Timed.manual", *ONCE, "-bm", "all")
         self.assertEqual([score(entry) for entry in entries], [4e6, 250, 250, 250])
 
+    def test_a_fixture_can_give_the_time_and_a_state_can_inherit_its_body(self):
+        self.assertEqual([score(entry) for entry in self.results(*TIMED, "Indirect", *ONCE)], [17, 40])
+
     def test_the_fork_error_needs_three_forks(self):
         for forks, expected in ((2, "NaN"), (3, 0)):
             entry = self.result(*TIMED, "Timed.tenMs", "-f", forks, "-wf", 1)

@@ -56,6 +56,14 @@ struct Peak {
   }
 };
 
+struct Device {
+  static void teardown_invocation(benchrun::ManualTime time) { time.add(40ns); }
+};
+
+struct FixedCost : Cost {
+  void setup() { ns = 17; }
+};
+
 void spend_three() { spend_ns(3); }
 
 template <class T>
@@ -103,6 +111,11 @@ BENCHRUN_SUITE(Timed, suite) {
   suite.group("unequal")
       .add("quick", 1, [](Lookups& lookups) { ++lookups.calls, spend_ns(10 * millisecond); })
       .add("patient", 1, [](Peak& peak) { ++peak.inputs, spend_ns(100 * millisecond); });
+}
+
+BENCHRUN_SUITE(Indirect, suite) {
+  suite.add("timedByFixture", [](Device&) { spend_ns(millisecond); });
+  suite.add<FixedCost, &FixedCost::spend>("inherited");
 }
 
 BENCHRUN_SUITE(Layered, suite) {

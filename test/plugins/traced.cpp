@@ -62,6 +62,11 @@ struct Unsupported {
   static void setup(Root&) { benchrun::skip("not on this machine"); }
 };
 
+struct Homely {
+  pid_t builder = gettid();
+  void teardown() const { say(builder == gettid() ? "home" : "away"); }
+};
+
 struct Court {
   static constexpr auto scope = benchrun::Scope::group;
   std::atomic<bool> ball{false};
@@ -89,6 +94,9 @@ BENCHRUN_SUITE(Traced, suite) {
   suite.add("counts", [](Counts& counts) { ++counts.calls; });
   suite.add("order", [](Root&, Leaf&) { say("call"); });
   suite.add("skips", [](Unsupported&) { say("call"); });
+  suite.add("skipsLate", [](Homely&, Everyone&, benchrun::ThreadInfo thread) {
+    if (thread.index == 1) benchrun::skip("on second thoughts");
+  });
   suite.add("scopes", [](Own& own) {
     std::fprintf(stderr, "@own %p %d\n", static_cast<void*>(&own), own.builder == gettid() ? 1 : 0);
   });

@@ -1,10 +1,12 @@
 /* The contract between a benchmark plugin and the benchrun runner. C11, and valid C++11.
  *
  * A plugin is a shared library that exports one function, benchrun_manifest().
+ * A trial is all iterations of one benchmark in one process. A batch is the calls that next_batch asks for.
  *
  * Rules for the whole header:
  *  - A struct with a `size` member grows only at its end. Its writer sets `size` to sizeof the struct; its
  *    reader treats members past `size` as zero. Zero or NULL always means "absent".
+ *  - A `reserved` member is zero. It fills what would be padding, where `size` could not show a new member.
  *  - A list is a NULL-terminated array of pointers. A NULL list is empty.
  *  - Text is NUL-terminated UTF-8.
  *  - The plugin owns the manifest and all that it points to. That data does not change, and stays valid
@@ -36,9 +38,11 @@ typedef struct benchrun_host benchrun_host;
 
 /* ---- What a plugin declares ---------------------------------------------------------------------------- */
 
-/* A default for one setting. `name` is the long option without its dashes ("forks", "warmup-time"), and
- * `value` is written as on the command line. A setting that is not listed is not set; a later entry replaces
- * an earlier one, except that "env" and "preload" add up. */
+/* A default for one setting. `name` is one of these long options, and `value` is written as on the command
+ * line: mode, forks, warmup-forks, iterations, time, batch-size, warmup-iterations, warmup-time,
+ * warmup-batch-size, ops-per-invocation, threads, thread-groups, sync-iterations, timeout, time-unit, env,
+ * preload, threshold, unsliced. A setting that is not listed is not set; a later entry replaces an earlier
+ * one, except that env and preload add up. */
 typedef struct benchrun_setting {
   size_t size;
   const char* name;
@@ -53,6 +57,7 @@ typedef struct benchrun_param {
   const char* name;
   const char* const* values; /* list of defaults; at least one */
   uint32_t type;             /* BENCHRUN_PARAM_* */
+  uint32_t reserved;
 } benchrun_param;
 
 enum {
@@ -69,6 +74,7 @@ typedef struct benchrun_counter {
   void (*set)(const struct benchrun_counter* self, void* instance, double value);
   void* data;    /* for the plugin's own use */
   uint32_t kind; /* BENCHRUN_COUNTER_* */
+  uint32_t reserved;
 } benchrun_counter;
 
 enum { BENCHRUN_SCOPE_THREAD, BENCHRUN_SCOPE_GROUP, BENCHRUN_SCOPE_BENCHMARK };
@@ -78,7 +84,8 @@ typedef void (*benchrun_fixture)(benchrun_context* context, void* instance);
 
 /* A type of state; its address is its identity. There is one instance per scope, in memory that the runner
  * owns: zeroed, padded against false sharing, and valid from `setup` until `teardown` has returned.
- * Dependencies are set up first and torn down last. After a failure no further fixture runs. */
+ * Dependencies are set up first and torn down last. After a failure no further fixture runs; after a skip,
+ * only `teardown` does. */
 typedef struct benchrun_state {
   size_t size;
   const char* name; /* for messages and --scope */
@@ -92,6 +99,7 @@ typedef struct benchrun_state {
   benchrun_fixture teardown_iteration;
   void* data;     /* for the plugin's own use */
   uint32_t scope; /* BENCHRUN_SCOPE_* */
+  uint32_t reserved;
 } benchrun_state;
 
 enum {
@@ -107,7 +115,8 @@ enum {
   BENCHRUN_WARMUP_ONLY = 1 << 4
 };
 
-/* One benchmark, a thread group, or a member of a group. It has either `run` or `members`. */
+/* One benchmark, a thread group, or a member of a group. It has either `run` or `members`.
+ * A group leaves states, limits on batches, and all flags but BENCHRUN_WARMUP_ONLY to its members. */
 typedef struct benchrun_benchmark {
   size_t size;
   const char* name; /* the full name, unique in the plugin; for a member, its label within the group */
@@ -173,8 +182,8 @@ typedef struct benchrun_thread_info {
 typedef struct benchrun_iteration_settings {
   size_t size;
   uint64_t count;
-  uint64_t time_ns; /* 0 in single-shot mode */
-  uint64_t batch_size;
+  uint64_t time_ns;    /* 0 where an iteration has no set length: single shots, --smoke, compare */
+  uint64_t batch_size; /* -bs: the calls that make one operation; unrelated to next_batch */
 } benchrun_iteration_settings;
 
 enum { BENCHRUN_MODE_THRPT, BENCHRUN_MODE_AVGT, BENCHRUN_MODE_SAMPLE, BENCHRUN_MODE_SS };
@@ -219,7 +228,7 @@ struct benchrun_context {
   /* Within a batch. Starting a running clock or stopping a stopped one does nothing. */
   void (*start_clock)(benchrun_context* self);
   void (*stop_clock)(benchrun_context* self);
-  /* Within a batch, with BENCHRUN_MANUAL_TIME. The time is finite and not negative. */
+  /* Within a batch, with BENCHRUN_MANUAL_TIME, at least once per iteration. Finite and not negative. */
   void (*add_manual_time)(benchrun_context* self, double nanoseconds);
 
   /* This thread's instance of a state in the caller's `states` or `dependencies`. */
@@ -239,7 +248,7 @@ struct benchrun_context {
   /* Nonzero once the iteration should end. Read it with __atomic_load_n(flag, __ATOMIC_RELAXED). */
   const uint32_t* stop_flag;
   const benchrun_thread_info* thread;
-  const benchrun_run_info* run;
+  const benchrun_run_info* run_info;
   const benchrun_host* host;
 
   /* Updated by next_batch, before it runs iteration fixtures. Ignore unknown bits. */

@@ -15,7 +15,8 @@
 
 namespace benchrun {
 
-enum class Mode { thrpt, avgt, sample, ss, all };
+// The values are the ABI's; `all` leaves room for more.
+enum class Mode { thrpt, avgt, sample, ss, all = -1 };
 
 // These end the benchmark from a fixture or a body. Without exceptions, they do not unwind the stack.
 [[noreturn]] inline void skip(const char* reason) { detail::abandon(detail::Ending::skip, reason); }
@@ -105,19 +106,23 @@ class RunInfo {
 
   explicit RunInfo(benchrun_context* context) : context_(context) {}
 
-  const char* name() const { return context_->run->name; }
-  Mode mode() const { return static_cast<Mode>(context_->run->mode); }
+  const char* name() const { return context_->run_info->name; }
+  Mode mode() const { return static_cast<Mode>(context_->run_info->mode); }
   int threads() const { return static_cast<int>(context_->thread->count); }
-  int forks() const { return static_cast<int>(context_->run->forks); }
-  int warmup_forks() const { return static_cast<int>(context_->run->warmup_forks); }
-  bool sync_iterations() const { return context_->run->sync_iterations != 0; }
-  std::uint64_t ops_per_invocation() const { return context_->run->ops_per_invocation; }
-  std::chrono::nanoseconds timeout() const { return std::chrono::nanoseconds(context_->run->timeout_ns); }
-  std::chrono::nanoseconds time_unit() const { return std::chrono::nanoseconds(context_->run->time_unit_ns); }
-  Iterations warmup() const { return from(*context_->run->warmup); }
-  Iterations measurement() const { return from(*context_->run->measurement); }
+  int forks() const { return static_cast<int>(context_->run_info->forks); }
+  int warmup_forks() const { return static_cast<int>(context_->run_info->warmup_forks); }
+  bool sync_iterations() const { return context_->run_info->sync_iterations != 0; }
+  std::uint64_t ops_per_invocation() const { return context_->run_info->ops_per_invocation; }
+  std::chrono::nanoseconds timeout() const {
+    return std::chrono::nanoseconds(context_->run_info->timeout_ns);
+  }
+  std::chrono::nanoseconds time_unit() const {
+    return std::chrono::nanoseconds(context_->run_info->time_unit_ns);
+  }
+  Iterations warmup() const { return from(*context_->run_info->warmup); }
+  Iterations measurement() const { return from(*context_->run_info->measurement); }
   // Differs between forks, repeats under --seed, and is equal on both sides of a compared pair.
-  std::uint64_t seed() const { return context_->run->seed; }
+  std::uint64_t seed() const { return context_->run_info->seed; }
 
   bool warming_up() const { return (context_->batch_flags & BENCHRUN_BATCH_WARMUP) != 0; }
   // From 0, in warmup and again in measurement.
@@ -131,7 +136,7 @@ class RunInfo {
   benchrun_context* context_;
 };
 
-// A body that takes this is scored by the time that it adds, such as a device's, and not by the clock.
+// A benchmark whose body or fixtures take this is scored by the time that its calls add, such as a device's.
 class ManualTime {
  public:
   explicit ManualTime(benchrun_context* context) : context_(context) {}

@@ -53,7 +53,7 @@ struct Blackhole {
 // Returns its argument, about which the optimiser then knows nothing. Numbers and pointers come back by
 // value, other named objects by reference, and temporaries are moved.
 template <class T, std::enable_if_t<std::is_scalar_v<T>, int> = 0>
-[[gnu::always_inline]] inline std::remove_cv_t<T> opaque(const T& value) {
+[[nodiscard, gnu::always_inline]] inline std::remove_cv_t<T> opaque(const T& value) {
   std::remove_cv_t<T> hidden = value;
   if constexpr (detail::fits_integer_register<T>()) {
     asm volatile("" : "+r"(hidden));

@@ -16,7 +16,7 @@ void mixed_warmup(std::uint64_t passes, Path&&... paths) {
   constexpr std::size_t count = sizeof...(Path);
   static_assert(count > 0, "benchrun: mixed_warmup needs at least one path");
   const detail::Guard* guard = detail::active_guard;
-  std::uint64_t random = guard != nullptr && guard->context != nullptr ? guard->context->run->seed : 0;
+  std::uint64_t random = guard != nullptr && guard->context != nullptr ? guard->context->run_info->seed : 0;
 
   std::size_t order[count] = {};
   for (; passes != 0; --passes) {

@@ -41,9 +41,9 @@ template <class Self>
 class Settings {
  public:
   Self& mode(std::initializer_list<Mode> modes) {
-    const char* const names[] = {"thrpt,", "avgt,", "sample,", "ss,", "all,"};
+    const char* const names[] = {"thrpt,", "avgt,", "sample,", "ss,"};
     std::string list;
-    for (const Mode mode : modes) list += names[static_cast<int>(mode)];
+    for (const Mode mode : modes) list += mode == Mode::all ? "all," : names[static_cast<int>(mode)];
     return set("mode", std::string_view(list).substr(0, list.size() - 1));
   }
   template <class... More>
@@ -99,8 +99,9 @@ class Settings {
     return self();
   }
 
-  // What one operation handles, reported per second. A number, or a callable that takes arguments by type
-  // and is asked once, after the states' setup.
+  // What one operation handles, reported per second: a call handles this times its ops_per_invocation,
+  // whatever the batch size. On a group, the calls of every member count. A number, or a callable that takes
+  // arguments by type and is asked once, after the states' setup.
   template <class Amount>
   Self& bytes(Amount per_operation) {
     declared_.set_amount(detail::Declaration::bytes, per_operation);

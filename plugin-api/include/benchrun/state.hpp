@@ -55,7 +55,7 @@ class Counters {
         [](const benchrun_counter* self, void* instance, double value) {
           static_cast<State*>(instance)->**static_cast<Field*>(self->data) = static_cast<Number>(value);
         },
-        new Field(field), kind});
+        new Field(field), kind, 0});
     return *this;
   }
 

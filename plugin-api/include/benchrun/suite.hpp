@@ -34,6 +34,11 @@ class Group : public Settings<Group> {
   Group& add(std::string_view name, int threads_per_group) {
     return add(name, threads_per_group, detail::Direct<Function>{});
   }
+
+  template <class State, auto Function>
+  Group& add(std::string_view name, int threads_per_group) {
+    return add(name, threads_per_group, detail::Direct<Function, detail::Types<State&>>{});
+  }
 };
 
 class Suite : public Settings<Suite> {
@@ -52,6 +57,12 @@ class Suite : public Settings<Suite> {
   template <auto Function>
   Benchmark& add(std::string_view name) {
     return add(name, detail::Direct<Function>{});
+  }
+
+  // For an inherited member function, which by itself would name the base class as the state.
+  template <class State, auto Function>
+  Benchmark& add(std::string_view name) {
+    return add(name, detail::Direct<Function, detail::Types<State&>>{});
   }
 
   Group& group(std::string_view name) { return handle_of<Group>(declare(name)); }

@@ -60,7 +60,7 @@ struct Declaration {
       values.push(keep_value(value));
       type = param_type<Bare<decltype(value)>>();
     }
-    params.push(new benchrun_param{sizeof(benchrun_param), keep(name), values.begin(), type});
+    params.push(new benchrun_param{sizeof(benchrun_param), keep(name), values.begin(), type, 0});
   }
 
   template <class Source>
@@ -115,7 +115,7 @@ struct Declaration {
     described.size = sizeof described;
     described.run = loop != nullptr ? guarded_entry<run> : nullptr;
     described.data = this;
-    described.states = states.begin();
+    described.states = loop != nullptr ? states.begin() : nullptr;
     described.params = params.begin();
     described.settings = all_settings.begin();
     described.suite = outer.described.name;
@@ -134,7 +134,7 @@ struct Declaration {
   void report(benchrun_context* context, AmountKind kind, const char* label, const char* unit) const {
     const Amount& amount = amounts[kind];
     if (amount.evaluate == nullptr) return;
-    const auto operations = static_cast<double>(context->run->ops_per_invocation);
+    const auto operations = static_cast<double>(context->run_info->ops_per_invocation);
     const double per_call = amount.evaluate(context, amount.source) * operations;
     context->set_metric(context, label, unit, BENCHRUN_METRIC_RATE, per_call);
   }

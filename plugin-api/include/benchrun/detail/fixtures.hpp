@@ -18,7 +18,7 @@ template <class State, class Decoy>
 struct Mixed<State, Decoy, true> : State, Decoy {};
 #pragma GCC diagnostic pop
 
-#define BENCHRUN_DETAIL_FIXTURE(Tag, member)              \
+#define BENCHRUN_DETAIL_MEMBER(Tag, member)               \
   struct Tag {                                            \
     struct Decoy {                                        \
       int member;                                         \
@@ -33,22 +33,29 @@ struct Mixed<State, Decoy, true> : State, Decoy {};
     }                                                     \
   }
 
-BENCHRUN_DETAIL_FIXTURE(Setup, setup);
-BENCHRUN_DETAIL_FIXTURE(Teardown, teardown);
-BENCHRUN_DETAIL_FIXTURE(SetupIteration, setup_iteration);
-BENCHRUN_DETAIL_FIXTURE(TeardownIteration, teardown_iteration);
-BENCHRUN_DETAIL_FIXTURE(SetupInvocation, setup_invocation);
-BENCHRUN_DETAIL_FIXTURE(TeardownInvocation, teardown_invocation);
-#undef BENCHRUN_DETAIL_FIXTURE
+BENCHRUN_DETAIL_MEMBER(Setup, setup);
+BENCHRUN_DETAIL_MEMBER(Teardown, teardown);
+BENCHRUN_DETAIL_MEMBER(SetupIteration, setup_iteration);
+BENCHRUN_DETAIL_MEMBER(TeardownIteration, teardown_iteration);
+BENCHRUN_DETAIL_MEMBER(SetupInvocation, setup_invocation);
+BENCHRUN_DETAIL_MEMBER(TeardownInvocation, teardown_invocation);
+BENCHRUN_DETAIL_MEMBER(ScopeName, scope);
+BENCHRUN_DETAIL_MEMBER(DeclareCounters, declare_counters);
+#undef BENCHRUN_DETAIL_MEMBER
+
+template <class State, class Tag>
+using MemberPointer = decltype(Tag::template pointer<State>(0));
+
+template <class State, class Tag>
+inline constexpr bool is_out_of_reach = std::is_void_v<MemberPointer<State, Tag>>&&
+    std::is_void_v<MemberPointer<Mixed<State, typename Tag::Decoy>, Tag>>;
 
 template <class State, class Tag>
 struct Fixture {
-  using Pointer = decltype(Tag::template pointer<State>(0));
+  using Pointer = MemberPointer<State, Tag>;
   using Arguments = ArgumentsOf<Pointer>;
   static constexpr bool exists = Signature<Pointer>::known;
-  static constexpr bool sound =
-      exists || (std::is_void_v<Pointer> &&
-                 !std::is_void_v<decltype(Tag::template pointer<Mixed<State, typename Tag::Decoy>>(0))>);
+  static constexpr bool sound = exists || (std::is_void_v<Pointer> && !is_out_of_reach<State, Tag>);
 };
 
 template <class State>
@@ -107,6 +114,15 @@ template <class Path, class... A>
 void check_arguments(Types<A...>) {
   (check_argument<Path, A>(), ...);
 }
+
+template <class T, class... State>
+constexpr bool any_fixture_takes(Types<State...>) {
+  return (holds<T>(FixtureArguments<State>{}) || ...);
+}
+
+// Whether a body with these arguments, or a fixture of one of its states, takes a T.
+template <class T, class Arguments>
+inline constexpr bool reaches = holds<T>(Arguments{}) || any_fixture_takes<T>(StatesOf<Arguments>{});
 
 template <class... State>
 constexpr bool any_invocation_fixture(Types<State...>) {

@@ -40,8 +40,8 @@ template <class Arguments>
 constexpr std::uint32_t flags_for() {
   std::uint32_t flags = 0;
   if (any_invocation_fixture(StatesOf<Arguments>{})) flags |= BENCHRUN_OWN_SPANS;
-  if (holds<Control>(Arguments{})) flags |= BENCHRUN_POLLS_STOP_FLAG;
-  if (holds<ManualTime>(Arguments{})) flags |= BENCHRUN_MANUAL_TIME;
+  if (reaches<Control, Arguments>) flags |= BENCHRUN_POLLS_STOP_FLAG;
+  if (reaches<ManualTime, Arguments>) flags |= BENCHRUN_MANUAL_TIME;
   return flags;
 }
 

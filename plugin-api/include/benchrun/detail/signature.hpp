@@ -43,6 +43,7 @@ struct Signature<R (*)(A...) noexcept(NoExcept)> {
 
 template <class R, class C, class... A, bool NoExcept>
 struct Signature<R (C::*)(A...) noexcept(NoExcept)> : Signature<R (*)(A...)> {
+  using Class = C;
   using Object = Types<C&>;
 };
 
@@ -71,7 +72,8 @@ struct Direct<Function, Types<>, Types<A...>> {
 template <auto Function, class C, class... A>
 struct Direct<Function, Types<C>, Types<A...>> {
   [[gnu::always_inline]] decltype(auto) operator()(C object, A... arguments) const {
-    return (object.*Function)(static_cast<A&&>(arguments)...);
+    typename Signature<decltype(Function)>::Class& owner = object;
+    return (owner.*Function)(static_cast<A&&>(arguments)...);
   }
 };
 

@@ -119,6 +119,8 @@ template <class State>
   using ScopePointer = typename ScopeMember<State>::Pointer;
   static_assert(std::is_void_v<ScopePointer> || std::is_same_v<ScopePointer, const Scope*>,
                 "benchrun: a state's scope must be static constexpr");
+  static_assert(!is_out_of_reach<State, ScopeName> && !is_out_of_reach<State, DeclareCounters>,
+                "benchrun: a state's scope and declare_counters must be public, and not overloaded");
   List<benchrun_state> dependencies;
   list_states(dependencies, FixtureArguments<State>{});
   List<benchrun_counter> counters;
@@ -138,7 +140,8 @@ template <class State>
                             optional_fixture<SetupIteration, State>(),
                             optional_fixture<TeardownIteration, State>(),
                             nullptr,
-                            static_cast<std::uint32_t>(scope_of<State>())};
+                            static_cast<std::uint32_t>(scope_of<State>()),
+                            0};
 }
 
 [[noreturn, gnu::cold]] inline void refuse_namesakes(const benchrun_state& type) {

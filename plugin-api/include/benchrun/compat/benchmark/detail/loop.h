@@ -125,7 +125,7 @@ class Loop {
       fail("max_iterations is read in a benchmark with several threads; that needs Iterations(n)");
       return 1;
     }
-    if (context_.run->mode == BENCHRUN_MODE_SS || context_.run->mode == BENCHRUN_MODE_SAMPLE) {
+    if (context_.run_info->mode == BENCHRUN_MODE_SS || context_.run_info->mode == BENCHRUN_MODE_SAMPLE) {
       // In these modes the size of a batch is part of what is measured.
       kind_ = Kind::counted;
       count_ = pull();

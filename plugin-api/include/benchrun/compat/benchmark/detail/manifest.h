@@ -100,7 +100,9 @@ class Manifest {
     baseline_.name = "baseline";
     baseline_.run = run_empty_loop;
 
-    static const benchrun_build build = BENCHRUN_THIS_BUILD(1);
+    // Counted apart from the C++ API's, since the loop is another.
+    constexpr std::uint32_t barrier_version = 1001;
+    static const benchrun_build build = BENCHRUN_THIS_BUILD(barrier_version);
     abi_.size = sizeof abi_;
     abi_.abi_version = BENCHRUN_ABI_VERSION;
     abi_.benchmarks = list_.data();

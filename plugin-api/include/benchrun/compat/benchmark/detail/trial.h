@@ -48,7 +48,7 @@ class Trial {
 
  private:
   bool settings_allow_fixed_count() {
-    const benchrun_run_info& run = *context_.run;
+    const benchrun_run_info& run = *context_.run_info;
     const char* problem = nullptr;
     if (run.measurement->batch_size != run.ops_per_invocation) {
       problem = "Iterations(n) sets the batch size and the operations per invocation; leave out -bs and -opi";
@@ -75,7 +75,7 @@ class Trial {
   IterationCount rehearse() {
     const double shortest_ns = 1e6;  // a comparison has slices, and no iteration time
     const double target_ns =
-        std::max(static_cast<double>(context_.run->measurement->time_ns) / 5, shortest_ns);
+        std::max(static_cast<double>(context_.run_info->measurement->time_ns) / 5, shortest_ns);
     const IterationCount most = 1000000000;
     IterationCount count = 1;
     // One long loop may be a stall, so it takes two in a row.
