@@ -25,7 +25,5 @@ function(benchrun_room name)
 endfunction()
 
 foreach(room model stats protocol profilers worker options plan launch analysis formats commands)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${room}/CMakeLists.txt)
-    add_subdirectory(${room})
-  endif()
+  add_subdirectory(${room})
 endforeach()
