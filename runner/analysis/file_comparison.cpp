@@ -39,7 +39,11 @@ Comparison compare_results(const Result& base, const Result& fresh, const std::s
   const std::optional<double> scale = convert_unit(1, before.unit, after.unit);
   row.base_score = before.score * scale.value_or(not_a_number);
   if (mark_unmeasured(row, base, fresh)) return row;
-  if (label.empty()) row.warnings = differences_between(base, fresh, true);
+  if (label.empty()) {
+    row.warnings = differences_between(base, fresh, true);
+    add_side_warnings(row, "base", base.warnings);
+    add_side_warnings(row, "new", fresh.warnings);
+  }
   if (!scale) {
     row.note = fmt::format("no verdict: {} cannot be converted to {}", before.unit, after.unit);
     return row;

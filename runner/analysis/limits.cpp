@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
+#include "analysis/tally.hpp"
 #include "analysis/units.hpp"
 #include "model/error.hpp"
 #include "model/pattern.hpp"
@@ -103,9 +105,11 @@ LimitFindings check_limits(const std::vector<Limit>& limits, std::span<Result> r
   if (limits.empty()) return findings;
   const NameIndex index(results);
   for (Result& result : results) {
-    std::erase_if(result.warnings,
-                  [](const Warning& old) { return old.id == limit_exceeded || old.id == near_limit; });
+    std::erase_if(result.warnings, is_about_limits);
   }
+  // By row and metric. A benchmark in two modes may have a limit for each, and then neither escapes.
+  std::set<std::pair<std::size_t, std::string>> judged;
+  std::map<std::pair<std::size_t, std::string>, std::string> passed_over;
   for (const Limit& limit : limits) {
     bool applied = false;
     std::string why_not = part ? "" : no_such_run;
@@ -119,22 +123,55 @@ LimitFindings check_limits(const std::vector<Limit>& limits, std::span<Result> r
         why_not = fmt::format("there is no metric '{}'; is its profiler on?", limit.metric);
       } else if (const auto value = convert_unit(metric->score, metric->unit, limit.unit)) {
         hold_against(limit, *value, result, findings);
+        judged.emplace(row, limit.metric);
         applied = true;
       } else {
         why_not = wrong_unit(limit, *metric);
+        passed_over.try_emplace({row, limit.metric}, limit.place + " does not bound it: " + why_not);
       }
     }
     if (!applied && !why_not.empty()) findings.problems.push_back(no_match(limit, why_not));
   }
+  for (const auto& [subject, seen] : passed_over) {
+    if (judged.contains(subject)) continue;
+    results[subject.first].warnings.push_back(
+        {std::string(limit_unchecked),
+         seen + "\nGive it a limit in its own unit, or narrow that one with @mode."});
+  }
   return findings;
+}
+
+std::vector<Warning> set_aside_uncompared(std::vector<Limit>& limits, std::span<const RunId> added) {
+  std::vector<Warning> warnings;
+  const auto warn = [&warnings](const Limit& limit, const std::string& why) {
+    warnings.push_back({std::string(limit_unchecked),
+                        limit.place + ": " + why + "\nCheck these limits in a plain run of the new side."});
+  };
+  std::vector<Result> unmeasured;
+  for (const RunId& id : added) unmeasured.push_back({.id = id});
+  const NameIndex index(unmeasured);
+  for (const Limit& limit : limits) {
+    if (is_percentile(limit.metric)) warn(limit, "a comparison records no percentiles");
+    for (const std::size_t row : index.rows_named_by(limit)) {
+      if (has_conditions(limit, added[row]))
+        warn(limit, to_text(added[row]) + " is new, so it is not measured");
+    }
+  }
+  std::erase_if(limits, [](const Limit& limit) { return is_percentile(limit.metric); });
+  return warnings;
+}
+
+void mark_full_names(std::vector<Limit>& limits, const std::vector<std::string_view>& declared_names) {
+  for (Limit& limit : limits)
+    limit.is_full_name = std::binary_search(declared_names.begin(), declared_names.end(), limit.pattern);
 }
 
 std::vector<Limit> limits_that_apply(std::vector<Limit> limits, std::span<const Result> expected,
                                      const std::vector<std::string_view>& declared_names) {
   const NameIndex index(expected);
   std::vector<Limit> applying;
+  mark_full_names(limits, declared_names);
   for (Limit& limit : limits) {
-    limit.is_full_name = std::binary_search(declared_names.begin(), declared_names.end(), limit.pattern);
     const std::vector<std::size_t> rows = index.rows_named_by(limit);
     if (rows.empty()) {
       const std::vector<bool> declared =

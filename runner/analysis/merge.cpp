@@ -11,17 +11,23 @@
 namespace benchrun::runner {
 namespace {
 
+constexpr const char* unfinished = "unfinished";
+
 class ShardRoll {
  public:
-  void add(std::size_t file_number, const std::string& file, const InvocationFacts* facts) {
+  void add(std::size_t file_number, const std::string& file, const InvocationFacts* facts,
+           const std::vector<Warning>& warnings) {
     if (facts == nullptr || !facts->shard) return;
+    if (std::any_of(warnings.begin(), warnings.end(), [](const Warning& w) { return w.id == unfinished; }))
+      unfinished_.insert(
+          fmt::format("shard {}/{} did not finish: in {}", facts->shard->index, facts->shard->count, file));
     // A file that was merged earlier holds several invocations, maybe of the same shard.
     splits_[facts->shard->count][facts->shard->index].try_emplace({file_number, facts->time, facts->seed},
                                                                   file);
   }
 
   std::vector<std::string> problems() const {
-    std::vector<std::string> problems;
+    std::vector<std::string> problems(unfinished_.begin(), unfinished_.end());
     std::vector<int> counts;
     for (const auto& [count, shards] : splits_) {
       counts.push_back(count);
@@ -59,6 +65,7 @@ class ShardRoll {
   }
 
   std::map<int, Shards> splits_;  // by count
+  std::set<std::string> unfinished_;
 };
 
 std::string row_key(const Result& result) { return key_of(result.id); }
@@ -140,10 +147,17 @@ ComparisonSide merged_side(const NamedFiles<ComparisonReport>& files,
 
 }  // namespace
 
+Warning unfinished_warning() {
+  return {unfinished,
+          "it was saved before the work had ended\n"
+          "Forks or whole rows are missing. Run it to its end before you rely on it."};
+}
+
 Merged merge_results(NamedFiles<std::vector<Result>> files) {
   ShardRoll roll;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    for (const Result& result : files[i].second) roll.add(i, files[i].first, result.invocation.get());
+    for (const Result& result : files[i].second)
+      roll.add(i, files[i].first, result.invocation.get(), result.warnings);
   }
   Merged merged{concatenated(std::move(files)), roll.problems()};
   if (merged.problems.empty() && !rows_add_up(merged.results)) {
@@ -160,7 +174,7 @@ MergedComparison merge_comparisons(NamedFiles<ComparisonReport> files) {
   NamedFiles<std::vector<Comparison>> rows;
   for (auto& file : files) {
     ComparisonReport& report = file.second;
-    roll.add(rows.size(), file.first, report.invocation.get());
+    roll.add(rows.size(), file.first, report.invocation.get(), report.warnings);
     rows.emplace_back(file.first, std::move(report.comparisons));
     merged.paired = merged.paired && report.paired;
     append(merged.added, report.added);

@@ -13,9 +13,12 @@ namespace benchrun::runner {
 template <typename Content>
 using NamedFiles = std::vector<std::pair<std::string, Content>>;
 
+// Marks results that were saved before the end, since forks take turns and every row may be there already.
+Warning unfinished_warning();
+
 struct Merged {
   std::vector<Result> results;
-  std::vector<std::string> problems;  // missing and repeated shards
+  std::vector<std::string> problems;  // missing, repeated and unfinished shards
 };
 
 struct MergedComparison {

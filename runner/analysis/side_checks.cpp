@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/limits.hpp"
+
 namespace benchrun::runner {
 namespace {
 
@@ -37,7 +39,7 @@ std::set<std::string> code_of(const ComparisonSide& side) {
 
 bool belongs_to_system(const std::string& path) {
   const auto has = [&path](const char* part) { return path.find(part) != std::string::npos; };
-  return path.starts_with("/usr/") || path.starts_with("/lib") || path.starts_with("/nix/store/") ||
+  return path.starts_with("/usr/lib") || path.starts_with("/lib") || path.starts_with("/nix/store/") ||
          has("/libstdc++.so") || has("/libgcc_s.so") || has("/libc++") || has("/libexec/benchrun/");
 }
 
@@ -77,6 +79,13 @@ std::vector<Warning> differences_between(const Result& base, const Result& fresh
           "The harness's own loop differs between the two. Build both with the same benchrun headers.");
   }
   return warnings;
+}
+
+void add_side_warnings(Comparison& row, std::string_view side, const std::vector<Warning>& warnings) {
+  for (const Warning& warning : warnings) {
+    if (!is_about_limits(warning))
+      row.warnings.push_back({warning.id, fmt::format("{}: {}", side, warning.message)});
+  }
 }
 
 std::vector<Warning> sameness_warnings(

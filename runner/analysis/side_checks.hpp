@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string_view>
 #include <vector>
 
 #include "model/comparison.hpp"
@@ -14,6 +15,9 @@ bool mark_unmeasured(Comparison& row, const Result& base, const Result& fresh);
 // Hosts, settings and barrier versions that differ. The lengths of iterations count only between `stored`
 // runs.
 std::vector<Warning> differences_between(const Result& base, const Result& fresh, bool stored);
+
+// Each marked with the side. Those about limits are the gate's to add.
+void add_side_warnings(Comparison& row, std::string_view side, const std::vector<Warning>& warnings);
 
 // Sides that ran the same code, wholly or in a library of the user's own.
 std::vector<Warning> sameness_warnings(

@@ -1,5 +1,7 @@
 #include "analysis/tally.hpp"
 
+#include <algorithm>
+
 #include "stats/sample.hpp"
 
 namespace benchrun::runner {
@@ -47,6 +49,12 @@ void replace_histograms_by_means(Metric& metric) {
 }
 
 }  // namespace
+
+bool is_percentile(std::string_view label) {
+  label.remove_prefix(label.rfind(':') + 1);
+  return std::any_of(std::begin(sample_percentiles), std::end(sample_percentiles),
+                     [label](const auto& percentile) { return label == percentile.first; });
+}
 
 Tally::Tally(const Run& run, std::shared_ptr<const InvocationFacts> invocation) : run_(run) {
   const TrialSpec& trial = run.trial;

@@ -11,6 +11,9 @@
 
 namespace benchrun::runner {
 
+// Whether this is the label of a percentile of sampled times, such as "p0.99" or "read:p0.99".
+bool is_percentile(std::string_view label);
+
 // Gathers the forks of one run into its result.
 class Tally {
  public:

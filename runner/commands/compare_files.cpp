@@ -10,7 +10,6 @@
 #include "formats/read_results.hpp"
 #include "model/error.hpp"
 #include "options/spelling.hpp"
-#include "plan/trials.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -60,6 +59,7 @@ ComparisonSide side_of(const std::string& source, const std::vector<Result>& res
 int compare_files(const Options& options) {
   const std::vector<Result> base = read_run(options.inputs.front());
   std::vector<Result> fresh = read_run(options.inputs.back());
+  if (fresh.empty()) throw InputError(options.inputs.back() + " holds no results");
   refuse_measuring_options(options);
   const Outputs outputs(options, true);
   const Gate gate(options);

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <set>
 
+#include "analysis/merge.hpp"
 #include "analysis/side_checks.hpp"
 #include "commands/commands.hpp"
 #include "commands/compare.hpp"
@@ -69,13 +70,16 @@ bool is_shared_on_purpose(const std::string& path, const Options& options) {
          });
 }
 
-void refuse_report_profilers(const Workbench& workbench) {
+void refuse_incomparable(const Workbench& workbench) {
   for (const auto& profiler : workbench.profilers) {
-    const std::string name = profiler->choice().name;
-    if (name == "stack" || name == "asm") {
-      throw InputError(
-          fmt::format("-prof {} gives no metric to compare; run it on each side by itself", name));
-    }
+    if (profiler->gives_metrics()) continue;
+    throw InputError(fmt::format("-prof {} gives no metric to compare; run it on each side by itself",
+                                 profiler->choice().name));
+  }
+  for (const std::string& metric : workbench.options.compare.metrics) {
+    if (!is_percentile(metric)) continue;
+    throw InputError(fmt::format(
+        "--metric {}: a comparison of plugins records no percentiles; compare two result files", metric));
   }
 }
 
@@ -85,9 +89,10 @@ int compare_plugins(const Options& options) {
   Outputs outputs(options, true);
   Gate gate(options);
   Workbench workbench(options);
-  refuse_report_profilers(workbench);
+  refuse_incomparable(workbench);
   Side base = list_side(workbench, options.inputs.front(), options.compare.base_side);
   Side fresh = list_side(workbench, options.inputs.back(), options.compare.new_side);
+  if (fresh.all.empty()) throw InputError(options.inputs.back() + " declares no benchmarks");
 
   std::vector<Listed> both = base.all;
   both.insert(both.end(), fresh.all.begin(), fresh.all.end());
@@ -103,7 +108,7 @@ int compare_plugins(const Options& options) {
     compared.push_back(fresh.runs[to]);
     table_rows += Contest::row_labels(fresh.runs[to], options).size();
   }
-  gate.check_plan(compared, fresh.all);
+  const std::vector<Warning> unchecked = gate.check_comparison_plan(compared, pairing.added, fresh.all);
   keep_own_shard(pairing, options);
   std::vector<Tournament::Match> matches;
   for (const auto& [from, to] : pairing.matches) matches.emplace_back(&base.runs[from], &fresh.runs[to]);
@@ -121,17 +126,21 @@ int compare_plugins(const Options& options) {
   Tournament tournament(workbench, log, matches, table_rows, report);
   const auto save = [&] {
     report.comparisons = tournament.rows();
+    report.warnings = {unfinished_warning()};
     if (!report.comparisons.empty()) outputs.save(Outputs::of(report), log);
   };
   const int stopped = until_stopped([&] { tournament.play([&] { outputs.save_when_due(save); }); }, log);
 
   report.comparisons = tournament.rows();
   if (stopped != exit_status::ok && report.comparisons.empty()) return stopped;
+  report.warnings.clear();
   if (differ_in_code_only(options.compare)) {
     report.warnings = sameness_warnings(
         report.base_side, report.new_side,
         [&options](const std::string& path) { return is_shared_on_purpose(path, options); });
   }
+  report.warnings.insert(report.warnings.end(), unchecked.begin(), unchecked.end());
+  if (stopped != exit_status::ok) report.warnings.push_back(unfinished_warning());
   std::vector<Result> new_results = tournament.new_results();
   const int judged = conclude_comparison(report, new_results, options, gate, outputs, log);
   return stopped != exit_status::ok ? stopped : judged;

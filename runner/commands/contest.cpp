@@ -230,10 +230,9 @@ std::vector<Comparison> Contest::rows() const {
     if (!row.metric.empty()) continue;
     row.warnings = differences_between(results[0], results[1], false);
     for (const std::size_t side : {0, 1}) {
-      for (const Warning& warning :
-           setup_warnings(*runs_[side], tallies_[side].evidence(), arena_.workbench.circumstances())) {
-        row.warnings.push_back({warning.id, fmt::format("{}: {}", side_names[side], warning.message)});
-      }
+      add_side_warnings(
+          row, side_names[side],
+          setup_warnings(*runs_[side], tallies_[side].evidence(), arena_.workbench.circumstances()));
     }
   }
   return rows;

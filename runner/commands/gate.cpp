@@ -27,6 +27,11 @@ bool any_warning(const std::vector<Warning>& warnings) {
                      [](const Warning& w) { return w.id != limit_exceeded; });
 }
 
+bool any_excess(const std::vector<Warning>& warnings) {
+  return std::any_of(warnings.begin(), warnings.end(),
+                     [](const Warning& w) { return w.id == limit_exceeded; });
+}
+
 int strictly(bool warned, const Options& options, Log& log) {
   if (!warned || !options.strict) return exit_status::ok;
   log.alert("there are warnings, and --strict makes them fail the run");
@@ -50,6 +55,20 @@ void Gate::check_plan(const std::vector<Run>& runs, const std::vector<Listed>& a
   partial_ = options_.shard.has_value();
 }
 
+std::vector<Warning> Gate::check_comparison_plan(const std::vector<Run>& compared,
+                                                 std::span<const RunId> added,
+                                                 const std::vector<Listed>& all) {
+  mark_full_names(limits_, names_of(all));
+  std::vector<Warning> unchecked = set_aside_uncompared(limits_, added);
+  check_plan(compared, all);
+  return unchecked;
+}
+
+// A report has the status of the run that it shows, even without that run's limits file.
+int Gate::recorded_excess(bool any) const {
+  return any && options_.command == Command::report ? exit_status::regression : exit_status::ok;
+}
+
 int Gate::apply_limits(std::span<Result> results, Log& log) const {
   const LimitFindings findings = check_limits(limits_, results, partial_);
   for (const std::string& problem : findings.problems) log.alert(problem);
@@ -65,7 +84,10 @@ int Gate::judge(std::span<Result> results, Log& log) const {
       std::any_of(results.begin(), results.end(), [](const Result& r) { return r.failure.has_value(); });
   const bool warned =
       std::any_of(results.begin(), results.end(), [](const Result& r) { return any_warning(r.warnings); });
-  return worst_of({limited, failed ? exit_status::failed : exit_status::ok, strictly(warned, options_, log)});
+  const bool exceeded =
+      std::any_of(results.begin(), results.end(), [](const Result& r) { return any_excess(r.warnings); });
+  return worst_of({limited, failed ? exit_status::failed : exit_status::ok, strictly(warned, options_, log),
+                   recorded_excess(exceeded)});
 }
 
 int Gate::judge(ComparisonReport& report, std::span<Result> new_side, Log& log) const {
@@ -77,20 +99,27 @@ int Gate::judge(ComparisonReport& report, std::span<Result> new_side, Log& log) 
   bool failed = false;
   bool regressed = fail_on.removed && !report.removed.empty();
   bool warned = !report.warnings.empty();
+  bool exceeded = false;
+  for (const RunId& id : report.added) {
+    const auto own = by_key.find(key_of(id));
+    if (own == by_key.end() || !own->second->failure) continue;
+    log.alert(fmt::format("{} is new, and failed: {}", to_text(id), own->second->failure->message));
+    failed = true;
+  }
   for (Comparison& row : report.comparisons) {
     if (const auto own = by_key.find(key_of(row.id)); own != by_key.end() && row.metric.empty()) {
-      std::copy_if(
-          own->second->warnings.begin(), own->second->warnings.end(), std::back_inserter(row.warnings),
-          [](const Warning& warning) { return warning.id == limit_exceeded || warning.id == near_limit; });
+      std::copy_if(own->second->warnings.begin(), own->second->warnings.end(),
+                   std::back_inserter(row.warnings), is_about_limits);
     }
     // A broken base must not block its own fix.
     failed = failed || (row.verdict == Verdict::failed && row.failed_side != "base");
     regressed = regressed || (row.verdict == Verdict::slower && fail_on.slower) ||
                 (row.verdict == Verdict::unresolved && fail_on.unresolved);
     warned = warned || any_warning(row.warnings);
+    exceeded = exceeded || any_excess(row.warnings);
   }
   return worst_of({limited, failed ? exit_status::failed : exit_status::ok, strictly(warned, options_, log),
-                   regressed ? exit_status::regression : exit_status::ok});
+                   regressed ? exit_status::regression : exit_status::ok, recorded_excess(exceeded)});
 }
 
 int until_stopped(const std::function<void()>& work, Log& log) {

@@ -19,6 +19,9 @@ class Gate {
 
   // Throws InputError for a limit that could never apply, before anything is measured.
   void check_plan(const std::vector<Run>& runs, const std::vector<Listed>& all);
+  // The same for a comparison of plugins. Returns a warning for each limit that it cannot check.
+  std::vector<Warning> check_comparison_plan(const std::vector<Run>& compared, std::span<const RunId> added,
+                                             const std::vector<Listed>& all);
 
   // Both add a warning for each limit that is exceeded or near. A limit that found no metric gives exit 2.
   int judge(std::span<Result> results, Log& log) const;
@@ -26,6 +29,7 @@ class Gate {
 
  private:
   int apply_limits(std::span<Result> results, Log& log) const;
+  int recorded_excess(bool any) const;
 
   const Options& options_;
   std::vector<Limit> limits_;

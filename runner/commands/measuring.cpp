@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "analysis/merge.hpp"
 #include "commands/replay.hpp"
 #include "launch/fork.hpp"
 #include "launch/unforked.hpp"
@@ -24,6 +25,7 @@ void Measuring::run_all() {
   story_.header(*workbench_.invocation);
   run_forks();
   run_unforked();
+  finished_ = true;
 }
 
 std::uint64_t Measuring::seed_of(const Turn& turn) const {
@@ -104,6 +106,9 @@ std::vector<Result> Measuring::results() const {
     }
   }
   if (!workbench_.options.smoke) warn_of_flat_sizes(results, evidence);
+  if (!finished_) {
+    for (Result& result : results) result.warnings.push_back(unfinished_warning());
+  }
   return results;
 }
 

@@ -39,6 +39,7 @@ class Measuring {
   std::vector<Tally> tallies_;
   std::vector<std::vector<std::unique_ptr<RunProfile>>> profiles_;  // [run][profiler]
   bool gave_up_ = false;
+  bool finished_ = false;
 };
 
 }  // namespace benchrun::runner

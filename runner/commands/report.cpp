@@ -1,4 +1,4 @@
-#include <sstream>
+#include <filesystem>
 
 #include "analysis/merge.hpp"
 #include "analysis/recompute.hpp"
@@ -71,6 +71,11 @@ int report_command(const Options& options) {
 
 int limits_command(const Options& options) {
   const Merged merged = merge_results(read_inputs(options).runs);
+  for (const std::string& input : options.inputs) {
+    if (std::error_code ignored;
+        options.log_file && std::filesystem::equivalent(*options.log_file, input, ignored))
+      throw InputError("'" + *options.log_file + "' cannot be written: it is already an input");
+  }
   if (!merged.problems.empty()) throw InputError(merged.problems.front());
   const std::vector<Limit> limits = suggest_limits(merged.results, options.headroom);
   if (limits.empty()) throw InputError("the results hold no score to make a limit from");

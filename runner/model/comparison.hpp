@@ -11,6 +11,8 @@
 
 namespace benchrun::runner {
 
+inline constexpr double default_threshold = 0.02;
+
 // Worst first.
 enum class Verdict { failed, slower, unresolved, faster, same, skipped };
 
@@ -37,8 +39,8 @@ struct Comparison {
   // The fraction by which time per operation (or the metric's cost) grew: 0.01 is 1% slower.
   double change = not_a_number;
   std::array<double, 2> change_confidence{not_a_number, not_a_number};
-  double threshold = 0.02;  // a fraction
-  std::string basis;        // the deciding statistic: "medians", "totals" or "forks"
+  double threshold = default_threshold;  // a fraction
+  std::string basis;                     // the deciding statistic: "medians", "totals" or "forks"
   std::string note;         // which way an open row leans and what would settle it, or why it failed
   std::string failed_side;  // "base", "new" or "both"; empty unless the verdict is `failed`
 

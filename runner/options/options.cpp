@@ -81,6 +81,8 @@ bool is_input(const std::string& word, std::size_t position, const Options& opti
   // With options that tell the sides apart, NEW is optional, and the second word may be a pattern.
   std::error_code ignored;
   return named_like_one || !has_sides_within_one_plugin(options.compare) ||
+         std::filesystem::is_regular_file(word, ignored) ||
+         (word.ends_with(".json") && options.inputs[0].ends_with(".json")) ||
          (std::filesystem::is_directory(word, ignored) &&
           std::filesystem::is_directory(options.inputs[0], ignored));
 }

@@ -62,6 +62,13 @@ std::vector<std::size_t> rows_of(const std::vector<RunId>& ids, const Names& nam
   return rows;
 }
 
+bool any_has_param(const std::vector<RunId>& ids, const std::string& name) {
+  return std::any_of(ids.begin(), ids.end(), [&name](const RunId& id) {
+    return std::any_of(id.params.begin(), id.params.end(),
+                       [&name](const auto& p) { return p.first == name; });
+  });
+}
+
 // What must be equal on both sides of a match.
 class MatchKey {
  public:
@@ -98,6 +105,11 @@ Pairing pair_runs(const std::vector<RunId>& base, const std::vector<RunId>& fres
   const Names selected = chosen(all, options.patterns, options.excludes);
   if (selected.empty()) refuse_empty_selection(options.patterns, !all.empty());
 
+  for (const auto& [name, values] : options.params) {
+    if (!any_has_param(base, name) && !any_has_param(fresh, name))
+      throw InputError(fmt::format("-p: no run has a parameter '{}'", name));
+  }
+
   const Names base_names = side_names(base, selected, sides.base_side, "--base");
   Names new_names = side_names(fresh, selected, sides.new_side, "--new");
   if (sides.base_side.pattern && base_names.size() > 1) {
@@ -107,6 +119,10 @@ Pairing pair_runs(const std::vector<RunId>& base, const std::vector<RunId>& fres
 
   const std::vector<std::size_t> base_rows = rows_of(base, base_names, sides.base_side, options.params);
   const std::vector<std::size_t> new_rows = rows_of(fresh, new_names, sides.new_side, options.params);
+  for (const auto& [rows, side] : {std::pair(&base_rows, &sides.base_side), {&new_rows, &sides.new_side}}) {
+    if (side->param && rows->empty())
+      throw InputError(fmt::format("no run has {}={}", side->param->first, side->param->second));
+  }
   const MatchKey key(sides, base_rows.empty() ? nullptr : &base[base_rows[0]],
                      new_rows.empty() ? nullptr : &fresh[new_rows[0]]);
   std::map<std::string, std::size_t> base_by_key;

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "model/bounds.hpp"
+#include "model/comparison.hpp"
 #include "model/error.hpp"
 #include "options/option_table.hpp"
 

@@ -9,8 +9,6 @@ namespace benchrun::runner {
 
 inline constexpr TimeSpan default_timeout{600'000'000'000, TimeUnit::min};
 
-inline constexpr double default_threshold = 0.02;
-
 // A benchmark's trials for each of its modes and thread counts, without parameters. The command line wins
 // over the benchmark, and the benchmark over the defaults. `cpus` is what "max" threads means.
 std::vector<TrialSpec> trials_of(const BenchmarkInfo& benchmark, const Options& options, int cpus);

@@ -30,6 +30,7 @@ class Profiler {
   virtual std::vector<std::string> preload() const { return {}; }
   // What it cannot do on this machine, for -lprof.
   virtual std::string limitation() const { return {}; }
+  virtual bool gives_metrics() const { return true; }
   // Null if the probe's values are all there is.
   virtual std::unique_ptr<RunProfile> begin_run(const RunId&) const { return nullptr; }
 };

@@ -88,6 +88,10 @@ class Output(Case):
         self.assertIn("/dev/full", self.benchrun(*TEN_MS, "-rff", "/dev/full", "-rff", "r.json", status=2).stderr)
         self.assertEqual(len(strict_json((self.folder / "r.json").read_text())), 1)
 
+    def test_the_formats_are_listed(self):
+        names = [line.split()[0] for line in self.benchrun("-lrf").stdout.splitlines()]
+        self.assertCountEqual(names, ["text", "json", "csv", "scsv", "latex", "markdown", "html", "gbench"])
+
     def test_help_is_grouped_and_has_examples(self):
         text = self.benchrun("-h").stdout
         for part in ("Examples:", "Measuring:", "Comparing:", "-wi, --warmup-iterations N", "Exit status:"):

@@ -73,6 +73,14 @@ class Verdicts(Comparing):
         (self.folder / "limits").write_text("Side.work <= 1.005 us")
         self.assertEqual(self.costs(1000, 1010, "--limits", "limits", status=3)["verdict"], "same")
         self.costs(1010, 1000, "--limits", "limits")
+        self.benchrun("compare", SIDES, "Side.work", "--new-env", "COST=1010", *FEW, "--limits", "limits", "-rff", "c.json", status=3)
+        self.benchrun("report", "c.json", status=3)
+
+    def test_limits_that_a_comparison_cannot_check_are_named(self):
+        (self.folder / "limits").write_text("Side.work <= 1 s\nSide.work p0.99 <= 1 ns\nSide.young <= 1 ns")
+        warnings = self.compare("young|work", "--new-env", "YOUNG=1", "--limits", "limits")["warnings"]
+        self.assertEqual([warning["id"] for warning in warnings], ["limit-unchecked"] * 2)
+        self.assertRegex(str(warnings), "limits:2: a comparison records no percentiles.*limits:3: Side.young.* is new")
 
 
 class Pairing(Comparing):
@@ -124,6 +132,7 @@ class Pairing(Comparing):
             ([plugin("names")], "no run in common"),
             (["missing.so"], "No such file"),
             (["missing.json"], "no file missing.json"),
+            ([SIDES, "--metric", "p0.99"], "records no percentiles"),
             ([SIDES, "-f", "3"], "does not apply"),
             ([SIDES, "-rf", "gbench"], "cannot be written as gbench"),
         ]

@@ -3,6 +3,7 @@
 import json
 
 from harness import FAKE_CLOCK, Case, plugin, warning_ids
+from result_files import entry, failed
 
 TIMED = [plugin("timed"), *FAKE_CLOCK, "-f", "1", "-wi", "0", "-i", "1", "-r", "1ms"]
 
@@ -29,8 +30,8 @@ def around(value, forks=5):
 
 class Files(Case):
     def row(self, base, new, *arguments, **options):
-        for name, entry in (("base.json", base), ("new.json", new)):
-            (self.folder / name).write_text(json.dumps([entry]))
+        for name, run in (("base.json", base), ("new.json", new)):
+            (self.folder / name).write_text(json.dumps([run]))
         (row,) = self.results("compare", "base.json", "new.json", *arguments, **options)["comparisons"]
         return row
 
@@ -66,6 +67,7 @@ class Files(Case):
 
     def test_other_hosts_settings_and_barriers_are_flagged(self):
         base = self.result(*TIMED, "Timed.tenMs", "-t", 1)
+        base["benchrun"]["warnings"] = []
         self.assertEqual(self.row(base, base)["warnings"], [])
         new = json.loads(json.dumps(base))
         new["measurementTime"] = "2 s"
@@ -73,6 +75,27 @@ class Files(Case):
         new["benchrun"]["plugin"]["barrierVersion"] += 1
         found = [warning["id"] for warning in self.row(base, new)["warnings"]]
         self.assertEqual(found, ["different-hosts", "different-settings", "different-barriers"])
+
+    def test_the_warnings_of_each_run_are_shown(self):
+        sound = jmh_entry(around(1), "ns/op")
+        debug = {**sound, "benchrun": {"formatVersion": 1, "warnings": [{"id": "unoptimized-build", "message": "no -O"}]}}
+        self.assertEqual(self.row(debug, sound)["warnings"], [{"id": "unoptimized-build", "message": "base: no -O"}])
+
+    def test_an_added_benchmark_that_failed_fails_the_comparison(self):
+        (self.folder / "base.json").write_text(json.dumps([entry("a")]))
+        (self.folder / "new.json").write_text(json.dumps([entry("a"), failed("b", "out of luck")]))
+        self.assertIn("out of luck", self.benchrun("compare", "base.json", "new.json", status=1).stderr)
+
+    def test_options_for_the_sides_neither_hide_the_new_file_nor_choose_nothing(self):
+        def side(score, value):
+            return {**jmh_entry(around(score), "ns/op"), "params": {"k": value}}
+
+        sides = ["--base-param", "k=x", "--new-param", "k=y"]
+        self.assertEqual(self.row(side(1, "x"), side(2, "y"), *sides, status=3)["verdict"], "slower")
+        self.assert_refused(["compare", "base.json", *sides], "no run has k=y")
+        self.assert_refused(["compare", "base.json", "new.json", "-p", "j=1"], "no run has a parameter 'j'")
+        (self.folder / "new.json").write_text("[]")
+        self.assert_refused(["compare", "base.json", "new.json"], "new.json holds no results")
 
 
 class Limits(Case):
@@ -97,6 +120,17 @@ class Limits(Case):
         (self.folder / "limits").write_text("Timed.tenMs <= 10.4 ms")
         self.assertIn("near-limit", warning_ids(self.result(*TIMED, "tenMs", "--limits", "limits")))
         self.assertNotIn("near-limit", self.limited("Timed.tenMs <= 10.6 ms", "tenMs").stdout)
+
+    def test_a_row_in_another_unit_does_not_escape_silently(self):
+        modes = ["tenMs", "-bm", "avgt,thrpt"]
+        self.assertIn("limit-unchecked", self.limited("tenMs <= 1 s", *modes).stdout)
+        self.assertNotIn("limit-unchecked", self.limited("tenMs <= 1 s\ntenMs >= 1 ops/s", *modes).stdout)
+
+    def test_a_report_has_the_status_of_a_run_that_exceeded_a_limit(self):
+        self.limited("tenMs <= 1 ms", "tenMs", "-rff", "r.json", status=3)
+        self.benchrun("report", "r.json", status=3)
+        (self.folder / "limits").write_text("tenMs <= 1 s")
+        self.benchrun("report", "r.json", "--limits", "limits")
 
     def test_files_as_people_save_them(self):
         text = "# budget\r\n\r\n\tTimed.bytes\u00a0<=\u00a00.9 \u00b5s  # measured on Monday\r\n"
@@ -131,6 +165,7 @@ class Limits(Case):
     def test_a_first_file_passes_its_own_results_and_catches_worse_ones(self):
         chosen = ["params|sized|tenMs", "-bm", "avgt,thrpt"]
         self.benchrun(*TIMED, *chosen, "-opi", 2, "-rff", "r.json")
+        self.assert_refused(["limits", "r.json", "-o", "./r.json"], "already an input")
         text = self.benchrun("limits", "r.json").stdout
         self.assertIn("Timed.tenMs @mode=thrpt >= 160 ops/s\n", text)
         self.assertIn('"Timed.sized<double>" @mode=avgt <= 5 ns/op\n', text)

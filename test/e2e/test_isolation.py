@@ -151,6 +151,7 @@ class Leftovers(Case):
             self.assertEqual(host.wait(), 128 + stop)
             (entry,) = strict_json((self.folder / f"{stop.name}.json").read_text())
             self.assertEqual(len(entry["primaryMetric"]["rawData"]), 1)
+            self.assertIn("unfinished", [warning["id"] for warning in entry["benchrun"]["warnings"]])
             self.assertEqual(self.leftovers([]), [])
 
     def test_an_interruption_before_any_result_keeps_the_older_file(self):

@@ -1,5 +1,6 @@
 """Splitting a run or a comparison, and merging the parts."""
 
+import json
 import shutil
 import unittest
 
@@ -42,6 +43,13 @@ class Shards(Case):
     def test_shards_of_different_selections_do_not_pass_for_one_run(self):
         files = self.shard("1/2", *RUN), self.shard("2/2", *RUN, "first")
         self.assertIn("do not add up", self.benchrun("report", *files, status=2).stderr)
+
+    def test_a_shard_that_was_saved_before_its_end_does_not_pass_for_whole(self):
+        files = self.shard("1/2", *RUN), self.shard("2/2", *RUN)
+        rows = strict_json((self.folder / files[1]).read_text())
+        rows[0]["benchrun"]["warnings"] = [{"id": "unfinished", "message": "stopped"}]
+        (self.folder / files[1]).write_text(json.dumps(rows))
+        self.assertIn("shard 2/2 did not finish", self.benchrun("report", *files, status=2).stderr)
 
     def test_shards_of_a_comparison_merge(self):
         compare = ["compare", ROWS, ROWS, "first", "--budget", "50ms", "--threshold", "1000"]

@@ -22,6 +22,8 @@ class SamplingProfiler : public PlainProfiler {
     return failure.empty() ? "" : "samples only on the kernel's tick: " + failure;
   }
 
+  bool gives_metrics() const override { return false; }
+
   std::unique_ptr<RunProfile> begin_run(const RunId&) const override {
     return std::make_unique<Profile>(choice());
   }
