@@ -110,6 +110,8 @@ class Loop {
   IterationCount pull() {
     const auto made = static_cast<std::uint64_t>(granted_ - reported_);
     reported_ = granted_;
+    // Keeps the runner from refusing a missing time, which close() can explain better.
+    if (manual_time_ && made != 0) context_.add_manual_time(&context_, 0);
     const auto calls = static_cast<IterationCount>(context_.next_batch(&context_, made));
     if (paused_ && calls != 0) context_.stop_clock(&context_);
     return calls;
