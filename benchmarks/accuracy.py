@@ -2,6 +2,7 @@
 
 import os
 import statistics
+from typing import Callable
 
 import bench
 from bench import Ratios
@@ -21,7 +22,7 @@ def long_calls() -> Ratios:
         (row,) = bench.benchrun(plugin, "-f", 1, "-wi", 1, "-bm", mode)
         return float(row["primaryMetric"]["score"])
 
-    harnesses = {
+    harnesses: dict[str, Callable[[], float]] = {
         "benchrun": lambda: ours("avgt"),
         "benchrun -bm sample": lambda: ours("sample"),
         "Google Benchmark": lambda: bench.google_times(google, "--benchmark_min_time=0.18")["call"][0],

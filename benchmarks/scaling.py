@@ -2,6 +2,7 @@
 
 import time
 from pathlib import Path
+from typing import Callable
 
 import bench
 from bench import Ratios, Word
@@ -27,7 +28,7 @@ def saved(name: str) -> Path:
 
 def tenfold() -> Ratios:
     many = plugin()
-    jobs = {
+    jobs: dict[str, Callable[[int], list[Word]]] = {
         "benchmarks": lambda n: [many, "-f", 1, *BRIEF, "-rff", saved(f"many-{n}"), "--", 500 * n],
         "forks": lambda n: [many, "-f", 400 * n, *BRIEF, "-rff", saved("forks"), "--", 1],
         "samples": lambda n: [many, "-f", 1, "-bm", "sample", "-i", 500 * n, "-r", "1ms", "-rff", saved("samples"), "--", 1],

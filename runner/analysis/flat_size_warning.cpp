@@ -19,7 +19,9 @@ struct Point {
   double size;
   std::size_t index;
 
-  auto operator<=>(const Point&) const = default;
+  bool operator<(const Point& other) const {
+    return std::pair(size, index) < std::pair(other.size, other.index);
+  }
 };
 
 std::optional<double> size_in(const std::string& name, const std::string& value) {
