@@ -161,13 +161,14 @@ class Limits(WithOlderResults):
                 break
         self.assertEqual((statuses[0] != 0, statuses[-1]), (True, 0), statuses)
 
+    @unsanitized("UBSan needs a pipe to check a pointer")
     def test_descriptors(self):
         for command in (RUN, COMPARE):
             self.sweep(resource.RLIMIT_NOFILE, range(4, 40), command, "Too many open files")
 
     @unless_sanitized
     def test_memory(self):
-        amounts = [int(4e6 * 1.15**step) for step in range(40)]
+        amounts = [int(4e6 * 1.06**step) for step in range(80)]
         many_results = [FAILING, "healthy", "-i", 4000, "-rff", "r.json", "-rff", "r.html"]
         self.sweep(resource.RLIMIT_AS, amounts, many_results, "out of memory|Cannot allocate memory|failed to map segment")
 
