@@ -28,7 +28,8 @@ TEST(Pacer, GrowsCautiouslyToHalfAMillisecondAndEndsOnTime) {
       EXPECT_TRUE(size == 1 || size * call_ns <= 500'000);
       previous = size;
     }
-    const std::int64_t total = call_ns * std::accumulate(sizes.begin(), sizes.end(), std::int64_t{0});
+    const std::int64_t total =
+        call_ns * static_cast<std::int64_t>(std::accumulate(sizes.begin(), sizes.end(), std::uint64_t{0}));
     EXPECT_GE(total, 50'000'000);
     EXPECT_LE(total, 50'000'000 + call_ns);
     EXPECT_LT(sizes.size(), 120U);
