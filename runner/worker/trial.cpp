@@ -37,6 +37,12 @@ void Trial::run() {
   run_thread(0);
   for (std::thread& other : others) other.join();
   confine_thread(stage_.request.cpus);
+  if (!stage_.failed()) return;
+
+  // After a failure nothing is torn down, so threads that a state started may still be using it.
+  for (const StateRow& row : stage_.states) {
+    for (const auto& instance : row.instances) static_cast<void>(instance->block.release());
+  }
 }
 
 void Trial::tear_down_if_skipped(std::uint32_t index) {

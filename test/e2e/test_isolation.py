@@ -83,6 +83,19 @@ class Failures(Case):
         self.assertEqual(entries["Fail.throws"]["benchrun"]["failure"]["message"], "no such table")
         self.assertEqual(len(entries["Works.healthy"]["primaryMetric"]["rawData"]), 1)
 
+    def test_the_states_of_a_failed_benchmark_stay_where_its_threads_may_use_them(self):
+        # So large that freeing it would unmap it.
+        source = """
+            #include <benchrun/benchrun.hpp>
+            struct Large { char bytes[40 << 20]; };
+            static Large* volatile left;
+            BENCHRUN_SUITE(S, suite) {
+              suite.add("a", [](Large& state) { left = &state, benchrun::fail("given up"); });
+              suite.add("b", [] { return left->bytes[0]; });
+            }"""
+        entries = self.results(self.compile_plugin("p", source), "-f", 0, "-bm", "ss", status=1)
+        self.assertEqual(["failure" in entry["benchrun"] for entry in entries], [True, False])
+
     def test_a_shared_warmup_names_the_benchmark_that_broke_it(self):
         for culprit in ("Fail.throws", "Fail.aborts"):
             failure = self.result(FAILING, "healthy", "-wmb", culprit, "-wi", 1, status=1)["benchrun"]["failure"]
