@@ -1,6 +1,6 @@
 """rusage, perfnorm and pauses, and what all profilers share."""
 
-from harness import BENCHRUN, BUILD, FAKE_CLOCK, Case, plugin, score
+from harness import BENCHRUN, BUILD, FAKE_CLOCK, Case, plugin, score, unsanitized
 
 KERNEL = plugin("profiled_kernel")
 SHORT = ["-f", "1", "-wi", "1", "-w", "5ms", "-i", "2", "-r", "20ms"]
@@ -82,6 +82,7 @@ class Choosing(Case):
 
 
 class Rusage(Case):
+    @unsanitized("TSan's shadow memory adds pages of its own", only="thread")
     def test_faults_of_fixtures_are_left_out(self):
         for threads in "1", "2":
             entries = self.by_name(KERNEL, "Faults", *SHORT, "-t", threads, "-prof", "rusage")
@@ -102,6 +103,7 @@ class Rusage(Case):
         entry = self.result(KERNEL, "sleeps", *SHORT, "-prof", "rusage")
         self.assertAlmostEqual(score(entry, "rusage.switches.voluntary.norm"), 1, delta=0.3)
 
+    @unsanitized("TSan's shadow memory adds pages of its own", only="thread")
     def test_the_peak_is_the_forks_own(self):
         entries = self.by_name(KERNEL, "large|noFaults", *ONCE, "-prof", "rusage")
         small = score(entries["Kernel.noFaults"], "rusage.peak.rss")
@@ -115,6 +117,7 @@ class Perfnorm(Case):
         if "perfnorm" in self.benchrun("-lprof").stdout.partition("Unavailable")[2]:
             self.skipTest("perf_event_open is denied")
 
+    @unsanitized("TSan's shadow memory adds pages of its own", only="thread")
     def test_software_events_count_timed_calls(self):
         entries = self.by_name(KERNEL, "Faults", *SHORT, "-t", "2", "-prof", "perfnorm:events=page-faults")
         self.assertAlmostEqual(score(entries["Kernel.tenFaults"], "page-faults"), 10, delta=0.5)
