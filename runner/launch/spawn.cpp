@@ -32,6 +32,7 @@ namespace process = boost::process::v1;
 namespace process = boost::process;
 #endif
 
+#include "launch/strays.hpp"
 #include "model/error.hpp"
 
 namespace benchrun::runner {
@@ -98,9 +99,11 @@ void stop_group(pid_t leader) {
   // The stop may never be reported: a thread inside system() waits for a child that has now stopped too.
   // Such a thread stops as soon as it leaves the kernel, so there is no harm in going on without it.
   constexpr timespec patience{.tv_nsec = 5'000'000};
+  // But on a busy machine, a thread may wait longer than that for the CPU that it needs to take the signal.
+  int extensions = 400;
   siginfo_t child{};
   while (waitid(P_PID, leader, &child, WSTOPPED | WEXITED | WNOWAIT | WNOHANG) == 0 && child.si_pid == 0 &&
-         sigtimedwait(&news, nullptr, &patience) > 0) {
+         (sigtimedwait(&news, nullptr, &patience) > 0 || (extensions-- > 0 && has_runnable_thread(leader)))) {
   }
   sigprocmask(SIG_SETMASK, &before, nullptr);
 }

@@ -23,11 +23,15 @@ std::vector<pid_t> numbered_entries(const std::string& folder) {
   return numbers;
 }
 
-pid_t parent_of(pid_t process) {
+// What follows the program's name, which is in brackets and may hold anything.
+std::istringstream stat_fields(const std::string& folder) {
   std::string status;
-  std::getline(std::ifstream(fmt::format("/proc/{}/stat", process)), status, '\0');
-  // The program's name, in brackets, may hold anything.
-  std::istringstream fields(status.substr(status.rfind(')') + 1));
+  std::getline(std::ifstream(folder + "/stat"), status, '\0');
+  return std::istringstream(status.substr(status.rfind(')') + 1));
+}
+
+pid_t parent_of(pid_t process) {
+  std::istringstream fields = stat_fields(fmt::format("/proc/{}", process));
   char state = 0;
   pid_t parent = 0;
   fields >> state >> parent;
@@ -64,6 +68,15 @@ std::vector<pid_t> processes_using_scratch(const std::string& scratch) {
   std::vector<pid_t> processes = numbered_entries("/proc");
   std::erase_if(processes, [&scratch](pid_t process) { return !uses_scratch(process, scratch); });
   return processes;
+}
+
+bool has_runnable_thread(pid_t process) {
+  for (const pid_t thread : numbered_entries(fmt::format("/proc/{}/task", process))) {
+    char state = 0;
+    stat_fields(fmt::format("/proc/{}/task/{}", process, thread)) >> state;
+    if (state == 'R') return true;
+  }
+  return false;
 }
 
 bool has_company(pid_t process, std::size_t expected_threads) {

@@ -19,6 +19,8 @@ bool uses_scratch(pid_t process, const std::string& scratch);
 
 std::vector<pid_t> processes_using_scratch(const std::string& scratch);
 
+bool has_runnable_thread(pid_t process);
+
 // Whether it has more threads than `expected_threads`, or any child.
 bool has_company(pid_t process, std::size_t expected_threads);
 
