@@ -24,7 +24,7 @@ Meter::Meter(const Member& member)
 std::uint64_t Meter::begin_window(const Window& window) {
   window_ = window;
   // Where the stop flag ends the window, its batches of one call need no clock between them.
-  one_long_span_ = polls_ && !own_spans_ && window.calls_per_sample == 0;
+  one_long_span_ = spans_whole(window);
   reading_ = {};
   given_time_ = false;
   sample_ns_ = 0;

@@ -30,11 +30,16 @@ class Meter {
   }
   void note_param_lookup() { reading_.param_lookups += running_ ? 1 : 0; }
 
+  // Whether only the stop flag can end this window's batches, so that they need not come back one by one.
+  bool runs_until_stopped(const Window& window) const { return spans_whole(window) && window.calls == 0; }
   bool was_given_time() const { return given_time_; }
   const ThreadReading& reading() const { return reading_; }
   const stats::Histogram& histogram() const { return histogram_; }
 
  private:
+  bool spans_whole(const Window& window) const {
+    return polls_ && !own_spans_ && window.calls_per_sample == 0;
+  }
   std::uint64_t begin_batch();
   void end_window(std::int64_t now);
 

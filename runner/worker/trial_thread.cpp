@@ -54,6 +54,7 @@ std::uint64_t TrialThread::on_next_batch(std::uint64_t calls_made) {
 }
 
 void TrialThread::end_timing() {
+  batch_flags &= ~BENCHRUN_BATCH_UNTIL_STOP;
   for (Counter& counter : counters_) counter.value = counter.get();
   const ThreadReading& timed = meter_.reading();
   if (timed.spans == 0 && !member_.has(BENCHRUN_MANUAL_TIME)) {
@@ -90,6 +91,7 @@ std::uint64_t TrialThread::move_on() {
   }
   batch_flags &= ~BENCHRUN_BATCH_UNTIMED;
   for (const Counter& counter : counters_) counter.set(0);
+  if (meter_.runs_until_stopped(trial_.window())) batch_flags |= BENCHRUN_BATCH_UNTIL_STOP;
   step_ = Step::timed;
   return meter_.begin_window(trial_.window());
 }

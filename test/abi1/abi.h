@@ -205,7 +205,9 @@ typedef struct benchrun_run_info {
 
 enum {
   BENCHRUN_BATCH_UNTIMED = 1 << 0, /* keeps the other threads company; counts for nothing */
-  BENCHRUN_BATCH_WARMUP = 1 << 1   /* part of a warmup iteration */
+  BENCHRUN_BATCH_WARMUP = 1 << 1,  /* part of a warmup iteration */
+  /* With BENCHRUN_POLLS_STOP_FLAG: `run` may go on calling until the flag is raised, which costs less. */
+  BENCHRUN_BATCH_UNTIL_STOP = 1 << 2
 };
 
 enum {

@@ -50,7 +50,12 @@ class Modes(Case):
         self.assertEqual([score(entry) for entry in entries], [4e6, 250, 250, 250])
 
     def test_a_fixture_can_give_the_time_and_a_state_can_inherit_its_body(self):
-        self.assertEqual([score(entry) for entry in self.results(*TIMED, "Indirect", *ONCE)], [17, 40])
+        self.assertEqual([score(entry) for entry in self.results(*TIMED, "inherited|timedByFixture", *ONCE)], [17, 40])
+
+    def test_every_call_of_a_body_that_takes_control_is_counted(self):
+        # The timer that raises the flag needs the real clock.
+        entries = self.results(plugin("timed"), "polling", *ONCE, "-w", "1ms", "-r", "1ms", "-t", "1,2", "-bm", "avgt,sample,ss")
+        self.assertEqual([score(entry) for entry in entries], [23] * 6)
 
     def test_the_fork_error_needs_three_forks(self):
         for forks, expected in ((2, "NaN"), (3, 0)):

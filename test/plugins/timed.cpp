@@ -115,6 +115,7 @@ BENCHRUN_SUITE(Timed, suite) {
 
 BENCHRUN_SUITE(Indirect, suite) {
   suite.add("timedByFixture", [](Device&) { spend_ns(millisecond); });
+  suite.add("polling", [](benchrun::Control, benchrun::ManualTime time) { time.add(23ns); });
   suite.add<FixedCost, &FixedCost::spend>("inherited");
 }
 

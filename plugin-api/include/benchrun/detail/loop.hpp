@@ -23,6 +23,21 @@ template <class Body, class... A>
   } while (more_calls(calls));
 }
 
+// Makes one call, or if it may `go_on`, as many as fit before the flag is raised. Returns how many.
+template <class Body, class... A>
+[[gnu::noinline, gnu::aligned(64)]] std::uint64_t repeat_until(const std::uint32_t* stop_flag, bool go_on,
+                                                               Body& body, A&... arguments) {
+  static const std::uint32_t raised = 1;
+  if (!go_on) stop_flag = &raised;
+  std::uint64_t calls = 0;
+  do {
+    call_and_consume(body, arguments...);
+    ++calls;
+    asm volatile("" : "+r"(calls), "+r"(stop_flag) : : "memory");
+  } while (__atomic_load_n(stop_flag, __ATOMIC_RELAXED) == 0);
+  return calls;
+}
+
 template <class... State>
 void setup_invocation([[maybe_unused]] benchrun_context* context, Types<State...>) {
   (call_fixture<SetupInvocation, State>(context, &supply<State>(context)), ...);
@@ -76,6 +91,9 @@ struct Loop {
         repeat(calls, body, arguments...);
         context->stop_clock(context);
         teardown_invocation(context, StatesOf<Arguments>{});
+      } else if constexpr ((flags & BENCHRUN_POLLS_STOP_FLAG) != 0) {
+        const bool go_on = (context->batch_flags & BENCHRUN_BATCH_UNTIL_STOP) != 0;
+        calls = repeat_until(context->stop_flag, go_on, body, arguments...);
       } else {
         repeat(calls, body, arguments...);
       }
