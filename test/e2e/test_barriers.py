@@ -4,7 +4,7 @@ import platform
 import re
 import unittest
 
-from harness import INCLUDE, PLUGIN_FLAGS, SOURCE, Case, plugin
+from harness import INCLUDE, PLUGIN_FLAGS, SOURCE, Case, plugin, unsanitized
 
 BUILDS = [(compiler, level) for compiler in ("g++", "clang++") for level in ("-O2", "-O3")]
 STRICT = ["-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", INCLUDE]
@@ -107,6 +107,7 @@ class Api(Case):
         symbols = self.execute("nm", "-D", "--defined-only", plugin("timed")).stdout.split()
         self.assertEqual([symbol for symbol in symbols if "benchrun" in symbol], ["benchrun_manifest"])
 
+    @unsanitized("a sanitized worker needs the sanitizer's libraries")
     def test_the_worker_needs_only_libc(self):
         dynamic = self.execute("readelf", "-d", plugin("timed").parents[2] / "libexec/benchrun/benchrun-worker").stdout
         needed = set(re.findall(r"\(NEEDED\).*\[(\w+)", dynamic))

@@ -6,7 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from harness import BENCHRUN, Case, plugin, strict_json, traced
+from harness import BENCHRUN, Case, plugin, strict_json, traced, unsanitized
 
 FAILING = plugin("failing")
 
@@ -78,6 +78,7 @@ class Failures(Case):
         entries = self.results(FAILING, "Fail.aborts", "healthy", "-foe", "true", "--order", "sequential", status=1)
         self.assertEqual([entry["benchmark"] for entry in entries], ["Fail.aborts"])
 
+    @unsanitized("the host is built without TSan", only="thread")
     def test_a_failure_in_the_host_process_is_recorded_too(self):
         entries = self.by_name(FAILING, "Fail.throws", "healthy", "isRude", "-f", 0, status=1)
         self.assertEqual(entries["Fail.throws"]["benchrun"]["failure"]["message"], "no such table")

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 
-from harness import BUILD, Case, plugin, traced, warning_ids
+from harness import BUILD, Case, plugin, traced, unsanitized, warning_ids
 
 TRACED = plugin("traced")
 SHOT = ["-f", "1", "-bm", "ss"]
@@ -101,6 +101,7 @@ class Forks(Traced):
     def processes(self, *arguments):
         return [line.split()[1:] for line in self.trace("Traced.process", "-bm", "ss", *arguments)]
 
+    @unsanitized("the sanitizer's allocator ignores the seeded heap offset")
     def test_each_fork_is_fresh_and_a_seed_repeats_them(self):
         first = self.processes("-f", 6, "-wf", 2, "--seed", 7)
         ids, seeds, offsets, folders, _ = map(set, zip(*first))
@@ -109,6 +110,7 @@ class Forks(Traced):
         self.assertEqual([fork[1:3] for fork in self.processes("-f", 6, "-wf", 2, "--seed", 7)], [fork[1:3] for fork in first])
         self.assertNotEqual(self.processes("-f", 1, "--seed", 8)[0][1], first[2][1])
 
+    @unsanitized("the host is built without TSan", only="thread")
     def test_environment_and_arguments_reach_the_fork(self):
         for forks in (1, 0):
             self.assertEqual(self.processes("-f", forks)[0][-1], "declared")
@@ -121,6 +123,7 @@ class Forks(Traced):
         entry = self.result(plugin("timed"), "Timed.tenMs", *SHOT, "--preload", library.name)
         self.assertEqual(entry["primaryMetric"]["score"], 1e7)
 
+    @unsanitized("the host is built without TSan", only="thread")
     def test_no_fork_runs_in_the_host_with_a_warning(self):
         entry = self.result(TRACED, "Traced.counts", "-f", 0, "-i", 2, "-wi", 0, "-r", "1ms")
         self.assertEqual((entry["forks"], len(entry["primaryMetric"]["rawData"])), (0, 1))
@@ -166,6 +169,7 @@ class WarmupModes(Traced):
         self.assertEqual(len(calls), 600)
         self.assert_shuffled_passes(calls, ("a", "b", "c"))
 
+    @unsanitized("the plugin and the sanitizer both replace malloc")
     def test_mixed_passes_do_not_allocate(self):
         counting = """
             #include <benchrun/benchrun.hpp>

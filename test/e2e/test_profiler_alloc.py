@@ -1,7 +1,7 @@
 import ctypes.util
 import unittest
 
-from harness import Case, plugin, score
+from harness import Case, plugin, score, unsanitized
 
 SHORT = ["-f", "1", "-wi", "1", "-w", "1ms", "-i", "2", "-r", "3ms"]
 JEMALLOC = ctypes.util.find_library("jemalloc")
@@ -32,6 +32,7 @@ def counts(entry):
     return score(entry, "alloc.count.norm"), score(entry, "alloc.rate.norm")
 
 
+@unsanitized("the profiler and the sanitizer both replace malloc")
 class Alloc(Case):
     def heap(self, *options):
         entries = self.by_name(plugin("profiled_heap"), *SHORT, "-prof", "alloc", *options)

@@ -74,6 +74,7 @@ class Choosing(Case):
                 self.assert_refused([KERNEL, "-prof", spec], cause)
         self.assert_refused([KERNEL, "-prof", "alloc", "-prof", "gc"], "twice")
 
+    @unsanitized("a sanitized worker needs the sanitizer's libraries")
     def test_what_runs_in_a_fork_needs_only_libc(self):
         for file in "benchrun-worker", "libbenchrun-alloc.so":
             needed = self.execute("objdump", "-p", BUILD / "libexec" / "benchrun" / file).stdout

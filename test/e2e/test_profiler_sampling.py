@@ -7,7 +7,7 @@ from collections import Counter
 from xml.etree import ElementTree
 
 from browser import CHROMIUM, Browser
-from harness import BENCHRUN, SOURCE, Case, plugin, strict_json
+from harness import BENCHRUN, SOURCE, Case, plugin, strict_json, unsanitized
 from test_profiler_counters import KERNEL, report, without_perf
 
 SPLIT = plugin("profiled_split")
@@ -35,6 +35,7 @@ class Sampling(Case):
         self.assertAlmostEqual(shares["split::light()"], 25, delta=5)
         self.assertEqual([name for name in shares if re.search("prepare|runner", name)], [])
 
+    @unsanitized("debug information adds inlined functions to the stacks")
     def test_a_three_to_one_split_without_its_slow_setup(self):
         (entry,) = self.sample(SPLIT, "threeToOne", "-t", "2", "-prof", "stack:dir=out", calls=15000)
         self.assert_three_to_one()
@@ -48,10 +49,12 @@ class Sampling(Case):
         self.sample(KERNEL, "large", "-prof", "stack:dir=out", calls=20)
         self.assertGreater(self.shares()["[kernel]"], 30)
 
+    @unsanitized("debug information adds inlined functions to the stacks")
     def test_the_harness_is_left_out_even_within_a_span(self):
         self.sample(SPLIT, "tiny", "-prof", "stack:dir=out", calls=50_000_000)
         self.assertEqual(set(self.shares()) - {"[kernel]"}, {"[benchmark]"})
 
+    @unsanitized("the profiler and the sanitizer both replace malloc")
     def test_the_bookkeeping_of_alloc_is_left_out(self):
         self.sample(plugin("profiled_heap"), "vector", "-prof", "alloc", "-prof", "stack:dir=out", calls=5_000_000)
         self.assertIn("operator new(unsigned long)", self.shares())

@@ -2,7 +2,7 @@
 
 import os
 
-from harness import FAKE_CLOCK, QUICK, Case, plugin, warning_ids
+from harness import FAKE_CLOCK, QUICK, Case, plugin, unsanitized, warning_ids
 
 SUSPECT = [plugin("suspect"), *FAKE_CLOCK, "-wi", "0", "-r", "5ms"]
 WORK = """
@@ -62,6 +62,7 @@ class Warnings(Case):
     def test_builds_that_are_not_for_measuring(self):
         self.assertIn("unoptimized-build", self.warned(self.compile_plugin("slow", WORK, "-O0"), *QUICK)["S.work"])
 
+    @unsanitized("the library and the sanitizer both replace malloc")
     def test_an_allocator_that_is_linked_but_not_in_use(self):
         source = """#include <stddef.h>
             void* __libc_malloc(size_t);
