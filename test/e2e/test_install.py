@@ -1,6 +1,7 @@
 """A project elsewhere builds and runs plugins from the .deb, from a moved archive and from a git URL."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -40,8 +41,11 @@ class ProjectCase(Case):
 
     def assert_no_trace_of_the_checkout(self):
         """Build files, compilers' dependency lists and binaries would all name a path that they use."""
-        found = self.execute("grep", "-rlF", "-e", f"{SOURCE}/", "-e", f"{BUILD}/", "out", status=None).stdout
-        self.assertEqual(found, "")
+        # Only at the start of a path: a checkout at /src is not named by /usr/src.
+        folders = b"|".join(re.escape(os.fsencode(folder)) for folder in (SOURCE, BUILD))
+        named = re.compile(rb"(?:(?<![\w.})-])|(?<=-[IL]))(?:" + folders + rb")/")
+        files = [path for path in (self.folder / "out").rglob("*") if path.is_file()]
+        self.assertEqual([path for path in files if named.search(path.read_bytes())], [])
 
 
 class Starter(ProjectCase):
