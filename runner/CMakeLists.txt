@@ -14,16 +14,16 @@ add_link_options(-Wl,--gc-sections)
 set(BENCHRUN_HELPER_DIR libexec/benchrun)
 set(BENCHRUN_HELPER_OUTPUT $<1:${PROJECT_BINARY_DIR}/${BENCHRUN_HELPER_DIR}>)
 
-# A room is a library made of the sources in its folder, main.cpp apart. USES lists what it may depend on.
+# A room is a library made of the sources under its folder, programs apart. USES lists what it may depend on.
 function(benchrun_room name)
   cmake_parse_arguments(PARSE_ARGV 1 room "" "" "USES")
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/manual/[^/]*$")
   add_library(benchrun_${name} STATIC ${sources})
   target_include_directories(benchrun_${name} PUBLIC ${PROJECT_SOURCE_DIR}/runner)
   target_link_libraries(benchrun_${name} PUBLIC ${room_USES})
 endfunction()
 
-foreach(room model stats protocol profilers worker options plan launch analysis formats commands)
+foreach(room base model os stats protocol profilers worker options plan launch analysis formats console measure commands)
   add_subdirectory(${room})
 endforeach()

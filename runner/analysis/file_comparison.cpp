@@ -25,24 +25,24 @@ std::vector<double> fork_log_costs(const Metric& metric, double scale, double di
 
 }  // namespace
 
-Comparison compare_results(const Result& base, const Result& fresh, const std::string& label,
+Comparison compare_results(const Result& base, const Result& candidate, const std::string& label,
                            double threshold, double alpha) {
   const Metric& before = label.empty() ? base.primary : base.secondary.at(label);
-  const Metric& after = label.empty() ? fresh.primary : fresh.secondary.at(label);
-  Comparison row{.id = fresh.id,
+  const Metric& after = label.empty() ? candidate.primary : candidate.secondary.at(label);
+  Comparison row{.id = candidate.id,
                  .metric = label,
                  .unit = after.unit,
                  .new_score = after.score,
                  .threshold = threshold,
                  .basis = "forks"};
-  if (base.id != fresh.id) row.base_id = base.id;
+  if (base.id != candidate.id) row.base_id = base.id;
   const std::optional<double> scale = convert_unit(1, before.unit, after.unit);
   row.base_score = before.score * scale.value_or(not_a_number);
-  if (mark_unmeasured(row, base, fresh)) return row;
+  if (mark_unmeasured(row, base, candidate)) return row;
   if (label.empty()) {
-    row.warnings = differences_between(base, fresh, true);
+    row.warnings = differences_between(base, candidate, true);
     add_side_warnings(row, "base", base.warnings);
-    add_side_warnings(row, "new", fresh.warnings);
+    add_side_warnings(row, "new", candidate.warnings);
   }
   if (!scale) {
     row.note = fmt::format("no verdict: {} cannot be converted to {}", before.unit, after.unit);

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "analysis/warnings.hpp"
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -47,10 +47,10 @@ bool warns_of_baseline(const Result& result) {
 
 }  // namespace
 
-void warn_of_flat_sizes(std::span<Result> results, std::span<const Evidence* const> evidence) {
+void warn_of_flat_sizes(std::span<Result> results, std::span<const WarningInputs* const> inputs) {
   std::map<std::pair<std::string, std::string>, std::vector<Point>> series;
   for (std::size_t i = 0; i < results.size(); ++i) {
-    if (evidence[i]->members.size() != 1) continue;
+    if (inputs[i]->members.size() != 1) continue;
     const NamedValues& params = results[i].id.params;
     for (std::size_t p = 0; p < params.size(); ++p) {
       const std::optional<double> size = size_in(params[p].first, params[p].second);
@@ -62,8 +62,8 @@ void warn_of_flat_sizes(std::span<Result> results, std::span<const Evidence* con
   }
   for (const auto& [key, points] : series) {
     const auto [smallest, largest] = std::minmax_element(points.begin(), points.end());
-    const Evidence& small = *evidence[smallest->index];
-    const Evidence& large = *evidence[largest->index];
+    const WarningInputs& small = *inputs[smallest->index];
+    const WarningInputs& large = *inputs[largest->index];
     const double large_ns = least(large.members.front().call_ns);
     const bool flat = largest->size >= least_span * smallest->size &&
                       large_ns < flat_ratio * least(small.members.front().call_ns);

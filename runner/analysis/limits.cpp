@@ -7,9 +7,9 @@
 #include <map>
 #include <set>
 
-#include "analysis/tally.hpp"
+#include "analysis/result_builder.hpp"
 #include "analysis/units.hpp"
-#include "model/error.hpp"
+#include "base/error.hpp"
 #include "model/pattern.hpp"
 
 namespace benchrun::runner {

@@ -127,8 +127,8 @@ void drop_repeats(std::vector<Item>& items, Key key_for) {
   std::erase_if(items, [&](const Item& item) { return !seen.insert(key_for(item)).second; });
 }
 
-ComparisonSide merged_side(const NamedFiles<ComparisonReport>& files,
-                           ComparisonSide ComparisonReport::*which) {
+ComparisonSide merged_side(const NamedFiles<ComparisonDocument>& files,
+                           ComparisonSide ComparisonDocument::*which) {
   ComparisonSide merged;
   std::vector<std::string> sources;
   for (const auto& file : files) {
@@ -167,13 +167,13 @@ Merged merge_results(NamedFiles<std::vector<Result>> files) {
   return merged;
 }
 
-MergedComparison merge_comparisons(NamedFiles<ComparisonReport> files) {
-  ComparisonReport merged{.base_side = merged_side(files, &ComparisonReport::base_side),
-                          .new_side = merged_side(files, &ComparisonReport::new_side)};
+MergedComparison merge_comparisons(NamedFiles<ComparisonDocument> files) {
+  ComparisonDocument merged{.base_side = merged_side(files, &ComparisonDocument::base_side),
+                            .new_side = merged_side(files, &ComparisonDocument::new_side)};
   ShardRoll roll;
   NamedFiles<std::vector<Comparison>> rows;
   for (auto& file : files) {
-    ComparisonReport& report = file.second;
+    ComparisonDocument& report = file.second;
     roll.add(rows.size(), file.first, report.invocation.get(), report.warnings);
     rows.emplace_back(file.first, std::move(report.comparisons));
     merged.paired = merged.paired && report.paired;

@@ -22,13 +22,13 @@ struct Merged {
 };
 
 struct MergedComparison {
-  ComparisonReport report;
+  ComparisonDocument report;
   std::vector<std::string> problems;
 };
 
 // Rows come in the order that one run or comparison gives. Nothing is pooled: a run that is in two files
 // keeps both rows, each with a warning that names its file.
 Merged merge_results(NamedFiles<std::vector<Result>> files);
-MergedComparison merge_comparisons(NamedFiles<ComparisonReport> files);
+MergedComparison merge_comparisons(NamedFiles<ComparisonDocument> files);
 
 }  // namespace benchrun::runner

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "analysis/warnings.hpp"
-#include "model/text.hpp"
+#include "base/text.hpp"
 #include "stats/sample.hpp"
 
 namespace benchrun::runner {
@@ -17,13 +17,13 @@ double typical(const std::vector<float>& values) {
   return stats::Sample(std::vector<double>(values.begin(), values.end())).median();
 }
 
-void check_members(const Run& run, const Evidence& evidence, std::vector<Warning>& warnings) {
+void check_members(const Run& run, const WarningInputs& inputs, std::vector<Warning>& warnings) {
   if (run.benchmark->manual_time) return;
-  const double baseline = typical(evidence.baseline_ns);
-  for (std::size_t i = 0; i < evidence.members.size(); ++i) {
-    const Evidence::Member& member = evidence.members[i];
+  const double baseline = typical(inputs.baseline_ns);
+  for (std::size_t i = 0; i < inputs.members.size(); ++i) {
+    const WarningInputs::Member& member = inputs.members[i];
     if (member.call_ns.empty()) continue;
-    const std::string whose = evidence.members.size() > 1 ? run.benchmark->members[i].name + ": " : "";
+    const std::string whose = inputs.members.size() > 1 ? run.benchmark->members[i].name + ": " : "";
 
     // Noise only adds time, so the fastest iteration says most about what the code does.
     const double fastest = *std::min_element(member.call_ns.begin(), member.call_ns.end());
@@ -38,14 +38,14 @@ void check_members(const Run& run, const Evidence& evidence, std::vector<Warning
                whose, fastest, baseline)});
     }
     const double span_ns = member.timed_ns / member.spans;
-    if (evidence.clock_ns > largest_clock_share * span_ns) {
+    if (inputs.clock_ns > largest_clock_share * span_ns) {
       const Mode mode = run.trial.id.mode;
       warnings.push_back(
           {"timer-bound",
            fmt::format(
                "{}a timed span lasts {:.0f} ns, of which reading the clock is about {:.0f} ns\n"
                "The score is in good part the clock's. {}",
-               whose, span_ns, evidence.clock_ns,
+               whose, span_ns, inputs.clock_ns,
                mode == Mode::sample || mode == Mode::ss
                    ? "Time more calls at once with -bs, or use -bm avgt."
                    : "Do more work in each call, or make inputs with benchrun::fresh, which times many "
@@ -80,32 +80,31 @@ void check_build(const Run& run, std::vector<Warning>& warnings) {
 
 }  // namespace
 
-std::vector<Warning> setup_warnings(const Run& run, const Evidence& evidence,
-                                    const Circumstances& circumstances) {
+std::vector<Warning> setup_warnings(const Run& run, const WarningInputs& inputs,
+                                    const HostConditions& conditions) {
   std::vector<Warning> warnings;
-  if (evidence.calls == 0) return warnings;
+  if (inputs.calls == 0) return warnings;
   check_build(run, warnings);
-  check_members(run, evidence, warnings);
+  check_members(run, inputs, warnings);
 
-  if (evidence.param_lookups >= evidence.calls &&
-      evidence.members.front().timed_ns < 10'000 * evidence.param_lookups) {
+  if (inputs.param_lookups >= inputs.calls &&
+      inputs.members.front().timed_ns < 10'000 * inputs.param_lookups) {
     warnings.push_back(
         {"timed-param-lookup",
          "the body looks up a parameter on every call\n"
          "Finding and parsing its text is part of the score. Read it once, in a state's setup."});
   }
   const int threads = run.trial.id.threads;
-  const bool over_quota =
-      circumstances.cpu_quota && *circumstances.cpu_quota < std::min(threads, circumstances.cpus);
-  if (over_quota || threads > circumstances.cpus) {
+  const bool over_quota = conditions.cpu_quota && *conditions.cpu_quota < std::min(threads, conditions.cpus);
+  if (over_quota || threads > conditions.cpus) {
     warnings.push_back(
         {"oversubscribed",
          fmt::format("{} thread{} on {}\n"
                      "Threads that wait for a CPU measure the scheduler. Use fewer threads or more CPUs.",
                      threads, threads == 1 ? "" : "s",
                      over_quota
-                         ? fmt::format("a quota of {:g} CPUs", *circumstances.cpu_quota)
-                         : fmt::format("{} CPU{}", circumstances.cpus, circumstances.cpus == 1 ? "" : "s"))});
+                         ? fmt::format("a quota of {:g} CPUs", *conditions.cpu_quota)
+                         : fmt::format("{} CPU{}", conditions.cpus, conditions.cpus == 1 ? "" : "s"))});
   }
   if (run.trial.settings.forks == 0) {
     warnings.push_back(

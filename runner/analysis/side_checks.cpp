@@ -45,37 +45,37 @@ bool belongs_to_system(const std::string& path) {
 
 }  // namespace
 
-bool mark_unmeasured(Comparison& row, const Result& base, const Result& fresh) {
+bool mark_unmeasured(Comparison& row, const Result& base, const Result& candidate) {
   std::vector<std::string> notes;
   if (base.failure) notes.push_back(failure_note("base", *base.failure));
-  if (fresh.failure) notes.push_back(failure_note("new", *fresh.failure));
+  if (candidate.failure) notes.push_back(failure_note("new", *candidate.failure));
   if (base.skip_reason) notes.push_back("base skipped: " + *base.skip_reason);
-  if (fresh.skip_reason) notes.push_back("new skipped: " + *fresh.skip_reason);
+  if (candidate.skip_reason) notes.push_back("new skipped: " + *candidate.skip_reason);
   if (notes.empty()) return false;
 
-  row.verdict = base.failure || fresh.failure ? Verdict::failed : Verdict::skipped;
+  row.verdict = base.failure || candidate.failure ? Verdict::failed : Verdict::skipped;
   if (row.verdict == Verdict::failed)
-    row.failed_side = !fresh.failure ? "base" : base.failure ? "both" : "new";
+    row.failed_side = !candidate.failure ? "base" : base.failure ? "both" : "new";
   row.note = fmt::format("{}", fmt::join(notes, "; "));
   row.change = not_a_number;
   row.change_confidence = {not_a_number, not_a_number};
   return true;
 }
 
-std::vector<Warning> differences_between(const Result& base, const Result& fresh, bool stored) {
+std::vector<Warning> differences_between(const Result& base, const Result& candidate, bool stored) {
   std::vector<Warning> warnings;
   const auto check = [&warnings](const char* id, const std::string& before, const std::string& after,
                                  const char* advice) {
     if (before != after)
       warnings.push_back({id, fmt::format("base had {}, and new {}\n{}", before, after, advice)});
   };
-  check("different-hosts", host_text(base), host_text(fresh),
+  check("different-hosts", host_text(base), host_text(candidate),
         "The change may be the machine's. Measure both on one machine, best by comparing the plugins.");
-  check("different-settings", settings_text(base, stored), settings_text(fresh, stored),
+  check("different-settings", settings_text(base, stored), settings_text(candidate, stored),
         "The two scores may not mean the same. Give both sides the same settings.");
-  if (base.plugin && fresh.plugin) {
+  if (base.plugin && candidate.plugin) {
     check("different-barriers", fmt::format("barrier version {}", base.plugin->barrier_version),
-          fmt::format("barrier version {}", fresh.plugin->barrier_version),
+          fmt::format("barrier version {}", candidate.plugin->barrier_version),
           "The harness's own loop differs between the two. Build both with the same benchrun headers.");
   }
   return warnings;
@@ -89,14 +89,14 @@ void add_side_warnings(Comparison& row, std::string_view side, const std::vector
 }
 
 std::vector<Warning> sameness_warnings(
-    const ComparisonSide& base, const ComparisonSide& fresh,
+    const ComparisonSide& base, const ComparisonSide& candidate,
     const std::function<bool(const std::string& path)>& is_shared_on_purpose) {
   constexpr const char* advice =
       "A change that neither side loads cannot be seen. A copied plugin keeps its RUNPATH: build each side "
       "in a "
       "folder of its own, link statically, or choose the library with --base-preload and --new-preload.";
   if (base.libraries.empty()) return {};
-  if (code_of(base) == code_of(fresh)) {
+  if (code_of(base) == code_of(candidate)) {
     return {{"same-files", fmt::format("both sides loaded the very same code\n{}", advice)}};
   }
   std::vector<Warning> warnings;
@@ -104,7 +104,7 @@ std::vector<Warning> sameness_warnings(
     const auto is_it = [&library](const PluginFacts& plugin) { return plugin.path == library.path; };
     if (belongs_to_system(library.path) || std::any_of(base.plugins.begin(), base.plugins.end(), is_it) ||
         is_shared_on_purpose(library.path) ||
-        std::count(fresh.libraries.begin(), fresh.libraries.end(), library) == 0) {
+        std::count(candidate.libraries.begin(), candidate.libraries.end(), library) == 0) {
       continue;
     }
     warnings.push_back({"same-files", fmt::format("both sides loaded {}\n{}", library.path, advice)});

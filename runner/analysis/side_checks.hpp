@@ -10,18 +10,18 @@
 namespace benchrun::runner {
 
 // Gives the row the verdict `failed` or `skipped`, and returns true, if either side has no sound score.
-bool mark_unmeasured(Comparison& row, const Result& base, const Result& fresh);
+bool mark_unmeasured(Comparison& row, const Result& base, const Result& candidate);
 
 // Hosts, settings and barrier versions that differ. The lengths of iterations count only between `stored`
 // runs.
-std::vector<Warning> differences_between(const Result& base, const Result& fresh, bool stored);
+std::vector<Warning> differences_between(const Result& base, const Result& candidate, bool stored);
 
 // Each marked with the side. Those about limits are the gate's to add.
 void add_side_warnings(Comparison& row, std::string_view side, const std::vector<Warning>& warnings);
 
 // Sides that ran the same code, wholly or in a library of the user's own.
 std::vector<Warning> sameness_warnings(
-    const ComparisonSide& base, const ComparisonSide& fresh,
+    const ComparisonSide& base, const ComparisonSide& candidate,
     const std::function<bool(const std::string& path)>& is_shared_on_purpose);
 
 }  // namespace benchrun::runner

@@ -80,9 +80,9 @@ ForkMeasurement with_slices_joined(const ForkMeasurement& fork) {
   return joined;
 }
 
-std::optional<LabelledReading> read_pair(const SlicedFork& base, const SlicedFork& fresh,
+std::optional<LabelledReading> read_pair(const SlicedFork& base, const SlicedFork& candidate,
                                          bool base_went_first, const std::string& label) {
-  const Value new_total = value_of(fresh, fresh.joined.windows.at(0), label);
+  const Value new_total = value_of(candidate, candidate.joined.windows.at(0), label);
   const std::string& unit = new_total.unit;
   const double base_total = amount_in(unit, value_of(base, base.joined.windows.at(0), label));
   if (std::isnan(new_total.amount) || std::isnan(base_total)) return std::nullopt;
@@ -96,7 +96,7 @@ std::optional<LabelledReading> read_pair(const SlicedFork& base, const SlicedFor
     return costs;
   };
   const std::vector<double> base_costs = log_costs(base);
-  const std::vector<double> new_costs = log_costs(fresh);
+  const std::vector<double> new_costs = log_costs(candidate);
 
   // Each slice is held against the other side's slices just before and just after it. The machine's speed
   // then cancels, even where it flips between two levels, and so does the order.

@@ -26,7 +26,7 @@ struct LabelledReading {
 };
 
 // `label` is empty for the score, or names a member or a secondary metric. Nothing if a side lacks it.
-std::optional<LabelledReading> read_pair(const SlicedFork& base, const SlicedFork& fresh,
+std::optional<LabelledReading> read_pair(const SlicedFork& base, const SlicedFork& candidate,
                                          bool base_went_first, const std::string& label);
 
 }  // namespace benchrun::runner

@@ -77,7 +77,7 @@ std::optional<Warning> check_drift(const Forks& forks, const Result& result) {
 }
 
 // Only where the machine's own moods cannot explain the gap.
-std::optional<Warning> check_agreement(const Forks& forks, const Evidence& evidence) {
+std::optional<Warning> check_agreement(const Forks& forks, const WarningInputs& inputs) {
   if (forks.size() < 2 || forks.front().size() < 3) return std::nullopt;
   std::vector<double> levels;
   double widest_spread = 1;
@@ -90,10 +90,9 @@ std::optional<Warning> check_agreement(const Forks& forks, const Evidence& evide
   const auto [fastest, slowest] = std::minmax_element(levels.begin(), levels.end());
   const double gap = *slowest / *fastest;
 
-  const auto [calmest, busiest] =
-      std::minmax_element(evidence.baseline_ns.begin(), evidence.baseline_ns.end());
+  const auto [calmest, busiest] = std::minmax_element(inputs.baseline_ns.begin(), inputs.baseline_ns.end());
   const bool calm =
-      widest_spread < calm_spread && (evidence.baseline_ns.empty() || *busiest < calm_spread * *calmest);
+      widest_spread < calm_spread && (inputs.baseline_ns.empty() || *busiest < calm_spread * *calmest);
   if (!(gap > (calm ? least_fork_gap : least_fork_gap_in_noise) && gap > widest_spread)) return std::nullopt;
   return Warning{
       "forks-disagree",
@@ -103,13 +102,13 @@ std::optional<Warning> check_agreement(const Forks& forks, const Evidence& evide
                   gap)};
 }
 
-std::optional<Warning> check_host(const Result& result, const Evidence& evidence,
-                                  const Circumstances& circumstances) {
-  const std::vector<float>& shares = evidence.lost_shares;
+std::optional<Warning> check_host(const Result& result, const WarningInputs& inputs,
+                                  const HostConditions& conditions) {
+  const std::vector<float>& shares = inputs.lost_shares;
   const double lost = std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(shares.size());
   // Waiting is then its own doing, and has its own warning.
   const bool crowded =
-      result.id.threads > std::min<double>(circumstances.cpus, circumstances.cpu_quota.value_or(1e9));
+      result.id.threads > std::min<double>(conditions.cpus, conditions.cpu_quota.value_or(1e9));
   const char* advice =
       "Time spent waiting for a CPU is in the score. Stop other work, or --pin to a free CPU. To judge a "
       "change, use "
@@ -118,20 +117,20 @@ std::optional<Warning> check_host(const Result& result, const Evidence& evidence
     return Warning{"noisy-host",
                    fmt::format("other work held its CPU for {:.0f}% of the time\n{}", 100 * lost, advice)};
   }
-  if (circumstances.rival_seen)
+  if (conditions.rival_seen)
     return Warning{"noisy-host", fmt::format("another benchrun was running\n{}", advice)};
   return std::nullopt;
 }
 
 }  // namespace
 
-std::vector<Warning> steadiness_warnings(const Result& result, const Evidence& evidence,
-                                         const Circumstances& circumstances) {
+std::vector<Warning> steadiness_warnings(const Result& result, const WarningInputs& inputs,
+                                         const HostConditions& conditions) {
   std::vector<Warning> warnings;
   const Forks forks = costs_of(result);
   if (forks.empty()) return warnings;
-  for (auto& found : {check_drift(forks, result), check_agreement(forks, evidence),
-                      check_host(result, evidence, circumstances)}) {
+  for (auto& found :
+       {check_drift(forks, result), check_agreement(forks, inputs), check_host(result, inputs, conditions)}) {
     if (found) warnings.push_back(*found);
   }
   return warnings;

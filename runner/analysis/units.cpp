@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "model/text.hpp"
-#include "model/time.hpp"
+#include "base/text.hpp"
+#include "base/time.hpp"
 
 namespace benchrun::runner {
 namespace {

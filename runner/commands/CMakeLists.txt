@@ -1,5 +1,4 @@
-benchrun_room(commands USES benchrun_plan benchrun_launch benchrun_analysis benchrun_formats benchrun_profilers)
-set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS BENCHRUN_VERSION="${PROJECT_VERSION}")
+benchrun_room(commands USES benchrun_measure benchrun_formats)
 
 add_executable(benchrun main.cpp)
 target_link_libraries(benchrun PRIVATE benchrun_commands)

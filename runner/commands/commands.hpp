@@ -15,8 +15,6 @@ inline constexpr int regression = 3;
 inline constexpr int signalled = 128;
 }  // namespace exit_status
 
-std::string_view version();
-
 int run_command(const Options& options);
 int list_command(const Options& options);
 int compare_command(const Options& options);

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/error.hpp"
 #include "commands/commands.hpp"
 #include "launch/plugin_files.hpp"
-#include "model/error.hpp"
 #include "plan/plan.hpp"
 
 namespace benchrun::runner {
@@ -30,7 +30,7 @@ void keep_own_shard(Pairing& pairing, const Options& options) {
   pairing.removed.clear();
 }
 
-int conclude_comparison(ComparisonReport& report, std::span<Result> new_side, const Options& options,
+int conclude_comparison(ComparisonDocument& report, std::span<Result> new_side, const Options& options,
                         const Gate& gate, const Outputs& outputs, Log& log) {
   int status = gate.judge(report, new_side, log);
   const auto& rows = report.comparisons;

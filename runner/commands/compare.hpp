@@ -14,7 +14,7 @@ int compare_files(const Options& options);
 void keep_own_shard(Pairing& pairing, const Options& options);
 
 // Writes the report, and returns the exit status.
-int conclude_comparison(ComparisonReport& report, std::span<Result> new_side, const Options& options,
+int conclude_comparison(ComparisonDocument& report, std::span<Result> new_side, const Options& options,
                         const Gate& gate, const Outputs& outputs, Log& log);
 
 }  // namespace benchrun::runner

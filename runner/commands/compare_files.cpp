@@ -6,9 +6,9 @@
 #include "analysis/file_comparison.hpp"
 #include "analysis/recompute.hpp"
 #include "analysis/verdict.hpp"
+#include "base/error.hpp"
 #include "commands/compare.hpp"
-#include "formats/read_results.hpp"
-#include "model/error.hpp"
+#include "formats/read/result_file.hpp"
 #include "options/spelling.hpp"
 
 namespace benchrun::runner {
@@ -58,40 +58,40 @@ ComparisonSide side_of(const std::string& source, const std::vector<Result>& res
 
 int compare_files(const Options& options) {
   const std::vector<Result> base = read_run(options.inputs.front());
-  std::vector<Result> fresh = read_run(options.inputs.back());
-  if (fresh.empty()) throw InputError(options.inputs.back() + " holds no results");
+  std::vector<Result> candidate = read_run(options.inputs.back());
+  if (candidate.empty()) throw InputError(options.inputs.back() + " holds no results");
   refuse_measuring_options(options);
   const Outputs outputs(options, true);
   const Gate gate(options);
-  Pairing pairing = pair_runs(ids_of(base), ids_of(fresh), options);
+  Pairing pairing = pair_runs(ids_of(base), ids_of(candidate), options);
 
   struct Row {
     const Result& base;
-    const Result& fresh;
+    const Result& candidate;
     std::string label;
   };
   std::vector<Row> rows;
   for (const auto& [from, to] : pairing.matches) {
-    rows.push_back({base[from], fresh[to], ""});
+    rows.push_back({base[from], candidate[to], ""});
     for (const std::string& label :
          std::set(options.compare.metrics.begin(), options.compare.metrics.end())) {
-      if (base[from].secondary.contains(label) && fresh[to].secondary.contains(label))
-        rows.push_back({base[from], fresh[to], label});
+      if (base[from].secondary.contains(label) && candidate[to].secondary.contains(label))
+        rows.push_back({base[from], candidate[to], label});
     }
   }
-  ComparisonReport report{.paired = false,
-                          .base_side = side_of(options.inputs.front(), base),
-                          .new_side = side_of(options.inputs.back(), fresh),
-                          .added = std::move(pairing.added),
-                          .removed = std::move(pairing.removed)};
+  ComparisonDocument report{.paired = false,
+                            .base_side = side_of(options.inputs.front(), base),
+                            .new_side = side_of(options.inputs.back(), candidate),
+                            .added = std::move(pairing.added),
+                            .removed = std::move(pairing.removed)};
   const double threshold = options.settings.threshold.value_or(default_threshold);
   for (const Row& row : rows) {
-    report.comparisons.push_back(compare_results(row.base, row.fresh, row.label, threshold,
+    report.comparisons.push_back(compare_results(row.base, row.candidate, row.label, threshold,
                                                  table_alpha / static_cast<double>(rows.size())));
   }
   sort_worst_first(report.comparisons);
   Log log(options);
-  return conclude_comparison(report, fresh, options, gate, outputs, log);
+  return conclude_comparison(report, candidate, options, gate, outputs, log);
 }
 
 }  // namespace benchrun::runner

@@ -8,7 +8,7 @@
 #include "analysis/side_checks.hpp"
 #include "commands/commands.hpp"
 #include "commands/compare.hpp"
-#include "commands/tournament.hpp"
+#include "measure/comparison_scheduler.hpp"
 #include "plan/plan.hpp"
 
 namespace benchrun::runner {
@@ -27,8 +27,8 @@ struct Side {
   }
 };
 
-Side list_side(Workbench& workbench, const std::string& input, const SideOptions& own) {
-  Side side{.all = workbench.list({input}, own.environment), .facts = {.source = input}};
+Side list_side(Host& host, const std::string& input, const SideOptions& own) {
+  Side side{.all = host.list({input}, own.environment), .facts = {.source = input}};
   std::set<const Catalog*> seen;
   for (const Listed& listed : side.all) {
     if (seen.insert(listed.catalog.get()).second) side.facts.plugins.push_back(listed.catalog->plugin);
@@ -37,8 +37,8 @@ Side list_side(Workbench& workbench, const std::string& input, const SideOptions
 }
 
 void plan_side(Side& side, const std::set<const BenchmarkInfo*>& chosen, const SideOptions& own,
-               const Workbench& workbench) {
-  Options options = workbench.options;
+               const Host& host) {
+  Options options = host.options;
   options.settings.environment.add(own.environment);
   if (own.param) {
     std::erase_if(options.params, [&own](const auto& param) { return param.first == own.param->first; });
@@ -46,7 +46,7 @@ void plan_side(Side& side, const std::set<const BenchmarkInfo*>& chosen, const S
   }
   std::vector<Listed> selected = side.all;
   std::erase_if(selected, [&chosen](const Listed& listed) { return !chosen.contains(listed.benchmark); });
-  side.runs = make_runs(selected, side.all, options, static_cast<int>(workbench.cpus.size()));
+  side.runs = make_runs(selected, side.all, options, static_cast<int>(host.cpus.size()));
 }
 
 // Sides that are meant to share their code differ in some other way.
@@ -70,13 +70,13 @@ bool is_shared_on_purpose(const std::string& path, const Options& options) {
          });
 }
 
-void refuse_incomparable(const Workbench& workbench) {
-  for (const auto& profiler : workbench.profilers) {
+void refuse_incomparable(const Host& host) {
+  for (const auto& profiler : host.profilers) {
     if (profiler->gives_metrics()) continue;
     throw InputError(fmt::format("-prof {} gives no metric to compare; run it on each side by itself",
                                  profiler->choice().name));
   }
-  for (const std::string& metric : workbench.options.compare.metrics) {
+  for (const std::string& metric : host.options.compare.metrics) {
     if (!is_percentile(metric)) continue;
     throw InputError(fmt::format(
         "--metric {}: a comparison of plugins records no percentiles; compare two result files", metric));
@@ -88,42 +88,42 @@ void refuse_incomparable(const Workbench& workbench) {
 int compare_plugins(const Options& options) {
   Outputs outputs(options, true);
   Gate gate(options);
-  Workbench workbench(options);
-  refuse_incomparable(workbench);
-  Side base = list_side(workbench, options.inputs.front(), options.compare.base_side);
-  Side fresh = list_side(workbench, options.inputs.back(), options.compare.new_side);
-  if (fresh.all.empty()) throw InputError(options.inputs.back() + " declares no benchmarks");
+  Host host(options);
+  refuse_incomparable(host);
+  Side base = list_side(host, options.inputs.front(), options.compare.base_side);
+  Side candidate = list_side(host, options.inputs.back(), options.compare.new_side);
+  if (candidate.all.empty()) throw InputError(options.inputs.back() + " declares no benchmarks");
 
   std::vector<Listed> both = base.all;
-  both.insert(both.end(), fresh.all.begin(), fresh.all.end());
+  both.insert(both.end(), candidate.all.begin(), candidate.all.end());
   std::set<const BenchmarkInfo*> chosen;
   for (const Listed& listed : choose_benchmarks(both, options)) chosen.insert(listed.benchmark);
-  plan_side(base, chosen, options.compare.base_side, workbench);
-  plan_side(fresh, chosen, options.compare.new_side, workbench);
-  Pairing pairing = pair_runs(base.ids(), fresh.ids(), Options{.compare = options.compare});
+  plan_side(base, chosen, options.compare.base_side, host);
+  plan_side(candidate, chosen, options.compare.new_side, host);
+  Pairing pairing = pair_runs(base.ids(), candidate.ids(), Options{.compare = options.compare});
 
   std::vector<Run> compared;
   std::size_t table_rows = 0;
   for (const auto& [from, to] : pairing.matches) {
-    compared.push_back(fresh.runs[to]);
-    table_rows += Contest::row_labels(fresh.runs[to], options).size();
+    compared.push_back(candidate.runs[to]);
+    table_rows += PairedComparison::row_labels(candidate.runs[to], options).size();
   }
-  const std::vector<Warning> unchecked = gate.check_comparison_plan(compared, pairing.added, fresh.all);
+  const std::vector<Warning> unchecked = gate.check_comparison_plan(compared, pairing.added, candidate.all);
   keep_own_shard(pairing, options);
-  std::vector<Tournament::Match> matches;
-  for (const auto& [from, to] : pairing.matches) matches.emplace_back(&base.runs[from], &fresh.runs[to]);
+  std::vector<ComparisonScheduler::Match> matches;
+  for (const auto& [from, to] : pairing.matches) matches.emplace_back(&base.runs[from], &candidate.runs[to]);
 
-  ComparisonReport report{.base_side = base.facts,
-                          .new_side = fresh.facts,
-                          .added = pairing.added,
-                          .removed = pairing.removed,
-                          .invocation = workbench.invocation};
+  ComparisonDocument report{.base_side = base.facts,
+                            .new_side = candidate.facts,
+                            .added = pairing.added,
+                            .removed = pairing.removed,
+                            .invocation = host.invocation};
   Log log(options);
-  workbench.launcher().on_output = [&log](std::string_view bytes) { log.relay(bytes); };
-  log.line(headline(*workbench.invocation), Log::Tone::faint);
-  log.line(fmt::format("# Base: {}; new: {}", base.facts.source, fresh.facts.source), Log::Tone::faint);
+  host.launcher().on_output = [&log](std::string_view bytes) { log.relay(bytes); };
+  log.line(headline(*host.invocation), Log::Tone::faint);
+  log.line(fmt::format("# Base: {}; new: {}", base.facts.source, candidate.facts.source), Log::Tone::faint);
 
-  Tournament tournament(workbench, log, matches, table_rows, report);
+  ComparisonScheduler tournament(host, log, matches, table_rows, report);
   const auto save = [&] {
     report.comparisons = tournament.rows();
     report.warnings = {unfinished_warning()};

@@ -6,10 +6,10 @@
 #include <map>
 
 #include "analysis/scores.hpp"
+#include "base/error.hpp"
 #include "commands/commands.hpp"
 #include "formats/limits_file.hpp"
-#include "launch/signals.hpp"
-#include "model/error.hpp"
+#include "os/signals.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -90,7 +90,7 @@ int Gate::judge(std::span<Result> results, Log& log) const {
                    recorded_excess(exceeded)});
 }
 
-int Gate::judge(ComparisonReport& report, std::span<Result> new_side, Log& log) const {
+int Gate::judge(ComparisonDocument& report, std::span<Result> new_side, Log& log) const {
   const int limited = apply_limits(new_side, log);
   std::map<std::string, const Result*> by_key;
   for (const Result& result : new_side) by_key[key_of(result.id)] = &result;

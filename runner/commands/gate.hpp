@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/limits.hpp"
-#include "commands/log.hpp"
+#include "console/log.hpp"
 #include "model/comparison.hpp"
 #include "plan/selection.hpp"
 
@@ -25,7 +25,7 @@ class Gate {
 
   // Both add a warning for each limit that is exceeded or near. A limit that found no metric gives exit 2.
   int judge(std::span<Result> results, Log& log) const;
-  int judge(ComparisonReport& report, std::span<Result> new_side, Log& log) const;
+  int judge(ComparisonDocument& report, std::span<Result> new_side, Log& log) const;
 
  private:
   int apply_limits(std::span<Result> results, Log& log) const;

@@ -3,21 +3,21 @@
 
 #include <set>
 
+#include "base/text_values.hpp"
 #include "commands/commands.hpp"
 #include "commands/outputs.hpp"
-#include "commands/workbench.hpp"
-#include "formats/text_values.hpp"
+#include "measure/host.hpp"
 #include "plan/params.hpp"
 #include "plan/plan.hpp"
 
 namespace benchrun::runner {
 
 int list_command(const Options& options) {
-  Workbench workbench(options);
-  const std::vector<Listed> all = workbench.list(options.inputs);
+  Host host(options);
+  const std::vector<Listed> all = host.list(options.inputs);
   std::vector<Listed> selected = choose_benchmarks(all, options);
   if (options.shard) {
-    const std::vector<Run> runs = make_runs(selected, all, options, static_cast<int>(workbench.cpus.size()));
+    const std::vector<Run> runs = make_runs(selected, all, options, static_cast<int>(host.cpus.size()));
     std::set<const BenchmarkInfo*> in_this_shard;
     for (const Run& run : runs) {
       if (in_shard(options.shard, run.position, runs.size())) in_this_shard.insert(run.benchmark);

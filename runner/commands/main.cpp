@@ -3,10 +3,10 @@
 #include <cstdio>
 #include <new>
 
+#include "base/text_values.hpp"
 #include "commands/commands.hpp"
 #include "commands/outputs.hpp"
-#include "formats/text_values.hpp"
-#include "launch/launcher.hpp"
+#include "launch/process_launcher.hpp"
 #include "options/help.hpp"
 #include "profilers/profiler.hpp"
 
@@ -16,7 +16,7 @@ using namespace benchrun::runner;
 
 std::optional<std::string> information_asked_for(const Options& options) {
   if (options.help) return help_text(options.command);
-  if (options.version) return fmt::format("benchrun {}\n", version());
+  if (options.version) return fmt::format("benchrun {}\n", BENCHRUN_VERSION);
   if (options.list_profilers) return list_profilers(helper_folder());
   if (options.list_formats) return list_formats();
   return profiler_help(options.profilers);

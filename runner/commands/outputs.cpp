@@ -10,8 +10,8 @@
 #include <sstream>
 #include <utility>
 
-#include "formats/output_file.hpp"
-#include "model/error.hpp"
+#include "base/error.hpp"
+#include "os/output_file.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -103,7 +103,7 @@ Outputs::Content Outputs::of(std::span<const Result> results) {
   };
 }
 
-Outputs::Content Outputs::of(const ComparisonReport& report) {
+Outputs::Content Outputs::of(const ComparisonDocument& report) {
   return [&report](std::ostream& out, const Format& format, Style style) {
     format.write_comparison(out, report, style);
   };

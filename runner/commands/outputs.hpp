@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "commands/log.hpp"
+#include "console/log.hpp"
 #include "formats/formats.hpp"
 
 namespace benchrun::runner {
@@ -26,7 +26,7 @@ class Outputs {
   Outputs(const Options& options, bool for_comparison);
 
   static Content of(std::span<const Result> results);
-  static Content of(const ComparisonReport& report);
+  static Content of(const ComparisonDocument& report);
 
   // Lets `save_so_far` write the files, unless that was done too recently to be worth its cost.
   void save_when_due(const std::function<void()>& save_so_far);

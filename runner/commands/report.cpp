@@ -2,21 +2,21 @@
 
 #include "analysis/merge.hpp"
 #include "analysis/recompute.hpp"
+#include "base/error.hpp"
 #include "commands/commands.hpp"
 #include "commands/gate.hpp"
 #include "commands/outputs.hpp"
 #include "formats/limits_file.hpp"
-#include "formats/output_file.hpp"
-#include "formats/read_results.hpp"
+#include "formats/read/result_file.hpp"
 #include "model/bounds.hpp"
-#include "model/error.hpp"
+#include "os/output_file.hpp"
 
 namespace benchrun::runner {
 namespace {
 
 struct Inputs {
   NamedFiles<std::vector<Result>> runs;
-  NamedFiles<ComparisonReport> comparisons;
+  NamedFiles<ComparisonDocument> comparisons;
 };
 
 Inputs read_inputs(const Options& options) {
@@ -29,7 +29,7 @@ Inputs read_inputs(const Options& options) {
       rows += results->size();
       inputs.runs.emplace_back(path, std::move(*results));
     } else {
-      inputs.comparisons.emplace_back(path, std::move(std::get<ComparisonReport>(file)));
+      inputs.comparisons.emplace_back(path, std::move(std::get<ComparisonDocument>(file)));
       rows += inputs.comparisons.back().second.comparisons.size();
     }
     // The merged file could not be read again.

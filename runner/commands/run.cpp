@@ -2,16 +2,16 @@
 
 #include "commands/commands.hpp"
 #include "commands/gate.hpp"
-#include "commands/measuring.hpp"
 #include "commands/outputs.hpp"
+#include "measure/run_executor.hpp"
 #include "plan/plan.hpp"
 
 namespace benchrun::runner {
 namespace {
 
-void check_unforked(const Run& run, const Workbench& workbench) {
+void check_unforked(const Run& run, const Host& host) {
   if (run.trial.settings.forks != 0) return;
-  if (!workbench.options.wrap.empty() || !workbench.environment_for(run).preload.empty()) {
+  if (!host.options.wrap.empty() || !host.environment_for(run).preload.empty()) {
     throw InputError(run.trial.id.name + ": -f 0 starts no process, so nothing can be wrapped or preloaded");
   }
 }
@@ -21,17 +21,17 @@ void check_unforked(const Run& run, const Workbench& workbench) {
 int run_command(const Options& options) {
   Outputs outputs(options, false);
   Gate gate(options);
-  Workbench workbench(options);
-  const std::vector<Listed> all = workbench.list(options.inputs);
+  Host host(options);
+  const std::vector<Listed> all = host.list(options.inputs);
   std::vector<Run> runs =
-      make_runs(choose_benchmarks(all, options), all, options, static_cast<int>(workbench.cpus.size()));
+      make_runs(choose_benchmarks(all, options), all, options, static_cast<int>(host.cpus.size()));
   gate.check_plan(runs, all);
   const std::size_t total = runs.size();
   std::erase_if(runs, [&](const Run& run) { return !in_shard(options.shard, run.position, total); });
-  for (const Run& run : runs) check_unforked(run, workbench);
+  for (const Run& run : runs) check_unforked(run, host);
 
   Log log(options);
-  Measuring measuring(workbench, runs, log, [&](bool urgent) {
+  RunExecutor measuring(host, runs, log, [&](bool urgent) {
     const auto save = [&] {
       if (const std::vector<Result> results = measuring.results(); !results.empty())
         outputs.save(Outputs::of(results), log);

@@ -1,4 +1,4 @@
-benchrun_room(formats USES benchrun_analysis benchrun_model fmt::fmt nlohmann_json::nlohmann_json)
+benchrun_room(formats USES benchrun_analysis benchrun_os fmt::fmt nlohmann_json::nlohmann_json)
 
 # The report's style and scripts are real files, compiled in as text.
 set(page_style ${CMAKE_CURRENT_SOURCE_DIR}/html/page.css)

@@ -2,23 +2,23 @@
 
 #include <array>
 
-#include "formats/writers.hpp"
-#include "model/text.hpp"
+#include "base/text.hpp"
+#include "formats/write/writers.hpp"
 
 namespace benchrun::runner {
 namespace {
 
 using Extensions = std::span<const std::string_view>;
 
-// A format that lays out a sheet serves runs and comparisons alike.
-template <void (*write)(std::ostream&, const Sheet&, Style)>
+// A format that lays out a table serves runs and comparisons alike.
+template <void (*write)(std::ostream&, const Table&, Style)>
 constexpr Format sheet_format(std::string_view name, Extensions extensions, std::string_view description) {
   return {name, extensions, description,
           [](std::ostream& out, std::span<const Result> results, Style style) {
-            write(out, sheet_of(results), style);
+            write(out, table_of(results), style);
           },
-          [](std::ostream& out, const ComparisonReport& report, Style style) {
-            write(out, sheet_of(report), style);
+          [](std::ostream& out, const ComparisonDocument& report, Style style) {
+            write(out, table_of(report), style);
           }};
 }
 
@@ -27,7 +27,7 @@ constexpr Format csv_format(std::string_view name, Extensions extensions, std::s
   return {
       name, extensions, description,
       [](std::ostream& out, std::span<const Result> results, Style) { write_csv(out, results, separator); },
-      [](std::ostream& out, const ComparisonReport& report, Style) { write_csv(out, report, separator); }};
+      [](std::ostream& out, const ComparisonDocument& report, Style) { write_csv(out, report, separator); }};
 }
 
 constexpr std::array<std::string_view, 2> text_extensions{"txt", "text"};

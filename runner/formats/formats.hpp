@@ -18,7 +18,7 @@ struct Format {
   std::span<const std::string_view> extensions;  // without the dot; the first is the usual one
   std::string_view description;
   void (*write_results)(std::ostream&, std::span<const Result>, Style);
-  void (*write_comparison)(std::ostream&, const ComparisonReport&,
+  void (*write_comparison)(std::ostream&, const ComparisonDocument&,
                            Style);  // null where there is no such form
 };
 

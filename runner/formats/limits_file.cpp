@@ -9,12 +9,12 @@
 #include <ostream>
 #include <utility>
 
-#include "formats/input_text.hpp"
-#include "formats/text_values.hpp"
-#include "formats/utf8.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/text_values.hpp"
+#include "base/utf8.hpp"
+#include "formats/read/input_text.hpp"
 #include "model/bounds.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
 
 namespace benchrun::runner {
 namespace {

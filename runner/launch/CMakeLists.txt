@@ -1,1 +1,1 @@
-benchrun_room(launch USES benchrun_protocol benchrun_worker Boost::filesystem fmt::fmt)
+benchrun_room(launch USES benchrun_os benchrun_protocol benchrun_worker)

@@ -1,51 +1,47 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
-#include <map>
-#include <string>
+#include <memory>
 #include <string_view>
-#include <vector>
 
-#include "launch/janitor.hpp"
-#include "launch/signals.hpp"
+#include "launch/fork_record.hpp"
 #include "model/settings.hpp"
 
+// How the engines start forks. Unit tests put a fake behind it.
 namespace benchrun::runner {
 
-// The folder of the worker and its libraries, found relative to this program.
-std::string helper_folder();
+// Its waits throw Interrupted on Ctrl-C. Destroying it ends the process and its children.
+class Fork {
+ public:
+  virtual ~Fork() = default;
 
-// What all forks of one invocation share.
+  // Waits for the next window's reading. Null if none will come; otherwise valid until the next call.
+  virtual const WindowReading* next_reading() = 0;
+  // Waits for the process to end, and names the cause if it did not end well.
+  virtual ForkRecord finish() = 0;
+
+  // For a directed fork.
+  virtual void direct(const Direction& direction) = 0;
+  // Stops every thread and child until the next direction.
+  virtual void freeze() = 0;
+  // Whether it has a child, or more threads than the worker's own.
+  virtual bool has_background_work(std::size_t own_threads) const = 0;
+};
+
 class Launcher {
  public:
-  Launcher();
+  virtual ~Launcher() = default;
 
-  // Receives what forks print; at first it writes that to standard error.
+  // Throws InputError if no process can be started.
+  virtual std::unique_ptr<Fork> start(ForkRequest request, const Environment& environment) = 0;
+  // Whether another benchrun is at work on this machine.
+  virtual bool has_rival() const = 0;
+
+  // Receives what forks print.
   std::function<void(std::string_view)> on_output;
   // Called about once a second during a long wait.
   std::function<void()> on_tick;
-
-  void wrap_forks(std::vector<std::string> command, bool keep_timeouts);
-
-  // Whether another benchrun is at work on this machine, as far as a shared temporary directory shows.
-  bool has_rival() const;
-
- private:
-  friend class Fork;
-
-  std::vector<std::string> environment_for(const Environment& extra, const std::vector<std::string>& preload,
-                                           const std::string& folder) const;
-  // As LD_PRELOAD can name it.
-  std::string preloadable(const std::string& library);
-
-  std::string worker_;
-  std::vector<std::string> wrapper_;
-  bool wrapped_timeouts_ = false;
-  std::map<std::string, std::string> preload_links_;
-  Janitor janitor_;
-  InterruptWatch interrupts_;
-  Descriptor no_input_;
-  Descriptor presence_;
 };
 
 }  // namespace benchrun::runner

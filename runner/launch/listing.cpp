@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "launch/build_watch.hpp"
-#include "launch/fork.hpp"
 #include "launch/plugin_files.hpp"
+#include "launch/process_fork.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -24,15 +24,15 @@ std::string load_fault(const ForkMeasurement& listing) {
 
 }  // namespace
 
-std::vector<std::shared_ptr<const Catalog>> list_plugins(Launcher& launcher,
+std::vector<std::shared_ptr<const Catalog>> list_plugins(ProcessLauncher& launcher,
                                                          const std::vector<std::string>& inputs,
                                                          const std::vector<std::string>& args,
                                                          const Environment& environment, TimeSpan timeout) {
   std::vector<std::shared_ptr<const Catalog>> catalogs;
   for (const std::string& path : find_plugins(inputs)) {
     const std::string before = file_stamp({path});
-    Transcript listing =
-        Fork(launcher, {.plugin_path = path, .args = args, .load_timeout_ns = timeout.ns}, environment)
+    ForkRecord listing =
+        ProcessFork(launcher, {.plugin_path = path, .args = args, .load_timeout_ns = timeout.ns}, environment)
             .finish();
     if (file_stamp({path}) != before)
       throw InputError(fmt::format("cannot load {}: it changed while it was being listed", path));

@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "launch/launcher.hpp"
+#include "launch/process_launcher.hpp"
 #include "model/catalog.hpp"
 #include "model/settings.hpp"
 
 namespace benchrun::runner {
 
 // Asks a worker what each plugin declares. Throws InputError for one that cannot be loaded.
-std::vector<std::shared_ptr<const Catalog>> list_plugins(Launcher& launcher,
+std::vector<std::shared_ptr<const Catalog>> list_plugins(ProcessLauncher& launcher,
                                                          const std::vector<std::string>& inputs,
                                                          const std::vector<std::string>& args,
                                                          const Environment& environment, TimeSpan timeout);

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "model/descriptor.hpp"
+#include "os/descriptor.hpp"
 
 extern "C" const ElfW(Ehdr) __ehdr_start;  // the linker's name for this program's own header
 

@@ -8,10 +8,10 @@
 #include <mutex>
 #include <optional>
 
-#include "launch/signals.hpp"
-#include "launch/transcript.hpp"
-#include "model/descriptor.hpp"
-#include "worker/affinity.hpp"
+#include "launch/fork_record.hpp"
+#include "os/affinity.hpp"
+#include "os/descriptor.hpp"
+#include "os/signals.hpp"
 #include "worker/fork.hpp"
 #include "worker/plugin.hpp"
 
@@ -20,17 +20,17 @@ namespace {
 
 class DirectLink final : public HostLink {
  public:
-  explicit DirectLink(const ForkRequest& request) : transcript(request) {}
+  explicit DirectLink(const ForkRequest& request) : record(request) {}
 
   void enter(Phase phase, std::int64_t, std::string_view) override { phase_ = phase; }
   Phase phase() const override { return phase_; }
-  void send(const Report& report) override {
+  void send(const ForkMessage& report) override {
     const std::scoped_lock lock(mutex_);
-    transcript.add(report);
+    record.add(report);
   }
   Direction await_direction() override { return std::nullopt; }
 
-  Transcript transcript;
+  ForkRecord record;
 
  private:
   std::atomic<Phase> phase_{Phase::load};
@@ -73,9 +73,9 @@ class ExitGuard {
 };
 
 // Ends in the working directory that it began in.
-class Excursion {
+class FolderGuard {
  public:
-  ~Excursion() { go_back(); }
+  ~FolderGuard() { go_back(); }
 
   void go_back() const {
     if (folder_ && fchdir(folder_.get()) != 0)
@@ -87,9 +87,9 @@ class Excursion {
 };
 
 // Gives a trial what its fork would have had, and takes back what it changes for later trials and for us.
-class Surroundings {
+class TrialEnvironment {
  public:
-  Surroundings(const ForkRequest& request, const Environment& environment) : cpus_(allowed_cpus()) {
+  TrialEnvironment(const ForkRequest& request, const Environment& environment) : cpus_(allowed_cpus()) {
     confine_thread(request.cpus);
     for (const auto& [name, value] : environment.variables) {
       const char* before = std::getenv(name.c_str());
@@ -98,7 +98,7 @@ class Surroundings {
       setenv(name.c_str(), value.c_str(), 1);
     }
   }
-  ~Surroundings() {
+  ~TrialEnvironment() {
     for (const auto& [name, value] : replaced_)
       value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
     confine_thread(cpus_);
@@ -106,7 +106,7 @@ class Surroundings {
 
  private:
   std::vector<int> cpus_;
-  Excursion excursion_;
+  FolderGuard folder_;
   std::vector<std::pair<std::string, std::optional<std::string>>> replaced_;
 };
 
@@ -118,16 +118,16 @@ void with_plugin_in_host(const std::string& path, const std::vector<std::string>
   const OutputToLog redirection;
   const ExitGuard guard;
   // Loading may change directory too, and result files are named relative to ours.
-  const Excursion ours;
+  const FolderGuard ours;
   with_plugin(path, args, std::nullopt, [&](Manifest& manifest) {
-    const Excursion its;
+    const FolderGuard its;
     ours.go_back();
     use([&](const ForkRequest& request, const Environment& environment) {
-      const Surroundings surroundings(request, environment);
+      const TrialEnvironment surroundings(request, environment);
       its.go_back();
       DirectLink link(request);
       run_request(request, manifest, link);
-      return std::move(link.transcript.measurement);
+      return std::move(link.record.measurement);
     });
   });
 }

@@ -1,1 +1,1 @@
-benchrun_room(model)
+benchrun_room(model USES benchrun_base)

@@ -54,7 +54,7 @@ struct ComparisonSide {
   std::vector<LibraryFacts> libraries;  // all that its forks loaded
 };
 
-struct ComparisonReport {
+struct ComparisonDocument {
   bool paired = true;  // false when result files were compared
   ComparisonSide base_side;
   ComparisonSide new_side;

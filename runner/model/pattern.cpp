@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <regex>
 
+#include "base/error.hpp"
 #include "model/bounds.hpp"
-#include "model/error.hpp"
 
 namespace benchrun::runner {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/time.hpp"
 #include "model/identity.hpp"
-#include "model/time.hpp"
 
 namespace benchrun::runner {
 

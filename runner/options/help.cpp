@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 #include "options/option_table.hpp"
 
 namespace benchrun::runner {

@@ -4,8 +4,8 @@
 #include <array>
 #include <limits>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "options/values.hpp"
 
 namespace benchrun::runner {

@@ -7,8 +7,8 @@
 #include <boost/program_options/parsers.hpp>
 #include <filesystem>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "options/spelling.hpp"
 
 namespace benchrun::runner {
@@ -89,10 +89,11 @@ bool is_input(const std::string& word, std::size_t position, const Options& opti
 
 void check_sides(const Options& options) {
   const SideOptions& base = options.compare.base_side;
-  const SideOptions& fresh = options.compare.new_side;
-  if (base.pattern.has_value() != fresh.pattern.has_value()) throw InputError("--base and --new go together");
-  if (base.param.has_value() != fresh.param.has_value() ||
-      (base.param && base.param->first != fresh.param->first)) {
+  const SideOptions& candidate = options.compare.new_side;
+  if (base.pattern.has_value() != candidate.pattern.has_value())
+    throw InputError("--base and --new go together");
+  if (base.param.has_value() != candidate.param.has_value() ||
+      (base.param && base.param->first != candidate.param->first)) {
     throw InputError("--base-param and --new-param go together, and name the same parameter");
   }
   if (options.inputs.size() < 2 && !has_sides_within_one_plugin(options.compare)) {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace benchrun::runner {
 namespace {

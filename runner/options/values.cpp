@@ -11,10 +11,10 @@
 #include <numeric>
 #include <optional>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "model/bounds.hpp"
-#include "model/error.hpp"
 #include "model/settings.hpp"
-#include "model/text.hpp"
 
 namespace benchrun::runner {
 namespace {

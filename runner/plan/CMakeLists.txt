@@ -1,1 +1,1 @@
-benchrun_room(plan USES benchrun_options)
+benchrun_room(plan USES benchrun_options benchrun_stats)

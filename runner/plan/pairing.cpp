@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 #include "plan/selection.hpp"
 
 namespace benchrun::runner {
@@ -98,33 +98,34 @@ class MatchKey {
 
 }  // namespace
 
-Pairing pair_runs(const std::vector<RunId>& base, const std::vector<RunId>& fresh, const Options& options) {
+Pairing pair_runs(const std::vector<RunId>& base, const std::vector<RunId>& candidate,
+                  const Options& options) {
   const CompareOptions& sides = options.compare;
   Names all = names_in(base);
-  all.merge(names_in(fresh));
+  all.merge(names_in(candidate));
   const Names selected = chosen(all, options.patterns, options.excludes);
   if (selected.empty()) refuse_empty_selection(options.patterns, !all.empty());
 
   for (const auto& [name, values] : options.params) {
-    if (!any_has_param(base, name) && !any_has_param(fresh, name))
+    if (!any_has_param(base, name) && !any_has_param(candidate, name))
       throw InputError(fmt::format("-p: no run has a parameter '{}'", name));
   }
 
   const Names base_names = side_names(base, selected, sides.base_side, "--base");
-  Names new_names = side_names(fresh, selected, sides.new_side, "--new");
+  Names new_names = side_names(candidate, selected, sides.new_side, "--new");
   if (sides.base_side.pattern && base_names.size() > 1) {
     throw InputError(fmt::format("--base must select one benchmark, not: {}", fmt::join(base_names, ", ")));
   }
   if (sides.base_side.pattern && new_names.size() > 1) new_names.erase(*base_names.begin());
 
   const std::vector<std::size_t> base_rows = rows_of(base, base_names, sides.base_side, options.params);
-  const std::vector<std::size_t> new_rows = rows_of(fresh, new_names, sides.new_side, options.params);
+  const std::vector<std::size_t> new_rows = rows_of(candidate, new_names, sides.new_side, options.params);
   for (const auto& [rows, side] : {std::pair(&base_rows, &sides.base_side), {&new_rows, &sides.new_side}}) {
     if (side->param && rows->empty())
       throw InputError(fmt::format("no run has {}={}", side->param->first, side->param->second));
   }
   const MatchKey key(sides, base_rows.empty() ? nullptr : &base[base_rows[0]],
-                     new_rows.empty() ? nullptr : &fresh[new_rows[0]]);
+                     new_rows.empty() ? nullptr : &candidate[new_rows[0]]);
   std::map<std::string, std::size_t> base_by_key;
   for (const std::size_t row : base_rows) {
     if (const auto [other, is_new] = base_by_key.emplace(key.of(base[row]), row); !is_new) {
@@ -136,11 +137,11 @@ Pairing pair_runs(const std::vector<RunId>& base, const std::vector<RunId>& fres
   Pairing pairing;
   std::vector<bool> matched(base.size());
   for (const std::size_t row : new_rows) {
-    if (const auto partner = base_by_key.find(key.of(fresh[row])); partner != base_by_key.end()) {
+    if (const auto partner = base_by_key.find(key.of(candidate[row])); partner != base_by_key.end()) {
       pairing.matches.emplace_back(partner->second, row);
       matched[partner->second] = true;
     } else {
-      pairing.added.push_back(fresh[row]);
+      pairing.added.push_back(candidate[row]);
     }
   }
   for (const std::size_t row : base_rows) {

@@ -16,6 +16,7 @@ struct Pairing {
 
 // Applies the patterns, -e and the options of each side, and pairs what is left: by identity, or as --base,
 // --new and their -param forms ask. Throws InputError if that is ambiguous, or selects nothing.
-Pairing pair_runs(const std::vector<RunId>& base, const std::vector<RunId>& fresh, const Options& options);
+Pairing pair_runs(const std::vector<RunId>& base, const std::vector<RunId>& candidate,
+                  const Options& options);
 
 }  // namespace benchrun::runner

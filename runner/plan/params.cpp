@@ -6,9 +6,9 @@
 #include <charconv>
 #include <unordered_set>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "model/bounds.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
 
 namespace benchrun::runner {
 namespace {

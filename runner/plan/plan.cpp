@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
+#include "base/error.hpp"
 #include "model/bounds.hpp"
-#include "model/error.hpp"
 #include "plan/params.hpp"
 #include "plan/trials.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 #include "model/pattern.hpp"
 
 namespace benchrun::runner {

@@ -17,7 +17,7 @@ constexpr double most_slices = 2000;
 
 }  // namespace
 
-SliceShape trial_shape() { return {.duration_ns = static_cast<std::int64_t>(threaded_slice_ns)}; }
+SliceShape pilot_shape() { return {.duration_ns = static_cast<std::int64_t>(threaded_slice_ns)}; }
 
 SliceShape choose_shape(const TrialSpec& trial, const Pace& pace, double budget_ns, stats::Random& random) {
   const auto [fast_ns, slow_ns] =

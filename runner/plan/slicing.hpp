@@ -24,7 +24,7 @@ struct SliceShape {
 };
 
 // For the first pair, which only finds the pace.
-SliceShape trial_shape();
+SliceShape pilot_shape();
 
 SliceShape choose_shape(const TrialSpec& trial, const Pace& pace, double budget_ns, stats::Random& random);
 

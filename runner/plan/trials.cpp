@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/error.hpp"
 #include "model/bounds.hpp"
 #include "model/comparison.hpp"
-#include "model/error.hpp"
 #include "options/option_table.hpp"
 
 namespace benchrun::runner {

@@ -20,5 +20,5 @@ target_link_libraries(benchrun_probes PUBLIC benchrun_model PRIVATE Threads::Thr
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM host_sources ${probe_sources} ${preload_sources})
 add_library(benchrun_profilers STATIC ${host_sources})
-target_link_libraries(benchrun_profilers PUBLIC benchrun_probes fmt::fmt PRIVATE benchrun_stats benchrun_formats PkgConfig::libdw)
+target_link_libraries(benchrun_profilers PUBLIC benchrun_probes fmt::fmt PRIVATE benchrun_stats benchrun_os PkgConfig::libdw)
 add_dependencies(benchrun_profilers benchrun-alloc)

@@ -7,8 +7,8 @@
 #include <charconv>
 #include <map>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "profilers/kinds.hpp"
 
 namespace benchrun::runner {

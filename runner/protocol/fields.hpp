@@ -42,7 +42,7 @@ BENCHRUN_FIELDS(ProbeValue, label, unit, kind, amount)
 BENCHRUN_FIELDS(WindowReading, warmup, threads, histograms, probes, baseline_ns, cpu_ns, wall_ns)
 BENCHRUN_FIELDS(DeclaredMetric, thread, name, unit, kind, amount)
 BENCHRUN_FIELDS(TrialSummary, metrics, label, clock_ns, profiles, libraries)
-BENCHRUN_FIELDS(Ending, skipped, message, phase)
+BENCHRUN_FIELDS(EarlyEnd, skipped, message, phase)
 
 #undef BENCHRUN_FIELDS
 

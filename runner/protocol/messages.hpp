@@ -34,13 +34,13 @@ struct ForkRequest {
 };
 
 // The trial, or loading, ended early.
-struct Ending {
+struct EarlyEnd {
   bool skipped = false;
   std::string message;
   std::string phase;
 };
 
-using Report = std::variant<Catalog, WindowReading, TrialSummary, Ending>;
+using ForkMessage = std::variant<Catalog, WindowReading, TrialSummary, EarlyEnd>;
 
 // To a directed worker: the next window, or nothing to end the trial.
 using Direction = std::optional<Window>;

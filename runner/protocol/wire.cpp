@@ -163,10 +163,10 @@ bool FrameReader::next(Message& message) {
 }
 
 template void encode(const ForkRequest&, std::string&);
-template void encode(const Report&, std::string&);
+template void encode(const ForkMessage&, std::string&);
 template void encode(const Direction&, std::string&);
 template bool FrameReader::next(ForkRequest&);
-template bool FrameReader::next(Report&);
+template bool FrameReader::next(ForkMessage&);
 template bool FrameReader::next(Direction&);
 
 }  // namespace benchrun::runner

@@ -13,7 +13,7 @@ class ProtocolError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Appends one frame. Message is ForkRequest, Report or Direction.
+// Appends one frame. Message is ForkRequest, ForkMessage or Direction.
 template <class Message>
 void encode(const Message& message, std::string& frames);
 

@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
+#include "base/error.hpp"
 #include "model/bounds.hpp"
-#include "model/error.hpp"
 
 // Reads the ABI's sized structs, lists and names without trusting them.
 namespace benchrun::runner {

@@ -31,11 +31,11 @@ double clock_cost_ns() {
   return fastest_ns(all_but_one) / reads;
 }
 
-double baseline_call_ns(Stage& stage) {
-  const std::optional<Member> baseline = stage.manifest.baseline();
+double baseline_call_ns(TrialState& trial_state) {
+  const std::optional<Member> baseline = trial_state.manifest.baseline();
   if (!baseline) return not_a_number;
   constexpr std::uint64_t calls = 20'000;
-  SingleBatch context(stage, 0);
+  SingleBatch context(trial_state, 0);
   return fastest_ns([&] { context.run_calls(*baseline, calls); }) / calls;
 }
 

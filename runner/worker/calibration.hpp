@@ -1,6 +1,6 @@
 #pragma once
 
-#include "worker/stage.hpp"
+#include "worker/trial_state.hpp"
 
 // What the harness itself costs, for warnings. Nothing is ever subtracted from a score.
 namespace benchrun::runner {
@@ -8,6 +8,6 @@ namespace benchrun::runner {
 double clock_cost_ns();
 
 // One call of the plugin's empty body, right now; NaN if it has none. Takes some tens of microseconds.
-double baseline_call_ns(Stage& stage);
+double baseline_call_ns(TrialState& trial_state);
 
 }  // namespace benchrun::runner

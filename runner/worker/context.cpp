@@ -11,7 +11,8 @@ const char* or_else(const char* text, const char* fallback) { return text != nul
 
 }  // namespace
 
-Context::Context(Stage& stage, std::uint32_t thread_index) : benchrun_context{}, stage_(stage) {
+Context::Context(TrialState& trial_state, std::uint32_t thread_index)
+    : benchrun_context{}, trial_state_(trial_state) {
   size = sizeof(benchrun_context);
   next_batch = [](benchrun_context* self, std::uint64_t calls_made) {
     return from(self).on_next_batch(calls_made);
@@ -22,53 +23,53 @@ Context::Context(Stage& stage, std::uint32_t thread_index) : benchrun_context{},
   state = [](benchrun_context* self, const benchrun_state* type) { return from(self).find_state(type); };
   param = [](benchrun_context* self, const char* name) { return from(self).find_param(or_else(name, "")); };
   fail = [](benchrun_context* self, const char* message) {
-    from(self).stage_.fail(or_else(message, "it failed"));
+    from(self).trial_state_.fail(or_else(message, "it failed"));
   };
   skip = [](benchrun_context* self, const char* reason) {
-    from(self).stage_.skip(or_else(reason, "no reason given"));
+    from(self).trial_state_.skip(or_else(reason, "no reason given"));
   };
   set_metric = [](benchrun_context* self, const char* name, const char* unit, std::uint32_t kind,
                   double value) {
-    Stage& its_stage = from(self).stage_;
+    TrialState& its_state = from(self).trial_state_;
     if (name == nullptr || *name == '\0' || kind > BENCHRUN_METRIC_THREAD_MEAN) {
-      return its_stage.fail("set_metric was given no name, or an unknown kind");
+      return its_state.fail("set_metric was given no name, or an unknown kind");
     }
-    its_stage.set_metric(self->thread->index, name, or_else(unit, ""), static_cast<MetricKind>(kind), value);
+    its_state.set_metric(self->thread->index, name, or_else(unit, ""), static_cast<MetricKind>(kind), value);
   };
   set_label = [](benchrun_context* self, const char* text) {
-    from(self).stage_.set_label(or_else(text, ""));
+    from(self).trial_state_.set_label(or_else(text, ""));
   };
-  stop_flag = stage.stop_flag();
-  thread = &stage.seats[thread_index];
-  run_info = stage.run_info();
-  host = stage.manifest.host();
+  stop_flag = trial_state.stop_flag();
+  thread = &trial_state.assignments[thread_index];
+  run_info = trial_state.run_info();
+  host = trial_state.manifest.host();
 }
 
 // Threads meet before and after the fixture of a shared state, so that it runs once and alone, after all
 // that it depends on and before all that depends on it.
 template <class Step>
 bool Context::walk_states(Order order, benchrun_fixture benchrun_state::*only_with, Step step) {
-  const std::size_t count = stage_.states.size();
+  const std::size_t count = trial_state_.states.size();
   bool any = false;
   for (std::size_t i = 0; i < count; ++i) {
-    const StateRow& row = stage_.states[order == Order::forwards ? i : count - 1 - i];
+    const StateRow& row = trial_state_.states[order == Order::forwards ? i : count - 1 - i];
     if (only_with != nullptr && row.type->declared.*only_with == nullptr) continue;
     any = true;
-    if (row.shared) stage_.rendezvous.meet();
-    if (stage_.ended()) return false;
+    if (row.shared) trial_state_.barrier.meet();
+    if (trial_state_.ended()) return false;
     StateInstance* instance = row.by_thread[thread->index];
     if (instance != nullptr && instance->owner == thread->index) step(row.type->declared, *instance);
-    if (row.shared) stage_.rendezvous.meet();
+    if (row.shared) trial_state_.barrier.meet();
   }
-  if (any) stage_.rendezvous.meet();
-  return !stage_.ended();
+  if (any) trial_state_.barrier.meet();
+  return !trial_state_.ended();
 }
 
 bool Context::set_up_trial() {
   return walk_states(Order::forwards, nullptr, [this](const benchrun_state& type, StateInstance& instance) {
     instance.allocate(type);
     if (type.setup != nullptr) type.setup(this, instance.memory);
-    instance.set_up = !stage_.ended();
+    instance.set_up = !trial_state_.ended();
   });
 }
 
@@ -102,18 +103,18 @@ void Context::abandon(const StateRow& row) {
 }
 
 void* Context::find_state(const benchrun_state* type) {
-  for (const StateRow& row : stage_.states) {
+  for (const StateRow& row : trial_state_.states) {
     const StateInstance* instance = row.by_thread[thread->index];
     if (row.type->identity == type && instance != nullptr && instance->memory != nullptr)
       return instance->memory;
   }
-  stage_.fail("it looked up a state that is not in its `states` or `dependencies`");
+  trial_state_.fail("it looked up a state that is not in its `states` or `dependencies`");
   return nullptr;
 }
 
 const char* Context::find_param(const char* name) {
   on_param_lookup();
-  for (const auto& [declared, value] : stage_.spec.id.params) {
+  for (const auto& [declared, value] : trial_state_.spec.id.params) {
     if (declared == name) return value.c_str();
   }
   return nullptr;

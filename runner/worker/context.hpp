@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "worker/stage.hpp"
+#include "worker/trial_state.hpp"
 
 namespace benchrun::runner {
 
@@ -12,12 +12,12 @@ namespace benchrun::runner {
 // from is left to a derived class.
 class Context : public benchrun_context {
  public:
-  Context(Stage& stage, std::uint32_t thread_index);
+  Context(TrialState& trial_state, std::uint32_t thread_index);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   virtual ~Context() = default;
 
-  // All threads of the stage call these together. Each returns false once the trial has ended early.
+  // All threads of the trial call these together. Each returns false once the trial has ended early.
   bool set_up_trial();
   bool set_up_iteration();
   bool tear_down_iteration();
@@ -35,7 +35,7 @@ class Context : public benchrun_context {
   virtual void on_manual_time(double) {}
   virtual void on_param_lookup() {}
 
-  Stage& stage_;
+  TrialState& trial_state_;
 
  private:
   enum class Order { forwards, backwards };

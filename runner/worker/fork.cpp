@@ -1,10 +1,10 @@
 #include "worker/fork.hpp"
 
-#include "worker/affinity.hpp"
+#include "os/affinity.hpp"
 #include "worker/calibration.hpp"
 #include "worker/cause.hpp"
-#include "worker/layout.hpp"
 #include "worker/libraries.hpp"
+#include "worker/memory_offsets.hpp"
 #include "worker/mixed_warmup.hpp"
 #include "worker/plugin.hpp"
 #include "worker/trial.hpp"
@@ -13,7 +13,7 @@ namespace benchrun::runner {
 namespace {
 
 void report_failure(HostLink& link, const std::exception& error) {
-  link.send(Ending{.message = cause_of(error), .phase = std::string(name_of(link.phase()))});
+  link.send(EarlyEnd{.message = cause_of(error), .phase = std::string(name_of(link.phase()))});
 }
 
 std::vector<std::string> wanted_benchmarks(const ForkRequest& request) {
@@ -30,25 +30,25 @@ std::vector<std::string> wanted_benchmarks(const ForkRequest& request) {
 
 bool run_request(const ForkRequest& request, Manifest& manifest, HostLink& link) try {
   for (const TrialSpec& other : request.warm_first) {
-    Stage stage(request, other, manifest, link, Stage::Role::warmup);
-    Trial(stage, {}).run();
-    if (stage.failed()) return false;
+    TrialState trial_state(request, other, manifest, link, TrialState::Role::warmup);
+    Trial(trial_state, {}).run();
+    if (trial_state.failed()) return false;
   }
   if (!request.mixed_paths.empty() && !run_mixed_warmup(request, manifest, link)) return false;
 
   std::vector<std::unique_ptr<Probe>> probes;
   for (const ProfilerChoice& choice : request.profilers) probes.push_back(make_probe(choice));
-  Stage stage(request, *request.trial, manifest, link, Stage::Role::measured);
-  Trial trial(stage, probes);
+  TrialState trial_state(request, *request.trial, manifest, link, TrialState::Role::measured);
+  Trial trial(trial_state, probes);
   // Both sides of a pair start from the same heap, unless a shared warmup was meant to leave its mark.
   if (request.directed && request.warm_first.empty() && request.mixed_paths.empty()) {
     fill_heap_holes();
     shift_heap(request.seed);
   }
   trial.run();
-  if (stage.ended()) return !stage.failed();
+  if (trial_state.ended()) return !trial_state.failed();
 
-  TrialSummary summary = stage.summary();
+  TrialSummary summary = trial_state.summary();
   summary.clock_ns = clock_cost_ns();
   for (std::size_t i = 0; i < probes.size(); ++i) {
     summary.profiles.emplace_back(request.profilers[i].name, probes[i]->finish());

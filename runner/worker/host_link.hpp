@@ -17,7 +17,7 @@ class HostLink {
   virtual void enter(Phase phase, std::int64_t allowance_ns, std::string_view subject = {}) = 0;
   virtual Phase phase() const = 0;
   // May be called from any thread.
-  virtual void send(const Report& report) = 0;
+  virtual void send(const ForkMessage& report) = 0;
   virtual Direction await_direction() = 0;
 };
 

@@ -9,7 +9,7 @@
 #include <span>
 #include <string_view>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 
 namespace benchrun::runner {
 namespace {

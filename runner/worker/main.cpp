@@ -7,7 +7,7 @@
 #include <exception>
 
 #include "worker/fork.hpp"
-#include "worker/layout.hpp"
+#include "worker/memory_offsets.hpp"
 #include "worker/socket_link.hpp"
 
 namespace {

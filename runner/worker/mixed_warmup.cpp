@@ -13,38 +13,38 @@ namespace {
 constexpr int fewest_passes = 16;
 constexpr int most_passes = 10'000;
 
-// One member of one benchmark, alone on a stage of its own.
+// One member of one benchmark, alone on a trial state of its own.
 class Path {
  public:
   Path(const ForkRequest& request, const TrialSpec& spec, std::size_t member, Manifest& manifest,
        HostLink& link)
       : spec_(alone(spec, member)),
-        stage_(request, spec_, manifest, link, Stage::Role::warmup),
-        context_(stage_, 0),
-        member_(stage_.benchmark.members[member]) {
+        trial_state_(request, spec_, manifest, link, TrialState::Role::warmup),
+        context_(trial_state_, 0),
+        member_(trial_state_.benchmark.members[member]) {
     context_.batch_flags = BENCHRUN_BATCH_WARMUP | BENCHRUN_BATCH_UNTIMED;
     // A member must not wait for partners that are not running.
-    stage_.set_stopping(true);
+    trial_state_.set_stopping(true);
   }
 
   // Each returns false after a failure. A path that skips itself just drops out.
   bool set_up() {
-    stage_.enter(Phase::setup);
+    trial_state_.enter(Phase::setup);
     if (context_.set_up_trial()) context_.set_up_iteration();
-    return !stage_.failed();
+    return !trial_state_.failed();
   }
 
   bool call() {
-    stage_.enter(Phase::warmup);
-    if (!stage_.ended()) context_.run_calls(member_, 1);
-    return !stage_.failed();
+    trial_state_.enter(Phase::warmup);
+    if (!trial_state_.ended()) context_.run_calls(member_, 1);
+    return !trial_state_.failed();
   }
 
   bool tear_down() {
-    stage_.enter(Phase::teardown);
+    trial_state_.enter(Phase::teardown);
     if (context_.tear_down_iteration()) context_.tear_down_trial();
-    if (stage_.failed()) return false;
-    std::for_each(stage_.states.rbegin(), stage_.states.rend(),
+    if (trial_state_.failed()) return false;
+    std::for_each(trial_state_.states.rbegin(), trial_state_.states.rend(),
                   [this](const StateRow& row) { context_.abandon(row); });
     return true;
   }
@@ -58,7 +58,7 @@ class Path {
   }
 
   TrialSpec spec_;
-  Stage stage_;
+  TrialState trial_state_;
   SingleBatch context_;
   const Member& member_;
 };

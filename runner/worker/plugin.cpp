@@ -4,7 +4,7 @@
 #include <exception>
 #include <list>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -63,7 +63,7 @@ void SocketLink::enter(Phase phase, std::int64_t allowance_ns, std::string_view 
   status_->phase = phase;
 }
 
-void SocketLink::send(const Report& report) {
+void SocketLink::send(const ForkMessage& report) {
   end_if_copy();
   const std::scoped_lock lock(sending_);
   encode(report, unsent_);

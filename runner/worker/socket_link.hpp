@@ -20,7 +20,7 @@ class SocketLink final : public HostLink {
 
   void enter(Phase phase, std::int64_t allowance_ns, std::string_view subject) override;
   Phase phase() const override { return status_->phase; }
-  void send(const Report& report) override;
+  void send(const ForkMessage& report) override;
   Direction await_direction() override;
 
  private:

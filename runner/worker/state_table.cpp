@@ -31,25 +31,25 @@ void StateInstance::allocate(const benchrun_state& type) {
 }
 
 std::vector<StateRow> lay_out_states(const Benchmark& benchmark,
-                                     const std::vector<benchrun_thread_info>& seats,
+                                     const std::vector<benchrun_thread_info>& assignments,
                                      const ScopeOverrides& overrides) {
   std::vector<StateRow> rows;
   for (const StateType* type : benchmark.states) {
     const Scope scope = scope_of(*type, overrides);
-    StateRow row{type, scope != Scope::thread, std::vector<StateInstance*>(seats.size()), {}};
+    StateRow row{type, scope != Scope::thread, std::vector<StateInstance*>(assignments.size()), {}};
     std::map<std::uint32_t, StateInstance*> by_sharers;
-    for (const benchrun_thread_info& seat : seats) {
-      const auto& used = benchmark.members[seat.member_index].states;
+    for (const benchrun_thread_info& assignment : assignments) {
+      const auto& used = benchmark.members[assignment.member_index].states;
       if (std::find(used.begin(), used.end(), type) == used.end()) continue;
-      const std::uint32_t sharers = scope == Scope::thread  ? seat.index
-                                    : scope == Scope::group ? seat.group_index
+      const std::uint32_t sharers = scope == Scope::thread  ? assignment.index
+                                    : scope == Scope::group ? assignment.group_index
                                                             : 0;
       StateInstance*& instance = by_sharers[sharers];
       if (instance == nullptr) {
         instance = row.instances.emplace_back(std::make_unique<StateInstance>()).get();
-        instance->owner = seat.index;
+        instance->owner = assignment.index;
       }
-      row.by_thread[seat.index] = instance;
+      row.by_thread[assignment.index] = instance;
     }
     rows.push_back(std::move(row));
   }

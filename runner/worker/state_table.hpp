@@ -35,7 +35,7 @@ struct StateRow {
 
 // In the order of setup.
 std::vector<StateRow> lay_out_states(const Benchmark& benchmark,
-                                     const std::vector<benchrun_thread_info>& seats,
+                                     const std::vector<benchrun_thread_info>& assignments,
                                      const ScopeOverrides& overrides);
 
 }  // namespace benchrun::runner

@@ -4,25 +4,27 @@
 #include <system_error>
 #include <thread>
 
-#include "worker/affinity.hpp"
+#include "os/affinity.hpp"
 #include "worker/calibration.hpp"
 #include "worker/cause.hpp"
 
 namespace benchrun::runner {
 
-Trial::Trial(Stage& stage, std::span<const std::unique_ptr<Probe>> probes)
-    : stage_(stage), probes_(probes), leaving_(static_cast<std::uint32_t>(stage.seats.size())) {
-  for (const benchrun_thread_info& seat : stage.seats) {
-    threads_.push_back(std::make_unique<TrialThread>(*this, stage, seat.index));
+Trial::Trial(TrialState& trial_state, std::span<const std::unique_ptr<Probe>> probes)
+    : trial_state_(trial_state),
+      probes_(probes),
+      leaving_(static_cast<std::uint32_t>(trial_state.assignments.size())) {
+  for (const benchrun_thread_info& assignment : trial_state.assignments) {
+    threads_.push_back(std::make_unique<TrialThread>(*this, trial_state, assignment.index));
   }
 }
 
 void Trial::run() {
-  stage_.enter(Phase::setup);
-  const auto& members = stage_.benchmark.members;
+  trial_state_.enter(Phase::setup);
+  const auto& members = trial_state_.benchmark.members;
   if (std::any_of(members.begin(), members.end(),
                   [](const Member& m) { return m.has(BENCHRUN_POLLS_STOP_FLAG); })) {
-    timer_.emplace([this] { stage_.set_stopping(true); });
+    timer_.emplace([this] { trial_state_.set_stopping(true); });
   }
 
   std::vector<std::thread> others;
@@ -31,23 +33,24 @@ void Trial::run() {
     for (std::uint32_t index = 1; index < threads_.size(); ++index)
       others.emplace_back(&Trial::run_thread, this, index);
   } catch (const std::exception& error) {
-    stage_.fail("cannot start thread " + std::to_string(others.size() + 2) + ": " + cause_of(error));
+    trial_state_.fail("cannot start thread " + std::to_string(others.size() + 2) + ": " + cause_of(error));
     leaving_.break_up();
   }
   run_thread(0);
   for (std::thread& other : others) other.join();
-  confine_thread(stage_.request.cpus);
-  if (!stage_.failed()) return;
+  confine_thread(trial_state_.request.cpus);
+  if (!trial_state_.failed()) return;
 
   // After a failure nothing is torn down, so threads that a state started may still be using it.
-  for (const StateRow& row : stage_.states) {
+  for (const StateRow& row : trial_state_.states) {
     for (const auto& instance : row.instances) static_cast<void>(instance->block.release());
   }
 }
 
 void Trial::tear_down_if_skipped(std::uint32_t index) {
-  if (!leaving_.meet([this] { skipped_ = stage_.ended() && !stage_.failed(); }) || !skipped_) return;
-  for (auto row = stage_.states.rbegin(); row != stage_.states.rend(); ++row) {
+  if (!leaving_.meet([this] { skipped_ = trial_state_.ended() && !trial_state_.failed(); }) || !skipped_)
+    return;
+  for (auto row = trial_state_.states.rbegin(); row != trial_state_.states.rend(); ++row) {
     threads_[index]->abandon(*row);
     if (!leaving_.meet()) return;
   }
@@ -55,7 +58,7 @@ void Trial::tear_down_if_skipped(std::uint32_t index) {
 
 void Trial::run_thread(std::uint32_t index) noexcept try {
   // A lone thread keeps the whole set, for the sake of threads that the benchmark starts itself.
-  const std::span cpus = stage_.request.cpus;
+  const std::span cpus = trial_state_.request.cpus;
   if (!cpus.empty() && threads_.size() > 1) confine_thread(cpus.subspan(index % cpus.size(), 1));
   for (const auto& probe : probes_) {
     const std::scoped_lock lock(attaching_);
@@ -64,29 +67,29 @@ void Trial::run_thread(std::uint32_t index) noexcept try {
   threads_[index]->live();
   tear_down_if_skipped(index);
 } catch (const std::exception& error) {
-  stage_.fail(cause_of(error));
+  trial_state_.fail(cause_of(error));
   leaving_.break_up();
 }
 
 void Trial::advance() noexcept try {
   if (timer_) timer_->disarm();
-  if (window_ && stage_.role == Stage::Role::measured) report_window();
+  if (window_ && trial_state_.role == TrialState::Role::measured) report_window();
   window_ = next_window();
-  if (!window_) return stage_.enter(Phase::teardown);
+  if (!window_) return trial_state_.enter(Phase::teardown);
 
   ++windows_begun_;
-  stage_.enter(window_->warmup ? Phase::warmup : Phase::measurement, window_->duration_ns);
+  trial_state_.enter(window_->warmup ? Phase::warmup : Phase::measurement, window_->duration_ns);
   ready_ = finished_ = 0;
   // As in JMH, a single shot has no deadline to wait for.
-  stage_.set_stopping(window_->calls != 0 && stage_.spec.id.mode == Mode::ss);
-  if (stage_.ended()) stage_.set_stopping(true);
+  trial_state_.set_stopping(window_->calls != 0 && trial_state_.spec.id.mode == Mode::ss);
+  if (trial_state_.ended()) trial_state_.set_stopping(true);
   if (!window_->warmup) {
     for (const auto& probe : probes_) probe->begin_window();
   }
   window_start_cpu_ns_ = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
   window_start_ns_ = read_clock_ns();
 } catch (const std::exception& error) {
-  stage_.fail(cause_of(error));
+  trial_state_.fail(cause_of(error));
 }
 
 void Trial::announce_ready() {
@@ -96,7 +99,7 @@ void Trial::announce_ready() {
 }
 
 void Trial::announce_finished() {
-  if (++finished_ == threads_.size()) stage_.set_stopping(true);
+  if (++finished_ == threads_.size()) trial_state_.set_stopping(true);
 }
 
 void Trial::report_window() {
@@ -105,29 +108,29 @@ void Trial::report_window() {
   reading.process_cpu_ns = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - window_start_cpu_ns_;
   if (!window_->warmup) {
     for (const auto& probe : probes_) probe->end_window(reading.probes);
-    if (window_->closes_iteration) reading.baseline_ns = baseline_call_ns(stage_);
+    if (window_->closes_iteration) reading.baseline_ns = baseline_call_ns(trial_state_);
   }
   for (const auto& thread : threads_) reading.threads.push_back(thread->reading());
   if (window_->calls_per_sample != 0) {
-    std::vector<stats::Histogram> by_member(stage_.benchmark.members.size());
+    std::vector<stats::Histogram> by_member(trial_state_.benchmark.members.size());
     for (const auto& thread : threads_)
       by_member[thread->thread->member_index].add(thread->meter().histogram());
     for (const stats::Histogram& histogram : by_member) reading.histograms.push_back(histogram.bins());
   }
-  stage_.link.send(std::move(reading));
+  trial_state_.link.send(std::move(reading));
 }
 
 Direction Trial::next_window() {
-  const bool measured = stage_.role == Stage::Role::measured;
-  if (measured && stage_.request.directed) return stage_.link.await_direction();
+  const bool measured = trial_state_.role == TrialState::Role::measured;
+  if (measured && trial_state_.request.directed) return trial_state_.link.await_direction();
 
-  const Settings& settings = stage_.spec.settings;
+  const Settings& settings = trial_state_.spec.settings;
   Window window{.warmup = windows_begun_ < settings.warmup.count};
   const std::int64_t index = window.warmup ? windows_begun_ : windows_begun_ - settings.warmup.count;
   if (!window.warmup && (!measured || index >= settings.measurement.count)) return std::nullopt;
 
   const IterationSettings& iteration = window.warmup ? settings.warmup : settings.measurement;
-  const Mode mode = stage_.spec.id.mode;
+  const Mode mode = trial_state_.spec.id.mode;
   window.iteration = index;
   window.duration_ns = mode == Mode::ss ? 0 : iteration.time.ns;
   window.calls = mode == Mode::ss ? iteration.batch_size : 0;

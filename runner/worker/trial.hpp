@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "profilers/probe.hpp"
-#include "worker/stage.hpp"
 #include "worker/stop_timer.hpp"
+#include "worker/trial_state.hpp"
 #include "worker/trial_thread.hpp"
 
 namespace benchrun::runner {
@@ -17,7 +17,7 @@ namespace benchrun::runner {
 // All iterations of one benchmark in this process, on one fixed set of threads.
 class Trial {
  public:
-  Trial(Stage& stage, std::span<const std::unique_ptr<Probe>> probes);
+  Trial(TrialState& trial_state, std::span<const std::unique_ptr<Probe>> probes);
 
   // The calling thread is the first benchmark thread, so a one-thread benchmark has a one-thread process.
   void run();
@@ -27,7 +27,7 @@ class Trial {
   bool has_window() const { return window_.has_value(); }
   const Window& window() const { return *window_; }
 
-  bool starts_together() const { return stage_.spec.settings.sync_iterations || window_->calls != 0; }
+  bool starts_together() const { return trial_state_.spec.settings.sync_iterations || window_->calls != 0; }
   void announce_ready();
   void announce_finished();
   bool all_ready() const { return ready_ == threads_.size(); }
@@ -39,12 +39,12 @@ class Trial {
   void report_window();
   Direction next_window();
 
-  Stage& stage_;
+  TrialState& trial_state_;
   std::span<const std::unique_ptr<Probe>> probes_;
   std::vector<std::unique_ptr<TrialThread>> threads_;
   std::optional<StopTimer> timer_;
   std::mutex attaching_;
-  Rendezvous leaving_;  // unlike the stage's, a skip does not break it
+  ThreadBarrier leaving_;  // unlike the trial_state's, a skip does not break it
   bool skipped_ = false;
   Direction window_;
   std::int64_t windows_begun_ = 0;

@@ -9,10 +9,10 @@
 
 namespace benchrun::runner {
 
-TrialThread::TrialThread(Trial& trial, Stage& stage, std::uint32_t thread_index)
-    : Context(stage, thread_index),
+TrialThread::TrialThread(Trial& trial, TrialState& trial_state, std::uint32_t thread_index)
+    : Context(trial_state, thread_index),
       trial_(trial),
-      member_(stage.benchmark.members[thread->member_index]),
+      member_(trial_state.benchmark.members[thread->member_index]),
       meter_(member_) {}
 
 void TrialThread::live() {
@@ -23,9 +23,9 @@ void TrialThread::live() {
   }
   call_run(member_);
   meter_.stop_clock();
-  if (step_ != Step::finished) stage_.fail("its `run` returned before next_batch told it to");
+  if (step_ != Step::finished) trial_state_.fail("its `run` returned before next_batch told it to");
   // What `run` does after its loop may still use the states.
-  if (stage_.rendezvous.meet([this] { stage_.enter(Phase::teardown); })) tear_down_trial();
+  if (trial_state_.barrier.meet([this] { trial_state_.enter(Phase::teardown); })) tear_down_trial();
 }
 
 ThreadReading TrialThread::reading() const {
@@ -39,16 +39,16 @@ ThreadReading TrialThread::reading() const {
 }
 
 std::uint64_t TrialThread::on_next_batch(std::uint64_t calls_made) {
-  if (stage_.ended()) return finish();
+  if (trial_state_.ended()) return finish();
   if (step_ == Step::timed) {
     if (calls_made == 0) {
-      stage_.fail("it reported a batch of no calls; pass next_batch the number of calls made");
+      trial_state_.fail("it reported a batch of no calls; pass next_batch the number of calls made");
       return finish();
     }
-    if (const std::uint64_t calls = meter_.next_batch(calls_made, stage_.stopping())) return calls;
+    if (const std::uint64_t calls = meter_.next_batch(calls_made, trial_state_.stopping())) return calls;
 
     end_timing();
-    if (stage_.ended()) return finish();
+    if (trial_state_.ended()) return finish();
   }
   return move_on();
 }
@@ -58,10 +58,10 @@ void TrialThread::end_timing() {
   for (Counter& counter : counters_) counter.value = counter.get();
   const ThreadReading& timed = meter_.reading();
   if (timed.spans == 0 && !member_.has(BENCHRUN_MANUAL_TIME)) {
-    return stage_.fail("it declares BENCHRUN_OWN_SPANS, but never started the clock");
+    return trial_state_.fail("it declares BENCHRUN_OWN_SPANS, but never started the clock");
   }
   if (member_.has(BENCHRUN_MANUAL_TIME) && !meter_.was_given_time()) {
-    return stage_.fail("it is scored by manual time, but its calls added none");
+    return trial_state_.fail("it is scored by manual time, but its calls added none");
   }
   // Nearly as dense as the timed calls, so that the others feel the same contention, but quicker to end.
   const bool one_by_one = member_.has(BENCHRUN_POLLS_STOP_FLAG) || timed.spans == 0;
@@ -86,7 +86,7 @@ std::uint64_t TrialThread::move_on() {
   while (trial_.starts_together() && !trial_.all_ready()) {
     // With more threads than CPUs, those that are not ready yet need this one's turn.
     sched_yield();
-    if (stage_.ended()) return finish();
+    if (trial_state_.ended()) return finish();
     if (makes_untimed_calls()) return untimed_batch();
   }
   batch_flags &= ~BENCHRUN_BATCH_UNTIMED;
@@ -97,7 +97,7 @@ std::uint64_t TrialThread::move_on() {
 }
 
 bool TrialThread::open_window() {
-  if (!stage_.rendezvous.meet([this] { trial_.advance(); }) || !trial_.has_window()) return false;
+  if (!trial_state_.barrier.meet([this] { trial_.advance(); }) || !trial_.has_window()) return false;
   const Window& window = trial_.window();
   batch_flags = window.warmup ? BENCHRUN_BATCH_WARMUP : 0;
   iteration_index = window.iteration;
@@ -106,7 +106,7 @@ bool TrialThread::open_window() {
 
 bool TrialThread::close_window() {
   batch_flags &= ~BENCHRUN_BATCH_UNTIMED;
-  if (!stage_.rendezvous.meet()) return false;
+  if (!trial_state_.barrier.meet()) return false;
   for (const Counter& counter : counters_) counter.set(counter.value);
   if (trial_.window().closes_iteration && !tear_down_iteration()) return false;
   for (Counter& counter : counters_) counter.value = counter.get();
@@ -114,7 +114,7 @@ bool TrialThread::close_window() {
 }
 
 bool TrialThread::makes_untimed_calls() const {
-  return stage_.spec.settings.sync_iterations && trial_.window().calls == 0 &&
+  return trial_state_.spec.settings.sync_iterations && trial_.window().calls == 0 &&
          !member_.has(BENCHRUN_NO_UNTIMED_CALLS);
 }
 
@@ -136,7 +136,7 @@ void TrialThread::on_start_clock() {
 void TrialThread::on_stop_clock() { meter_.stop_clock(); }
 
 void TrialThread::on_manual_time(double ns) {
-  if (!std::isfinite(ns) || ns < 0) return stage_.fail("its manual time is negative or not finite");
+  if (!std::isfinite(ns) || ns < 0) return trial_state_.fail("its manual time is negative or not finite");
   if (step_ == Step::timed) meter_.add_manual_time(ns);
 }
 

@@ -13,7 +13,7 @@ class Trial;
 // each request for a batch moves along.
 class alignas(128) TrialThread final : public Context {
  public:
-  TrialThread(Trial& trial, Stage& stage, std::uint32_t thread_index);
+  TrialThread(Trial& trial, TrialState& trial_state, std::uint32_t thread_index);
 
   // Setup, all windows, teardown.
   void live();

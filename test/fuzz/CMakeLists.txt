@@ -2,9 +2,9 @@ include(GoogleTest)
 set(CMAKE_CXX_STANDARD 20)
 add_compile_options(-Wno-missing-field-initializers)
 
-# Linking the transcript's whole room would put the worker and Boost.Process into every fuzzing build.
+# Linking the fork record's whole room would put the worker and Boost.Process into every fuzzing build.
 add_library(fuzz_targets STATIC target.cpp mutation.cpp time_values.cpp parameters.cpp fork_messages.cpp
-            result_files.cpp limits_files.cpp ${PROJECT_SOURCE_DIR}/runner/launch/transcript.cpp)
+            result_files.cpp limits_files.cpp ${PROJECT_SOURCE_DIR}/runner/launch/fork_record.cpp)
 target_link_libraries(fuzz_targets PUBLIC benchrun_plan benchrun_protocol benchrun_formats benchrun::api)
 
 add_executable(fuzz_test seeded_test.cpp)

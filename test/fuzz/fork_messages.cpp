@@ -3,9 +3,9 @@
 #include <cstring>
 #include <sstream>
 
-#include "analysis/tally.hpp"
+#include "analysis/result_builder.hpp"
 #include "formats/formats.hpp"
-#include "launch/transcript.hpp"
+#include "launch/fork_record.hpp"
 #include "protocol/wire.hpp"
 #include "target.hpp"
 
@@ -69,18 +69,18 @@ TrialSpec trial_of_group() {
   return {.id = {"S.group", {{"n", "1"}}, Mode::avgt, 2}, .distribution = {1, 1}};
 }
 
-// Whatever the transcript lets through must be fit to score and to write.
-void take_as_host(const std::vector<Report>& reports) {
+// Whatever the record lets through must be fit to score and to write.
+void take_as_host(const std::vector<ForkMessage>& reports) {
   static const auto catalog = std::make_shared<const Catalog>(one_group());
   const Run run{trial_of_group(), catalog, catalog->benchmarks.data()};
-  Transcript transcript({.trial = run.trial});
+  ForkRecord record({.trial = run.trial});
   try {
-    for (const Report& report : reports) transcript.add(report);
+    for (const ForkMessage& report : reports) record.add(report);
   } catch (const ProtocolError&) {
     return;
   }
-  Tally tally(run, nullptr);
-  tally.add_fork(1, transcript.measurement);
+  ResultBuilder tally(run, nullptr);
+  tally.add_fork(1, record.measurement);
   if (!tally.has_outcome()) return;
   const Result result = tally.result();
   std::ostringstream out;
@@ -88,14 +88,14 @@ void take_as_host(const std::vector<Report>& reports) {
 }
 
 bool is_read(std::string_view bytes) {
-  return reads_whole<Report>(bytes) || reads_whole<ForkRequest>(bytes) || reads_whole<Direction>(bytes);
+  return reads_whole<ForkMessage>(bytes) || reads_whole<ForkRequest>(bytes) || reads_whole<Direction>(bytes);
 }
 
 bool check(std::string_view bytes) {
   const bool accepted = is_read(bytes);
   const std::string mended = reframed(std::string(bytes));
   if (mended != bytes) is_read(mended);
-  take_as_host(decoded<Report>(mended, mended.size()));
+  take_as_host(decoded<ForkMessage>(mended, mended.size()));
   return accepted;
 }
 
@@ -108,13 +108,14 @@ std::vector<std::string> seeds() {
                              .label = "note",
                              .profiles = {{"stack", "\0\xff"s}},
                              .libraries = {{"libc.so.6", "ab12"}}};
-  return {frames_of<Report>({one_group()}),
-          frames_of<Report>({WindowReading{.warmup = true, .threads = {reader, writer}}, timed, summary}),
-          frames_of<Report>({sampled, sampled, summary}),
-          frames_of<Report>({timed, Ending{false, "no such table", "setup"}}),
-          frames_of<ForkRequest>(
-              {{.plugin_path = "p.so", .args = {"-x"}, .trial = trial_of_group(), .cpus = {0}}}),
-          frames_of<Direction>({Window{.calls = 100}, std::nullopt})};
+  return {
+      frames_of<ForkMessage>({one_group()}),
+      frames_of<ForkMessage>({WindowReading{.warmup = true, .threads = {reader, writer}}, timed, summary}),
+      frames_of<ForkMessage>({sampled, sampled, summary}),
+      frames_of<ForkMessage>({timed, EarlyEnd{false, "no such table", "setup"}}),
+      frames_of<ForkRequest>(
+          {{.plugin_path = "p.so", .args = {"-x"}, .trial = trial_of_group(), .cpus = {0}}}),
+      frames_of<Direction>({Window{.calls = 100}, std::nullopt})};
 }
 
 }  // namespace

@@ -7,10 +7,10 @@
 #include "analysis/limits.hpp"
 #include "analysis/merge.hpp"
 #include "analysis/recompute.hpp"
+#include "base/utf8.hpp"
 #include "formats/formats.hpp"
-#include "formats/json_input.hpp"
-#include "formats/read_results.hpp"
-#include "formats/utf8.hpp"
+#include "formats/read/json_input.hpp"
+#include "formats/read/result_file.hpp"
 #include "target.hpp"
 
 namespace benchrun::runner::fuzz {
@@ -41,11 +41,11 @@ void use(Results results) {
   require_every_format(results);
   if (results.empty()) return;
   require_every_format(
-      ComparisonReport{.comparisons = {compare_results(results.front(), results.back(), "", 0.02, 0.01)}});
+      ComparisonDocument{.comparisons = {compare_results(results.front(), results.back(), "", 0.02, 0.01)}});
   if (const auto limits = suggest_limits(results, 0.25); !limits.empty()) require_limits_read_back(limits);
 }
 
-void use(const ComparisonReport& report) {
+void use(const ComparisonDocument& report) {
   require_every_format(merge_comparisons({{"file", report}}).report);
 }
 

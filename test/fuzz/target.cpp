@@ -4,8 +4,8 @@
 
 #include <stdexcept>
 
-#include "formats/utf8.hpp"
-#include "model/descriptor.hpp"
+#include "base/utf8.hpp"
+#include "os/descriptor.hpp"
 
 namespace benchrun::runner::fuzz {
 

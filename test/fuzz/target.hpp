@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 #include "model/limit.hpp"
 
 namespace benchrun::runner::fuzz {

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 #include "options/values.hpp"
 #include "target.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <vector>
 
+#include "base/text.hpp"
 #include "formats/formats.hpp"
-#include "model/text.hpp"
 #include "options/manual/manual.hpp"
 #include "options/option_table.hpp"
 

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 #include "profilers/kinds.hpp"
 
 namespace benchrun::runner {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "formats/text_values.hpp"
-#include "model/error.hpp"
+#include "base/error.hpp"
+#include "base/text_values.hpp"
 #include "profilers/asm/objdump.hpp"
 #include "profilers/sampling/heaviest.hpp"
 #include "profilers/sampling/sampling_profiler.hpp"

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 #include "profilers/profiler.hpp"
 
 namespace benchrun::runner {

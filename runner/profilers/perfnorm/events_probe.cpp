@@ -10,7 +10,7 @@
 #include <cstring>
 #include <map>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace benchrun::runner {
 namespace {

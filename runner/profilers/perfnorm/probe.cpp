@@ -2,7 +2,7 @@
 #include <set>
 #include <stdexcept>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 #include "profilers/perfnorm/events.hpp"
 #include "profilers/probes.hpp"
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 #include "profilers/counting/notes.hpp"
 #include "profilers/kinds.hpp"
 #include "profilers/perfnorm/events.hpp"

@@ -11,8 +11,8 @@ namespace benchrun::runner {
 inline constexpr ProfilerOption frequency_option{
     "frequency", "1999", "Samples per second of CPU time", ProfilerOption::Type::number, 1000, 20'000};
 
-// Report makes the text, from at least one sample.
-template <std::string (*Report)(const Samples&, const ProfilerChoice&, const RunId&)>
+// ForkMessage makes the text, from at least one sample.
+template <std::string (*ForkMessage)(const Samples&, const ProfilerChoice&, const RunId&)>
 class SamplingProfiler : public PlainProfiler {
  public:
   using PlainProfiler::PlainProfiler;
@@ -39,7 +39,7 @@ class SamplingProfiler : public PlainProfiler {
       std::string report = samples_.summary();
       // The scores are still to be saved, so nothing may escape.
       try {
-        if (samples_.count != 0) report += Report(samples_, choice_, result.id);
+        if (samples_.count != 0) report += ForkMessage(samples_, choice_, result.id);
       } catch (const std::exception& error) {
         result.warnings.push_back(
             {"profile-incomplete", "-prof " + choice_.name + ": " + error.what() +

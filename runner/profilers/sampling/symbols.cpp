@@ -6,8 +6,8 @@
 
 #include <cstdlib>
 
-#include "formats/text_values.hpp"
-#include "formats/utf8.hpp"
+#include "base/text_values.hpp"
+#include "base/utf8.hpp"
 
 namespace benchrun::runner {
 namespace {

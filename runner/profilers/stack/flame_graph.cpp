@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <ostream>
 
-#include "formats/utf8.hpp"
+#include "base/utf8.hpp"
 #include "profilers/sampling/symbols.hpp"
 
 namespace benchrun::runner {

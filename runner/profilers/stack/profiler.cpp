@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <set>
 
-#include "formats/output_file.hpp"
-#include "formats/text_values.hpp"
-#include "model/error.hpp"
+#include "base/error.hpp"
+#include "base/text_values.hpp"
+#include "os/output_file.hpp"
 #include "profilers/sampling/heaviest.hpp"
 #include "profilers/sampling/sampling_profiler.hpp"
 #include "profilers/sampling/symbols.hpp"

@@ -76,7 +76,7 @@ TEST(MergeResults, StillSeesARepeatInAFileThatWasMergedBefore) {
   EXPECT_EQ(merge_results({{"both", first.results}}).problems.size(), 1U);
 }
 
-ComparisonReport comparison_shard(int index, int count, Verdict verdict) {
+ComparisonDocument comparison_shard(int index, int count, Verdict verdict) {
   return {.base_side = {.source = "base.so", .plugins = {{.path = "base.so"}}},
           .comparisons = {{.id = {"S." + std::to_string(index)}, .verdict = verdict}},
           .added = {{"S.new"}},

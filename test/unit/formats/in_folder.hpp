@@ -7,7 +7,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 
 namespace benchrun::runner {
 

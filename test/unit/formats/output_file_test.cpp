@@ -1,4 +1,4 @@
-#include "formats/output_file.hpp"
+#include "os/output_file.hpp"
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -8,7 +8,7 @@
 #include <csignal>
 
 #include "in_folder.hpp"
-#include "model/descriptor.hpp"
+#include "os/descriptor.hpp"
 
 namespace benchrun::runner {
 namespace {

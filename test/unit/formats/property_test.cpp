@@ -1,5 +1,5 @@
 #include "formats/formats.hpp"
-#include "formats/read_results.hpp"
+#include "formats/read/result_file.hpp"
 #include "in_folder.hpp"
 #include "random_results.hpp"
 

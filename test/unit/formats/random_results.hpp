@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "formats/formats.hpp"
-#include "formats/read_results.hpp"
+#include "formats/read/result_file.hpp"
 
 namespace benchrun::runner {
 
@@ -17,7 +17,7 @@ inline std::string rendered(const Format& format, const ResultFile& file) {
   if (const auto* results = std::get_if<std::vector<Result>>(&file)) {
     format.write_results(out, *results, {});
   } else if (format.write_comparison != nullptr) {
-    format.write_comparison(out, std::get<ComparisonReport>(file), {});
+    format.write_comparison(out, std::get<ComparisonDocument>(file), {});
   }
   return out.str();
 }
@@ -35,7 +35,7 @@ class RandomResults {
 
   std::vector<Result> results() { return list(&RandomResults::result); }
 
-  ComparisonReport report() {
+  ComparisonDocument report() {
     return {coin(),
             side(),
             side(),

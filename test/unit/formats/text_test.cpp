@@ -1,9 +1,9 @@
 #include <cmath>
 
+#include "base/text_values.hpp"
+#include "base/utf8.hpp"
 #include "formats/formats.hpp"
-#include "formats/input_text.hpp"
-#include "formats/text_values.hpp"
-#include "formats/utf8.hpp"
+#include "formats/read/input_text.hpp"
 #include "in_folder.hpp"
 
 namespace benchrun::runner {

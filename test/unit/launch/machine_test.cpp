@@ -1,17 +1,17 @@
-#include "launch/machine.hpp"
+#include "os/machine.hpp"
 
 #include <gtest/gtest.h>
 
 #include <fstream>
 
-#include "launch/janitor.hpp"
+#include "launch/fork_cleaner.hpp"
 
 namespace benchrun::runner {
 namespace {
 
 std::optional<double> quota_with(const NamedValues& files) {
-  Janitor janitor;
-  const std::filesystem::path root = janitor.make_folder();
+  ForkCleaner cleaner;
+  const std::filesystem::path root = cleaner.make_folder();
   for (const auto& [path, text] : files) {
     std::filesystem::create_directories((root / path).parent_path());
     std::ofstream(root / path) << text << '\n';

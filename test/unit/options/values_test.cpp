@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "options/option_table.hpp"
 #include "stats/random.hpp"
 

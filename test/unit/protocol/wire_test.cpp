@@ -7,15 +7,15 @@ namespace {
 
 std::string some_frames() {
   std::string frames;
-  encode<Report>(Catalog{.plugin = {.path = "p.so", .optimized = true},
-                         .benchmarks = {{.name = std::string("a\0\xff", 3),
-                                         .params = {{"n", {"1", ""}, ParamType::real}}}}},
-                 frames);
-  encode<Report>(
+  encode<ForkMessage>(Catalog{.plugin = {.path = "p.so", .optimized = true},
+                              .benchmarks = {{.name = std::string("a\0\xff", 3),
+                                              .params = {{"n", {"1", ""}, ParamType::real}}}}},
+                      frames);
+  encode<ForkMessage>(
       WindowReading{.threads = {{.calls = 7, .ns = 2.5, .counters = {{"c", CounterKind::events, 3}}}},
                     .histograms = {{{1.0, 2}}}},
       frames);
-  encode<Report>(Ending{true, "why", "setup"}, frames);
+  encode<ForkMessage>(EarlyEnd{true, "why", "setup"}, frames);
   return frames;
 }
 
@@ -26,7 +26,7 @@ TEST(Wire, MessagesSurviveBeingCutAnywhere) {
     std::string again;
     for (std::size_t at = 0; at < frames.size(); at += piece) {
       reader.feed(std::string_view(frames).substr(at, piece));
-      for (Report report; reader.next(report);) encode(report, again);
+      for (ForkMessage report; reader.next(report);) encode(report, again);
     }
     ASSERT_EQ(again, frames);
   }
@@ -35,7 +35,7 @@ TEST(Wire, MessagesSurviveBeingCutAnywhere) {
 TEST(Wire, RubbishIsRefusedAtItsFirstByte) {
   FrameReader reader;
   reader.feed("x");
-  Report report;
+  ForkMessage report;
   EXPECT_THROW(reader.next(report), ProtocolError);
 }
 

@@ -1,0 +1,144 @@
+#include "analysis/result_builder.hpp"
+
+#include <algorithm>
+
+#include "stats/sample.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+constexpr std::pair<const char*, double> sample_percentiles[] = {
+    {"p0.00", 0},  {"p0.50", 50},    {"p0.90", 90},      {"p0.95", 95},
+    {"p0.99", 99}, {"p0.999", 99.9}, {"p0.9999", 99.99}, {"p1.00", 100}};
+
+IterationFacts facts_of(const IterationSettings& settings, Mode mode) {
+  return {settings.count, mode == Mode::ss || settings.time.ns == 0 ? "single-shot" : to_text(settings.time),
+          settings.batch_size};
+}
+
+// The newest fork's list, made if need be: a metric may first appear in a later fork.
+template <class List>
+auto& newest(List& forks, std::size_t count) {
+  forks.resize(count);
+  return forks.back();
+}
+
+// Percentiles come from the whole run's samples, never from averaging those of its iterations.
+void add_percentiles(const Metric& sampled, const std::string& prefix,
+                     std::map<std::string, Metric>& secondary) {
+  std::vector<std::vector<stats::Sample>> iterations;
+  for (const auto& fork : sampled.histograms) iterations.emplace_back(fork.begin(), fork.end());
+  const stats::Sample all(pooled_bins(sampled));
+  for (const auto& [label, rank] : sample_percentiles) {
+    Metric metric{.unit = sampled.unit, .score = all.percentile(rank), .count = 1};
+    metric.percentiles.fill(metric.score);
+    for (const auto& fork : iterations) {
+      metric.raw.emplace_back();
+      for (const stats::Sample& iteration : fork) metric.raw.back().push_back(iteration.percentile(rank));
+    }
+    secondary.emplace(prefix + label, std::move(metric));
+  }
+}
+
+// In result files, a secondary has a score for each iteration and no histogram.
+void replace_histograms_by_means(Metric& metric) {
+  for (const auto& fork : std::exchange(metric.histograms, {})) {
+    metric.raw.emplace_back();
+    for (const Bins& bins : fork) metric.raw.back().push_back(stats::Sample(bins).mean());
+  }
+}
+
+}  // namespace
+
+bool is_percentile(std::string_view label) {
+  label.remove_prefix(label.rfind(':') + 1);
+  return std::any_of(std::begin(sample_percentiles), std::end(sample_percentiles),
+                     [label](const auto& percentile) { return label == percentile.first; });
+}
+
+ResultBuilder::ResultBuilder(const Run& run, std::shared_ptr<const InvocationFacts> invocation) : run_(run) {
+  const TrialSpec& trial = run.trial;
+  result_.id = trial.id;
+  result_.forks = trial.settings.forks;
+  result_.warmup = facts_of(trial.settings.warmup, trial.id.mode);
+  result_.measurement = facts_of(trial.settings.measurement, trial.id.mode);
+  result_.ops_per_invocation = trial.settings.ops_per_invocation;
+  result_.primary.unit = score_unit(trial);
+  result_.position = run.position;
+  result_.invocation = std::move(invocation);
+  result_.plugin = {run.catalog, &run.catalog->plugin};
+}
+
+void ResultBuilder::add_fork(int number, const ForkMeasurement& fork) {
+  if (fork.skip_reason) result_.skip_reason = fork.skip_reason;
+  if (fork.failure) {
+    result_.failure = fork.failure;
+    result_.failure->fork = number;
+  }
+  if (!fork.summary || number < 0) return;
+
+  ++forks_;
+  result_.label = fork.summary->label;
+  result_.warmup_scores.emplace_back();
+  for (const WindowReading& window : fork.windows) {
+    if (window.warmup) {
+      result_.warmup_scores.back().push_back(window_score(run_.trial, window));
+    } else {
+      add_iteration(window, *fork.summary);
+    }
+  }
+  inputs_.add_fork(run_, fork);
+}
+
+void ResultBuilder::add_iteration(const WindowReading& window, const TrialSummary& summary) {
+  const TrialSpec& trial = run_.trial;
+  const auto add_score = [&](Metric& metric, std::optional<std::size_t> member) {
+    if (!window.histograms.empty()) {
+      newest(metric.histograms, forks_).push_back(window_bins(trial, window, member));
+    } else {
+      newest(metric.raw, forks_).push_back(window_score(trial, window, member));
+    }
+  };
+  add_score(result_.primary, std::nullopt);
+
+  std::set<std::string> taken;
+  const std::vector<MemberInfo>& members = run_.benchmark->members;
+  for (std::size_t i = 0; members.size() > 1 && i < members.size(); ++i) {
+    if (trial.distribution[i] > 0)
+      add_score(secondary(members[i].name, result_.primary.unit, Pooling::mean, taken), i);
+  }
+  for (const SecondaryValue& value : secondary_values(trial, window, summary.metrics)) {
+    newest(secondary(value.label, value.unit, value.pooling, taken).raw, forks_).push_back(value.value);
+  }
+  cpu_ns_sum_ += run_.benchmark->manual_time ? not_a_number : cpu_ns_per_op(trial, window);
+  ++iterations_;
+}
+
+Metric& ResultBuilder::secondary(std::string label, const std::string& unit, Pooling pooling,
+                                 std::set<std::string>& taken) {
+  // A counter may be named like a declared or profiled metric; they must not share a row.
+  while (!taken.insert(label).second) label += "'";
+  Metric& metric = result_.secondary[label];
+  metric.unit = unit;
+  poolings_[label] = pooling;
+  return metric;
+}
+
+Result ResultBuilder::result() const {
+  Result result = result_;
+  result.cpu_ns_per_op = cpu_ns_sum_ / static_cast<double>(iterations_);
+  summarize(result.primary);
+
+  std::map<std::string, Metric> derived;
+  if (!result.primary.histograms.empty()) add_percentiles(result.primary, "", derived);
+  for (auto& [label, metric] : result.secondary) {
+    summarize(metric, poolings_.at(label));
+    if (metric.histograms.empty()) continue;
+    add_percentiles(metric, label + ":", derived);
+    replace_histograms_by_means(metric);
+  }
+  result.secondary.merge(derived);
+  return result;
+}
+
+}  // namespace benchrun::runner

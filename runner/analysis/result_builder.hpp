@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+
+#include "analysis/scores.hpp"
+#include "analysis/warning_inputs.hpp"
+#include "model/result.hpp"
+
+namespace benchrun::runner {
+
+// Whether this is the label of a percentile of sampled times, such as "p0.99" or "read:p0.99".
+bool is_percentile(std::string_view label);
+
+// Gathers the forks of one run into its result.
+class ResultBuilder {
+ public:
+  // `run` must outlive it.
+  ResultBuilder(const Run& run, std::shared_ptr<const InvocationFacts> invocation);
+
+  // Scores are taken only from a fork whose trial ran to its end, and never from a warmup fork.
+  void add_fork(int number, const ForkMeasurement& fork);
+
+  bool has_outcome() const { return forks_ > 0 || result_.failure || result_.skip_reason; }
+  const WarningInputs& inputs() const { return inputs_; }
+
+  // With statistics, and without warnings.
+  Result result() const;
+
+ private:
+  void add_iteration(const WindowReading& window, const TrialSummary& summary);
+  Metric& secondary(std::string label, const std::string& unit, Pooling pooling,
+                    std::set<std::string>& taken);
+
+  const Run& run_;
+  Result result_;
+  std::map<std::string, Pooling> poolings_;
+  std::size_t forks_ = 0;
+  double cpu_ns_sum_ = 0;
+  std::size_t iterations_ = 0;
+  WarningInputs inputs_;
+};
+
+}  // namespace benchrun::runner

@@ -1,0 +1,1 @@
+benchrun_room(base USES fmt::fmt)

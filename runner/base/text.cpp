@@ -1,0 +1,52 @@
+#include "base/text.hpp"
+
+#include <algorithm>
+
+namespace benchrun::runner {
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (std::size_t end = 0; end != std::string_view::npos;
+       text.remove_prefix(std::min(end + 1, text.size()))) {
+    end = text.find(separator);
+    parts.emplace_back(text.substr(0, end));
+  }
+  return parts;
+}
+
+std::string shell_quoted(std::string_view word) {
+  constexpr std::string_view harmless =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./=,:+@%";
+  if (!word.empty() && word.find_first_not_of(harmless) == std::string_view::npos) return std::string(word);
+
+  // $'...' keeps control characters off the terminal.
+  const auto is_control = [](unsigned char c) { return c < 0x20 || c == 0x7f; };
+  const bool escaped = std::any_of(word.begin(), word.end(), is_control);
+  std::string quoted = escaped ? "$'" : "'";
+  for (const unsigned char c : word) {
+    if (escaped && (is_control(c) || c == '\'' || c == '\\' || c >= 0x80)) {
+      quoted += {'\\', static_cast<char>('0' + (c >> 6)), static_cast<char>('0' + (c >> 3 & 7)),
+                 static_cast<char>('0' + (c & 7))};
+    } else if (c == '\'') {
+      quoted += "'\\''";
+    } else {
+      quoted += static_cast<char>(c);
+    }
+  }
+  return quoted + "'";
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,1 @@
+benchrun_room(console USES benchrun_plan benchrun_analysis)

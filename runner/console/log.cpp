@@ -1,0 +1,126 @@
+#include "console/log.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <cstring>
+
+#include "base/error.hpp"
+#include "base/text_values.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+bool is_capable_terminal(int descriptor) {
+  const char* kind = std::getenv("TERM");
+  return isatty(descriptor) != 0 && (kind == nullptr || std::strcmp(kind, "dumb") != 0);
+}
+
+std::size_t terminal_width() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+bool wants_colour(int descriptor) {
+  const char* refusal = std::getenv("NO_COLOR");
+  return is_capable_terminal(descriptor) && (refusal == nullptr || *refusal == '\0');
+}
+
+std::string duration_text(double seconds) {
+  if (seconds < 9.95) return fmt::format("{:.1f} s", seconds);
+  const double whole = std::round(seconds);
+  if (whole < 60) return fmt::format("{:.0f} s", whole);
+  if (whole < 3600) return fmt::format("{:.0f} min {:.0f} s", std::floor(whole / 60), std::fmod(whole, 60));
+  return fmt::format("{:.0f} hr {:.0f} min", std::floor(whole / 3600),
+                     std::floor(std::fmod(whole, 3600) / 60));
+}
+
+std::string headline(const InvocationFacts& invocation) {
+  return fmt::format("# benchrun {} on {}, {} CPUs; seed {}", invocation.version, invocation.host.cpu,
+                     invocation.host.cpus, invocation.seed);
+}
+
+Log::Log(const Options& options)
+    : verbosity_(options.verbosity),
+      path_(options.log_file.value_or("")),
+      colour_(wants_colour(STDERR_FILENO)),
+      has_bar_(is_capable_terminal(STDERR_FILENO) && verbosity_ != Verbosity::silent &&
+               options.wrap.empty()) {
+  if (path_.empty()) return;
+  file_ =
+      path_ == "-" ? fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w") : std::fopen(path_.c_str(), "we");
+  if (file_ == nullptr) throw InputError(fmt::format("cannot write '{}': {}", path_, std::strerror(errno)));
+}
+
+Log::~Log() {
+  hide_progress();
+  if (file_ != nullptr) std::fclose(file_);
+}
+
+void Log::line(std::string_view text, Tone tone) {
+  if (verbosity_ == Verbosity::silent) return;
+  std::string shown = printable(text);
+  if (file_ != nullptr) {
+    std::fprintf(file_, "%s\n", shown.c_str());
+    std::fflush(file_);
+    return;
+  }
+  if (colour_ && tone != Tone::plain)
+    shown = fmt::format("\x1b[{}m{}\x1b[0m", tone == Tone::bad ? 31 : 2, shown);
+  write_error(fmt::format("{}{}\n", mid_line_ ? "\n" : "", shown));
+}
+
+void Log::alert(std::string_view text) {
+  if (file_ != nullptr) line(text);
+  write_error(fmt::format("{}benchrun: {}\n", mid_line_ ? "\n" : "", printable(text)));
+}
+
+void Log::relay(std::string_view bytes) { write_error(bytes); }
+
+void Log::write_error(std::string_view text) {
+  if (std::exchange(bar_drawn_, false)) std::fputs("\r\x1b[K", stderr);
+  std::fwrite(text.data(), 1, text.size(), stderr);
+  if (!text.empty()) mid_line_ = text.back() != '\n';
+  draw_bar();
+}
+
+void Log::draw_bar() {
+  if (bar_.empty() || mid_line_) return;
+  std::fputs(bar_.c_str(), stderr);
+  bar_drawn_ = true;
+}
+
+void Log::show_progress(double fraction, double seconds_left, std::string_view activity) {
+  if (!has_bar_) return;
+  constexpr std::size_t cells = 20;
+  fraction = std::clamp(fraction, 0.0, 1.0);
+  const std::string filled(static_cast<std::size_t>(fraction * cells), '#');
+  bar_ = fmt::format("[{:<{}}] {:3.0f}%  {} left  {}", filled, cells, std::floor(fraction * 100),
+                     duration_text(std::max(0.0, seconds_left)), printable(activity));
+  // A bar that wraps cannot be erased. No character is wider than it has bytes.
+  std::size_t length = std::min(bar_.size(), terminal_width() - 1);
+  while (length < bar_.size() && (bar_[length] & 0xC0) == 0x80) --length;
+  bar_.resize(length);
+  write_error("");
+}
+
+void Log::hide_progress() {
+  bar_.clear();
+  write_error(mid_line_ ? "\n" : "");
+}
+
+void Log::write_table(std::string_view table) {
+  std::fwrite(table.data(), 1, table.size(), file_);
+  if (std::fflush(file_) != 0 || std::ferror(file_) != 0) {
+    throw InputError(fmt::format("cannot write '{}': {}", path_, std::strerror(errno)));
+  }
+}
+
+}  // namespace benchrun::runner

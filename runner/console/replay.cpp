@@ -1,0 +1,124 @@
+#include "console/replay.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "base/text.hpp"
+#include "base/text_values.hpp"
+#include "plan/trials.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+constexpr std::size_t tail_lines = 20;
+
+std::string compact(TimeSpan span) {
+  std::string text = to_text(span);
+  std::erase(text, ' ');
+  return text;
+}
+
+std::string escaped_param(std::string_view value) {
+  std::string escaped;
+  for (const char c : value) escaped += c == ',' || c == '\\' ? std::string{'\\', c} : std::string{c};
+  return escaped;
+}
+
+class Words {
+ public:
+  void add(std::string_view word) { text += (text.empty() ? "" : " ") + shell_quoted(word); }
+
+  template <class Value>
+  void add(std::string_view option, const Value& value) {
+    add(option);
+    add(fmt::format("{}", value));
+  }
+
+  std::string text;
+};
+
+// Only what the command line chose: the rest is in the plugin, or a default.
+void add_settings(Words& words, const Run& run, const SettingChoices& given) {
+  const Settings& settings = run.trial.settings;
+  if (given.warmup_iterations) words.add("-wi", *given.warmup_iterations);
+  if (given.warmup_time) words.add("-w", compact(settings.warmup.time));
+  if (given.warmup_batch_size) words.add("-wbs", settings.warmup.batch_size);
+  if (given.iterations) words.add("-i", settings.measurement.count);
+  if (given.time) words.add("-r", compact(settings.measurement.time));
+  if (given.batch_size) words.add("-bs", settings.measurement.batch_size);
+  if (given.ops_per_invocation) words.add("-opi", settings.ops_per_invocation);
+  if (given.thread_groups) words.add("-tg", fmt::to_string(fmt::join(run.trial.distribution, ",")));
+  if (given.sync_iterations) words.add("-si", settings.sync_iterations);
+  if (given.unit) words.add("-tu", name_of(settings.unit));
+  if (given.timeout) words.add("-to", compact(settings.timeout));
+  for (const auto& [name, value] : given.environment.variables) words.add("--env", name + "=" + value);
+  for (const std::string& library : given.environment.preload) words.add("--preload", library);
+}
+
+void add_warmups(Words& words, const Run& run, const Options& options) {
+  if (run.mixed_warmup) words.add("-wm", "MIXED");
+  std::vector<std::string> others;
+  for (const TrialSpec& trial : *run.warm_first) {
+    if (std::find(others.begin(), others.end(), trial.id.name) == others.end())
+      others.push_back(trial.id.name);
+  }
+  if (options.warmup_mode == WarmupMode::bulk) {
+    words.add("-wm", "BULK");
+    std::erase(others, run.trial.id.name);
+  }
+  for (const std::string& name : others) words.add("-wmb", name);
+}
+
+}  // namespace
+
+std::string replay_command(const Run& run, const Options& options, std::uint64_t fork_seed) {
+  const RunId& id = run.trial.id;
+  Words words;
+  words.add(program_invocation_name);
+  words.add(run.catalog->plugin.path);
+  words.add(id.name);
+  for (const auto& [name, value] : id.params) words.add("-p", name + "=" + escaped_param(value));
+  words.add("-bm", name_of(id.mode));
+  words.add("-t", id.threads);
+  words.add("-f", std::min(1, run.trial.settings.forks));
+  if (run.trial.settings.warmup_forks > 0) words.add("-wf", 0);
+  words.add("--fork-seed", fork_seed);
+  if (options.smoke) words.add("--smoke");
+  add_settings(words, run, options.settings);
+  add_warmups(words, run, options);
+
+  const std::vector<StateInfo>& states = run.benchmark->states;
+  for (const auto& [name, scope] : options.scopes) {
+    if (std::none_of(states.begin(), states.end(),
+                     [&name = name](const StateInfo& state) { return state.name == name; }))
+      continue;
+    words.add("--scope",
+              name + "=" + std::array{"thread", "group", "benchmark"}.at(static_cast<std::size_t>(scope)));
+  }
+  if (!options.pin.empty()) words.add("--pin", fmt::to_string(fmt::join(options.pin, ",")));
+  for (const std::string& profiler : options.profilers) words.add("-prof", profiler);
+  if (!options.wrap.empty()) {
+    Words wrapper;
+    for (const std::string& word : options.wrap) wrapper.add(word);
+    words.add("--wrap", wrapper.text);
+  }
+  if (!options.plugin_args.empty()) words.add("--");
+  for (const std::string& argument : options.plugin_args) words.add(argument);
+  return words.text;
+}
+
+void log_failure_details(Log& log, const ForkMeasurement& fork, const std::string& replay) {
+  if (const std::string_view output = trimmed(fork.output_tail); !output.empty()) {
+    const std::vector<std::string> lines = printable_lines(output);
+    log.line("  The end of its output:");
+    for (std::size_t i = lines.size() - std::min(lines.size(), tail_lines); i < lines.size(); ++i) {
+      log.line("  | " + lines[i], Log::Tone::faint);
+    }
+  }
+  log.line("  Replay: " + replay);
+}
+
+}  // namespace benchrun::runner

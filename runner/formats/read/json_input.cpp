@@ -1,0 +1,200 @@
+#include "formats/read/json_input.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "model/bounds.hpp"
+#include "model/result.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+using Json = nlohmann::json;
+
+std::string shortened(std::string_view text, std::size_t most = 60) {
+  return text.size() <= most ? std::string(text) : std::string(text.substr(0, most)) + "...";
+}
+
+// The library's own callback parser takes quadratic time over long lists of objects.
+class Builder : public nlohmann::json_sax<Json> {
+ public:
+  Builder(const FieldReader& read_element, const FieldReader& read_lone_object)
+      : read_element_(read_element), read_lone_object_(read_lone_object) {}
+  ~Builder() override { dismantle(root_); }
+
+  bool null() override { return add(nullptr); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(number_integer_t value) override { return add(value); }
+  bool number_unsigned(number_unsigned_t value) override { return add(value); }
+  bool number_float(number_float_t value, const string_t&) override { return add(value); }
+  bool string(string_t& value) override { return add(value); }
+  bool binary(binary_t&) override { return false; }
+  bool start_object(std::size_t) override { return open(Json::object()); }
+  bool start_array(std::size_t) override { return open(Json::array()); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+
+  bool key(string_t& name) override {
+    const auto [member, is_new] = open_.back()->emplace(name, nullptr);
+    if (!is_new) throw BadDocument(fmt::format("the key \"{}\" appears twice{}", shortened(name), where()));
+    member_ = &*member;
+    return true;
+  }
+
+  bool parse_error(std::size_t, const std::string&, const Json::exception& error) override {
+    std::string_view message = error.what();
+    message.remove_prefix(message.find("] ") + 2);  // the library's error number
+    throw BadDocument("it is not valid JSON: " + shortened(message, 240));
+  }
+
+ private:
+  // The library's destructor allocates, which would end the process once memory has run out.
+  static void dismantle(Json& json) {
+    if (!json.is_structured()) return;
+    for (Json& child : json) dismantle(child);
+    json.clear();
+  }
+
+  std::string where() const { return root_.is_array() ? fmt::format(" in [{}]", elements_) : ""; }
+
+  Json& place(Json value) {
+    if (open_.empty()) return root_ = std::move(value);
+    if (open_.back()->is_object()) return *member_ = std::move(value);
+    // A comparison is held whole, so its lists of runs are counted as they grow.
+    if (open_.size() == 2 && root_.is_object()) check_run_count(open_.back()->size() + 1);
+    return open_.back()->emplace_back(std::move(value));
+  }
+
+  bool add(Json value) {
+    if (open_.empty() || (open_.size() == 1 && root_.is_array())) {
+      throw BadDocument("it is JSON, but neither a list of results nor a comparison");
+    }
+    place(std::move(value));
+    return true;
+  }
+
+  bool open(Json container) {
+    if (open_.size() == static_cast<std::size_t>(bounds::result_file_depth)) {
+      throw BadDocument(fmt::format("it is nested deeper than {} levels{}", open_.size(), where()));
+    }
+    open_.push_back(&place(std::move(container)));
+    return true;
+  }
+
+  bool close() {
+    open_.pop_back();
+    if (open_.size() == 1 && root_.is_array()) {
+      read_element_(Field(&root_.back(), fmt::format("[{}]", elements_++)));
+      dismantle(root_);
+    } else if (open_.empty() && root_.is_object()) {
+      read_lone_object_(Field(&root_, ""));
+    }
+    return true;
+  }
+
+  const FieldReader& read_element_;
+  const FieldReader& read_lone_object_;
+  Json root_;
+  std::vector<Json*> open_;
+  Json* member_ = nullptr;
+  std::size_t elements_ = 0;
+};
+
+}  // namespace
+
+Field::operator bool() const { return value_ != nullptr && !value_->is_null(); }
+
+Field Field::operator[](const std::string& key) const {
+  const Json* member = nullptr;
+  if (*this) {
+    if (!value_->is_object()) refuse_as_not("an object");
+    if (const auto found = value_->find(key); found != value_->end()) member = &*found;
+  }
+  return {member, place_ + "." + shortened(key)};
+}
+
+const Field& Field::required() const {
+  if (value_ == nullptr) refuse("is missing");
+  return *this;
+}
+
+Field Field::item(std::size_t index) const {
+  return {&(*value_)[index], place_ + "[" + std::to_string(index) + "]"};
+}
+
+void Field::for_each(const std::function<void(const Field&)>& visit) const {
+  if (!*this) return;
+  if (!value_->is_array()) refuse_as_not("a list");
+  for (std::size_t i = 0; i < value_->size(); ++i) visit(item(i));
+}
+
+void Field::for_each_member(const std::function<void(const std::string&, const Field&)>& visit) const {
+  if (!*this) return;
+  if (!value_->is_object()) refuse_as_not("an object");
+  for (const auto& member : value_->get_ref<const Json::object_t&>())
+    visit(member.first, (*this)[member.first]);
+}
+
+std::pair<Field, Field> Field::pair() const {
+  if (!*this) return {*this, *this};
+  if (!value_->is_array() || value_->size() != 2) refuse_as_not("a list of two");
+  return {item(0), item(1)};
+}
+
+std::string Field::text() const {
+  if (!*this) return "";
+  if (!value_->is_string()) refuse_as_not("text");
+  return value_->get<std::string>();
+}
+
+std::string Field::scalar_text() const {
+  return *this && (value_->is_number() || value_->is_boolean()) ? value_->dump() : text();
+}
+
+double Field::real() const {
+  if (!*this) return not_a_number;
+  if (value_->is_number()) return value_->get<double>();
+  if (*value_ == "NaN") return not_a_number;
+  if (*value_ == "+INF" || *value_ == "Infinity") return HUGE_VAL;
+  if (*value_ == "-INF" || *value_ == "-Infinity") return -HUGE_VAL;
+  refuse_as_not("a number");
+}
+
+std::optional<bool> Field::flag() const {
+  if (!*this) return std::nullopt;
+  if (!value_->is_boolean()) refuse_as_not("true or false");
+  return value_->get<bool>();
+}
+
+std::int64_t Field::whole(std::int64_t least, std::int64_t most, std::int64_t fallback) const {
+  if (value_ == nullptr) return fallback;
+  if (value_->is_number()) {
+    const auto number = value_->get<long double>();  // holds every 64-bit integer
+    if (number >= least && number <= most && number == std::floor(number)) {
+      return static_cast<std::int64_t>(number);
+    }
+  }
+  refuse_as_not(fmt::format("a whole number from {} to {}", least, most));
+}
+
+void Field::refuse(const std::string& complaint) const { throw BadDocument(place_ + " " + complaint); }
+
+void Field::refuse_as_not(const std::string& expected) const {
+  const std::string found = value_->is_array()    ? fmt::format("a list of {}", value_->size())
+                            : value_->is_object() ? "an object"
+                                                  : shortened(value_->dump());
+  refuse("must be " + expected + ", not " + found);
+}
+
+void check_run_count(std::size_t count) {
+  if (count > bounds::runs) throw BadDocument(fmt::format("it holds more than {} runs", bounds::runs));
+}
+
+void read_json(std::istream& in, const FieldReader& read_element, const FieldReader& read_lone_object) {
+  Builder builder(read_element, read_lone_object);
+  Json::sax_parse(in, &builder);
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "formats/read/json_input.hpp"
+#include "model/comparison.hpp"
+#include "model/result.hpp"
+
+// From JSON back to the model. Unknown keys are ignored, so that later versions can add some.
+namespace benchrun::runner {
+
+void check_format_version(const Field& version);
+
+RunId read_run_id(const Field& field);
+Warning read_warning(const Field& field);
+PluginFacts read_plugin_facts(const Field& field);
+std::shared_ptr<const InvocationFacts> read_invocation_facts(const Field& field);  // null if there are none
+
+Result read_entry(const Field& entry);
+ComparisonDocument read_comparison_report(const Field& root);
+
+inline std::array<double, 2> read_interval(const Field& field) {
+  const auto [low, high] = field.pair();
+  return {low.real(), high.real()};
+}
+
+}  // namespace benchrun::runner

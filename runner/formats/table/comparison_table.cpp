@@ -1,0 +1,134 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "base/text_values.hpp"
+#include "formats/table/parts.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+Tone tone_of(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::failed:
+    case Verdict::slower:
+      return Tone::bad;
+    case Verdict::unresolved:
+      return Tone::doubtful;
+    case Verdict::faster:
+      return Tone::good;
+    case Verdict::skipped:
+      return Tone::quiet;
+    case Verdict::same:
+      break;
+  }
+  return Tone::plain;
+}
+
+std::string known_score(double score) { return std::isnan(score) ? "" : score_text(score); }
+
+std::string change_text(double change) {
+  if (std::isnan(change)) return "";
+  return (change > 0 && std::isfinite(100 * change) ? "+" : "") + percent_text(change);
+}
+
+std::string interval_text(const std::array<double, 2>& ends) {
+  if (std::isnan(ends[0]) || std::isnan(ends[1])) return "";
+  return "[" + change_text(ends[0]) + ", " + change_text(ends[1]) + "]";
+}
+
+std::string verdict_text(const Comparison& row) {
+  const std::string verdict(name_of(row.verdict));
+  return row.failed_side.empty() ? verdict : verdict + " (" + printable(row.failed_side) + ")";
+}
+
+std::string subject_of(const Comparison& row) {
+  RunId id = row.id;
+  id.name = metric_name(row.id, row.metric);
+  return to_text(id);
+}
+
+Grid grid_of(const std::vector<Comparison>& rows) {
+  IdentityColumns identity;
+  for (const Comparison& row : rows) {
+    identity.include(row.id);
+    if (row.base_id) identity.include(*row.base_id);
+  }
+  Grid table = identity.table_with({{.heading = "Pairs", .align = Align::right, .optional = true},
+                                    {"Base", Align::right},
+                                    {"New", Align::right},
+                                    {"Units", Align::right},
+                                    {"Change", Align::right},
+                                    {"99% interval", Align::right},
+                                    {.heading = "Verdict", .verdict = true}});
+  for (const Comparison& row : rows) {
+    table.rows.push_back(
+        identity.row_with(row.base_id.value_or(row.id), row.id, row.metric,
+                          {row.pairs.empty() ? "" : std::to_string(row.pairs.size()),
+                           known_score(row.base_score), known_score(row.new_score), printable(row.unit),
+                           change_text(row.change), interval_text(row.change_confidence), verdict_text(row)},
+                          tone_of(row.verdict)));
+  }
+  drop_empty_columns(table);
+  return table;
+}
+
+std::string summary_of(const ComparisonDocument& report) {
+  std::map<Verdict, std::size_t> counts;
+  std::set<double> thresholds;
+  for (const Comparison& row : report.comparisons) {
+    ++counts[row.verdict];
+    if (!std::isnan(row.threshold)) thresholds.insert(row.threshold);
+  }
+  std::string tally;
+  const auto add = [&tally](std::size_t count, std::string_view word) {
+    if (count > 0) tally += fmt::format("{}{} {}", tally.empty() ? "" : ", ", count, word);
+  };
+  for (const auto& [verdict, count] : counts) add(count, name_of(verdict));
+  add(report.added.size(), "added");
+  add(report.removed.size(), "removed");
+  if (tally.empty()) tally = "nothing compared";
+  if (thresholds.size() == 1) tally += fmt::format(" (threshold {:g}%)", 100 * *thresholds.begin());
+  return printable(report.base_side.source + " → " + report.new_side.source + ": " + tally);
+}
+
+std::vector<std::string> texts_of(const std::vector<RunId>& ids) {
+  std::vector<std::string> texts;
+  texts.reserve(ids.size());
+  for (const RunId& id : ids) texts.push_back(to_text(id));
+  return texts;
+}
+
+std::vector<Note> notes_of(const ComparisonDocument& report) {
+  std::map<Verdict, std::vector<std::string>> remarks;
+  WarningNotes warnings;
+  warnings.add("", report.warnings);
+  for (const Comparison& row : report.comparisons) {
+    if (!row.note.empty()) remarks[row.verdict].push_back(subject_of(row) + ": " + row.note);
+    warnings.add(subject_of(row), row.warnings);
+  }
+  std::vector<Note> notes;
+  for (auto& [verdict, items] : remarks) {
+    std::string heading(name_of(verdict));
+    heading.front() = static_cast<char>(std::toupper(heading.front()));
+    add_list(notes, heading, tone_of(verdict), std::move(items));
+  }
+  add_list(notes, "Added", Tone::plain, texts_of(report.added));
+  add_list(notes, "Removed", Tone::doubtful, texts_of(report.removed));
+  if (!report.paired) {
+    notes.push_back(
+        {.heading = "Method",
+         .advice = {"Comparing result files is the weaker method: any drift of the machine between the two "
+                    "runs looks like a change. Compare the plugins where you can."}});
+  }
+  warnings.append_to(notes, report.comparisons.size());
+  return notes;
+}
+
+}  // namespace
+
+Table table_of(const ComparisonDocument& report) {
+  return {summary_of(report), grid_of(report.comparisons), notes_of(report)};
+}
+
+}  // namespace benchrun::runner

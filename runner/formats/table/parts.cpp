@@ -1,0 +1,149 @@
+#include "formats/table/parts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text_values.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+constexpr std::size_t most_parameter_columns = 12;
+constexpr std::size_t most_warning_items = 8;
+
+template <typename Item>
+void keep_marked(std::vector<Item>& items, const std::vector<bool>& keep) {
+  std::vector<Item> kept;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (keep[i]) kept.push_back(std::move(items[i]));
+  }
+  items = std::move(kept);
+}
+
+}  // namespace
+
+std::string metric_name(const RunId& id, const std::string& label) {
+  return label.empty() ? id.name : id.name + ":" + label;
+}
+
+const std::string* parameter_of(const RunId& id, const std::string& name) {
+  const auto found =
+      std::lower_bound(id.params.begin(), id.params.end(), name,
+                       [](const auto& parameter, const std::string& key) { return parameter.first < key; });
+  return found != id.params.end() && found->first == name ? &found->second : nullptr;
+}
+
+void IdentityColumns::include(const RunId& id) {
+  for (const auto& parameter : id.params) parameters_.insert(parameter.first);
+  threads_.insert(id.threads);
+}
+
+bool IdentityColumns::folds_parameters() const { return parameters_.size() > most_parameter_columns; }
+
+Grid IdentityColumns::table_with(const std::vector<Column>& others) const {
+  std::vector<Column> columns{{"Benchmark"}};
+  if (folds_parameters()) {
+    columns.push_back({"Parameters"});
+  } else {
+    for (const auto& name : parameters_) columns.push_back({"(" + printable(name) + ")", Align::right});
+  }
+  columns.push_back({"Mode", Align::right});
+  if (threads_.size() > 1) columns.push_back({"Threads", Align::right});
+  columns.insert(columns.end(), others.begin(), others.end());
+  return {.columns = std::move(columns)};
+}
+
+std::vector<std::string> IdentityColumns::cells_of(const RunId& id, const std::string& label) const {
+  std::vector<std::string> cells{printable(metric_name(id, label))};
+  if (folds_parameters()) {
+    std::string all;
+    for (const auto& [name, value] : id.params) all += (all.empty() ? "" : " ") + name + "=" + value;
+    cells.push_back(printable(all));
+  } else {
+    for (const auto& name : parameters_) {
+      const std::string* value = parameter_of(id, name);
+      cells.push_back(value != nullptr ? printable(*value) : "N/A");
+    }
+  }
+  cells.emplace_back(name_of(id.mode));
+  if (threads_.size() > 1) cells.push_back(std::to_string(id.threads));
+  return cells;
+}
+
+Row IdentityColumns::row_with(const RunId& base, const RunId& id, const std::string& label,
+                              std::vector<std::string> others, Tone tone) const {
+  std::vector<std::string> cells = cells_of(id, label);
+  if (base != id) {
+    const std::vector<std::string> base_cells = cells_of(base, label);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (base_cells[i] != cells[i]) cells[i] = base_cells[i] + " → " + cells[i];
+    }
+  }
+  cells.insert(cells.end(), std::make_move_iterator(others.begin()), std::make_move_iterator(others.end()));
+  return {std::move(cells), tone};
+}
+
+void drop_empty_columns(Grid& table) {
+  std::vector<bool> keep;
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    const auto filled = [i](const Row& row) { return !row.cells[i].empty(); };
+    keep.push_back(!table.columns[i].optional || std::any_of(table.rows.begin(), table.rows.end(), filled));
+  }
+  keep_marked(table.columns, keep);
+  for (Row& row : table.rows) keep_marked(row.cells, keep);
+}
+
+void add_list(std::vector<Note>& notes, std::string heading, Tone tone, std::vector<std::string> items,
+              std::size_t most) {
+  if (items.empty()) return;
+  if (items.size() > most + 1) {
+    const std::size_t left_out = items.size() - most;
+    items.resize(most);
+    items.push_back(fmt::format("and {} more", left_out));
+  }
+  for (std::string& item : items) item = printable(item);
+  notes.push_back({.heading = std::move(heading), .tone = tone, .items = std::move(items)});
+}
+
+void WarningNotes::add(const std::string& subject, const std::vector<Warning>& warnings) {
+  for (const auto& [id, message] : warnings) {
+    const std::string seen = message.substr(0, message.find('\n'));
+    Sightings& kind = kinds_[{id, message.substr(std::min(seen.size() + 1, message.size()))}];
+    Subjects& subjects = kind.subjects[seen];
+    if (subjects.empty()) kind.order.push_back(seen);
+    subjects.push_back(subject);
+  }
+}
+
+void WarningNotes::append_to(std::vector<Note>& notes, std::size_t runs) const {
+  for (const auto& [kind, sightings] : kinds_) {
+    std::vector<std::string> items;
+    for (const std::string& seen : sightings.order) {
+      const Subjects& subjects = sightings.subjects.at(seen);
+      if (runs > 1 && subjects.size() == runs) {
+        items.push_back(fmt::format("all {} runs: {}", runs, seen));
+        continue;
+      }
+      for (const auto& subject : subjects) items.push_back(subject.empty() ? seen : subject + ": " + seen);
+    }
+    add_list(notes, "Warning: " + printable(kind.first), Tone::doubtful, std::move(items),
+             most_warning_items);
+    notes.back().advice = printable_lines(kind.second);
+  }
+}
+
+std::string failure_text(const Failure& failure) {
+  std::string text = "failed";
+  if (failure.fork > 0) text += fmt::format(" in fork {}", failure.fork);
+  if (failure.fork < 0) text += fmt::format(" in warmup fork {}", -std::int64_t{failure.fork});
+  if (!failure.phase.empty()) text += " (" + failure.phase + ")";
+  return text + ": " + failure.message;
+}
+
+std::string status_text(const Result& result) {
+  if (result.failure) return failure_text(*result.failure);
+  return result.skip_reason ? "skipped: " + *result.skip_reason : "";
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/comparison.hpp"
+#include "model/result.hpp"
+
+// What people read, before a format gives it a syntax. All text in a table is already printable.
+namespace benchrun::runner {
+
+enum class Tone { plain, quiet, good, doubtful, bad };
+
+enum class Align { left, right };
+
+struct Column {
+  std::string heading;
+  Align align = Align::left;
+  bool optional = false;  // left out when every cell is empty
+  bool error = false;     // its cells are half-widths, shown after "±"
+  bool verdict = false;   // its cells say in a word what the tone of the row says
+};
+
+struct Row {
+  std::vector<std::string> cells;
+  Tone tone = Tone::plain;
+  bool secondary = false;  // belongs to the row above
+};
+
+struct Grid {
+  std::vector<Column> columns;
+  std::vector<Row> rows;
+};
+
+// A paragraph under the table.
+struct Note {
+  std::string heading;
+  Tone tone = Tone::plain;
+  std::vector<std::string> items;
+  std::vector<std::string> verbatim;  // lines whose spacing matters
+  std::vector<std::string> advice;
+};
+
+struct Table {
+  std::string summary;
+  Grid grid;
+  std::vector<Note> notes;
+};
+
+Table table_of(std::span<const Result> results);
+Table table_of(const ComparisonDocument& report);
+
+}  // namespace benchrun::runner

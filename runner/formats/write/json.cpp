@@ -1,0 +1,196 @@
+#include "base/utf8.hpp"
+#include "formats/json_keys.hpp"
+#include "formats/write/json_stream.hpp"
+#include "formats/write/writers.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+using Json = OrderedJson;
+
+Json json_of(double value) { return json_real(value); }
+
+Json json_of(const std::array<double, 2>& ends) { return Json::array({json_of(ends[0]), json_of(ends[1])}); }
+
+Json json_of(const Bins::value_type& bin) { return Json::array({json_of(bin.first), bin.second}); }
+
+Json json_of(const NamedValues& values) {
+  std::map<std::string, Json> members;
+  for (const auto& [name, value] : values) members[utf8::repaired(name)] = value;
+  return json_object(members);
+}
+
+Json json_of(const Warning& warning) { return {{"id", warning.id}, {"message", warning.message}}; }
+
+Json json_of(const LibraryFacts& library) { return {{"path", library.path}, {"buildId", library.build_id}}; }
+
+Json json_of(const PluginFacts& plugin) {
+  Json json{{"path", plugin.path}, {"buildId", plugin.build_id}, {"compiler", plugin.compiler}};
+  if (plugin.optimized) json["optimized"] = *plugin.optimized;
+  json["sanitizers"] = plugin.sanitizers;
+  json["barrierVersion"] = plugin.barrier_version;
+  return json;
+}
+
+Json json_of(const HostFacts& host) {
+  Json json{{"name", host.name},     {"cpu", host.cpu},           {"architecture", host.architecture},
+            {"kernel", host.kernel}, {"governor", host.governor}, {"cpus", host.cpus}};
+  if (host.cpu_quota) json["cpuQuota"] = json_of(*host.cpu_quota);
+  return json;
+}
+
+Json json_of(const InvocationFacts& facts) {
+  Json json{{"version", facts.version}, {"time", facts.time}, {"seed", facts.seed}};
+  json["tags"] = json_of(facts.tags);
+  if (facts.shard) json["shard"] = {{"index", facts.shard->index}, {"count", facts.shard->count}};
+  json["host"] = json_of(facts.host);
+  return json;
+}
+
+Json json_of(const RunId& id) {
+  return {{"benchmark", id.name},
+          {"params", json_of(id.params)},
+          {"mode", name_of(id.mode)},
+          {"threads", id.threads}};
+}
+
+Json json_of(const PairReading& pair) {
+  return {{"baseScore", json_of(pair.base_score)},
+          {"newScore", json_of(pair.new_score)},
+          {"medianLogRatio", json_of(pair.median_log_ratio)},
+          {"totalLogRatio", json_of(pair.total_log_ratio)}};
+}
+
+template <typename Item>
+Json json_of(const std::vector<Item>& items) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(json_of(item));
+  return list;
+}
+
+Json json_of(const Metric& metric) {
+  Json json{{"score", json_of(metric.score)},
+            {"scoreError", json_of(metric.error)},
+            {"scoreConfidence", json_of(metric.confidence)},
+            {"forkError", json_of(metric.fork_error)}};
+  Json& percentiles = json["scorePercentiles"];
+  for (std::size_t i = 0; i < percentile_keys.size(); ++i) {
+    percentiles[percentile_keys[i]] = json_of(metric.percentiles[i]);
+  }
+  json["scoreUnit"] = metric.unit;
+  if (metric.histograms.empty()) {
+    json["rawData"] = json_of(metric.raw);
+  } else {
+    json["rawDataHistogram"] = json_of(metric.histograms);
+  }
+  return json;
+}
+
+Json secondaries_of(const Result& result) {
+  std::map<std::string, Json> members;
+  for (const auto& [label, metric] : result.secondary) {
+    Json& json = members[utf8::repaired(label)] = json_of(metric);
+    json["count"] = metric.count;
+    // JMH's dashboards expect raw data on every secondary metric.
+    json.emplace("rawData", Json::array());
+  }
+  return json_object(members);
+}
+
+Json extras_of(const Result& result) {
+  Json json{{"formatVersion", format_version}};
+  if (result.invocation) json.update(json_of(*result.invocation));
+  if (json.contains("shard")) json["shard"]["position"] = result.position;
+  if (result.plugin) json["plugin"] = json_of(*result.plugin);
+  // JMH does not record it, and a 1 would be a guess.
+  if (result.invocation || result.ops_per_invocation != 1)
+    json["opsPerInvocation"] = result.ops_per_invocation;
+  json["warmupScores"] = json_of(result.warmup_scores);
+  json["cpuNsPerOp"] = json_of(result.cpu_ns_per_op);
+  if (!result.label.empty()) json["label"] = result.label;
+  for (const auto& [profiler, report] : result.profiles) {
+    json["profiles"].push_back(Json{{"profiler", profiler}, {"report", report}});
+  }
+  json["warnings"] = json_of(result.warnings);
+  if (const auto& failure = result.failure) {
+    json["failure"] = {{"message", failure->message}, {"phase", failure->phase}, {"fork", failure->fork}};
+  }
+  if (result.skip_reason) json["skipReason"] = *result.skip_reason;
+  return json;
+}
+
+void add_phase(Json& json, const std::string& phase, const IterationFacts& facts) {
+  json[phase + "Iterations"] = facts.count;
+  json[phase + "Time"] = facts.time;
+  json[phase + "BatchSize"] = facts.batch_size;
+}
+
+Json json_of(const Result& result) {
+  Json json{{"benchmark", result.id.name},
+            {"mode", name_of(result.id.mode)},
+            {"threads", result.id.threads},
+            {"forks", result.forks}};
+  add_phase(json, "warmup", result.warmup);
+  add_phase(json, "measurement", result.measurement);
+  if (!result.id.params.empty()) json["params"] = json_of(result.id.params);
+  Json& primary = json["primaryMetric"] = json_of(result.primary);
+  if (result.id.mode == Mode::sample) primary.emplace("rawDataHistogram", Json::array());
+  json["secondaryMetrics"] = secondaries_of(result);
+  json["benchrun"] = extras_of(result);
+  return json;
+}
+
+Json json_of(const ComparisonSide& side) {
+  return {
+      {"source", side.source}, {"plugins", json_of(side.plugins)}, {"libraries", json_of(side.libraries)}};
+}
+
+Json json_of(const Comparison& row) {
+  Json json = json_of(row.id);
+  if (row.base_id) json["base"] = json_of(*row.base_id);
+  if (!row.metric.empty()) json["metric"] = row.metric;
+  json["verdict"] = name_of(row.verdict);
+  json["change"] = json_of(row.change);
+  json["changeConfidence"] = json_of(row.change_confidence);
+  json["threshold"] = json_of(row.threshold);
+  json["basis"] = row.basis;
+  json["baseScore"] = json_of(row.base_score);
+  json["newScore"] = json_of(row.new_score);
+  json["scoreUnit"] = row.unit;
+  if (!row.note.empty()) json["note"] = row.note;
+  if (!row.failed_side.empty()) json["failedSide"] = row.failed_side;
+  json["warnings"] = json_of(row.warnings);
+  json["pairs"] = json_of(row.pairs);
+  return json;
+}
+
+template <typename Items>
+void write_each(JsonStream& stream, const Items& items) {
+  stream.open_array();
+  for (const auto& item : items) stream.value(json_of(item));
+  stream.close();
+}
+
+}  // namespace
+
+void write_json(std::ostream& out, std::span<const Result> results, Style) {
+  JsonStream stream(out);
+  write_each(stream, results);
+}
+
+void write_json(std::ostream& out, const ComparisonDocument& report, Style) {
+  JsonStream stream(out);
+  stream.open_object();
+  stream.members({{"formatVersion", format_version},
+                  {"paired", report.paired},
+                  {"base", json_of(report.base_side)},
+                  {"new", json_of(report.new_side)},
+                  {"warnings", json_of(report.warnings)}});
+  write_each(stream.key("added"), report.added);
+  write_each(stream.key("removed"), report.removed);
+  write_each(stream.key("comparisons"), report.comparisons);
+  if (report.invocation) stream.key("benchrun").value(json_of(*report.invocation));
+  stream.close();
+}
+
+}  // namespace benchrun::runner

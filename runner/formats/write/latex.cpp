@@ -1,0 +1,74 @@
+#include <map>
+#include <ostream>
+
+#include "base/utf8.hpp"
+#include "formats/write/writers.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+std::string escaped(std::string_view text) {
+  static const std::map<std::string_view, std::string_view> spellings{{"\\", "\\textbackslash{}"},
+                                                                      {"~", "\\textasciitilde{}"},
+                                                                      {"^", "\\textasciicircum{}"},
+                                                                      {"<", "\\textless{}"},
+                                                                      {">", "\\textgreater{}"},
+                                                                      {"|", "\\textbar{}"},
+                                                                      {"&", "\\&"},
+                                                                      {"%", "\\%"},
+                                                                      {"$", "\\$"},
+                                                                      {"#", "\\#"},
+                                                                      {"_", "\\_"},
+                                                                      {"{", "\\{"},
+                                                                      {"}", "\\}"},
+                                                                      {"`", "{}`"},
+                                                                      {"±", "$\\pm$"},
+                                                                      {"→", "$\\rightarrow$"},
+                                                                      {"µ", "$\\mu$"}};
+  std::string latex;
+  while (!text.empty()) {
+    const std::string_view character = utf8::take(text).bytes;
+    const auto special = spellings.find(character);
+    latex += special == spellings.end() ? character : special->second;
+    if (character == "-" && text.starts_with('-')) latex += "{}";  // or "--forks" would get a dash
+  }
+  return latex;
+}
+
+void write_table(std::ostream& out, const Grid& table) {
+  out << "\\begin{tabular}{";
+  for (const Column& column : table.columns) out << (column.align == Align::left || column.error ? 'l' : 'r');
+  out << "}\n";
+  const char* between = "";
+  for (const Column& column : table.columns) {
+    out << std::exchange(between, " & ") << "\\textbf{" << escaped(column.heading) << '}';
+  }
+  out << " \\\\\n\\hline\n";
+  for (const Row& row : table.rows) {
+    for (std::size_t i = 0; i < row.cells.size(); ++i) {
+      if (i > 0) out << " & ";
+      if (row.cells[i].empty()) continue;
+      out << (table.columns[i].error ? "{\\scriptsize $\\pm$ " : "\\texttt{") << escaped(row.cells[i]) << '}';
+    }
+    out << " \\\\\n";
+  }
+  out << "\\end{tabular}\n";
+}
+
+void write_paragraph(std::ostream& out, std::string_view command, std::string_view text) {
+  out << "\\par\\noindent" << command << '{' << escaped(text) << "}\n";
+}
+
+}  // namespace
+
+void write_latex(std::ostream& out, const Table& table, Style) {
+  write_table(out, table.grid);
+  if (!table.summary.empty()) write_paragraph(out, "", table.summary);
+  for (const Note& note : table.notes) {
+    if (note.items.empty()) continue;
+    write_paragraph(out, "\\textbf", note.heading);
+    for (const auto& item : note.items) write_paragraph(out, "\\texttt", item);
+  }
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,116 @@
+#include <algorithm>
+#include <cctype>
+#include <ostream>
+
+#include "formats/write/writers.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+// A comparison is sorted worst first, so the rest can wait behind a click.
+constexpr std::size_t unfolded_comparison_rows = 25;
+
+std::string fence_for(std::string_view text, std::size_t shortest) {
+  std::size_t run = 0;
+  for (const char character : text) {
+    run = character == '`' ? run + 1 : 0;
+    shortest = std::max(shortest, run + 1);
+  }
+  std::string fence(shortest, '`');
+  return fence;
+}
+
+// Backslashes would not do: they stop neither @mentions nor #references nor bare links.
+std::string code_span(std::string_view text) {
+  if (text.empty()) return "";
+  const std::string fence = fence_for(text, 1);
+  const std::string padding = fence.size() > 1 || text.front() == ' ' ? " " : "";
+  return fence + padding + std::string(text) + padding + fence;
+}
+
+bool could_be_markup(std::string_view word) {
+  const auto holds = [word](std::string_view part) { return word.find(part) != std::string::npos; };
+  if (word.find_first_not_of("0123456789.,%+-[]") == std::string::npos) return false;
+  const bool inner_colon = word.find(':') < word.size() - 1;
+  return word.find_first_of("\\`*_<>[]&~$#@|") != std::string::npos || inner_colon || holds("www.");
+}
+
+// Words that could mean something go into code spans; the others stay prose.
+std::string prose(std::string_view text, bool starts_block = false) {
+  std::string markdown;
+  while (!text.empty()) {
+    const std::string_view word = text.substr(0, text.find(' '));
+    text.remove_prefix(std::min(word.size() + 1, text.size()));
+    if (word.empty()) continue;
+    const bool could_be_marker =
+        starts_block && markdown.empty() && std::isalpha(static_cast<unsigned char>(word.front())) == 0;
+    if (!markdown.empty()) markdown += ' ';
+    markdown += could_be_marker || could_be_markup(word) ? code_span(word) : std::string(word);
+  }
+  return markdown;
+}
+
+void write_cell(std::ostream& out, std::string_view markdown) {
+  out << ' ';
+  for (const char character : markdown) {
+    if (character == '|') out << '\\';
+    out << character;
+  }
+  out << " |";
+}
+
+void write_table(std::ostream& out, const std::vector<Column>& columns, std::span<const Row> rows) {
+  out << '|';
+  for (const Column& column : columns) write_cell(out, prose(column.heading));
+  out << "\n|";
+  for (const Column& column : columns) write_cell(out, column.align == Align::left ? ":--" : "--:");
+  out << '\n';
+  for (const Row& row : rows) {
+    out << '|';
+    write_cell(out, code_span(row.cells.front()));
+    for (std::size_t i = 1; i < columns.size(); ++i) {
+      std::string cell = prose(row.cells[i]);
+      if (columns[i].error && !cell.empty()) cell.insert(0, "± ");
+      if (columns[i].verdict && (row.tone == Tone::bad || row.tone == Tone::good)) cell = "**" + cell + "**";
+      write_cell(out, cell);
+    }
+    out << '\n';
+  }
+}
+
+void write_note(std::ostream& out, const Note& note) {
+  out << "\n#### " << prose(note.heading) << "\n\n";
+  for (const auto& item : note.items) out << "- " << prose(item, true) << '\n';
+  if (!note.verbatim.empty()) {
+    std::string block;
+    for (const auto& line : note.verbatim) block += line + '\n';
+    const std::string fence = fence_for(block, 3);
+    out << fence << "text\n" << block << fence << '\n';
+  }
+  if (!note.advice.empty()) out << '\n';
+  for (const auto& line : note.advice) out << prose(line, true) << '\n';
+}
+
+}  // namespace
+
+void write_markdown(std::ostream& out, const Table& table, Style) {
+  const std::span<const Row> rows = table.grid.rows;
+  std::size_t unfolded = rows.size();
+  if (!table.summary.empty()) {
+    out << "### " << prose(table.summary) << "\n\n";
+    unfolded = std::min(unfolded, unfolded_comparison_rows);
+    // Only rows where nothing happened are ever folded.
+    for (std::size_t i = unfolded; i < rows.size(); ++i) {
+      if (rows[i].tone != Tone::plain && rows[i].tone != Tone::quiet) unfolded = i + 1;
+    }
+  }
+  write_table(out, table.grid.columns, rows.first(unfolded));
+  if (unfolded < rows.size()) {
+    out << "\n<details><summary>" << rows.size() - unfolded << " more</summary>\n\n";
+    write_table(out, table.grid.columns, rows.subspan(unfolded));
+    out << "\n</details>\n";
+  }
+  for (const Note& note : table.notes) write_note(out, note);
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <iosfwd>
+#include <span>
+
+#include "formats/formats.hpp"
+#include "formats/table/table.hpp"
+
+// One source file for each format. Other rooms reach them through formats.hpp.
+namespace benchrun::runner {
+
+void write_text(std::ostream& out, const Table& table, Style style);
+void write_markdown(std::ostream& out, const Table& table, Style style);
+void write_latex(std::ostream& out, const Table& table, Style style);
+
+void write_csv(std::ostream& out, std::span<const Result> results, char separator);
+void write_csv(std::ostream& out, const ComparisonDocument& report, char separator);
+
+void write_html(std::ostream& out, std::span<const Result> results, Style style);
+void write_html(std::ostream& out, const ComparisonDocument& report, Style style);
+
+void write_gbench(std::ostream& out, std::span<const Result> results, Style style);
+
+void write_json(std::ostream& out, std::span<const Result> results, Style style);
+void write_json(std::ostream& out, const ComparisonDocument& report, Style style);
+
+}  // namespace benchrun::runner

@@ -1,0 +1,216 @@
+#include "launch/process_fork.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "os/processes.hpp"
+#include "os/spawn.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+constexpr std::int64_t millisecond = 1'000'000;
+// After one thread has failed, the others may be stuck waiting for it.
+constexpr std::int64_t grace_ns = 2000 * millisecond;
+constexpr std::size_t tail_bytes = 4096;
+constexpr std::size_t chunk_bytes = 65536;
+
+}  // namespace
+
+void ProcessFork::Unmap::operator()(StatusPage* page) const { munmap(page, sizeof *page); }
+
+ProcessFork::ProcessFork(ProcessLauncher& launcher, ForkRequest request, const Environment& environment)
+    : launcher_(launcher),
+      record_(request),
+      timeout_ns_(request.load_timeout_ns),
+      wrapped_(request.trial && !launcher.wrapper_.empty()) {
+  InterruptWatch::throw_if_interrupted();
+  for (const std::string& library : environment.preload)
+    request.preload.push_back(launcher.preloadable(library));
+  const Descriptor shared_file = share_request(request);
+
+  int ends[2];
+  checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "make a socket");
+  socket_ = Descriptor(ends[0]);
+  const Descriptor its_socket(ends[1]);
+  SpawnRequest spawning{.inherited = {its_socket.get(), shared_file.get()}};
+  // Both sides of a pair get one layout, from their seed, so that its luck cancels.
+  spawning.fixed_addresses = request.directed;
+  Descriptor its_output;
+  if (wrapped_) {
+    spawning.command = launcher.wrapper_;
+    spawning.takes_terminal = has_terminal_ = tcgetpgrp(STDIN_FILENO) == getpgrp();
+  } else {
+    Pipe output;
+    output_ = std::move(output.reading);
+    its_output = std::move(output.writing);
+    fcntl(output_.get(), F_SETFL, O_NONBLOCK);
+    spawning.input = launcher.no_input_.get();
+    spawning.output = spawning.errors = its_output.get();
+  }
+  spawning.command.insert(spawning.command.end(), {launcher.worker_, std::to_string(its_socket.get()),
+                                                   std::to_string(shared_file.get())});
+  folder_ = launcher.cleaner_.make_folder();
+  spawning.environment = launcher.environment_for(environment, request.preload, folder_);
+
+  process_ = spawn(spawning);
+  launcher.cleaner_.watch(process_);
+  // glibc 2.36 declares pidfd_open without C linkage. Where the kernel lacks it, we poll.
+  exit_notice_ = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, process_, 0)));
+}
+
+ProcessFork::~ProcessFork() {
+  end_process();
+  ForkCleaner::remove_folder(folder_);
+}
+
+Descriptor ProcessFork::share_request(const ForkRequest& request) {
+  Descriptor file(checked(memfd_create("benchrun-fork", MFD_CLOEXEC), "make shared memory"));
+  std::string contents(sizeof(StatusPage), '\0');
+  encode(request, contents);
+  for (std::string_view rest = contents; !rest.empty();) {
+    rest.remove_prefix(checked(write(file.get(), rest.data(), rest.size()), "fill shared memory"));
+  }
+  void* memory = mmap(nullptr, sizeof(StatusPage), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+  checked(memory == MAP_FAILED ? -1 : 0, "map shared memory");
+  status_.reset(new (memory) StatusPage);
+  status_->deadline_ns = coarse_now_ns() + timeout_ns_;
+  status_->allowance_ns = timeout_ns_;
+  return file;
+}
+
+const WindowReading* ProcessFork::next_reading() {
+  const std::vector<WindowReading>& windows = record_.measurement.windows;
+  while (readings_taken_ == windows.size() && process_ != 0 && !record_.complete()) wait_for_news();
+  return readings_taken_ < windows.size() ? &windows[readings_taken_++] : nullptr;
+}
+
+void ProcessFork::direct(const Direction& direction) {
+  if (process_ == 0) return;
+  // Waiting for its turn is no fault of the fork's.
+  status_->deadline_ns = coarse_now_ns() + timeout_ns_;
+  std::string frame;
+  encode(direction, frame);
+  // If this fails the fork has died, which the next wait finds.
+  send(socket_.get(), frame.data(), frame.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+  if (std::exchange(frozen_, false)) kill(-process_, SIGCONT);
+}
+
+void ProcessFork::freeze() {
+  if (process_ == 0 || std::exchange(frozen_, true)) return;
+  stop_group(process_);
+}
+
+bool ProcessFork::has_background_work(std::size_t own_threads) const {
+  return has_more_threads_or_children(process_, own_threads);
+}
+
+void ProcessFork::wait_for_news() {
+  const bool timed = !wrapped_ || launcher_.wrapped_timeouts_;
+  const auto remaining_ns = [&] {
+    const std::int64_t deadline = std::max<std::int64_t>(0, status_->deadline_ns);
+    return std::min(deadline, grace_ends_ns_.value_or(deadline)) - coarse_now_ns();
+  };
+  const std::int64_t longest_ms = exit_notice_ ? 1000 : socket_ ? 50 : 1;
+  const std::int64_t wait_ms =
+      timed ? std::clamp<std::int64_t>(remaining_ns() / millisecond + 1, 0, longest_ms) : longest_ms;
+
+  pollfd watched[] = {{socket_.get(), POLLIN, 0},
+                      {output_.get(), POLLIN, 0},
+                      {exit_notice_.get(), POLLIN, 0},
+                      {InterruptWatch::descriptor(), POLLIN, 0}};
+  const int ready = poll(watched, std::size(watched), static_cast<int>(wait_ms));
+  InterruptWatch::throw_if_interrupted();
+  if (ready == 0 && launcher_.on_tick && !wrapped_) launcher_.on_tick();
+  const bool reported = watched[0].revents != 0 && read_reports();
+  if (watched[1].revents != 0) read_output();
+
+  const bool exited = exit_notice_ ? watched[2].revents != 0 : has_exited();
+  if (!exited && !reported && timed && remaining_ns() <= 0 && killed_for_.empty()) {
+    killed_for_ = fmt::format("timed out after {:g} s", static_cast<double>(status_->allowance_ns) / 1e9);
+  }
+  if (!exited && killed_for_.empty()) return;
+  end_process();
+  // Bounded, in case a process that we may not kill still writes.
+  for (int chunk = 0; chunk < 64 && (read_reports() || read_output());) ++chunk;
+}
+
+bool ProcessFork::read_reports() {
+  if (!socket_) return false;
+  char bytes[chunk_bytes];
+  const ssize_t received = recv(socket_.get(), bytes, sizeof bytes, MSG_DONTWAIT);
+  if (received == 0 || (received < 0 && errno != EAGAIN && errno != EINTR)) socket_ = {};
+  if (received <= 0) return false;
+  try {
+    reports_.feed({bytes, static_cast<std::size_t>(received)});
+    for (ForkMessage report; reports_.next(report);) record_.add(std::exchange(report, {}));
+  } catch (const ProtocolError&) {
+    killed_for_ = "the plugin wrote to the descriptor that its fork reports on";
+    socket_ = {};
+  }
+  if (record_.measurement.failure && !grace_ends_ns_) grace_ends_ns_ = coarse_now_ns() + grace_ns;
+  return true;
+}
+
+bool ProcessFork::read_output() {
+  if (!output_) return false;
+  char bytes[chunk_bytes];
+  const ssize_t received = read(output_.get(), bytes, sizeof bytes);
+  if (received == 0) output_ = {};
+  if (received <= 0) return false;
+  const std::string_view text(bytes, static_cast<std::size_t>(received));
+  std::string& tail = record_.measurement.output_tail;
+  tail += text.substr(text.size() - std::min(text.size(), tail_bytes));
+  tail.erase(0, tail.size() - std::min(tail.size(), tail_bytes));
+  if (launcher_.on_output) launcher_.on_output(text);
+  return true;
+}
+
+bool ProcessFork::has_exited() const {
+  siginfo_t ended{};
+  return waitid(P_PID, process_, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid != 0;
+}
+
+void ProcessFork::end_process() {
+  if (process_ == 0) return;
+  wait_status_ = launcher_.cleaner_.end(std::exchange(process_, 0));
+  if (has_terminal_) give_terminal_to(getpgrp());
+}
+
+std::string ProcessFork::cause_of_death() const {
+  if (!killed_for_.empty()) return killed_for_;
+  if (std::string last_words = StatusPage::read(status_->last_words); !last_words.empty()) return last_words;
+  if (WIFSIGNALED(wait_status_)) return "killed by " + describe_signal(WTERMSIG(wait_status_));
+  if (!record_.complete())
+    return fmt::format("exited with status {} before it had finished", WEXITSTATUS(wait_status_));
+  return WEXITSTATUS(wait_status_) == 0 ? ""
+                                        : fmt::format("exited with status {}", WEXITSTATUS(wait_status_));
+}
+
+ForkRecord ProcessFork::finish() {
+  while (process_ != 0) wait_for_news();
+  // With the terminal handed over, Ctrl-C reaches only the fork.
+  if (has_terminal_ && WIFSIGNALED(wait_status_) && WTERMSIG(wait_status_) == SIGINT)
+    throw Interrupted{SIGINT};
+
+  ForkMeasurement& measurement = record_.measurement;
+  if (std::string cause = cause_of_death();
+      !cause.empty() && !measurement.failure && !measurement.skip_reason) {
+    const std::string subject = StatusPage::read(status_->subject);
+    const Phase phase = status_->phase;
+    if (!subject.empty())
+      cause = fmt::format("while {} {}: {}", phase == Phase::load ? "reading" : "warming up", subject, cause);
+    measurement.failure = Failure{cause, std::string(name_of(phase))};
+  }
+  return std::move(record_);
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "launch/fork_record.hpp"
+#include "launch/process_launcher.hpp"
+#include "protocol/status_page.hpp"
+#include "protocol/wire.hpp"
+
+namespace benchrun::runner {
+
+// One worker process.
+class ProcessFork final : public Fork {
+ public:
+  ProcessFork(ProcessLauncher& launcher, ForkRequest request, const Environment& environment);
+  ProcessFork(const ProcessFork&) = delete;
+  ProcessFork& operator=(const ProcessFork&) = delete;
+  ~ProcessFork() override;
+
+  const WindowReading* next_reading() override;
+  ForkRecord finish() override;
+  void direct(const Direction& direction) override;
+  void freeze() override;
+  bool has_background_work(std::size_t own_threads) const override;
+
+ private:
+  struct Unmap {
+    void operator()(StatusPage* page) const;
+  };
+
+  Descriptor share_request(const ForkRequest& request);
+  void wait_for_news();
+  bool read_reports();
+  bool read_output();
+  bool has_exited() const;
+  void end_process();
+  std::string cause_of_death() const;
+
+  ProcessLauncher& launcher_;
+  ForkRecord record_;
+  std::int64_t timeout_ns_;
+  bool wrapped_;
+  bool has_terminal_ = false;
+  bool frozen_ = false;
+  std::unique_ptr<StatusPage, Unmap> status_;
+  std::string folder_;
+  Descriptor socket_;
+  Descriptor output_;
+  Descriptor exit_notice_;
+  FrameReader reports_;
+  std::size_t readings_taken_ = 0;
+  pid_t process_ = 0;  // 0 once it has been reaped
+  int wait_status_ = 0;
+  std::optional<std::int64_t> grace_ends_ns_;
+  std::string killed_for_;
+};
+
+}  // namespace benchrun::runner

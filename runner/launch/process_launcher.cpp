@@ -1,0 +1,95 @@
+#include "launch/process_launcher.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cstdio>
+#include <filesystem>
+
+#include "launch/process_fork.hpp"
+#include "os/processes.hpp"
+#include "os/spawn.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Every benchrun holds a shared lock on this one byte of the temporary directory, which needs no file.
+struct flock presence_lock(short type) {
+  return {.l_type = type, .l_whence = SEEK_SET, .l_start = 0x62656e63, .l_len = 1};
+}
+
+std::string find_worker() {
+  std::string worker = helper_folder() + "/benchrun-worker";
+  checked(access(worker.c_str(), X_OK), ("use " + worker + ", which belongs to this installation").c_str());
+  return worker;
+}
+
+}  // namespace
+
+std::string helper_folder() {
+  std::error_code error;
+  const fs::path program = fs::read_symlink("/proc/self/exe", error);
+  if (error) throw InputError("cannot read /proc/self/exe: " + error.message());
+  return program.parent_path().parent_path() / "libexec/benchrun";
+}
+
+ProcessLauncher::ProcessLauncher()
+    : worker_(find_worker()),
+      no_input_(checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null")),
+      presence_(open(temporary_directory().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+  struct flock lock = presence_lock(F_RDLCK);
+  fcntl(presence_.get(), F_OFD_SETLK, &lock);
+  on_output = [](std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stderr); };
+}
+
+std::unique_ptr<Fork> ProcessLauncher::start(ForkRequest request, const Environment& environment) {
+  return std::make_unique<ProcessFork>(*this, std::move(request), environment);
+}
+
+bool ProcessLauncher::has_rival() const {
+  struct flock lock = presence_lock(F_WRLCK);
+  return fcntl(presence_.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+void ProcessLauncher::wrap_forks(std::vector<std::string> command, bool keep_timeouts) {
+  if (!command.empty()) command.front() = find_program(command.front());
+  wrapper_ = std::move(command);
+  wrapped_timeouts_ = keep_timeouts;
+}
+
+std::string ProcessLauncher::preloadable(const std::string& library) {
+  // A bare name that is no file here is left to the loader's search.
+  std::error_code error;
+  std::string path = fs::exists(library, error) ? fs::absolute(library).string() : library;
+  constexpr const char* separators = " :";
+  if (path.find_first_of(separators) == std::string::npos) return path;
+
+  std::string& link = preload_links_[path];
+  if (link.empty()) {
+    link = fmt::format("{}/preload-{}.so", cleaner_.scratch(), preload_links_.size());
+    if (!fs::exists(path, error) || link.find_first_of(separators) != std::string::npos) {
+      throw InputError("cannot preload '" + library + "': it is missing, or TMPDIR holds a space or a colon");
+    }
+    checked(symlink(path.c_str(), link.c_str()), "link to a library to preload");
+  }
+  return link;
+}
+
+std::vector<std::string> ProcessLauncher::environment_for(const Environment& extra,
+                                                          const std::vector<std::string>& preload,
+                                                          const std::string& folder) const {
+  NamedValues variables{{"TMPDIR", folder}, {folder_variable, folder}};
+  variables.insert(variables.end(), extra.variables.begin(), extra.variables.end());
+  if (!preload.empty()) {
+    const char* others = std::getenv("LD_PRELOAD");
+    for (const auto& [name, value] : extra.variables) others = name == "LD_PRELOAD" ? value.c_str() : others;
+    variables.emplace_back("LD_PRELOAD", fmt::format("{}{}{}", fmt::join(preload, ":"), others ? ":" : "",
+                                                     others ? others : ""));
+  }
+  return environment_with(variables);
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,2 @@
+benchrun_room(measure USES benchrun_plan benchrun_launch benchrun_analysis benchrun_console benchrun_profilers)
+target_compile_definitions(benchrun_measure PUBLIC BENCHRUN_VERSION="${PROJECT_VERSION}")

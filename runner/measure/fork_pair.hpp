@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "launch/process_launcher.hpp"
+#include "protocol/messages.hpp"
+
+namespace benchrun::runner {
+
+struct SideRequest {
+  ForkRequest request;
+  Environment environment;
+  std::vector<Window> windows;
+  std::size_t own_threads = 1;  // that the worker has, if the benchmark starts none
+};
+
+struct SideOutcome {
+  ForkMeasurement measurement;       // has neither a summary nor a failure if the other side cut it short
+  bool has_background_work = false;  // threads or children of the benchmark's own
+};
+
+// Runs one fork through its windows, with nothing beside it.
+SideOutcome run_alone(Launcher& launcher, const SideRequest& entrant);
+
+// Warms up both, then lets them take strict turns, the first of them first, so that every slice follows one
+// of the other side's. With `freeze`, the side that waits is stopped, background threads and all.
+std::array<SideOutcome, 2> run_sliced(Launcher& launcher, const std::array<const SideRequest*, 2>& entrants,
+                                      bool freeze);
+
+}  // namespace benchrun::runner

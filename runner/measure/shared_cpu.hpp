@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+namespace benchrun::runner {
+
+// The one CPU on which both sides of a pair take their turns. The host joins them there: waking a process on
+// an idle CPU takes longer than half a slice.
+class SharedCpu {
+ public:
+  explicit SharedCpu(std::vector<int> usable);
+  SharedCpu(const SharedCpu&) = delete;
+  SharedCpu& operator=(const SharedCpu&) = delete;
+  ~SharedCpu();
+
+  // Each confines the host, and returns the CPUs for the forks.
+  std::vector<int> gather();
+  std::vector<int> spread();
+
+  // Something else wants this CPU.
+  void move_on() { index_ = (index_ + 1) % usable_.size(); }
+
+ private:
+  std::vector<int> host_cpus_;
+  std::vector<int> usable_;
+  std::size_t index_;
+};
+
+}  // namespace benchrun::runner

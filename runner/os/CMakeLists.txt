@@ -1,0 +1,1 @@
+benchrun_room(os USES benchrun_model Boost::filesystem)

@@ -1,0 +1,39 @@
+#include "os/affinity.hpp"
+
+#include <sched.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+namespace benchrun::runner {
+namespace {
+
+// The kernel's largest configuration has 8,192 CPUs, which is more than one cpu_set_t holds.
+using CpuSets = std::array<cpu_set_t, 8>;
+
+}  // namespace
+
+std::vector<int> allowed_cpus() {
+  CpuSets sets{};
+  if (sched_getaffinity(0, sizeof sets, sets.data()) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot read the CPU affinity");
+  }
+  const auto count = static_cast<std::size_t>(CPU_COUNT_S(sizeof sets, sets.data()));
+  std::vector<int> cpus;
+  for (int cpu = 0; cpus.size() < count; ++cpu) {
+    if (CPU_ISSET_S(cpu, sizeof sets, sets.data())) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+void confine_thread(std::span<const int> cpus) {
+  if (cpus.empty()) return;
+  CpuSets sets{};
+  for (const int cpu : cpus) CPU_SET_S(cpu, sizeof sets, sets.data());
+  if (sched_setaffinity(0, sizeof sets, sets.data()) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot pin to the chosen CPUs");
+  }
+}
+
+}  // namespace benchrun::runner

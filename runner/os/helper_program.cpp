@@ -1,0 +1,73 @@
+#include "os/helper_program.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "os/descriptor.hpp"
+#include "os/signals.hpp"
+#include "os/spawn.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+// Ends the group of a child that nobody has waited for.
+struct Child {
+  pid_t process;
+
+  int wait() {
+    const int status = reap(std::exchange(process, 0));
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  }
+  ~Child() {
+    if (process == 0) return;
+    kill(-process, SIGKILL);
+    wait();
+  }
+};
+
+// Closes the descriptor at the end of its data.
+std::string read_some(Descriptor& from) {
+  char bytes[16384];
+  const ssize_t count = read(from.get(), bytes, sizeof bytes);
+  if (count == 0 || (count < 0 && errno != EINTR)) from = {};
+  return {bytes, static_cast<std::size_t>(count > 0 ? count : 0)};
+}
+
+}  // namespace
+
+HelperOutcome run_helper(const HelperRequest& request) {
+  Pipe output;
+  Pipe errors;
+  const Descriptor no_input(checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null"));
+  SpawnRequest spawning{.command = request.command,
+                        .environment = environment_with(request.variables),
+                        .folder = request.folder,
+                        .input = no_input.get(),
+                        .output = output.writing.get(),
+                        .errors = (request.joins_errors ? output : errors).writing.get()};
+  spawning.command.front() = find_program(request.command.front());
+  Child child{spawn(spawning)};
+  output.writing = {};
+  errors.writing = {};
+
+  HelperOutcome outcome;
+  while (output.reading || errors.reading) {
+    pollfd watched[] = {{output.reading.get(), POLLIN, 0},
+                        {errors.reading.get(), POLLIN, 0},
+                        {request.stops_on_signal ? InterruptWatch::descriptor() : -1, POLLIN, 0}};
+    poll(watched, std::size(watched), -1);
+    if (request.stops_on_signal) InterruptWatch::throw_if_interrupted();
+    if (watched[1].revents != 0) outcome.errors += read_some(errors.reading);
+    if (watched[0].revents == 0) continue;
+    const std::string piece = read_some(output.reading);
+    outcome.output += piece;
+    if (request.on_output) request.on_output(piece);
+  }
+  outcome.status = child.wait();
+  return outcome;
+}
+
+}  // namespace benchrun::runner

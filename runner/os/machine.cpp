@@ -1,0 +1,75 @@
+#include "os/machine.hpp"
+
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "base/text.hpp"
+#include "os/affinity.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string cpu_name() {
+  std::ifstream cpuinfo("/proc/cpuinfo");
+  std::string arm_name;
+  // The first processor's entry ends at a blank line.
+  for (std::string line; std::getline(cpuinfo, line) && !line.empty();) {
+    const std::string_view value = trimmed(std::string_view(line).substr(line.find(':') + 1));
+    if (line.starts_with("model name")) return std::string(value);
+    if (line.starts_with("CPU implementer")) (arm_name += "implementer ") += value;
+    if (line.starts_with("CPU part")) (arm_name += " part ") += value;
+  }
+  return arm_name;
+}
+
+std::optional<double> quota_in(const fs::path& group) {
+  double quota = 0;
+  double period = 0;
+  if (!(std::ifstream(group / "cpu.max") >> quota >> period)) {
+    std::ifstream(group / "cpu.cfs_quota_us") >> quota;
+    std::ifstream(group / "cpu.cfs_period_us") >> period;
+  }
+  return quota > 0 && period > 0 ? std::optional(quota / period) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<double> read_cpu_quota(const fs::path& root) {
+  std::optional<double> tightest;
+  std::ifstream membership(root / "proc/self/cgroup");
+  for (std::string line; std::getline(membership, line);) {
+    // "0::/path" in version 2; "4:cpu,cpuacct:/path" in version 1.
+    const std::vector<std::string> fields = split(line, ':');
+    if (fields.size() < 3) continue;
+    const std::vector<std::string> controllers = split(fields[1], ',');
+    if (!fields[1].empty() && std::find(controllers.begin(), controllers.end(), "cpu") == controllers.end())
+      continue;
+    for (fs::path group = fs::path(fields[2]).relative_path();; group = group.parent_path()) {
+      const std::optional<double> quota = quota_in(root / "sys/fs/cgroup" / fields[1] / group);
+      if (quota && (!tightest || *quota < *tightest)) tightest = quota;
+      if (group.empty()) break;
+    }
+  }
+  return tightest;
+}
+
+HostFacts read_host_facts() {
+  utsname system{};
+  uname(&system);
+  const std::vector<int> cpus = allowed_cpus();
+  HostFacts facts{.name = system.nodename,
+                  .cpu = cpu_name(),
+                  .architecture = system.machine,
+                  .kernel = system.release,
+                  .cpus = static_cast<int>(cpus.size()),
+                  .cpu_quota = read_cpu_quota("/")};
+  std::ifstream("/sys/devices/system/cpu/cpu" + std::to_string(cpus.front()) + "/cpufreq/scaling_governor") >>
+      facts.governor;
+  return facts;
+}
+
+}  // namespace benchrun::runner

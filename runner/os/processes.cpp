@@ -1,0 +1,89 @@
+#include "os/processes.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <sstream>
+
+namespace benchrun::runner {
+namespace {
+
+std::vector<pid_t> numbered_entries(const std::string& folder) {
+  std::vector<pid_t> numbers;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (const pid_t number = std::atoi(entry->path().filename().c_str()); number > 0)
+      numbers.push_back(number);
+  }
+  return numbers;
+}
+
+// What follows the program's name, which is in brackets and may hold anything.
+std::istringstream stat_fields(const std::string& folder) {
+  std::string status;
+  std::getline(std::ifstream(folder + "/stat"), status, '\0');
+  return std::istringstream(status.substr(status.rfind(')') + 1));
+}
+
+pid_t parent_of(pid_t process) {
+  std::istringstream fields = stat_fields(fmt::format("/proc/{}", process));
+  char state = 0;
+  pid_t parent = 0;
+  fields >> state >> parent;
+  return parent;
+}
+
+std::vector<pid_t> children_of(pid_t process, pid_t thread) {
+  std::vector<pid_t> children;
+  if (std::ifstream list(fmt::format("/proc/{}/task/{}/children", process, thread)); list) {
+    for (pid_t child = 0; list >> child;) children.push_back(child);
+    return children;
+  }
+  // Some kernels are built without that list.
+  children = numbered_entries("/proc");
+  std::erase_if(children, [process](pid_t other) { return parent_of(other) != process; });
+  return children;
+}
+
+}  // namespace
+
+std::vector<pid_t> own_children() { return children_of(getpid(), getpid()); }
+
+bool uses_scratch(pid_t process, const std::string& scratch) {
+  std::ifstream environment(fmt::format("/proc/{}/environ", process));
+  const std::string marks[] = {fmt::format("TMPDIR={}/", scratch),
+                               fmt::format("{}={}/", folder_variable, scratch)};
+  for (std::string variable; std::getline(environment, variable, '\0');) {
+    if (variable.starts_with(marks[0]) || variable.starts_with(marks[1])) return true;
+  }
+  return false;
+}
+
+std::vector<pid_t> processes_using_scratch(const std::string& scratch) {
+  std::vector<pid_t> processes = numbered_entries("/proc");
+  std::erase_if(processes, [&scratch](pid_t process) { return !uses_scratch(process, scratch); });
+  return processes;
+}
+
+bool has_runnable_thread(pid_t process) {
+  for (const pid_t thread : numbered_entries(fmt::format("/proc/{}/task", process))) {
+    char state = 0;
+    stat_fields(fmt::format("/proc/{}/task/{}", process, thread)) >> state;
+    if (state == 'R') return true;
+  }
+  return false;
+}
+
+bool has_more_threads_or_children(pid_t process, std::size_t expected_threads) {
+  const std::vector<pid_t> threads = numbered_entries(fmt::format("/proc/{}/task", process));
+  bool company = threads.size() > expected_threads;
+  for (const pid_t thread : threads) company = company || !children_of(process, thread).empty();
+  return company;
+}
+
+}  // namespace benchrun::runner

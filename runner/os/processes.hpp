@@ -1,0 +1,27 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+// Finds processes that left their fork's process group, as daemons do.
+namespace benchrun::runner {
+
+// The children of this process, zombies included.
+std::vector<pid_t> own_children();
+
+// Holds a fork's folder as TMPDIR does, for the sake of forks and daemons that are given another TMPDIR.
+inline constexpr const char* folder_variable = "BENCHRUN_FORK_FOLDER";
+
+// Whether a process's folder lies in `scratch`, as it does only in this host's forks and their descendants.
+bool uses_scratch(pid_t process, const std::string& scratch);
+
+std::vector<pid_t> processes_using_scratch(const std::string& scratch);
+
+bool has_runnable_thread(pid_t process);
+
+// Whether it has more threads than `expected_threads`, or any child.
+bool has_more_threads_or_children(pid_t process, std::size_t expected_threads);
+
+}  // namespace benchrun::runner

@@ -1,0 +1,148 @@
+#include "os/spawn.hpp"
+
+#include <fcntl.h>
+#include <sys/personality.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// Before 1.78, Boost.Process uses this header without including it.
+#include <algorithm>
+#include <boost/version.hpp>
+#include <csignal>
+
+// With fork(), starting a worker would cost in proportion to the host's memory.
+#define BOOST_POSIX_HAS_VFORK 1
+
+#if BOOST_VERSION >= 108600
+#include <boost/process/v1/args.hpp>
+#include <boost/process/v1/child.hpp>
+#include <boost/process/v1/exe.hpp>
+#include <boost/process/v1/extend.hpp>
+#include <boost/process/v1/posix.hpp>
+#include <boost/process/v1/search_path.hpp>
+namespace process = boost::process::v1;
+#else
+#include <boost/process/args.hpp>
+#include <boost/process/child.hpp>
+#include <boost/process/exe.hpp>
+#include <boost/process/extend.hpp>
+#include <boost/process/posix.hpp>
+#include <boost/process/search_path.hpp>
+namespace process = boost::process;
+#endif
+
+#include "base/error.hpp"
+#include "os/processes.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+struct Prepare : process::extend::handler {
+  const SpawnRequest& request;
+  char** environment;
+  pid_t parent = getpid();
+
+  Prepare(const SpawnRequest& spawn_request, char** variables)
+      : request(spawn_request), environment(variables) {}
+
+  template <class Executor>
+  void on_setup(Executor& executor) const {
+    executor.env = environment;
+  }
+
+  // Runs in the child, which still shares the host's memory: system calls only.
+  template <class Executor>
+  void on_exec_setup(Executor&) const {
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) _exit(1);
+    if (request.takes_terminal) give_terminal_to(getpid());
+    if (request.fixed_addresses) personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
+    std::signal(SIGPIPE, SIG_DFL);
+    std::signal(SIGXFSZ, SIG_DFL);
+    dup2(request.input, STDIN_FILENO);
+    dup2(request.output, STDOUT_FILENO);
+    dup2(request.errors, STDERR_FILENO);
+    if (!request.folder.empty() && chdir(request.folder.c_str()) != 0) _exit(127);
+    for (const int descriptor : request.inherited) fcntl(descriptor, F_SETFD, 0);
+  }
+};
+
+}  // namespace
+
+pid_t spawn(const SpawnRequest& request) {
+  std::vector<char*> environment;
+  environment.reserve(request.environment.size() + 1);
+  for (const std::string& variable : request.environment)
+    environment.push_back(const_cast<char*>(variable.c_str()));
+  environment.push_back(nullptr);
+
+  const std::vector<std::string> arguments(request.command.begin() + 1, request.command.end());
+  try {
+    process::child child(process::exe = request.command.front(), process::args = arguments,
+                         Prepare(request, environment.data()), process::posix::use_vfork);
+    // Boost's own waiting cannot tell a signal from an exit status, and its timed waits replace SIGCHLD.
+    child.detach();
+    return child.id();
+  } catch (const process::process_error& error) {
+    throw InputError("cannot start " + request.command.front() + ": " + error.code().message());
+  }
+}
+
+int reap(pid_t process) {
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(process, &status, 0));
+  return status;
+}
+
+std::vector<std::string> environment_with(const std::vector<std::pair<std::string, std::string>>& variables) {
+  std::vector<std::string> environment;
+  for (char** variable = environ; *variable != nullptr; ++variable) environment.emplace_back(*variable);
+  for (const auto& [name, value] : variables) {
+    const std::string prefix = name + "=";
+    std::erase_if(environment,
+                  [&prefix](const std::string& variable) { return variable.starts_with(prefix); });
+    environment.push_back(prefix + value);
+  }
+  return environment;
+}
+
+void stop_group(pid_t leader) {
+  sigset_t news;
+  sigset_t before;
+  sigemptyset(&news);
+  sigaddset(&news, SIGCHLD);
+  sigprocmask(SIG_BLOCK, &news, &before);
+  kill(-leader, SIGSTOP);
+  // The stop may never be reported: a thread inside system() waits for a child that has now stopped too.
+  // Such a thread stops as soon as it leaves the kernel, so there is no harm in going on without it.
+  constexpr timespec patience{.tv_nsec = 5'000'000};
+  // But on a busy machine, a thread may wait longer than that for the CPU that it needs to take the signal.
+  int extensions = 400;
+  siginfo_t child{};
+  while (waitid(P_PID, leader, &child, WSTOPPED | WEXITED | WNOWAIT | WNOHANG) == 0 && child.si_pid == 0 &&
+         (sigtimedwait(&news, nullptr, &patience) > 0 || (extensions-- > 0 && has_runnable_thread(leader)))) {
+  }
+  sigprocmask(SIG_SETMASK, &before, nullptr);
+}
+
+std::string find_program(const std::string& name) {
+  std::string path = name.find('/') != std::string::npos ? name : process::search_path(name).string();
+  if (path.empty() || access(path.c_str(), X_OK) != 0)
+    throw InputError("cannot find a program named '" + name + "'");
+  return path;
+}
+
+void give_terminal_to(pid_t group) {
+  // A background process that does this is stopped, unless it blocks the signal.
+  sigset_t blocked;
+  sigset_t before;
+  sigemptyset(&blocked);
+  sigaddset(&blocked, SIGTTOU);
+  sigprocmask(SIG_BLOCK, &blocked, &before);
+  tcsetpgrp(STDIN_FILENO, group);
+  sigprocmask(SIG_SETMASK, &before, nullptr);
+}
+
+}  // namespace benchrun::runner

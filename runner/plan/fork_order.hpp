@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "model/run.hpp"
+#include "stats/random.hpp"
+
+namespace benchrun::runner {
+
+struct ScheduledFork {
+  std::size_t run = 0;
+  int fork = 0;  // from 1; warmup forks count down from -1
+};
+
+// The order of forks. Taking turns spreads each run over the whole time, so that a slow minute of the machine
+// widens every interval instead of shifting one score.
+class ForkSchedule {
+ public:
+  ForkSchedule(const std::vector<Run>& runs, bool interleaved, std::uint64_t seed);
+
+  std::optional<ScheduledFork> next();
+  // Gives a run no more turns. Returns how many it had left.
+  std::int64_t drop(std::size_t run);
+
+ private:
+  struct Progress {
+    std::int64_t warmup_forks;
+    std::int64_t total;
+    std::int64_t taken = 0;
+  };
+
+  std::vector<Progress> progress_;
+  std::vector<std::size_t> round_;
+  std::size_t position_ = 0;
+  bool interleaved_;
+  stats::Random random_;
+};
+
+}  // namespace benchrun::runner
