@@ -10,6 +10,7 @@ target_include_directories(benchrun_gbench
 target_link_libraries(benchrun_gbench INTERFACE benchrun_api -pthread)
 
 include(cmake/benchrunAddPlugin.cmake)
+include(cmake/benchrunLayouts.cmake)
 
 if(NOT BENCHRUN_HAS_INSTALL_RULES)
   return()
@@ -29,7 +30,8 @@ install(TARGETS benchrun_gbench EXPORT benchrunTargets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/benchrun/compat)
 install(EXPORT benchrunTargets NAMESPACE benchrun:: DESTINATION ${package_dir})
 install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/package/ DESTINATION ${package_dir})
-install(FILES cmake/benchrunAddPlugin.cmake DESTINATION ${package_dir})
+install(FILES cmake/benchrunAddPlugin.cmake cmake/benchrunLayouts.cmake cmake/keep-relocations.sh
+        DESTINATION ${package_dir})
 install(DIRECTORY include/benchrun DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/starter DESTINATION ${CMAKE_INSTALL_DATADIR}/benchrun
         PATTERN "build*" EXCLUDE)

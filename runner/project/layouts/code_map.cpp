@@ -1,0 +1,111 @@
+#include "project/layouts/code_map.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace benchrun::runner::layouts {
+namespace {
+
+const Section* code_section_at(const ElfFile& file, Address address) {
+  for (const Section& section : file.sections()) {
+    if (section.is_code() && address - section.sh_addr < section.sh_size) return &section;
+  }
+  return nullptr;
+}
+
+// An assembler resolves only distances within a section, so any other shows that data was taken for code.
+bool has_impossible_operand(const ElfFile& file, const CodeMap::Entry& function) {
+  const Section* section = code_section_at(file, function.start);
+  return std::any_of(function.body->operands.begin(), function.body->operands.end(),
+                     [&](const Operand& operand) {
+                       return !operand.is_from_linker && operand.target - section->sh_addr > section->sh_size;
+                     });
+}
+
+}  // namespace
+
+CodeMap::CodeMap(const ElfFile& file, const std::vector<Symbol>& symbols,
+                 std::span<const Relocation> relocations) {
+  for (const Function& function : find_functions(file, symbols)) {
+    const auto own = relocations_between(relocations, function.start, function.end);
+    Entry& entry = functions_.emplace_back(Entry{function, read_body(file, function, own)});
+    if (entry.body && has_impossible_operand(file, entry)) entry.body.reset();
+    entry.is_fixed = !entry.body || entry.is_bound_to_section;
+  }
+  for (std::size_t index = 0; index < functions_.size(); ++index) follow_operands(index, file);
+  form_chunks();
+}
+
+void CodeMap::follow_operands(std::size_t index, const ElfFile& file) {
+  Entry& function = functions_[index];
+  if (!function.body) return;
+  if (function.body->runs_past_end && index + 1 < functions_.size()) {
+    function.is_joined_to_next |=
+        code_section_at(file, function.start) == code_section_at(file, functions_[index + 1].start);
+  }
+  for (const Operand& operand : function.body->operands) {
+    const Entry* target = function_at(operand.target);
+    // Compilers branch to the end of a function for cases that cannot happen.
+    const bool is_unreachable = operand.use == Operand::Use::branch && operand.target == function.end;
+    if (target == nullptr) {
+      function.is_fixed |= !operand.is_from_linker && !is_unreachable;
+      continue;
+    }
+    const std::size_t other = target - functions_.data();
+    const bool is_entry = operand.target == target->start && target->body && !target->name.empty();
+    const bool is_label = target == &function && function.body->has_indirect_jump;
+    // Data may need its alignment, which the linked file does not record.
+    functions_[other].is_fixed |= operand.use == Operand::Use::memory ||
+                                  (operand.use == Operand::Use::address && !is_entry && !is_label);
+    if (operand.is_from_linker || (is_entry && !operand.is_short)) continue;
+    for (std::size_t i = std::min(index, other); i < std::max(index, other); ++i)
+      functions_[i].is_joined_to_next = true;
+  }
+}
+
+void CodeMap::form_chunks() {
+  // Local functions of one name are numbered in the order of their source files, which outlasts that of
+  // linking.
+  std::multimap<std::pair<std::string, std::string_view>, std::size_t> by_name;
+  for (auto first = functions_.begin(), last = first; first != functions_.end(); first = ++last) {
+    while (last->is_joined_to_next) ++last;
+    const std::span<Entry> joined(first, last + 1);
+    if (std::any_of(joined.begin(), joined.end(), [](const Entry& entry) { return entry.is_fixed; }))
+      continue;
+    // Padding inside shows that the compiler aligned something, relative to where the chunk now starts.
+    const bool is_aligned_inside = std::any_of(joined.begin(), joined.end(), [&](const Entry& entry) {
+      return entry.body->has_padding || (&entry != &*last && entry.end != (&entry + 1)->start);
+    });
+    for (Entry& entry : joined) entry.chunk = chunks_.size();
+    by_name.emplace(std::pair(stable_name(first->name), first->source_file), chunks_.size());
+    chunks_.push_back(
+        {first->start, last->end - first->start, {}, is_aligned_inside ? first->start % 16 : 0});
+  }
+  std::map<std::string_view, int> uses;
+  for (const auto& [names, chunk] : by_name)
+    chunks_[chunk].key = names.first + " " + std::to_string(uses[names.first]++);
+}
+
+const CodeMap::Entry* CodeMap::function_at(Address address) const {
+  const auto found = std::upper_bound(functions_.begin(), functions_.end(), address,
+                                      [](Address sought, const Entry& entry) { return sought < entry.end; });
+  return found != functions_.end() && found->start <= address ? &*found : nullptr;
+}
+
+std::uint32_t CodeMap::chunk_at(Address address) const {
+  const Entry* function = function_at(address);
+  return function != nullptr ? function->chunk : no_chunk;
+}
+
+bool CodeMap::starts_function(Address address) const {
+  const Entry* function = function_at(address);
+  return function != nullptr && function->start == address;
+}
+
+bool CodeMap::starts_instruction(Address address) const {
+  const Entry* function = function_at(address);
+  return function != nullptr && function->body &&
+         function->body->instruction_starts[address - function->start];
+}
+
+}  // namespace benchrun::runner::layouts

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "project/layouts/function_body.hpp"
+
+namespace benchrun::runner::layouts {
+
+// Neighbouring functions that can only move together. Most chunks are one function.
+struct Chunk {
+  Address start = 0;
+  std::uint64_t size = 0;
+  std::string key;            // unique in the file, and the same in another build of it
+  std::uint64_t residue = 0;  // its address modulo 16, in every layout
+};
+
+// The code of a file, cut into chunks that can move. What is not understood stays where it is.
+class CodeMap {
+ public:
+  static constexpr std::uint32_t no_chunk = UINT32_MAX;
+
+  struct Entry : Function {
+    std::optional<FunctionBody> body;
+    std::uint32_t chunk = no_chunk;
+    bool is_fixed = false;
+    bool is_joined_to_next = false;
+  };
+
+  CodeMap(const ElfFile& file, const std::vector<Symbol>& symbols, std::span<const Relocation> relocations);
+
+  const std::vector<Entry>& functions() const { return functions_; }
+  const std::vector<Chunk>& chunks() const { return chunks_; }
+
+  const Entry* function_at(Address address) const;
+  std::uint32_t chunk_at(Address address) const;
+  bool starts_function(Address address) const;
+  bool starts_instruction(Address address) const;
+
+ private:
+  void follow_operands(std::size_t index, const ElfFile& file);
+  void form_chunks();
+
+  std::vector<Entry> functions_;
+  std::vector<Chunk> chunks_;
+};
+
+}  // namespace benchrun::runner::layouts

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <elf.h>
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.hpp"
+
+namespace benchrun::runner::layouts {
+
+using Address = std::uint64_t;
+
+// Its message completes a sentence that starts with the file's name.
+class UnusableFile : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+[[noreturn]] void throw_damaged(std::string_view what);
+
+template <class T>
+T load(std::string_view bytes, std::uint64_t offset) {
+  if (offset > bytes.size() || sizeof(T) > bytes.size() - offset) throw_damaged("a table is cut short");
+  T value;
+  std::memcpy(&value, bytes.data() + offset, sizeof value);
+  return value;
+}
+
+template <class T>
+void store(std::string& bytes, std::uint64_t offset, const T& value) {
+  if (offset > bytes.size() || sizeof(T) > bytes.size() - offset) throw_damaged("a table is cut short");
+  std::memcpy(bytes.data() + offset, &value, sizeof value);
+}
+
+template <class T>
+std::vector<T> load_all(std::string_view bytes) {
+  if (bytes.size() % sizeof(T) != 0) throw_damaged("a table is cut short");
+  std::vector<T> values(bytes.size() / sizeof(T));
+  if (!values.empty()) std::memcpy(values.data(), bytes.data(), bytes.size());
+  return values;
+}
+
+struct Section : Elf64_Shdr {
+  std::string name;
+  std::string unloaded_bytes;  // empty if it is loaded, or is debug information
+
+  bool is_loaded() const { return (sh_flags & SHF_ALLOC) != 0; }
+  bool is_code() const { return is_loaded() && (sh_flags & SHF_EXECINSTR) != 0 && sh_type == SHT_PROGBITS; }
+  bool is_debug_information() const;
+  // What --emit-relocs leaves in a file, as opposed to the relocations that the loader applies.
+  bool is_link_relocations() const { return sh_type == SHT_RELA && !is_loaded(); }
+};
+
+struct Symbol : Elf64_Sym {
+  std::string_view name;
+
+  int type() const { return ELF64_ST_TYPE(st_info); }
+  bool is_function() const { return type() == STT_FUNC || type() == STT_GNU_IFUNC; }
+};
+
+// A linked 64-bit ELF file, in memory. Every method throws UnusableFile rather than read out of bounds.
+class ElfFile {
+ public:
+  explicit ElfFile(const std::string& path);
+  ElfFile(const ElfFile&) = delete;
+  ElfFile& operator=(const ElfFile&) = delete;
+
+  const Elf64_Ehdr& header() const { return header_; }
+  const std::vector<Elf64_Phdr>& segments() const { return segments_; }
+  const std::vector<Section>& sections() const { return sections_; }
+  // The file up to the end of what is loaded.
+  const std::string& image() const { return image_; }
+
+  const Section& section(std::size_t index) const;
+  const Section* find_section(std::uint32_t type) const;
+  const Elf64_Phdr* find_segment(std::uint32_t type) const;
+  std::string_view bytes_of(const Section& section) const;
+  // Empty if there is no table of that type.
+  std::vector<Symbol> symbols(std::uint32_t table_type) const;
+  bool is_in_code(const Elf64_Sym& symbol) const;
+
+  std::uint64_t offset_of(Address address, std::uint64_t size) const;
+  std::string_view bytes_at(Address address, std::uint64_t size) const;
+  template <class T>
+  T at(Address address) const {
+    return load<T>(image_, offset_of(address, sizeof(T)));
+  }
+  Address end_in_memory() const;
+
+  std::vector<Elf64_Dyn> dynamic_entries() const;
+  std::string_view dynamic_strings() const;
+  // The values of DT_NEEDED or DT_SONAME.
+  std::vector<std::string> dynamic_names(std::int64_t tag) const;
+
+ private:
+  Elf64_Ehdr header_{};
+  std::vector<Elf64_Phdr> segments_;
+  std::vector<Section> sections_;
+  std::string image_;
+};
+
+std::string_view string_at(std::string_view table, std::uint64_t offset);
+
+}  // namespace benchrun::runner::layouts

@@ -1,0 +1,43 @@
+#include "project/layouts/movable_file.hpp"
+
+#include <algorithm>
+
+namespace benchrun::runner::layouts {
+namespace {
+
+const ElfFile& checked_for_layouts(const ElfFile& file) {
+  if (file.header().e_machine != EM_X86_64)
+    throw UnusableFile("is not for x86-64, the one processor with layouts");
+  if (file.find_section(SHT_SYMTAB) == nullptr) throw UnusableFile("is stripped");
+  const auto relocates_code = [&file](const Section& table) {
+    return table.is_link_relocations() && file.section(table.sh_info).is_code();
+  };
+  if (std::none_of(file.sections().begin(), file.sections().end(), relocates_code))
+    throw UnusableFile("was linked without -Wl,--emit-relocs");
+  if (file.find_segment(PT_DYNAMIC) == nullptr) throw UnusableFile("is linked statically");
+  return file;
+}
+
+}  // namespace
+
+MovableFile::MovableFile(const ElfFile& linked)
+    : file(checked_for_layouts(linked)),
+      symbols(file.symbols(SHT_SYMTAB)),
+      relocations(read_relocations(file, symbols)),
+      code(file, symbols, relocations),
+      references(find_references(file, code, relocations)) {
+  if (code.chunks().empty()) throw UnusableFile("has no function that can be moved");
+}
+
+std::map<std::string, Address> MovableFile::fixed_functions() const {
+  std::map<std::string, Address> fixed;
+  for (const CodeMap::Entry& function : code.functions()) {
+    const bool is_start_up = function.name == "_init" || function.name == "_fini";
+    if (function.chunk == CodeMap::no_chunk && !function.name.empty() && !function.may_be_data &&
+        !is_start_up)
+      fixed.emplace(stable_name(function.name), function.start);
+  }
+  return fixed;
+}
+
+}  // namespace benchrun::runner::layouts

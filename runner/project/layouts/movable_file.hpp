@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "project/layouts/references.hpp"
+
+namespace benchrun::runner::layouts {
+
+// A linked file, with all that it takes to move its functions. It must not outlive `file`.
+struct MovableFile {
+  // Throws UnusableFile.
+  explicit MovableFile(const ElfFile& linked);
+
+  // The address of each named function that cannot move.
+  std::map<std::string, Address> fixed_functions() const;
+
+  const ElfFile& file;
+  const std::vector<Symbol> symbols;
+  const std::vector<Relocation> relocations;
+  const CodeMap code;
+  const std::vector<Reference> references;
+};
+
+}  // namespace benchrun::runner::layouts

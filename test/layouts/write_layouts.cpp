@@ -1,0 +1,26 @@
+// write_layouts FOLDER COUNT BASE[,LIBRARY...] NEW[,LIBRARY...]
+// Writes the layouts that a comparison would use, and describes them in JSON.
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+#include "project/layouts/paired_layouts.hpp"
+
+using namespace benchrun::runner;
+
+int main(int count, char** words) {
+  if (count != 5) return 2;
+  const std::vector<std::string> base = split(words[3], ',');
+  const std::vector<std::string> candidate = split(words[4], ',');
+  PairedLayouts layouts({base.front(), base}, {candidate.front(), candidate}, 1, words[1]);
+
+  nlohmann::json report{{"obstacle", layouts.obstacle()},
+                        {"moved", code_has_moved(base.front(), candidate.front())},
+                        {"fixed", nlohmann::json::array()},
+                        {"layouts", nlohmann::json::array()}};
+  for (const FixedLibrary& fixed : layouts.fixed_libraries())
+    report["fixed"].push_back({{"path", fixed.path}, {"reason", fixed.reason}, {"differs", fixed.differs}});
+  for (std::size_t layout = 0; layouts.obstacle().empty() && layout < std::stoul(words[2]); ++layout)
+    report["layouts"].push_back(nlohmann::json::array({layouts.base(layout), layouts.candidate(layout)}));
+  std::cout << report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+}
