@@ -17,6 +17,7 @@
 #if BOOST_VERSION >= 108600
 #include <boost/process/v1/args.hpp>
 #include <boost/process/v1/child.hpp>
+#include <boost/process/v1/error.hpp>
 #include <boost/process/v1/exe.hpp>
 #include <boost/process/v1/extend.hpp>
 #include <boost/process/v1/posix.hpp>
@@ -25,6 +26,7 @@ namespace process = boost::process::v1;
 #else
 #include <boost/process/args.hpp>
 #include <boost/process/child.hpp>
+#include <boost/process/error.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
 #include <boost/process/posix.hpp>
@@ -38,13 +40,28 @@ namespace process = boost::process;
 namespace benchrun::runner {
 namespace {
 
+// What the child tells the host, through the memory that they share until it calls exec.
+struct StartReport {
+  pid_t process = 0;
+  const char* failed_step = nullptr;
+  int error = 0;
+};
+
 struct Prepare : process::extend::handler {
   const SpawnRequest& request;
   char** environment;
+  StartReport& report;
   pid_t parent = getpid();
 
-  Prepare(const SpawnRequest& spawn_request, char** variables)
-      : request(spawn_request), environment(variables) {}
+  Prepare(const SpawnRequest& spawn_request, char** variables, StartReport& start_report)
+      : request(spawn_request), environment(variables), report(start_report) {}
+
+  void check(int result, const char* step) const {
+    if (result >= 0) return;
+    report.failed_step = step;
+    report.error = errno;
+    _exit(1);
+  }
 
   template <class Executor>
   void on_setup(Executor& executor) const {
@@ -54,6 +71,7 @@ struct Prepare : process::extend::handler {
   // Runs in the child, which still shares the host's memory: system calls only.
   template <class Executor>
   void on_exec_setup(Executor&) const {
+    report.process = getpid();
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(1);
@@ -61,11 +79,12 @@ struct Prepare : process::extend::handler {
     if (request.fixed_addresses) personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
     std::signal(SIGPIPE, SIG_DFL);
     std::signal(SIGXFSZ, SIG_DFL);
-    dup2(request.input, STDIN_FILENO);
-    dup2(request.output, STDOUT_FILENO);
-    dup2(request.errors, STDERR_FILENO);
-    if (!request.folder.empty() && chdir(request.folder.c_str()) != 0) _exit(127);
-    for (const int descriptor : request.inherited) fcntl(descriptor, F_SETFD, 0);
+    constexpr const char* passing = "cannot pass on a descriptor: ";
+    check(dup2(request.input, STDIN_FILENO), passing);
+    check(dup2(request.output, STDOUT_FILENO), passing);
+    check(dup2(request.errors, STDERR_FILENO), passing);
+    for (const int descriptor : request.inherited) check(fcntl(descriptor, F_SETFD, 0), passing);
+    if (!request.folder.empty()) check(chdir(request.folder.c_str()), "cannot enter its working folder: ");
   }
 };
 
@@ -79,15 +98,19 @@ pid_t spawn(const SpawnRequest& request) {
   environment.push_back(nullptr);
 
   const std::vector<std::string> arguments(request.command.begin() + 1, request.command.end());
-  try {
-    process::child child(process::exe = request.command.front(), process::args = arguments,
-                         Prepare(request, environment.data()), process::posix::use_vfork);
-    // Boost's own waiting cannot tell a signal from an exit status, and its timed waits replace SIGCHLD.
-    child.detach();
-    return child.id();
-  } catch (const process::process_error& error) {
-    throw InputError("cannot start " + request.command.front() + ": " + error.code().message());
-  }
+  StartReport report;
+  // Without this argument, Boost says nothing of a vfork() that failed.
+  std::error_code error;
+  process::child child(process::exe = request.command.front(), process::args = arguments,
+                       Prepare(request, environment.data(), report), process::posix::use_vfork, error);
+  // Boost's own waiting cannot tell a signal from an exit status, and its timed waits replace SIGCHLD.
+  child.detach();
+  if (report.failed_step != nullptr) error.assign(report.error, std::system_category());
+  if (!error) return child.id();
+  if (report.process > 0) reap(report.process);
+  throw InputError("cannot start " + request.command.front() + ": " +
+                   (report.failed_step != nullptr ? report.failed_step : "") + error.message() +
+                   (error.value() == EAGAIN ? "; the limit on processes is reached (see ulimit -u)" : ""));
 }
 
 int reap(pid_t process) {

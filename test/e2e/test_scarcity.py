@@ -166,6 +166,19 @@ class Limits(WithOlderResults):
         for command in (RUN, COMPARE):
             self.sweep(resource.RLIMIT_NOFILE, range(4, 40), command, "Too many open files")
 
+    @unsanitized("a sanitizer needs threads of its own")
+    def test_processes(self):
+        # The limit does not bind root, and counts all the processes of a user, so this takes one that has none.
+        user = 1_000_000 + os.getpid()
+        as_user = ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups"]
+        if self.execute(*as_user, "test", "-x", BENCHRUN, status=None).returncode != 0:
+            self.skipTest("benchrun cannot be run as another user here")
+        self.folder.chmod(0o777)
+        self.file.unlink()
+        for processes, command in (1, RUN), (2, RUN), (3, COMPARE):
+            done = self.execute(*as_user, "prlimit", f"--nproc={processes}", BENCHRUN, *command, status=2)
+            self.assertRegex(done.stderr, "cannot start .*: Resource temporarily unavailable")
+
     @unless_sanitized
     def test_memory(self):
         amounts = [int(4e6 * 1.06**step) for step in range(80)]
