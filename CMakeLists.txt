@@ -3,7 +3,7 @@ project(benchrun VERSION 1.0.0 LANGUAGES NONE
         DESCRIPTION "Benchmark harness for native code")
 
 # Inside another project, the default is what a plugin needs: headers and one function.
-option(BENCHRUN_BUILD_RUNNER "Build the runner; needs Boost, {fmt}, nlohmann_json, libdw" ${PROJECT_IS_TOP_LEVEL})
+option(BENCHRUN_BUILD_RUNNER "Build the runner; needs Boost, {fmt}, nlohmann_json, PCRE2, libdw" ${PROJECT_IS_TOP_LEVEL})
 option(BENCHRUN_BUILD_SAMPLES "Build the samples and the ready-made plugins" ${PROJECT_IS_TOP_LEVEL})
 option(BENCHRUN_WERROR "Treat warnings as errors" OFF)
 
