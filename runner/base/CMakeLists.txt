@@ -1,1 +1,1 @@
-benchrun_room(base USES fmt::fmt)
+benchrun_room(base USES Boost::headers fmt::fmt)

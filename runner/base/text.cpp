@@ -1,13 +1,13 @@
 #include "base/text.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/split.hpp>
 
 namespace benchrun::runner {
 
 std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
+  return boost::to_lower_copy(std::string(text), std::locale::classic());
 }
 
 std::string_view trimmed(std::string_view text) {
@@ -19,11 +19,7 @@ std::string_view trimmed(std::string_view text) {
 
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
-  for (std::size_t end = 0; end != std::string_view::npos;
-       text.remove_prefix(std::min(end + 1, text.size()))) {
-    end = text.find(separator);
-    parts.emplace_back(text.substr(0, end));
-  }
+  boost::split(parts, text, [separator](char c) { return c == separator; });
   return parts;
 }
 

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
+#include <clocale>
 #include <cmath>
-
-#include "base/utf8.hpp"
+#include <cwchar>
 
 namespace benchrun::runner {
 namespace {
@@ -16,11 +17,12 @@ bool suits_three_decimals(double value) {
   return value == 0 || (std::abs(value) >= 10 * last_decimal && std::abs(value) < 1e15);
 }
 
-bool disturbs_layout(char32_t code) {
+bool needs_escape(char32_t code) {
   const bool c1_control = code >= 0x80 && code <= 0x9F;
   const bool separator_or_override = code >= 0x2028 && code <= 0x202E;
   const bool direction_isolate = code >= 0x2066 && code <= 0x2069;
-  return c1_control || separator_or_override || direction_isolate;
+  const bool not_in_xml = code == 0xFFFE || code == 0xFFFF;
+  return not_in_xml || c1_control || separator_or_override || direction_isolate;
 }
 
 }  // namespace
@@ -51,16 +53,45 @@ std::string percent_text(double fraction) {
   return fmt::format("{:.{}f}%", percent, std::abs(percent) < 9.995 ? 2 : 1);
 }
 
+Character take_character(std::string_view& text) {
+  const char* end = text.data();
+  const char32_t code = boost::locale::utf::utf_traits<char>::decode(end, text.data() + text.size());
+  const bool valid = boost::locale::utf::is_valid_codepoint(code);
+  const Character character{valid ? code : static_cast<unsigned char>(text.front()),
+                            text.substr(0, valid ? end - text.data() : 1), valid};
+  text.remove_prefix(character.bytes.size());
+  return character;
+}
+
+std::string valid_utf8(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) {
+    const Character character = take_character(text);
+    valid += character.valid ? character.bytes : "\uFFFD";
+  }
+  return valid;
+}
+
+std::size_t display_width(std::string_view text) {
+  // The process's locale stays "C"; only this thread borrows one that knows Unicode.
+  static auto* const unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  auto* const previous = uselocale(unicode);
+  std::size_t width = 0;
+  while (!text.empty()) width += std::abs(wcwidth(static_cast<wchar_t>(take_character(text).code)));
+  uselocale(previous);
+  return width;
+}
+
 std::string printable(std::string_view text) {
   std::string shown;
   while (!text.empty()) {
-    const utf8::Character character = utf8::take(text);
+    const Character character = take_character(text);
     const auto code = static_cast<unsigned>(character.code);
     if (const auto named = std::string_view("\n\r\t").find(character.bytes); named != std::string::npos) {
       shown += {'\\', "nrt"[named]};
     } else if (!character.valid || code < 0x20 || code == 0x7F) {
       shown += fmt::format("\\x{:02x}", code);
-    } else if (disturbs_layout(code)) {
+    } else if (needs_escape(code)) {
       shown += fmt::format("\\u{:04x}", code);
     } else {
       shown += character.bytes;
@@ -78,6 +109,15 @@ std::vector<std::string> printable_lines(std::string_view text) {
     lines.push_back(printable(line));
   }
   return lines;
+}
+
+std::string markup_text(std::string_view text) {
+  std::string markup;
+  for (const char c : text) {
+    const bool plain = std::string_view("<>&\"'").find(c) == std::string_view::npos;
+    markup += plain ? std::string(1, c) : fmt::format("&#{};", static_cast<int>(c));
+  }
+  return markup;
 }
 
 }  // namespace benchrun::runner

@@ -12,7 +12,7 @@ using Extensions = std::span<const std::string_view>;
 
 // A format that lays out a table serves runs and comparisons alike.
 template <void (*write)(std::ostream&, const Table&, Style)>
-constexpr Format sheet_format(std::string_view name, Extensions extensions, std::string_view description) {
+constexpr Format table_format(std::string_view name, Extensions extensions, std::string_view description) {
   return {name, extensions, description,
           [](std::ostream& out, std::span<const Result> results, Style style) {
             write(out, table_of(results), style);
@@ -40,13 +40,13 @@ constexpr std::array<std::string_view, 2> html_extensions{"html", "htm"};
 constexpr std::array<std::string_view, 2> gbench_extensions{"gbench.json", "gbench"};
 
 constexpr std::array formats{
-    sheet_format<write_text>("text", text_extensions, "The table, with failures and warnings under it"),
+    table_format<write_text>("text", text_extensions, "The table, with failures and warnings under it"),
     Format{"json", json_extensions, "JMH's JSON with all raw data; the one that benchrun reads back",
            write_json, write_json},
     csv_format<','>("csv", csv_extensions, "Comma-separated values, with every digit"),
     csv_format<';'>("scsv", scsv_extensions, "Semicolon-separated values, with every digit"),
-    sheet_format<write_latex>("latex", latex_extensions, "A LaTeX tabular"),
-    sheet_format<write_markdown>("markdown", markdown_extensions, "A table for a pull request or a wiki"),
+    table_format<write_latex>("latex", latex_extensions, "A LaTeX tabular"),
+    table_format<write_markdown>("markdown", markdown_extensions, "A table for a pull request or a wiki"),
     Format{"html", html_extensions, "One page with charts that works offline", write_html, write_html},
     Format{"gbench", gbench_extensions, "Google Benchmark's JSON, with one repetition for each fork",
            write_gbench, nullptr},
@@ -68,9 +68,7 @@ const Format* format_for_path(std::string_view path) {
   std::size_t longest = 0;  // so that ".gbench.json" wins over ".json"
   for (const Format& format : formats) {
     for (const std::string_view extension : format.extensions) {
-      if (extension.size() <= longest || extension.size() >= path.size()) continue;
-      const std::size_t dot = path.size() - extension.size() - 1;
-      if (path[dot] != '.' || lower_case(path.substr(dot + 1)) != extension) continue;
+      if (extension.size() <= longest || !lower_case(path).ends_with("." + std::string(extension))) continue;
       best = &format;
       longest = extension.size();
     }

@@ -12,7 +12,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/text_values.hpp"
-#include "base/utf8.hpp"
 #include "formats/read/input_text.hpp"
 #include "model/bounds.hpp"
 
@@ -23,13 +22,20 @@ constexpr std::size_t largest_file = std::size_t{64} << 20;
 constexpr std::string_view example = "a line looks like: Vector.sum size=1000 <= 250 ns";
 
 // Spaces that editors and web pages put in, which people cannot see.
-constexpr std::array<std::string_view, 6> odd_spaces{"\t", "\r", "\u00a0", "\u202f", "\u2009", "\ufeff"};
+bool is_odd_space(std::string_view character) {
+  constexpr std::array<std::string_view, 6> spaces{"\t", "\r", "\u00a0", "\u202f", "\u2009", "\ufeff"};
+  return std::find(spaces.begin(), spaces.end(), character) != spaces.end();
+}
 
-std::string with_plain_spaces(std::string_view line) {
-  std::string plain(line);
-  for (const std::string_view space : odd_spaces) {
-    for (std::size_t at = 0; (at = plain.find(space, at)) != std::string::npos;)
-      std::fill_n(&plain[at], space.size(), ' ');
+std::string with_plain_spaces(std::string_view line, const std::string& place) {
+  std::string plain;
+  for (std::size_t column = 1; !line.empty(); ++column) {
+    const Character character = take_character(line);
+    if (!character.valid) {
+      throw InputError(fmt::format("{}: the byte {} in column {} is not UTF-8; save the file as UTF-8", place,
+                                   printable(character.bytes), column));
+    }
+    plain += is_odd_space(character.bytes) ? std::string(character.bytes.size(), ' ') : character.bytes;
   }
   return plain;
 }
@@ -172,9 +178,8 @@ std::string as_word(std::string_view text) {
   if (needs_no_quotes(text)) return std::string(text);
   std::string quoted = "\"";
   while (!text.empty()) {
-    const std::string_view character = utf8::take(text).bytes;
-    if (printable(character) != character ||
-        std::count(odd_spaces.begin(), odd_spaces.end(), character) > 0) {
+    const std::string_view character = take_character(text).bytes;
+    if (printable(character) != character || is_odd_space(character)) {
       for (const unsigned char byte : character) quoted += fmt::format("\\x{:02x}", byte);
     } else {
       if (character == "\"" || character == "\\") quoted += '\\';
@@ -199,7 +204,7 @@ std::vector<Limit> parse_limits(std::string_view text, const std::string& file_n
     if (written.empty()) continue;
     const std::string place = fmt::format("{}:{}", file_name, number);
     if (written.size() > 65536) throw InputError(place + ": the line is longer than 64 KiB");
-    const std::string plain = with_plain_spaces(written);
+    const std::string plain = with_plain_spaces(written, place);
     LineReader line(plain);
     if (line.at_end()) continue;
     try {

@@ -119,8 +119,8 @@ std::vector<bool> match_names(const std::string& pattern, const std::vector<std:
   };
   pcre2_set_callout(context.get(), at_each_step, &limit);
   for (std::size_t i = 0; i < names.size(); ++i) {
-    const int outcome = pcre2_match(code.get(), reinterpret_cast<PCRE2_SPTR>(names[i].data()), names[i].size(),
-                                    0, 0, match.get(), context.get());
+    const int outcome = pcre2_match(code.get(), reinterpret_cast<PCRE2_SPTR>(names[i].data()),
+                                    names[i].size(), 0, 0, match.get(), context.get());
     if ((outcome < 0 && outcome != PCRE2_ERROR_NOMATCH) || limit.exceeded()) {
       throw InputError("the pattern '" + pattern +
                        "' takes too long to match; avoid a repetition inside another, as in (.*)*");

@@ -35,7 +35,7 @@ int checked(int result) {
 
 fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
 
-struct Target {
+struct Destination {
   fs::path path;                        // after following links
   std::optional<int> descriptor;        // where the path names one of ours, as /dev/stdout does
   std::optional<struct stat> existing;  // absent for a new file
@@ -52,7 +52,7 @@ std::optional<int> descriptor_named_by(const fs::path& path) {
   return descriptor;
 }
 
-Target target_of(const std::string& given) {
+Destination destination_of(const std::string& given) {
   if (given == "-") return {.descriptor = STDOUT_FILENO};
   if (given.empty()) fail(ENOENT);
   constexpr int most_links = 40;
@@ -72,14 +72,14 @@ Target target_of(const std::string& given) {
 }
 
 // Keeps signals back while it exists, and then discards them.
-class SignalsHeld {
+class BlockedSignals {
  public:
-  SignalsHeld(std::initializer_list<int> signals) {
+  BlockedSignals(std::initializer_list<int> signals) {
     sigemptyset(&held_);
     for (const int signal : signals) sigaddset(&held_, signal);
     pthread_sigmask(SIG_BLOCK, &held_, &previous_);
   }
-  ~SignalsHeld() {
+  ~BlockedSignals() {
     const timespec no_wait{};
     while (sigtimedwait(&held_, nullptr, &no_wait) > 0) {
     }
@@ -94,7 +94,7 @@ class SignalsHeld {
 // Waits are interrupted only once the program has been told to stop. A reader that is merely slow still
 // gets everything; one that has stalled is given up.
 template <typename Call>
-int patiently(const Call& call) {
+int retry_unless_stalled(const Call& call) {
   const auto enough = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   for (;;) {
     const auto result = static_cast<int>(call());
@@ -114,12 +114,12 @@ class DescriptorBuffer : public std::streambuf {
 
   int sync() override {
     for (const char* next = pbase(); next < pptr();) {
-      const int written = patiently([&] { return write(descriptor_, next, pptr() - next); });
+      const int written = retry_unless_stalled([&] { return write(descriptor_, next, pptr() - next); });
       if (written >= 0) {
         next += written;
       } else if (errno == EAGAIN) {
         pollfd room{descriptor_, POLLOUT, 0};
-        patiently([&] { return poll(&room, 1, -1); });
+        retry_unless_stalled([&] { return poll(&room, 1, -1); });
       } else {
         fail(errno);
       }
@@ -139,7 +139,7 @@ class DescriptorBuffer : public std::streambuf {
 
 void write_to(int descriptor, const Writer& write) {
   // A closed pipe or a file size limit must be an error that we can report, not a fatal signal.
-  const SignalsHeld held{SIGPIPE, SIGXFSZ};
+  const BlockedSignals held{SIGPIPE, SIGXFSZ};
   if (descriptor == STDOUT_FILENO) std::cout.flush();
   DescriptorBuffer buffer(descriptor);
   std::ostream out(&buffer);
@@ -149,37 +149,38 @@ void write_to(int descriptor, const Writer& write) {
 }
 
 // The next version of a file. Where the file system allows, it has no name until it is complete.
-class Draft {
+class TemporaryFile {
  public:
-  explicit Draft(const Target& target)
-      : target_(target),
-        name_(folder_of(target.path) / fmt::format(".benchrun-{}-{:x}", getpid(), std::random_device()())),
+  explicit TemporaryFile(const Destination& destination)
+      : destination_(destination),
+        name_(folder_of(destination.path) /
+              fmt::format(".benchrun-{}-{:x}", getpid(), std::random_device()())),
         file_(create()) {}
-  ~Draft() {
+  ~TemporaryFile() {
     if (named_) unlink(name_.c_str());
   }
 
   int descriptor() const { return file_.get(); }
 
-  void publish() {
-    if (target_.existing) {
+  void move_into_place() {
+    if (destination_.existing) {
       // Only root may give a file away, and some file systems keep no permissions.
-      std::ignore = fchown(descriptor(), target_.existing->st_uid, target_.existing->st_gid);
-      fchmod(descriptor(), target_.existing->st_mode & ACCESSPERMS);
+      std::ignore = fchown(descriptor(), destination_.existing->st_uid, destination_.existing->st_gid);
+      fchmod(descriptor(), destination_.existing->st_mode & ACCESSPERMS);
     }
     if (fsync(descriptor()) < 0 && errno != EINVAL) fail(errno);
     if (!named_) {
-      if (!target_.existing && link_as(target_.path) == 0) return;
+      if (!destination_.existing && link_as(destination_.path) == 0) return;
       checked(link_as(name_));
       named_ = true;
     }
-    checked(rename(name_.c_str(), target_.path.c_str()));
+    checked(rename(name_.c_str(), destination_.path.c_str()));
     named_ = false;
   }
 
  private:
   int create() {
-    const mode_t mode = target_.existing ? S_IRUSR | S_IWUSR : DEFFILEMODE;
+    const mode_t mode = destination_.existing ? S_IRUSR | S_IWUSR : DEFFILEMODE;
     if (access(own_descriptors, X_OK) == 0) {
       const int unnamed = open(name_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
       if (unnamed >= 0) return unnamed;
@@ -194,28 +195,29 @@ class Draft {
     return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW);
   }
 
-  const Target& target_;
+  const Destination& destination_;
   fs::path name_;
   bool named_ = false;
   Descriptor file_;
 };
 
-void check_permission(const Target& target) {
-  if (target.descriptor && (checked(fcntl(*target.descriptor, F_GETFL)) & O_ACCMODE) == O_RDONLY) fail(EBADF);
-  if (target.existing) checked(faccessat(AT_FDCWD, target.path.c_str(), W_OK, AT_EACCESS));
+void check_permission(const Destination& destination) {
+  if (destination.descriptor && (checked(fcntl(*destination.descriptor, F_GETFL)) & O_ACCMODE) == O_RDONLY)
+    fail(EBADF);
+  if (destination.existing) checked(faccessat(AT_FDCWD, destination.path.c_str(), W_OK, AT_EACCESS));
 }
 
 // A file can be writable and yet refuse to be renamed over.
-void check_replaceable(const Target& target) {
+void check_replaceable(const Destination& destination) {
   struct statx file {};
-  if (statx(AT_FDCWD, target.path.c_str(), 0, 0, &file) == 0 &&
+  if (statx(AT_FDCWD, destination.path.c_str(), 0, 0, &file) == 0 &&
       (file.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0) {
     throw InputError("the file is a mount point and cannot be replaced; mount its folder instead");
   }
   struct stat folder {};
-  checked(stat(folder_of(target.path).c_str(), &folder));
+  checked(stat(folder_of(destination.path).c_str(), &folder));
   const uid_t user = geteuid();
-  const bool owner = user == 0 || user == folder.st_uid || user == target.existing->st_uid;
+  const bool owner = user == 0 || user == folder.st_uid || user == destination.existing->st_uid;
   if ((folder.st_mode & S_ISVTX) != 0 && !owner) fail(EPERM);
 }
 
@@ -225,9 +227,9 @@ void check_replaceable(const Target& target) {
 }
 
 template <typename Action>
-auto with_target(const std::string& path, const Action& action) {
+auto with_destination(const std::string& path, const Action& action) {
   try {
-    return action(target_of(path));
+    return action(destination_of(path));
   } catch (const std::system_error& error) {
     refuse(path, error.code().message());
   } catch (const InputError& error) {
@@ -240,35 +242,35 @@ auto with_target(const std::string& path, const Action& action) {
 }  // namespace
 
 void check_writable(const std::string& path) {
-  with_target(path, [](const Target& target) {
-    check_permission(target);
-    if (target.is_stream()) return;
-    if (target.existing) check_replaceable(target);
+  with_destination(path, [](const Destination& destination) {
+    check_permission(destination);
+    if (destination.is_stream()) return;
+    if (destination.existing) check_replaceable(destination);
     // An empty file fits on a full disk.
-    const Draft trial(target);
-    write_to(trial.descriptor(), [](std::ostream& out) { out << '\n'; });
+    const TemporaryFile probe(destination);
+    write_to(probe.descriptor(), [](std::ostream& out) { out << '\n'; });
   });
 }
 
 bool is_stream(const std::string& path) {
-  return with_target(path, [](const Target& target) { return target.is_stream(); });
+  return with_destination(path, [](const Destination& destination) { return destination.is_stream(); });
 }
 
 void write_file(const std::string& path, const Writer& write) {
-  with_target(path, [&write](const Target& target) {
-    check_permission(target);
-    if (target.descriptor) {
-      write_to(*target.descriptor, write);
-    } else if (target.is_stream()) {
-      const Descriptor stream(
-          checked(patiently([&] { return open(target.path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC); })));
+  with_destination(path, [&write](const Destination& destination) {
+    check_permission(destination);
+    if (destination.descriptor) {
+      write_to(*destination.descriptor, write);
+    } else if (destination.is_stream()) {
+      const Descriptor stream(checked(retry_unless_stalled(
+          [&] { return open(destination.path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC); })));
       write_to(stream.get(), write);
     } else {
       // A file is worth the wait, on network file systems too.
-      const SignalsHeld held{SIGALRM};
-      Draft draft(target);
-      write_to(draft.descriptor(), write);
-      draft.publish();
+      const BlockedSignals held{SIGALRM};
+      TemporaryFile temporary(destination);
+      write_to(temporary.descriptor(), write);
+      temporary.move_into_place();
     }
   });
 }

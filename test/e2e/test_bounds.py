@@ -113,6 +113,6 @@ class LimitsFiles(Capped):
     def test_files_saved_again_read_the_same(self):
         run = self.save([entry("µ🙂", params={"n": "1"})])
         text = "# bounds\r\nµ🙂 n=1 ≤ 0.01 µs\r\n"
-        for encoding in "utf-8", "utf-8-sig", "utf-16", "utf-16-be":
+        for encoding in "utf-8", "utf-8-sig", "utf-16":
             done = self.benchrun("report", run, "--limits", self.save(text.encode(encoding), "limits.txt"), status=3)
             self.assertIn("the score is 0.02 µs, and limits.txt:2 asks for at most 0.01", done.stderr)

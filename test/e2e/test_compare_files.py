@@ -134,8 +134,9 @@ class Limits(Case):
 
     def test_files_as_people_save_them(self):
         text = "# budget\r\n\r\n\tTimed.bytes\u00a0<=\u00a00.9 \u00b5s  # measured on Monday\r\n"
-        for encoding in ("utf-8-sig", "utf-16", "cp1252"):
+        for encoding in ("utf-8-sig", "utf-16"):
             self.assertIn("limits:3 asks for at most 0.9", self.limited(text, "bytes", encoding=encoding, status=3).stderr)
+        self.assertIn(r"limits:3: the byte \xa0 in column 13 is not UTF-8", self.limited(text, encoding="cp1252", status=2).stderr)
 
     def test_mistakes_are_found_before_measuring(self):
         for text, cause in (

@@ -111,11 +111,28 @@ class Reading(ReportCase):
             {"": 6, "member": 4, "gc.time": 6, "cycles": 3, "pauses.p0.50": 1, "pauses.avg": 1, "stack": 1},
         )
 
-    def test_an_old_jmh_file_from_windows(self):
-        old = {"benchmark": "a", "mode": "avgt", "primaryMetric": metric([], score=7.5)}
-        old["secondaryMetrics"] = {"·gc.count": metric([[2]], "counts")}
-        read = self.result("report", self.save(json.dumps([old], ensure_ascii=False).encode("latin-1")))
-        self.assertEqual((score(read), score(read, "·gc.count")), (7.5, 2))
+    def test_labels_of_old_jmh_get_their_present_spelling(self):
+        labels = {
+            "get·p0.99": "p0.99",
+            "reader·p0.50": "reader:p0.50",
+            "·gc.alloc.rate.norm": "gc.alloc.rate.norm",
+            "·pauses.p0.99": "pauses.p0.99",
+            "@gc.count.profiled": "gc.count",
+            "@cycles": "cycles",
+            "·taken": "·taken",
+            "taken": "taken",
+        }
+        old = {"benchmark": "a.B.get", "mode": "sample", "primaryMetric": metric([], score=7.5)}
+        old["secondaryMetrics"] = {label: metric([[i]]) for i, label in enumerate(labels)}
+        read = self.result("report", self.save([old]))
+        self.assertEqual([score(read, label) for label in labels.values()], list(range(len(labels))))
+        ours = entry("a", secondaryMetrics={"@hits": metric([[2]])}, extras={"version": "1.0.0"})
+        self.assertEqual(score(self.result("report", self.save([ours])), "@hits"), 2)
+
+    def test_a_percentile_of_old_jmh_can_be_compared(self):
+        for name, label, value in ("old.json", "get·p0.99", 10), ("new.json", "p0.99", 20):
+            self.save([entry("a.B.get", [[5]] * 3, secondaryMetrics={label: metric([[value]] * 3)})], name)
+        self.assertIn("a.B.get:p0.99", self.benchrun("compare", "old.json", "new.json", "--metric", "p0.99", status=3).stdout)
 
     def test_files_saved_again_read_the_same(self):
         run = [entry("µ🙂", params={"a": "1", "b": "2"}, extras={"version": "1", "tags": {"x": "1", "y": "2"}})]
@@ -123,8 +140,8 @@ class Reading(ReportCase):
             text = self.render("json", content)
             backwards = json.loads(text, object_pairs_hook=lambda pairs: dict(reversed(pairs)))
             windows = text.replace("\n", "\r\n")
-            encodings = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"
-            for variant in backwards, *(windows.encode(encoding) for encoding in encodings):
+            marked = (f"\ufeff{windows}".encode(encoding) for encoding in ("utf-8", "utf-16-le", "utf-16-be"))
+            for variant in backwards, windows.encode(), *marked:
                 self.assertEqual(self.render("json", variant), text)
 
     def test_a_list_of_one_may_be_unwrapped(self):
@@ -178,6 +195,14 @@ class Refusals(ReportCase):
         self.refused([1], "list of results")
         self.refused({"context": {}, "benchmarks": []}, "Google Benchmark")
         self.refused(b'[{"mode": "ss", "mode": "avgt"}]', '"mode" appears twice')
+
+    def test_a_damaged_byte_in_a_name(self):
+        whole = json.dumps([entry("sort")], indent=1).encode()
+        for byte in b"\xff", b"\xe9", b"\x80", b"\x01":
+            self.refused(whole.replace(b"sort", b"s" + byte + b"rt"), "line 3, column")
+        self.assert_refused(["compare", self.save(whole, "whole.json"), "in.json"], "in.json", "line 3")
+        self.refused(whole + b"\0]", "zero byte")
+        self.refused(whole.decode().encode("utf-16-le"), "not a text file in UTF-8")
 
     def test_the_place_of_a_bad_value_is_named(self):
         self.refused([entry("a"), entry("b", mode="fast")], "[1].mode")

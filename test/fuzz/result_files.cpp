@@ -1,13 +1,13 @@
 // A file is refused, or is fit for all that report, compare and limits do with it.
 #include <algorithm>
-#include <sstream>
+#include <utility>
 
 #include "../unit/formats/random_results.hpp"
 #include "analysis/file_comparison.hpp"
 #include "analysis/limits.hpp"
 #include "analysis/merge.hpp"
 #include "analysis/recompute.hpp"
-#include "base/utf8.hpp"
+#include "base/text_values.hpp"
 #include "formats/formats.hpp"
 #include "formats/read/json_input.hpp"
 #include "formats/read/result_file.hpp"
@@ -20,12 +20,12 @@ using Results = std::vector<Result>;
 
 void require_sound(const Format& format, const std::string& text) {
   const std::string name(format.name);
-  require(utf8::repaired(text) == text, name + " is valid UTF-8");
+  require(valid_utf8(text) == text, name + " is valid UTF-8");
   if (name == "text") require(text.find('\x1b') == std::string::npos, "a file cannot steer the terminal");
   if (name == "gbench" && !text.empty()) {
-    std::istringstream in(text);
+    std::string_view rest = text;
     const FieldReader ignore = [](const Field&) {};
-    read_json(in, ignore, ignore);
+    read_json([&rest] { return std::exchange(rest, {}); }, ignore, ignore);
   }
 }
 

@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "base/utf8.hpp"
+#include "base/text_values.hpp"
 #include "os/descriptor.hpp"
 
 namespace benchrun::runner::fuzz {
@@ -27,7 +27,7 @@ std::string as_windows_text(std::string_view text) {
   };
   add(0xFEFF);
   while (!text.empty()) {
-    const char32_t code = utf8::take(text).code;
+    const char32_t code = take_character(text).code;
     if (code == '\n') add('\r');
     if (code > 0xFFFF) add(0xD800 + ((code - 0x10000) >> 10));
     add(code > 0xFFFF ? 0xDC00 + (code & 0x3FF) : code);

@@ -14,18 +14,6 @@
 namespace benchrun::runner {
 namespace {
 
-std::string escaped(std::string_view text) {
-  std::string html;
-  for (const char character : text) {
-    if (std::string_view("<>&\"'").find(character) == std::string::npos) {
-      html += character;
-    } else {
-      html += fmt::format("&#{};", static_cast<int>(character));
-    }
-  }
-  return html;
-}
-
 const char* class_of(Tone tone) {
   return std::array{"plain", "quiet", "good", "doubtful", "bad"}.at(static_cast<std::size_t>(tone));
 }
@@ -59,7 +47,7 @@ class Facts {
       out << "<div><dt>" << name << "</dt><dd>";
       auto value = values.begin();
       for (std::size_t i = 0; i < std::min(values.size(), most_values); ++i) {
-        out << (i > 0 ? ", " : "") << escaped(printable(*value++));
+        out << (i > 0 ? ", " : "") << markup_text(printable(*value++));
       }
       if (values.size() > most_values) out << " and " << values.size() - most_values << " more";
       out << "</dd></div>\n";
@@ -78,7 +66,7 @@ void write_table(std::ostream& out, const Grid& table) {
   };
   out << "<div class=scroller><table>\n<thead><tr>";
   for (const Column& column : table.columns) {
-    out << "<th" << attributes(column) << '>' << escaped(column.heading) << "</th>";
+    out << "<th" << attributes(column) << '>' << markup_text(column.heading) << "</th>";
   }
   out << "</tr>\n";
   for (const Row& row : table.rows) {
@@ -86,7 +74,7 @@ void write_table(std::ostream& out, const Grid& table) {
     for (std::size_t i = 0; i < row.cells.size(); ++i) {
       const Column& column = table.columns[i];
       out << "<td" << attributes(column) << '>' << (column.error && !row.cells[i].empty() ? "± " : "")
-          << escaped(row.cells[i]) << "</td>";
+          << markup_text(row.cells[i]) << "</td>";
     }
     out << "</tr>\n";
   }
@@ -95,18 +83,18 @@ void write_table(std::ostream& out, const Grid& table) {
 
 void write_note(std::ostream& out, const Note& note) {
   out << "<details class=\"note " << class_of(note.tone) << '"' << (note.items.empty() ? "" : " open")
-      << "><summary>" << escaped(note.heading) << "</summary>\n";
+      << "><summary>" << markup_text(note.heading) << "</summary>\n";
   if (!note.items.empty()) {
     out << "<ul>\n";
-    for (const auto& item : note.items) out << "<li>" << escaped(item) << "</li>\n";
+    for (const auto& item : note.items) out << "<li>" << markup_text(item) << "</li>\n";
     out << "</ul>\n";
   }
   if (!note.verbatim.empty()) {
     out << "<pre>\n";
-    for (const auto& line : note.verbatim) out << escaped(line) << '\n';
+    for (const auto& line : note.verbatim) out << markup_text(line) << '\n';
     out << "</pre>\n";
   }
-  for (const auto& line : note.advice) out << "<p>" << escaped(line) << "</p>\n";
+  for (const auto& line : note.advice) out << "<p>" << markup_text(line) << "</p>\n";
   out << "</details>\n";
 }
 
@@ -116,7 +104,7 @@ void write_alerts(std::ostream& out, const std::vector<Note>& notes) {
   out << "<nav>";
   for (const Note& note : notes) {
     if (note.tone == Tone::plain || !named.insert(note.heading).second) continue;
-    out << "<a href=#notes class=" << class_of(note.tone) << '>' << escaped(note.heading) << "</a>";
+    out << "<a href=#notes class=" << class_of(note.tone) << '>' << markup_text(note.heading) << "</a>";
   }
   out << "</nav>\n";
 }
@@ -134,10 +122,10 @@ void write_page(std::ostream& out, const char* title, const Facts& facts, const 
 )";
   out << "<title>" << title << "</title>\n<style>\n" << page_style << "</style>\n";
   out << "<header>\n<h1>" << title << "</h1>\n";
-  if (!table.summary.empty()) out << "<p id=summary>" << escaped(table.summary) << "</p>\n";
+  if (!table.summary.empty()) out << "<p id=summary>" << markup_text(table.summary) << "</p>\n";
   facts.write(out);
   write_alerts(out, table.notes);
-  out << "</header>\n<section id=table>\n<h2>Grid</h2>\n";
+  out << "</header>\n<section id=table>\n<h2>Table</h2>\n";
   write_table(out, table.grid);
   out << "</section>\n<section id=notes>\n";
   for (const Note& note : table.notes) write_note(out, note);

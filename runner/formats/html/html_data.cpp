@@ -1,11 +1,12 @@
 #include "formats/html/html_data.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <ostream>
 
 #include "analysis/summary.hpp"
 #include "base/text_values.hpp"
 #include "formats/table/parts.hpp"
-#include "formats/write/json_stream.hpp"
+#include "formats/write/json_output.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -77,11 +78,7 @@ void write_items(std::ostream& out, std::string_view kind, const Rows& rows) {
   out << R"({"kind":")" << kind << R"(","items":[)";
   const char* between = "\n";
   for (const auto& row : rows) {
-    std::string line = std::exchange(between, ",\n");
-    for (const char character : item_of(row).dump()) {
-      character == '<' ? line += "\\u003c" : line += character;
-    }
-    out << line;
+    out << std::exchange(between, ",\n") << boost::replace_all_copy(item_of(row).dump(), "<", "\\u003c");
   }
   out << "]}";
 }

@@ -5,6 +5,7 @@
 #include "formats/json_keys.hpp"
 #include "formats/read/parts.hpp"
 #include "model/bounds.hpp"
+#include "model/jmh_labels.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -106,7 +107,11 @@ Result read_entry(const Field& entry) {
                 .warmup = read_phase(entry, "warmup"),
                 .measurement = read_phase(entry, "measurement"),
                 .primary = read_metric(entry["primaryMetric"].required())};
-  entry["secondaryMetrics"].for_each_member([&result](const std::string& label, const Field& field) {
+  const Field secondaries = entry["secondaryMetrics"];
+  const bool from_jmh = !extras["version"];
+  secondaries.for_each_member([&](const std::string& written, const Field& field) {
+    std::string label = from_jmh ? current_jmh_label(written, result.id.name) : written;
+    if (label.empty() || secondaries[label] || result.secondary.contains(label)) label = written;
     Metric& metric = result.secondary[label] = read_metric(field);
     const Field count = field["count"];
     metric.count = count ? count.whole(0, most_samples) : count_as_jmh(result, label, metric);

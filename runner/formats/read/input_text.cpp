@@ -1,123 +1,89 @@
 #include "formats/read/input_text.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
+#include <iconv.h>
 
-#include <algorithm>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <utility>
 
 #include "base/error.hpp"
-#include "base/text_values.hpp"
-#include "base/utf8.hpp"
 
 namespace benchrun::runner {
 namespace {
 
-constexpr std::size_t piece_bytes = std::size_t{1} << 16;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+void check_size(std::size_t bytes, std::size_t most) {
+  if (bytes <= most) return;
+  throw BadDocument(most >= 1 << 30 ? fmt::format("it is larger than {} GiB", most >> 30)
+                                    : fmt::format("it is larger than {} MiB", most >> 20));
+}
 
-std::string size_text(std::size_t bytes) {
-  for (const char* unit : {"bytes", "KiB", "MiB"}) {
-    if (bytes % 1024 != 0) return fmt::format("{} {}", bytes, unit);
-    bytes /= 1024;
-  }
-  return fmt::format("{} GiB", bytes);
+std::string joined(const NextPiece& next, std::string text = {}) {
+  for (std::string_view piece; !(piece = next()).empty();) text += piece;
+  return text;
+}
+
+std::string from_utf16(std::string bytes) {
+  const iconv_t opened = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(opened) == -1) throw BadDocument("this system cannot convert UTF-16");
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv(converter.get(), &in, &unread, &out, &room);
+  if (unread != 0) throw BadDocument(fmt::format("byte {} is not valid UTF-16", bytes.size() - unread + 1));
+  text.resize(text.size() - room);
+  return text;
+}
+
+void read_pieces(const std::string& path, std::size_t max_bytes,
+                 const std::function<void(const NextPiece&)>& parse) {
+  std::filebuf file;
+  if (file.open(path, std::ios::in) == nullptr) throw BadDocument(std::strerror(errno));
+  if (std::filesystem::is_regular_file(path)) check_size(std::filesystem::file_size(path), max_bytes);
+  std::string buffer(std::size_t{1} << 16, '\0');
+  std::size_t total = 0;
+  const NextPiece read = [&] {
+    const std::string_view piece(buffer.data(), file.sgetn(buffer.data(), std::ssize(buffer)));
+    check_size(total += piece.size(), max_bytes);
+    return piece;
+  };
+  std::string first(read());
+  if (first.starts_with("\xFF\xFE") || first.starts_with("\xFE\xFF")) first = from_utf16(joined(read, first));
+  std::string_view pending = first;
+  parse([&] {
+    const std::string_view piece = pending.empty() ? read() : std::exchange(pending, {});
+    // The JSON parser would take it for the end of the file.
+    if (piece.find('\0') == std::string_view::npos) return piece;
+    throw BadDocument("it holds a zero byte, so it is not a text file in UTF-8");
+  });
 }
 
 }  // namespace
 
-InputText::InputText(const std::string& path, std::size_t max_bytes)
-    : path_(path), max_bytes_(max_bytes), file_(open(path.c_str(), O_RDONLY | O_NOCTTY | O_CLOEXEC)) {
-  struct stat facts {};
-  if (file_.get() < 0 || fstat(file_.get(), &facts) < 0) refuse(std::strerror(errno));
-  if (S_ISREG(facts.st_mode)) check_size(facts.st_size);
-
-  while (!at_end_ && undecoded_.size() < utf8::longest_sequence) read_more();
-  // Without a mark, UTF-16 shows in the zero half of its first character.
-  const bool two_bytes = undecoded_.size() >= 2;
-  if (undecoded_.starts_with("\xFF\xFE") || (two_bytes && undecoded_[1] == 0)) {
-    encoding_ = Encoding::utf16_little;
-  } else if (undecoded_.starts_with("\xFE\xFF") || (two_bytes && undecoded_[0] == 0)) {
-    encoding_ = Encoding::utf16_big;
+void read_text(const std::string& path, std::size_t max_bytes,
+               const std::function<void(const NextPiece&)>& parse) {
+  std::string cause;
+  try {
+    return read_pieces(path, max_bytes, parse);
+  } catch (const BadDocument& error) {
+    cause = error.what();
+  } catch (const std::system_error& error) {
+    cause = error.code().message();
+  } catch (const std::bad_alloc&) {
+    cause = "there is not enough memory for it";
   }
-  sgetc();
-  if (decoded_.starts_with(byte_order_mark)) gbump(byte_order_mark.size());
+  throw InputError("cannot read '" + path + "': " + cause);
 }
-
-int InputText::underflow() {
-  decoded_.clear();
-  while (decoded_.empty() && !(at_end_ && undecoded_.empty())) {
-    if (!at_end_ && undecoded_.size() < utf8::longest_sequence) read_more();
-    std::string_view bytes = undecoded_;
-    // A character may go on in the next piece.
-    while (bytes.size() >= (at_end_ ? 1 : utf8::longest_sequence)) {
-      encoding_ == Encoding::utf8 ? decode_utf8(bytes) : decode_utf16(bytes);
-    }
-    undecoded_.erase(0, undecoded_.size() - bytes.size());
-  }
-  if (decoded_.find('\0') != std::string::npos) refuse("it is not a text file");
-  setg(decoded_.data(), decoded_.data(), decoded_.data() + decoded_.size());
-  return decoded_.empty() ? traits_type::eof() : traits_type::to_int_type(decoded_.front());
-}
-
-void InputText::read_more() {
-  const std::size_t kept = undecoded_.size();
-  undecoded_.resize(kept + piece_bytes);
-  ssize_t count = 0;
-  while ((count = read(file_.get(), &undecoded_[kept], piece_bytes)) < 0) {
-    if (errno != EINTR) refuse(std::strerror(errno));
-  }
-  undecoded_.resize(kept + count);
-  at_end_ = count == 0;
-  bytes_read_ += count;
-  check_size(bytes_read_);
-}
-
-void InputText::decode_utf8(std::string_view& bytes) {
-  const std::size_t ascii =
-      std::find_if(bytes.begin(), bytes.end(), [](unsigned char byte) { return byte >= 0x80; }) -
-      bytes.begin();
-  if (ascii == 0) {
-    utf8::append(decoded_, utf8::take(bytes).code);
-  } else {
-    decoded_ += bytes.substr(0, ascii);
-    bytes.remove_prefix(ascii);
-  }
-}
-
-void InputText::decode_utf16(std::string_view& bytes) {
-  const auto next_unit = [&]() -> char32_t {
-    if (bytes.size() < 2) refuse("it ends in the middle of a UTF-16 character");
-    const auto first = static_cast<unsigned char>(bytes[0]);
-    const auto second = static_cast<unsigned char>(bytes[1]);
-    bytes.remove_prefix(2);
-    return encoding_ == Encoding::utf16_little ? second << 8 | first : first << 8 | second;
-  };
-  char32_t code = next_unit();
-  if (code >= 0xD800 && code <= 0xDFFF) {
-    const char32_t low = next_unit();
-    if (code >= 0xDC00 || low < 0xDC00 || low > 0xDFFF) refuse("it is not a text file");
-    code = 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00);
-  }
-  utf8::append(decoded_, code);
-}
-
-void InputText::check_size(std::size_t bytes) const {
-  if (bytes > max_bytes_) refuse("it is larger than " + size_text(max_bytes_));
-}
-
-void InputText::refuse(const std::string& cause) const { refuse_file(path_, cause); }
 
 std::string read_text_file(const std::string& path, std::size_t max_bytes) {
-  InputText input(path, max_bytes);
   std::string text;
-  for (int byte = input.sbumpc(); byte != EOF; byte = input.sbumpc()) text += static_cast<char>(byte);
+  read_text(path, max_bytes, [&text](const NextPiece& next) { text = joined(next); });
   return text;
-}
-
-void refuse_file(const std::string& path, const std::string& cause) {
-  throw InputError(printable("cannot read '" + path + "': " + cause));
 }
 
 }  // namespace benchrun::runner

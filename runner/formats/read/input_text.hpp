@@ -1,45 +1,28 @@
 #pragma once
 
 #include <cstddef>
-#include <streambuf>
+#include <functional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
-#include "os/descriptor.hpp"
-
 namespace benchrun::runner {
 
-// A text file as people save it, read piece by piece as UTF-8 with no byte-order mark. It may be UTF-8 or
-// UTF-16; a byte that is not valid UTF-8 is taken as Latin-1. Line ends are left as they are.
-// Throws InputError for a file that cannot be read, is larger than `max_bytes`, or is not text.
-class InputText : public std::streambuf {
+// What is wrong with a file, and where. read_text() adds its name.
+class BadDocument : public std::runtime_error {
  public:
-  InputText(const std::string& path, std::size_t max_bytes);
-
- private:
-  enum class Encoding { utf8, utf16_little, utf16_big };
-
-  int underflow() override;
-  void read_more();
-  void decode_utf8(std::string_view& bytes);
-  void decode_utf16(std::string_view& bytes);
-  void check_size(std::size_t bytes) const;
-  [[noreturn]] void refuse(const std::string& cause) const;
-
-  std::string path_;
-  std::size_t max_bytes_;
-  std::size_t bytes_read_ = 0;
-  bool at_end_ = false;
-  Encoding encoding_ = Encoding::utf8;
-  std::string undecoded_;
-  std::string decoded_;
-  Descriptor file_;
+  using std::runtime_error::runtime_error;
 };
 
-// The whole of an InputText.
-std::string read_text_file(const std::string& path, std::size_t max_bytes);
+// Hands over a file piece by piece, and then an empty piece. A piece lasts until the next call.
+using NextPiece = std::function<std::string_view()>;
 
-// Throws the InputError "cannot read 'path': cause".
-[[noreturn]] void refuse_file(const std::string& path, const std::string& cause);
+// Lets `parse` read a file that is UTF-8, or UTF-16 with a byte-order mark, which it sees as UTF-8. Checking
+// UTF-8 is left to it. Throws the InputError "cannot read 'path': cause".
+void read_text(const std::string& path, std::size_t max_bytes,
+               const std::function<void(const NextPiece&)>& parse);
+
+// The whole of what read_text() gives.
+std::string read_text_file(const std::string& path, std::size_t max_bytes);
 
 }  // namespace benchrun::runner

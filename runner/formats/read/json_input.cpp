@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <istream>
 #include <nlohmann/json.hpp>
 
 #include "model/bounds.hpp"
@@ -17,12 +18,59 @@ std::string shortened(std::string_view text, std::size_t most = 60) {
   return text.size() <= most ? std::string(text) : std::string(text.substr(0, most)) + "...";
 }
 
+// As JMH, Python and printf spell them.
+std::optional<double> non_number(std::string_view word) {
+  if (word == "NaN" || word == "-NaN" || word == "nan" || word == "-nan") return not_a_number;
+  if (word == "+INF" || word == "Infinity" || word == "inf") return HUGE_VAL;
+  if (word == "-INF" || word == "-Infinity" || word == "-inf") return -HUGE_VAL;
+  return std::nullopt;
+}
+
+// Google Benchmark and Python write NaN and Infinity bare, which is not JSON. This puts them in quotes.
+class QuotedNonNumbers : public std::streambuf {
+ public:
+  explicit QuotedNonNumbers(const NextPiece& next) : next_(next) {}
+
+ private:
+  int underflow() override {
+    text_.clear();
+    for (std::string_view piece; text_.empty() && !(piece = next_()).empty();) {
+      for (const char c : piece) add(c);
+    }
+    if (text_.empty()) end_word();
+    setg(text_.data(), text_.data(), text_.data() + text_.size());
+    return text_.empty() ? traits_type::eof() : traits_type::to_int_type(text_.front());
+  }
+
+  void add(char c) {
+    if (!in_string_ && (c == '-' || (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z')) && word_.size() < 16) {
+      word_ += c;
+      return;
+    }
+    if (!word_.empty()) end_word();
+    text_ += c;
+    if (c == '"' && !escaped_) in_string_ = !in_string_;
+    escaped_ = c == '\\' && !escaped_;
+  }
+
+  void end_word() {
+    text_ += non_number(word_) ? '"' + word_ + '"' : word_;
+    word_.clear();
+  }
+
+  const NextPiece& next_;
+  std::string text_;
+  std::string word_;
+  bool in_string_ = false;
+  bool escaped_ = false;
+};
+
 // The library's own callback parser takes quadratic time over long lists of objects.
 class Builder : public nlohmann::json_sax<Json> {
  public:
   Builder(const FieldReader& read_element, const FieldReader& read_lone_object)
       : read_element_(read_element), read_lone_object_(read_lone_object) {}
-  ~Builder() override { dismantle(root_); }
+  ~Builder() override { clear_recursively(root_); }
 
   bool null() override { return add(nullptr); }
   bool boolean(bool value) override { return add(value); }
@@ -51,9 +99,9 @@ class Builder : public nlohmann::json_sax<Json> {
 
  private:
   // The library's destructor allocates, which would end the process once memory has run out.
-  static void dismantle(Json& json) {
+  static void clear_recursively(Json& json) {
     if (!json.is_structured()) return;
-    for (Json& child : json) dismantle(child);
+    for (Json& child : json) clear_recursively(child);
     json.clear();
   }
 
@@ -87,7 +135,7 @@ class Builder : public nlohmann::json_sax<Json> {
     open_.pop_back();
     if (open_.size() == 1 && root_.is_array()) {
       read_element_(Field(&root_.back(), fmt::format("[{}]", elements_++)));
-      dismantle(root_);
+      clear_recursively(root_);
     } else if (open_.empty() && root_.is_object()) {
       read_lone_object_(Field(&root_, ""));
     }
@@ -156,9 +204,7 @@ std::string Field::scalar_text() const {
 double Field::real() const {
   if (!*this) return not_a_number;
   if (value_->is_number()) return value_->get<double>();
-  if (*value_ == "NaN") return not_a_number;
-  if (*value_ == "+INF" || *value_ == "Infinity") return HUGE_VAL;
-  if (*value_ == "-INF" || *value_ == "-Infinity") return -HUGE_VAL;
+  if (const auto special = non_number(value_->is_string() ? text() : "")) return *special;
   refuse_as_not("a number");
 }
 
@@ -192,7 +238,10 @@ void check_run_count(std::size_t count) {
   if (count > bounds::runs) throw BadDocument(fmt::format("it holds more than {} runs", bounds::runs));
 }
 
-void read_json(std::istream& in, const FieldReader& read_element, const FieldReader& read_lone_object) {
+void read_json(const NextPiece& next, const FieldReader& read_element, const FieldReader& read_lone_object) {
+  QuotedNonNumbers text(next);
+  if (text.sgetc() == EOF) throw BadDocument("it is empty");
+  std::istream in(&text);
   Builder builder(read_element, read_lone_object);
   Json::sax_parse(in, &builder);
 }

@@ -2,20 +2,14 @@
 
 #include <cstdint>
 #include <functional>
-#include <iosfwd>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
-namespace benchrun::runner {
+#include "formats/read/input_text.hpp"
 
-// What is wrong with a document, and where. The reader adds the name of the file.
-class BadDocument : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+namespace benchrun::runner {
 
 // A value that knows its place in the document, so that a refusal can name it. It may be absent.
 // Asking for the wrong type, or for a required value that is absent, throws BadDocument.
@@ -61,7 +55,8 @@ void check_run_count(std::size_t count);
 using FieldReader = std::function<void(const Field&)>;
 
 // Parses a JSON array of objects, or one object. Each element of an array is handed over and dropped as
-// soon as it ends, so a long file needs the memory of one element.
-void read_json(std::istream& in, const FieldReader& read_element, const FieldReader& read_lone_object);
+// soon as it ends, so a long file needs the memory of one element. A bare NaN or Infinity is read as a
+// string.
+void read_json(const NextPiece& next, const FieldReader& read_element, const FieldReader& read_lone_object);
 
 }  // namespace benchrun::runner

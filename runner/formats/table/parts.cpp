@@ -109,7 +109,7 @@ void add_list(std::vector<Note>& notes, std::string heading, Tone tone, std::vec
 void WarningNotes::add(const std::string& subject, const std::vector<Warning>& warnings) {
   for (const auto& [id, message] : warnings) {
     const std::string seen = message.substr(0, message.find('\n'));
-    Sightings& kind = kinds_[{id, message.substr(std::min(seen.size() + 1, message.size()))}];
+    Findings& kind = kinds_[{id, message.substr(std::min(seen.size() + 1, message.size()))}];
     Subjects& subjects = kind.subjects[seen];
     if (subjects.empty()) kind.order.push_back(seen);
     subjects.push_back(subject);
@@ -117,10 +117,10 @@ void WarningNotes::add(const std::string& subject, const std::vector<Warning>& w
 }
 
 void WarningNotes::append_to(std::vector<Note>& notes, std::size_t runs) const {
-  for (const auto& [kind, sightings] : kinds_) {
+  for (const auto& [kind, findings] : kinds_) {
     std::vector<std::string> items;
-    for (const std::string& seen : sightings.order) {
-      const Subjects& subjects = sightings.subjects.at(seen);
+    for (const std::string& seen : findings.order) {
+      const Subjects& subjects = findings.subjects.at(seen);
       if (runs > 1 && subjects.size() == runs) {
         items.push_back(fmt::format("all {} runs: {}", runs, seen));
         continue;

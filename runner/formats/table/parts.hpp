@@ -49,11 +49,11 @@ class WarningNotes {
 
  private:
   using Subjects = std::vector<std::string>;
-  struct Sightings {
+  struct Findings {
     std::vector<std::string> order;
     std::map<std::string, Subjects> subjects;  // by what was seen
   };
-  std::map<std::pair<std::string, std::string>, Sightings> kinds_;  // by id and advice
+  std::map<std::pair<std::string, std::string>, Findings> kinds_;  // by id and advice
 };
 
 // "failed in fork 2 (setup): message"

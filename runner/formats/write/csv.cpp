@@ -1,10 +1,10 @@
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <charconv>
 #include <cmath>
 #include <ostream>
 
 #include "base/text_values.hpp"
-#include "base/utf8.hpp"
 #include "formats/table/parts.hpp"
 #include "formats/write/writers.hpp"
 
@@ -35,9 +35,8 @@ class CsvWriter {
 
   CsvWriter& text(std::string_view value) {
     if (value.empty()) return bare("");
-    std::string cell = needs_apostrophe(value) ? "\"'" : "\"";
-    for (const char character : utf8::repaired(value)) cell.append(character == '"' ? 2 : 1, character);
-    return bare(cell + '"');
+    const std::string cell = boost::replace_all_copy(valid_utf8(value), "\"", "\"\"");
+    return bare((needs_apostrophe(value) ? "\"'" : "\"") + cell + '"');
   }
 
   CsvWriter& real(double value) { return bare(exact_text(value)); }

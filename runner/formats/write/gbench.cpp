@@ -3,9 +3,9 @@
 
 #include "analysis/summary.hpp"
 #include "analysis/units.hpp"
-#include "base/utf8.hpp"
+#include "base/text_values.hpp"
 #include "formats/table/parts.hpp"
-#include "formats/write/json_stream.hpp"
+#include "formats/write/json_output.hpp"
 #include "formats/write/writers.hpp"
 
 namespace benchrun::runner {
@@ -68,7 +68,7 @@ Json unmeasured_entry(const Result& result) {
   return entry;
 }
 
-void write_mean(JsonStream& stream, const Result& result, Json entry) {
+void write_mean(const AddRow& add, const Result& result, Json entry) {
   entry["name"] = run_name(result.id) + "_mean";
   entry["run_type"] = "aggregate";
   entry["aggregate_name"] = "mean";
@@ -76,16 +76,13 @@ void write_mean(JsonStream& stream, const Result& result, Json entry) {
   std::map<std::string, Json> counters;
   for (const auto& [label, metric] : result.secondary) {
     const bool taken = entry.contains(label) || label == "label";
-    if (std::isfinite(metric.score))
-      counters[utf8::repaired(taken ? "counter." + label : label)] = metric.score;
+    if (std::isfinite(metric.score)) counters[valid_utf8(taken ? "counter." + label : label)] = metric.score;
   }
-  stream.open_object();
-  stream.members(entry);
-  stream.members(json_object(counters));
-  stream.close();
+  entry.update(json_object(counters));
+  add(entry);
 }
 
-void write_run(JsonStream& stream, const Result& result) {
+void write_run(const AddRow& add, const Result& result) {
   const std::vector<double> times = fork_times(result);
   const auto forks = static_cast<double>(times.size());
   const double mean = std::accumulate(times.begin(), times.end(), 0.0,
@@ -94,10 +91,10 @@ void write_run(JsonStream& stream, const Result& result) {
     // CPU time is known for the run only. Repeating one value would make any U test on it significant.
     Json entry = entry_of(result, times.size(), times[fork], result.cpu_ns_per_op * times[fork] / mean);
     entry["repetition_index"] = fork;
-    stream.value(entry);
+    add(entry);
   }
-  if (!times.empty()) write_mean(stream, result, entry_of(result, times.size(), mean, result.cpu_ns_per_op));
-  if (times.empty() || result.failure || result.skip_reason) stream.value(unmeasured_entry(result));
+  if (!times.empty()) write_mean(add, result, entry_of(result, times.size(), mean, result.cpu_ns_per_op));
+  if (times.empty() || result.failure || result.skip_reason) add(unmeasured_entry(result));
 }
 
 Json context_of(std::span<const Result> results) {
@@ -116,13 +113,10 @@ Json context_of(std::span<const Result> results) {
 }  // namespace
 
 void write_gbench(std::ostream& out, std::span<const Result> results, Style) {
-  JsonStream stream(out);
-  stream.open_object();
-  stream.key("context").value(context_of(results));
-  stream.key("benchmarks").open_array();
-  for (const Result& result : results) write_run(stream, result);
-  stream.close();
-  stream.close();
+  write_json_rows(out, {{"context", context_of(results)}, {"benchmarks", Json::array()}},
+                  [&](const AddRow& add) {
+                    for (const Result& result : results) write_run(add, result);
+                  });
 }
 
 }  // namespace benchrun::runner

@@ -1,6 +1,6 @@
-#include "base/utf8.hpp"
+#include "base/text_values.hpp"
 #include "formats/json_keys.hpp"
-#include "formats/write/json_stream.hpp"
+#include "formats/write/json_output.hpp"
 #include "formats/write/writers.hpp"
 
 namespace benchrun::runner {
@@ -16,7 +16,7 @@ Json json_of(const Bins::value_type& bin) { return Json::array({json_of(bin.firs
 
 Json json_of(const NamedValues& values) {
   std::map<std::string, Json> members;
-  for (const auto& [name, value] : values) members[utf8::repaired(name)] = value;
+  for (const auto& [name, value] : values) members[valid_utf8(name)] = value;
   return json_object(members);
 }
 
@@ -89,7 +89,7 @@ Json json_of(const Metric& metric) {
 Json secondaries_of(const Result& result) {
   std::map<std::string, Json> members;
   for (const auto& [label, metric] : result.secondary) {
-    Json& json = members[utf8::repaired(label)] = json_of(metric);
+    Json& json = members[valid_utf8(label)] = json_of(metric);
     json["count"] = metric.count;
     // JMH's dashboards expect raw data on every secondary metric.
     json.emplace("rawData", Json::array());
@@ -164,33 +164,30 @@ Json json_of(const Comparison& row) {
   return json;
 }
 
-template <typename Items>
-void write_each(JsonStream& stream, const Items& items) {
-  stream.open_array();
-  for (const auto& item : items) stream.value(json_of(item));
-  stream.close();
+template <typename Rows>
+void write_document(std::ostream& out, const Json& document, const Rows& rows) {
+  write_json_rows(out, document, [&rows](const AddRow& add) {
+    for (const auto& row : rows) add(json_of(row));
+  });
 }
 
 }  // namespace
 
 void write_json(std::ostream& out, std::span<const Result> results, Style) {
-  JsonStream stream(out);
-  write_each(stream, results);
+  write_document(out, Json::array(), results);
 }
 
 void write_json(std::ostream& out, const ComparisonDocument& report, Style) {
-  JsonStream stream(out);
-  stream.open_object();
-  stream.members({{"formatVersion", format_version},
-                  {"paired", report.paired},
-                  {"base", json_of(report.base_side)},
-                  {"new", json_of(report.new_side)},
-                  {"warnings", json_of(report.warnings)}});
-  write_each(stream.key("added"), report.added);
-  write_each(stream.key("removed"), report.removed);
-  write_each(stream.key("comparisons"), report.comparisons);
-  if (report.invocation) stream.key("benchrun").value(json_of(*report.invocation));
-  stream.close();
+  Json json{{"formatVersion", format_version},
+            {"paired", report.paired},
+            {"base", json_of(report.base_side)},
+            {"new", json_of(report.new_side)},
+            {"warnings", json_of(report.warnings)}};
+  if (report.invocation) json["benchrun"] = json_of(*report.invocation);
+  json["added"] = json_of(report.added);
+  json["removed"] = json_of(report.removed);
+  json["comparisons"] = Json::array();  // must be the last key
+  write_document(out, json, report.comparisons);
 }
 
 }  // namespace benchrun::runner

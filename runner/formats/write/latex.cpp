@@ -1,7 +1,7 @@
 #include <map>
 #include <ostream>
 
-#include "base/utf8.hpp"
+#include "base/text_values.hpp"
 #include "formats/write/writers.hpp"
 
 namespace benchrun::runner {
@@ -27,7 +27,7 @@ std::string escaped(std::string_view text) {
                                                                       {"µ", "$\\mu$"}};
   std::string latex;
   while (!text.empty()) {
-    const std::string_view character = utf8::take(text).bytes;
+    const std::string_view character = take_character(text).bytes;
     const auto special = spellings.find(character);
     latex += special == spellings.end() ? character : special->second;
     if (character == "-" && text.starts_with('-')) latex += "{}";  // or "--forks" would get a dash

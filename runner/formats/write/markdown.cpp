@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 #include <ostream>
 
+#include "base/text.hpp"
 #include "formats/write/writers.hpp"
 
 namespace benchrun::runner {
@@ -38,25 +40,18 @@ bool could_be_markup(std::string_view word) {
 // Words that could mean something go into code spans; the others stay prose.
 std::string prose(std::string_view text, bool starts_block = false) {
   std::string markdown;
-  while (!text.empty()) {
-    const std::string_view word = text.substr(0, text.find(' '));
-    text.remove_prefix(std::min(word.size() + 1, text.size()));
+  for (const std::string& word : split(text, ' ')) {
     if (word.empty()) continue;
     const bool could_be_marker =
         starts_block && markdown.empty() && std::isalpha(static_cast<unsigned char>(word.front())) == 0;
     if (!markdown.empty()) markdown += ' ';
-    markdown += could_be_marker || could_be_markup(word) ? code_span(word) : std::string(word);
+    markdown += could_be_marker || could_be_markup(word) ? code_span(word) : word;
   }
   return markdown;
 }
 
-void write_cell(std::ostream& out, std::string_view markdown) {
-  out << ' ';
-  for (const char character : markdown) {
-    if (character == '|') out << '\\';
-    out << character;
-  }
-  out << " |";
+void write_cell(std::ostream& out, const std::string& markdown) {
+  out << ' ' << boost::replace_all_copy(markdown, "|", "\\|") << " |";
 }
 
 void write_table(std::ostream& out, const std::vector<Column>& columns, std::span<const Row> rows) {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <ostream>
 
-#include "base/utf8.hpp"
+#include "base/text_values.hpp"
 #include "formats/write/writers.hpp"
 
 namespace benchrun::runner {
@@ -26,18 +26,18 @@ std::string_view colour_of(Tone tone) {
   return "";
 }
 
-class Page {
+class LineWriter {
  public:
-  Page(std::ostream& out, Style style) : out_(out), style_(style) {}
+  LineWriter(std::ostream& out, Style style) : out_(out), style_(style) {}
 
-  void line(std::string_view text, Tone tone = Tone::plain) { painted(text, std::string(colour_of(tone))); }
+  void line(std::string_view text, Tone tone = Tone::plain) { write(text, std::string(colour_of(tone))); }
 
   void heading(std::string_view text, Tone tone = Tone::plain) {
-    painted(text, tone == Tone::plain ? "1" : "1;" + std::string(colour_of(tone)));
+    write(text, tone == Tone::plain ? "1" : "1;" + std::string(colour_of(tone)));
   }
 
  private:
-  void painted(std::string_view text, const std::string& attributes) {
+  void write(std::string_view text, const std::string& attributes) {
     text = text.substr(0, text.find_last_not_of(' ') + 1);
     if (style_.colour && !attributes.empty()) {
       out_ << "\x1b[" << attributes << 'm' << text << "\x1b[0m\n";
@@ -50,12 +50,12 @@ class Page {
   Style style_;
 };
 
-void write_table(Page& page, const Grid& table) {
+void write_table(LineWriter& lines, const Grid& table) {
   std::vector<std::string> headings;
   std::vector<std::size_t> widths(table.columns.size());
   const auto make_room = [&widths](const std::vector<std::string>& cells) {
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      const std::size_t width = utf8::display_width(cells[i]);
+      const std::size_t width = display_width(cells[i]);
       if (width <= widest_column) widths[i] = std::max(widths[i], width);
     }
   };
@@ -68,7 +68,7 @@ void write_table(Page& page, const Grid& table) {
       } else if (i > 0) {
         line += "  ";
       }
-      const std::string padding(widths[i] - std::min(widths[i], utf8::display_width(cells[i])), ' ');
+      const std::string padding(widths[i] - std::min(widths[i], display_width(cells[i])), ' ');
       line += column.align == Align::left ? cells[i] + padding : padding + cells[i];
     }
     return line;
@@ -77,25 +77,25 @@ void write_table(Page& page, const Grid& table) {
   for (const Column& column : table.columns) headings.push_back(column.heading);
   make_room(headings);
   for (const Row& row : table.rows) make_room(row.cells);
-  page.heading(line_of(headings, true));
-  for (const Row& row : table.rows) page.line(line_of(row.cells, false), row.tone);
+  lines.heading(line_of(headings, true));
+  for (const Row& row : table.rows) lines.line(line_of(row.cells, false), row.tone);
 }
 
 }  // namespace
 
 void write_text(std::ostream& out, const Table& table, Style style) {
-  Page page(out, style);
-  write_table(page, table.grid);
+  LineWriter lines(out, style);
+  write_table(lines, table.grid);
   for (const Note& note : table.notes) {
-    page.line("");
-    page.heading(note.heading, note.tone);
-    for (const auto& item : note.items) page.line("  " + item);
-    for (const auto& line : note.verbatim) page.line("  " + line);
-    for (const auto& line : note.advice) page.line("  " + line, Tone::quiet);
+    lines.line("");
+    lines.heading(note.heading, note.tone);
+    for (const auto& item : note.items) lines.line("  " + item);
+    for (const auto& line : note.verbatim) lines.line("  " + line);
+    for (const auto& line : note.advice) lines.line("  " + line, Tone::quiet);
   }
   if (!table.summary.empty()) {
-    page.line("");
-    page.heading(table.summary);
+    lines.line("");
+    lines.heading(table.summary);
   }
 }
 

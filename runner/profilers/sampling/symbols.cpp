@@ -7,7 +7,6 @@
 #include <cstdlib>
 
 #include "base/text_values.hpp"
-#include "base/utf8.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -155,7 +154,7 @@ std::string shortened(const std::string& name) {
   if (name.size() <= most_characters) return name;
   std::string outline = without_template_arguments(name);
   std::string_view rest = outline;
-  for (std::size_t taken = 0; taken < most_characters && !rest.empty(); ++taken) utf8::take(rest);
+  for (std::size_t taken = 0; taken < most_characters && !rest.empty(); ++taken) take_character(rest);
   return rest.empty() ? outline : outline.substr(0, outline.size() - rest.size()) + "...";
 }
 

@@ -1,11 +1,12 @@
 #include "profilers/stack/flame_graph.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ostream>
 
-#include "base/utf8.hpp"
+#include "base/text_values.hpp"
 #include "profilers/sampling/symbols.hpp"
 
 namespace benchrun::runner {
@@ -17,19 +18,6 @@ constexpr int margin = 10;
 constexpr int row_height = 20;
 constexpr int title_height = 40;
 
-std::string xml_text(std::string_view text) {
-  std::string xml;
-  while (!text.empty()) {
-    const char32_t code = utf8::take(text).code;
-    if (code == '<' || code == '>' || code == '&') {
-      xml += fmt::format("&#{};", static_cast<int>(code));
-    } else {
-      utf8::append(xml, code == 0xFFFE || code == 0xFFFF ? utf8::replacement : code);
-    }
-  }
-  return xml;
-}
-
 // Grey for what is no function; otherwise a warm colour that is the same wherever the name appears.
 std::string colour_of(const std::string& name) {
   if (name.starts_with('[')) return "hsl(210,20%,82%)";
@@ -37,11 +25,11 @@ std::string colour_of(const std::string& name) {
   return fmt::format("hsl({},85%,{}%)", 8 + hash % 42, 64 + hash / 42 % 12);
 }
 
-struct Painter {
+struct BoxWriter {
   using Stack = NamedStacks::const_iterator;
 
   // The stacks are sorted, so those that share a caller stand together.
-  void paint(Stack first, Stack last, std::size_t depth, std::uint64_t left) const {
+  void write(Stack first, Stack last, std::size_t depth, std::uint64_t left) const {
     while (first != last) {
       if (first->first.size() <= depth) {
         left += first++->second;
@@ -53,7 +41,7 @@ struct Painter {
       for (; next != last && next->first[depth] == name; ++next) weight += next->second;
       if (graph_width * share(weight) >= narrowest_box) {
         box(name, depth, left, weight);
-        paint(first, next, depth + 1, left);
+        write(first, next, depth + 1, left);
       }
       left += weight;
       first = next;
@@ -63,7 +51,7 @@ struct Painter {
   // An inner <svg> clips its label.
   void box(const std::string& name, std::size_t depth, std::uint64_t left, std::uint64_t weight) const {
     const auto label = [&](const std::string& text) {
-      return fmt::format("{} ({:.1f}%)", xml_text(text), 100 * share(weight));
+      return fmt::format("{} ({:.1f}%)", markup_text(text), 100 * share(weight));
     };
     const double width = graph_width * share(weight);
     out << fmt::format(R"(<svg x="{:.2f}" y="{}" width="{:.2f}" height="{}"><title>{}</title>)"
@@ -88,21 +76,17 @@ struct Painter {
 
 void write_folded(std::ostream& out, const NamedStacks& stacks) {
   for (const auto& [names, weight] : stacks) {
-    const char* separator = "";
-    for (std::string name : names) {
-      std::replace(name.begin(), name.end(), ';', ',');
-      out << separator << name;
-      separator = ";";
-    }
-    out << fmt::format(" {}\n", weight);
+    std::vector<std::string> frames = names;
+    for (std::string& name : frames) std::replace(name.begin(), name.end(), ';', ',');
+    out << fmt::format("{} {}\n", fmt::join(frames, ";"), weight);
   }
 }
 
 void write_flame_graph(std::ostream& out, const std::string& title, const NamedStacks& stacks) {
-  Painter painter{out};
+  BoxWriter boxes{out};
   for (const auto& [names, weight] : stacks) {
-    painter.total += weight;
-    painter.rows = std::max(painter.rows, names.size());
+    boxes.total += weight;
+    boxes.rows = std::max(boxes.rows, names.size());
   }
   out << fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" style="background:white">
@@ -110,9 +94,9 @@ void write_flame_graph(std::ostream& out, const std::string& title, const NamedS
 <style>text{{font:12px monospace}} rect{{stroke:white}} svg svg:hover rect{{stroke:black}}</style>
 <text x="{3}" y="24" style="font:bold 15px sans-serif">{2}</text>
 )",
-                     graph_width + 2 * margin, title_height + painter.rows * row_height + margin,
-                     xml_text(title), margin);
-  painter.paint(stacks.begin(), stacks.end(), 0, 0);
+                     graph_width + 2 * margin, title_height + boxes.rows * row_height + margin,
+                     markup_text(title), margin);
+  boxes.write(stacks.begin(), stacks.end(), 0, 0);
   out << "</svg>\n";
 }
 

@@ -1,7 +1,6 @@
 #include <cmath>
 
 #include "base/text_values.hpp"
-#include "base/utf8.hpp"
 #include "formats/formats.hpp"
 #include "formats/read/input_text.hpp"
 #include "in_folder.hpp"
@@ -35,20 +34,13 @@ TEST(Printable, ShowsWhatATerminalWouldObey) {
   EXPECT_EQ(printable("µs 日本 🙂 a\\b"), "µs 日本 🙂 a\\b");
 }
 
-TEST(Utf8, EveryCharacterSurvivesEncoding) {
-  for (char32_t code = 0; code <= 0x10FFFF; code += code < 0x11000 ? 1 : 257) {
-    std::string text;
-    utf8::append(text, code);
-    std::string_view rest = text;
-    const utf8::Character character = utf8::take(rest);
-    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    ASSERT_TRUE(surrogate ? !character.valid : character.code == code && rest.empty()) << unsigned{code};
-  }
+TEST(Utf8, ABadByteCostsNoOtherCharacter) {
+  EXPECT_EQ(valid_utf8("\xe6z\xf0\x9f µ🙂\xc2"), "\uFFFDz\uFFFD\uFFFD µ🙂\uFFFD");
 }
 
 TEST(Utf8, MeasuresCellsAndNotBytes) {
-  EXPECT_EQ(utf8::display_width("±e\u0301"), 2U);
-  EXPECT_EQ(utf8::display_width("日本"), 4U);
+  EXPECT_EQ(display_width("±e\u0301"), 2U);
+  EXPECT_EQ(display_width("日本"), 4U);
 }
 
 TEST(Formats, AreFoundByNameOrExtensionInAnyCase) {
@@ -74,21 +66,21 @@ TEST(TextFormat, UsesColourOnlyWhenAsked) {
 
 using TextFile = InFolder;
 
-TEST_F(TextFile, ReadsTheSameInEveryEncoding) {
-  for (const std::string& bytes : {"1µ"s, "\xef\xbb\xbf\x31µ"s, "1\xb5"s, "\xff\xfe\x31\0\xb5\0"s,
-                                   "\xfe\xff\0\x31\0\xb5"s, "1\0\xb5\0"s, "\0\x31\0\xb5"s}) {
+TEST_F(TextFile, Utf16NeedsAByteOrderMark) {
+  for (const std::string& bytes : {"1µ"s, "\xff\xfe\x31\0\xb5\0"s, "\xfe\xff\0\x31\0\xb5"s}) {
     EXPECT_EQ(read_text_file(save("file", bytes), 100), "1µ");
   }
   EXPECT_EQ(read_text_file(save("file", ""), 100), "");
-  EXPECT_EQ(read_text_file(save("file", "\xef\xbb\xbf"), 100), "");
+  EXPECT_EQ(read_text_file(save("file", "\xff\xfe"), 100), "");
+  EXPECT_TRUE(refuses([&] { read_text_file(save("file", "1\0\xb5\0"s), 9); }, "not a text file in UTF-8"));
 }
 
 TEST_F(TextFile, KeepsCharactersThatStraddleTwoReads) {
-  std::string narrow = "x";
-  std::string wide = "x\0"s;
+  std::string narrow;
+  std::string wide = "\xff\xfe";
   for (int i = 0; i < 50'000; ++i) {
-    narrow += "🙂";
-    wide += "\x3d\xd8\x42\xde";
+    narrow += "🙂日";
+    wide += "\x3d\xd8\x42\xde\xe5\x65";
   }
   EXPECT_TRUE(read_text_file(save("file", narrow), 1 << 20) == narrow);
   EXPECT_TRUE(read_text_file(save("file", wide), 1 << 20) == narrow);
@@ -97,9 +89,12 @@ TEST_F(TextFile, KeepsCharactersThatStraddleTwoReads) {
 TEST_F(TextFile, RefusesWithTheCause) {
   EXPECT_TRUE(refuses([&] { read_text_file(path("absent"), 9); }, "absent': No such file"));
   EXPECT_TRUE(refuses([&] { read_text_file(path(""), 9); }, "Is a directory"));
-  EXPECT_TRUE(refuses([&] { read_text_file(save("file", "1234"), 3); }, "larger than 3 bytes"));
-  EXPECT_TRUE(refuses([&] { read_text_file(save("file", "\177ELF\0"s), 9); }, "not a text file"));
-  EXPECT_TRUE(refuses([&] { read_text_file(save("file", "\xff\xfex"), 9); }, "middle of a UTF-16 character"));
+  EXPECT_TRUE(refuses([&] { read_text_file("/dev/zero", 1 << 20); }, "not a text file"));
+  EXPECT_TRUE(refuses([&] { read_text_file(save("file", std::string(2 << 20, 'x')), 1 << 20); },
+                      "larger than 1 MiB"));
+  EXPECT_TRUE(refuses([&] { read_text_file(save("file", "\xff\xfex"), 9); }, "byte 3 is not valid UTF-16"));
+  EXPECT_TRUE(refuses([&] { read_text_file(save("file", "\xff\xfexx\x01\xdcxx"), 9); },
+                      "byte 5 is not valid UTF-16"));
 }
 
 }  // namespace

@@ -26,11 +26,26 @@ TEST(Pattern, HasLookAheadBackReferencesAndAnyCase) {
 }
 
 TEST(Pattern, MeansWhatEcmascriptMeans) {
-  const std::vector<std::string> parts{
-      "a",   "b",    "A",     "1",      ".",       "*",         "+",     "?",           "{2}",  "{0,1}",
-      "(",   "(?:",  ")",     "|",      "$",       "[ab]",      "[^a]",  "[]",          "[^]",  "[..]",
-      "]",   "}",    "\\d",   "\\w",    "\\A",     "\\z",       "\\Q",   "\\h",         "\\v",  "\\.",
-      "\\b", "[\\A]", "\\x61", "\\u0062", "[[:d:]]", "[:a:]",     "[*+]",  "[[:alpha:]1]", "(?=a)", "(?!b)"};
+  const std::vector<std::string> parts{"a",       "b",
+                                       "A",       "1",
+                                       ".",       "*",
+                                       "+",       "?",
+                                       "{2}",     "{0,1}",
+                                       "(",       "(?:",
+                                       ")",       "|",
+                                       "$",       "[ab]",
+                                       "[^a]",    "[]",
+                                       "[^]",     "[..]",
+                                       "]",       "}",
+                                       "\\d",     "\\w",
+                                       "\\A",     "\\z",
+                                       "\\Q",     "\\h",
+                                       "\\v",     "\\.",
+                                       "\\b",     "[\\A]",
+                                       "\\x61",   "\\u0062",
+                                       "[[:d:]]", "[:a:]",
+                                       "[*+]",    "[[:alpha:]1]",
+                                       "(?=a)",   "(?!b)"};
   std::mt19937 random(1);
   std::vector<std::string> names(40);
   for (std::string& name : names) {
