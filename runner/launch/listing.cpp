@@ -24,6 +24,10 @@ std::string load_fault(const ForkMeasurement& listing) {
 
 }  // namespace
 
+bool lacks_static_tls(std::string_view message) {
+  return message.ends_with("cannot allocate memory in static TLS block");
+}
+
 std::vector<std::shared_ptr<const Catalog>> list_plugins(ProcessLauncher& launcher,
                                                          const std::vector<std::string>& inputs,
                                                          const std::vector<std::string>& args,
@@ -31,9 +35,12 @@ std::vector<std::shared_ptr<const Catalog>> list_plugins(ProcessLauncher& launch
   std::vector<std::shared_ptr<const Catalog>> catalogs;
   for (const std::string& path : find_plugins(inputs)) {
     const std::string before = file_stamp({path});
-    ForkRecord listing =
-        ProcessFork(launcher, {.plugin_path = path, .args = args, .load_timeout_ns = timeout.ns}, environment)
-            .finish();
+    const ForkRequest request{.plugin_path = path, .args = args, .load_timeout_ns = timeout.ns};
+    ForkRecord listing = ProcessFork(launcher, request, environment).finish();
+    while (listing.measurement.failure && lacks_static_tls(listing.measurement.failure->message) &&
+           launcher.reserve_more_static_tls()) {
+      listing = ProcessFork(launcher, request, environment).finish();
+    }
     if (file_stamp({path}) != before)
       throw InputError(fmt::format("cannot load {}: it changed while it was being listed", path));
     if (!listing.catalog)

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "launch/process_launcher.hpp"
@@ -9,6 +10,9 @@
 #include "model/settings.hpp"
 
 namespace benchrun::runner {
+
+// Whether the loader's message says that a library needs more static TLS than the process has spare.
+bool lacks_static_tls(std::string_view message);
 
 // Asks a worker what each plugin declares. Throws InputError for one that cannot be loaded.
 std::vector<std::shared_ptr<const Catalog>> list_plugins(ProcessLauncher& launcher,

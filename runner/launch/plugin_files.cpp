@@ -3,77 +3,94 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <link.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
+#include <set>
 
+#include "launch/target_file.hpp"
 #include "os/descriptor.hpp"
-
-extern "C" const ElfW(Ehdr) __ehdr_start;  // the linker's name for this program's own header
 
 namespace benchrun::runner {
 namespace {
 
 namespace fs = std::filesystem;
 
-// The loader calls a foreign library "not found" and dies of SIGBUS on a truncated one, so look first.
-std::string fault_of(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat facts {};
-  if (!file || fstat(file.get(), &facts) != 0) return std::strerror(errno);
-  if (!S_ISREG(facts.st_mode)) return "it is not a regular file";
-
-  ElfW(Ehdr) header{};
-  const ssize_t header_bytes = pread(file.get(), &header, sizeof header, 0);
-  if (facts.st_size == 0) return "the file is empty";
-  if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) return "it is not a shared library";
-  constexpr const char* truncated = "the file is truncated";
-  if (header_bytes != sizeof header) return truncated;
-  if (header.e_machine != __ehdr_start.e_machine ||
-      header.e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS]) {
-    return "it was built for another kind of processor";
-  }
-  if (header.e_type != ET_DYN) return "it is not a shared library; link it with -shared -fPIC";
-
-  const auto size = static_cast<std::uint64_t>(facts.st_size);
-  const auto within_file = [size](std::uint64_t offset, std::uint64_t bytes) {
-    return offset <= size && bytes <= size - offset;
-  };
-  if (!within_file(header.e_shoff, std::uint64_t{header.e_shnum} * header.e_shentsize)) return truncated;
-  for (std::size_t i = 0; i < header.e_phnum; ++i) {
-    ElfW(Phdr) segment{};
-    const auto offset = static_cast<off_t>(header.e_phoff + i * sizeof segment);
-    if (pread(file.get(), &segment, sizeof segment, offset) != sizeof segment) return truncated;
-    if (segment.p_type == PT_LOAD && !within_file(segment.p_offset, segment.p_filesz)) return truncated;
-  }
-  return {};
+[[noreturn]] void refuse_folder(const fs::path& folder, const std::error_code& error) {
+  throw InputError(fmt::format("cannot read the folder {}: {}", folder.string(), error.message()));
 }
 
-std::vector<std::string> plugins_in(const std::string& folder) {
-  std::vector<std::string> paths;
+std::vector<fs::directory_entry> entries_of(const fs::path& folder) {
+  std::vector<fs::directory_entry> entries;
   std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    if (entry->path().extension() == ".so") paths.push_back(entry->path());
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error))
+    entries.push_back(*entry);
+  if (error) refuse_folder(folder, error);
+  std::sort(entries.begin(), entries.end());
+  return entries;
+}
+
+void collect_targets(const fs::path& folder, std::map<std::string, TargetFile>& found) {
+  for (const fs::directory_entry& entry : entries_of(folder)) {
+    std::error_code ignored;
+    if (!entry.is_directory(ignored)) {
+      TargetFile file = inspect_target(entry.path());
+      if (file.kind != TargetKind::none) found.emplace(fs::canonical(entry.path()), std::move(file));
+      continue;
+    }
+    // CMake keeps the programs of its own trials in CMakeFiles. A link may lead in a circle, or far away.
+    const std::string name = entry.path().filename();
+    if (!name.starts_with('.') && name != "CMakeFiles" && !entry.is_symlink(ignored) &&
+        access(entry.path().c_str(), R_OK | X_OK) == 0) {
+      collect_targets(entry.path(), found);
+    }
   }
-  if (error) throw InputError(fmt::format("cannot read the folder {}: {}", folder, error.message()));
-  if (paths.empty()) throw InputError(fmt::format("there is no .so file in the folder {}", folder));
-  std::sort(paths.begin(), paths.end());
-  return paths;
+}
+
+// A folder of plugins stands for those alone. Any other is taken for a build tree.
+std::vector<std::string> targets_in(const std::string& folder) {
+  std::vector<std::string> libraries;
+  bool all_are_plugins = true;
+  for (const fs::directory_entry& entry : entries_of(folder)) {
+    if (entry.path().extension() != ".so") continue;
+    const TargetFile file = inspect_target(entry.path());
+    if (file.is_damaged) require_startable(entry.path());
+    libraries.push_back(entry.path());
+    all_are_plugins = all_are_plugins && file.kind == TargetKind::plugin;
+  }
+  if (all_are_plugins && !libraries.empty()) return libraries;
+  if (std::vector<std::string> found = targets_under(folder); !found.empty()) return found;
+  // A library may have its manifest from one that it links, which only loading shows.
+  if (!libraries.empty()) return libraries;
+  throw InputError(fmt::format(
+      "there is no .so file and no program with benchmarks under {}; `benchrun build` builds a project's",
+      folder));
 }
 
 }  // namespace
+
+std::vector<std::string> targets_under(const std::string& folder) {
+  std::map<std::string, TargetFile> found;
+  collect_targets(folder, found);
+  std::set<std::string> linked;
+  for (const auto& [path, file] : found) linked.insert(file.needed.begin(), file.needed.end());
+  std::vector<std::string> paths;
+  for (const auto& [path, file] : found) {
+    // A library of helpers exports the manifest merely because it includes our headers.
+    if (!linked.contains(file.soname.empty() ? fs::path(path).filename().string() : file.soname))
+      paths.push_back(path);
+  }
+  return paths;
+}
 
 std::vector<std::string> find_plugins(const std::vector<std::string>& inputs) {
   std::vector<std::string> plugins;
   for (const std::string& input : inputs) {
     std::error_code ignored;
     for (const std::string& path :
-         fs::is_directory(input, ignored) ? plugins_in(input) : std::vector{input}) {
-      if (const std::string fault = fault_of(path); !fault.empty()) {
-        throw InputError(fmt::format("cannot load {}: {}", path, fault));
-      }
+         fs::is_directory(input, ignored) ? targets_in(input) : std::vector{input}) {
+      require_startable(path);
       std::string real = fs::canonical(path);
       if (std::find(plugins.begin(), plugins.end(), real) == plugins.end())
         plugins.push_back(std::move(real));

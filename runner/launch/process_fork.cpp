@@ -13,6 +13,8 @@
 
 #include "os/processes.hpp"
 #include "os/spawn.hpp"
+#include "protocol/program_variables.hpp"
+#include "stats/random.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -23,6 +25,24 @@ constexpr std::int64_t grace_ns = 2000 * millisecond;
 constexpr std::size_t tail_bytes = 4096;
 constexpr std::size_t chunk_bytes = 65536;
 
+void add_program(SpawnRequest& spawning, const ForkRequest& request) {
+  spawning.command.push_back(request.plugin_path);
+  spawning.command.insert(spawning.command.end(), request.args.begin(), request.args.end());
+  spawning.environment.push_back(
+      fmt::format("{}={} {}", descriptors_variable, spawning.inherited[0], spawning.inherited[1]));
+  if (!spawning.fixed_addresses) return;
+
+  // The locals of main() lie below the path, the arguments and the environment. Were it left to their
+  // lengths, one side of a comparison would have the same luck of alignment in every pair.
+  constexpr std::size_t period = 4096;
+  std::size_t bytes = request.plugin_path.size();
+  for (const auto* texts : {&spawning.command, &spawning.environment}) {
+    for (const std::string& text : *texts) bytes += text.size() + 1;
+  }
+  const std::size_t padding = (stats::derive_seed(request.seed, "main", 0) - bytes) % period;
+  spawning.environment.push_back(fmt::format("{}={:x<{}}", padding_variable, "", padding));
+}
+
 }  // namespace
 
 void ProcessFork::Unmap::operator()(StatusPage* page) const { munmap(page, sizeof *page); }
@@ -31,7 +51,9 @@ ProcessFork::ProcessFork(ProcessLauncher& launcher, ForkRequest request, const E
     : launcher_(launcher),
       record_(request),
       timeout_ns_(request.load_timeout_ns),
-      wrapped_(request.trial && !launcher.wrapper_.empty()) {
+      is_program_(launcher.is_program(request.plugin_path)),
+      wrapped_(request.trial && !launcher.wrapper_.empty()),
+      timed_(!request.runs_many && (!wrapped_ || launcher.wrapped_timeouts_)) {
   InterruptWatch::throw_if_interrupted();
   for (const std::string& library : environment.preload)
     request.preload.push_back(launcher.preloadable(library));
@@ -56,10 +78,14 @@ ProcessFork::ProcessFork(ProcessLauncher& launcher, ForkRequest request, const E
     spawning.input = launcher.no_input_.get();
     spawning.output = spawning.errors = its_output.get();
   }
-  spawning.command.insert(spawning.command.end(), {launcher.worker_, std::to_string(its_socket.get()),
-                                                   std::to_string(shared_file.get())});
   folder_ = launcher.cleaner_.make_folder();
-  spawning.environment = launcher.environment_for(environment, request.preload, folder_);
+  spawning.environment = launcher.environment_for(environment, request.preload, folder_, is_program_);
+  if (is_program_) {
+    add_program(spawning, request);
+  } else {
+    spawning.command.insert(spawning.command.end(), {launcher.worker_, std::to_string(its_socket.get()),
+                                                     std::to_string(shared_file.get())});
+  }
 
   process_ = spawn(spawning);
   launcher.cleaner_.watch(process_);
@@ -104,6 +130,25 @@ void ProcessFork::direct(const Direction& direction) {
   if (std::exchange(frozen_, false)) kill(-process_, SIGCONT);
 }
 
+ForkMeasurement ProcessFork::run_next(const ForkRequest& request) {
+  record_ = ForkRecord(request);
+  std::string frame;
+  encode(request, frame);
+  // A long request may have to wait for a program that is still printing as it starts.
+  for (std::string_view rest = frame; !rest.empty() && process_ != 0;) {
+    const ssize_t sent = send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (sent > 0) rest.remove_prefix(static_cast<std::size_t>(sent));
+    if (sent < 0) wait_for_news();
+  }
+  while (process_ != 0 && !record_.complete()) wait_for_news();
+  if (record_.measurement.summary) return std::move(record_.measurement);
+  // After a skip the worker tears down, and waits for a request.
+  frame.clear();
+  encode(ForkRequest{}, frame);
+  send(socket_.get(), frame.data(), frame.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+  return finish().measurement;
+}
+
 void ProcessFork::freeze() {
   if (process_ == 0 || std::exchange(frozen_, true)) return;
   stop_group(process_);
@@ -114,14 +159,13 @@ bool ProcessFork::has_background_work(std::size_t own_threads) const {
 }
 
 void ProcessFork::wait_for_news() {
-  const bool timed = !wrapped_ || launcher_.wrapped_timeouts_;
   const auto remaining_ns = [&] {
     const std::int64_t deadline = std::max<std::int64_t>(0, status_->deadline_ns);
     return std::min(deadline, grace_ends_ns_.value_or(deadline)) - coarse_now_ns();
   };
   const std::int64_t longest_ms = exit_notice_ ? 1000 : socket_ ? 50 : 1;
   const std::int64_t wait_ms =
-      timed ? std::clamp<std::int64_t>(remaining_ns() / millisecond + 1, 0, longest_ms) : longest_ms;
+      timed_ ? std::clamp<std::int64_t>(remaining_ns() / millisecond + 1, 0, longest_ms) : longest_ms;
 
   pollfd watched[] = {{socket_.get(), POLLIN, 0},
                       {output_.get(), POLLIN, 0},
@@ -134,7 +178,7 @@ void ProcessFork::wait_for_news() {
   if (watched[1].revents != 0) read_output();
 
   const bool exited = exit_notice_ ? watched[2].revents != 0 : has_exited();
-  if (!exited && !reported && timed && remaining_ns() <= 0 && killed_for_.empty()) {
+  if (!exited && !reported && timed_ && remaining_ns() <= 0 && killed_for_.empty()) {
     killed_for_ = fmt::format("timed out after {:g} s", static_cast<double>(status_->allowance_ns) / 1e9);
   }
   if (!exited && killed_for_.empty()) return;
@@ -189,6 +233,13 @@ std::string ProcessFork::cause_of_death() const {
   if (!killed_for_.empty()) return killed_for_;
   if (std::string last_words = StatusPage::read(status_->last_words); !last_words.empty()) return last_words;
   if (WIFSIGNALED(wait_status_)) return "killed by " + describe_signal(WTERMSIG(wait_status_));
+  if (!record_.complete() && is_program_ && status_->phase <= Phase::load &&
+      StatusPage::read(status_->subject).empty()) {
+    return fmt::format("exited with status {} before {}", WEXITSTATUS(wait_status_),
+                       status_->phase == Phase::start
+                           ? "it had started"
+                           : "its main() called benchrun_main() or RunSpecifiedBenchmarks()");
+  }
   if (!record_.complete())
     return fmt::format("exited with status {} before it had finished", WEXITSTATUS(wait_status_));
   return WEXITSTATUS(wait_status_) == 0 ? ""

@@ -13,7 +13,7 @@
 
 namespace benchrun::runner {
 
-// One worker process.
+// One process: the worker with a plugin, or a program.
 class ProcessFork final : public Fork {
  public:
   ProcessFork(ProcessLauncher& launcher, ForkRequest request, const Environment& environment);
@@ -26,6 +26,9 @@ class ProcessFork final : public Fork {
   void direct(const Direction& direction) override;
   void freeze() override;
   bool has_background_work(std::size_t own_threads) const override;
+
+  // For a fork that runs many trials: runs one, or ends the process if the request has none.
+  ForkMeasurement run_next(const ForkRequest& request);
 
  private:
   struct Unmap {
@@ -43,7 +46,9 @@ class ProcessFork final : public Fork {
   ProcessLauncher& launcher_;
   ForkRecord record_;
   std::int64_t timeout_ns_;
+  bool is_program_;
   bool wrapped_;
+  bool timed_;
   bool has_terminal_ = false;
   bool frozen_ = false;
   std::unique_ptr<StatusPage, Unmap> status_;

@@ -4,12 +4,16 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 
+#include "launch/build_watch.hpp"
 #include "launch/process_fork.hpp"
+#include "launch/target_file.hpp"
 #include "os/processes.hpp"
 #include "os/spawn.hpp"
+#include "protocol/program_variables.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -38,6 +42,7 @@ std::string helper_folder() {
 
 ProcessLauncher::ProcessLauncher()
     : worker_(find_worker()),
+      worker_library_(helper_folder() + "/libbenchrun-worker.so"),
       no_input_(checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null")),
       presence_(open(temporary_directory().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
   struct flock lock = presence_lock(F_RDLCK);
@@ -78,16 +83,40 @@ std::string ProcessLauncher::preloadable(const std::string& library) {
   return link;
 }
 
+// Every thread pays for the reserve out of its stack, so it grows only as far as a plugin needs.
+bool ProcessLauncher::reserve_more_static_tls() {
+  constexpr std::size_t least = 4096;
+  constexpr std::size_t most = std::size_t{64} << 20;
+  if (static_tls_bytes_ >= most) return false;
+  static_tls_bytes_ = std::max(least, 2 * static_tls_bytes_);
+  return true;
+}
+
+bool ProcessLauncher::is_program(const std::string& path) {
+  auto& [stamp, program] = programs_[path];
+  if (std::string now = file_stamp({path}); now != stamp) {
+    const TargetFile file = inspect_target(path);
+    program = file.kind == TargetKind::program && file.fault.empty();
+    stamp = std::move(now);
+  }
+  return program;
+}
+
 std::vector<std::string> ProcessLauncher::environment_for(const Environment& extra,
                                                           const std::vector<std::string>& preload,
-                                                          const std::string& folder) const {
+                                                          const std::string& folder, bool for_program) const {
   NamedValues variables{{"TMPDIR", folder}, {folder_variable, folder}};
   variables.insert(variables.end(), extra.variables.begin(), extra.variables.end());
-  if (!preload.empty()) {
-    const char* others = std::getenv("LD_PRELOAD");
-    for (const auto& [name, value] : extra.variables) others = name == "LD_PRELOAD" ? value.c_str() : others;
-    variables.emplace_back("LD_PRELOAD", fmt::format("{}{}{}", fmt::join(preload, ":"), others ? ":" : "",
-                                                     others ? others : ""));
+  const auto put_first = [&](const char* list, const std::string& items) {
+    const char* others = std::getenv(list);
+    for (const auto& [name, value] : extra.variables) others = name == list ? value.c_str() : others;
+    variables.emplace_back(list, others != nullptr ? items + ":" + others : items);
+  };
+  if (!preload.empty()) put_first("LD_PRELOAD", fmt::to_string(fmt::join(preload, ":")));
+  if (for_program) {
+    variables.emplace_back(worker_variable, worker_library_);
+  } else if (static_tls_bytes_ != 0) {
+    put_first("GLIBC_TUNABLES", fmt::format("glibc.rtld.optional_static_tls={}", static_tls_bytes_));
   }
   return environment_with(variables);
 }

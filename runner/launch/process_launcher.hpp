@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "launch/fork_cleaner.hpp"
@@ -26,18 +27,25 @@ class ProcessLauncher final : public Launcher {
   bool has_rival() const override;
 
   void wrap_forks(std::vector<std::string> command, bool keep_timeouts);
+  // Makes later forks of plugins reserve more static TLS. False if that is as much as is reasonable already.
+  bool reserve_more_static_tls();
   // A folder that is removed with all that it holds, even if the host is killed.
   const std::string& scratch() const { return cleaner_.scratch(); }
 
  private:
   friend class ProcessFork;
 
+  // Reads the file again whenever it has changed, so that no other executable is ever started.
+  bool is_program(const std::string& path);
   std::vector<std::string> environment_for(const Environment& extra, const std::vector<std::string>& preload,
-                                           const std::string& folder) const;
+                                           const std::string& folder, bool for_program) const;
   // As LD_PRELOAD can name it.
   std::string preloadable(const std::string& library);
 
   std::string worker_;
+  std::string worker_library_;
+  std::map<std::string, std::pair<std::string, bool>> programs_;  // by path: a stamp, and whether it is one
+  std::size_t static_tls_bytes_ = 0;
   std::vector<std::string> wrapper_;
   bool wrapped_timeouts_ = false;
   std::map<std::string, std::string> preload_links_;

@@ -9,14 +9,19 @@
 #include <optional>
 
 #include "launch/fork_record.hpp"
-#include "os/affinity.hpp"
+#include "launch/listing.hpp"
+#include "launch/process_fork.hpp"
+#include "launch/target_file.hpp"
 #include "os/descriptor.hpp"
 #include "os/signals.hpp"
 #include "worker/fork.hpp"
 #include "worker/plugin.hpp"
+#include "worker/trial_environment.hpp"
 
 namespace benchrun::runner {
 namespace {
+
+constexpr std::int64_t no_timeout_ns = std::int64_t{1} << 60;
 
 class DirectLink final : public HostLink {
  public:
@@ -72,49 +77,8 @@ class ExitGuard {
   static inline std::atomic<pid_t> guarded_{0};
 };
 
-// Ends in the working directory that it began in.
-class FolderGuard {
- public:
-  ~FolderGuard() { go_back(); }
-
-  void go_back() const {
-    if (folder_ && fchdir(folder_.get()) != 0)
-      std::perror("benchrun: cannot return to the working directory");
-  }
-
- private:
-  Descriptor folder_{open(".", O_PATH | O_CLOEXEC)};
-};
-
-// Gives a trial what its fork would have had, and takes back what it changes for later trials and for us.
-class TrialEnvironment {
- public:
-  TrialEnvironment(const ForkRequest& request, const Environment& environment) : cpus_(allowed_cpus()) {
-    confine_thread(request.cpus);
-    for (const auto& [name, value] : environment.variables) {
-      const char* before = std::getenv(name.c_str());
-      replaced_.emplace(replaced_.begin(), name,
-                        before != nullptr ? std::optional<std::string>(before) : std::nullopt);
-      setenv(name.c_str(), value.c_str(), 1);
-    }
-  }
-  ~TrialEnvironment() {
-    for (const auto& [name, value] : replaced_)
-      value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
-    confine_thread(cpus_);
-  }
-
- private:
-  std::vector<int> cpus_;
-  FolderGuard folder_;
-  std::vector<std::pair<std::string, std::optional<std::string>>> replaced_;
-};
-
-}  // namespace
-
-void with_plugin_in_host(const std::string& path, const std::vector<std::string>& args,
-                         const std::function<void(const UnforkedTrial&)>& use) {
-  InterruptWatch::throw_if_interrupted();
+void run_in_host(const std::string& path, const std::vector<std::string>& args,
+                 const std::function<void(const UnforkedTrial&)>& use) {
   const OutputToLog redirection;
   const ExitGuard guard;
   // Loading may change directory too, and result files are named relative to ours.
@@ -130,6 +94,38 @@ void with_plugin_in_host(const std::string& path, const std::vector<std::string>
       return std::move(link.record.measurement);
     });
   });
+}
+
+// For code that the host cannot load: one process runs all its trials, or as many as end well.
+void run_in_one_process(const std::string& path, const std::vector<std::string>& args, bool is_plugin,
+                        const std::function<void(const UnforkedTrial&)>& use) {
+  ProcessLauncher launcher;
+  // The launcher learns from a listing how much static TLS to reserve.
+  if (is_plugin) list_plugins(launcher, {path}, args, {}, {.ns = no_timeout_ns});
+  const ForkRequest opening{
+      .plugin_path = path, .args = args, .load_timeout_ns = no_timeout_ns, .runs_many = true};
+  std::unique_ptr<ProcessFork> process;
+  use([&](const ForkRequest& request, const Environment&) {
+    if (!process) process = std::make_unique<ProcessFork>(launcher, opening, Environment{});
+    ForkMeasurement trial = process->run_next(request);
+    if (!trial.summary) process.reset();
+    return trial;
+  });
+  if (process) process->run_next({});
+}
+
+}  // namespace
+
+void with_plugin_in_host(const std::string& path, const std::vector<std::string>& args,
+                         const std::function<void(const UnforkedTrial&)>& use) {
+  InterruptWatch::throw_if_interrupted();
+  if (kind_of_file(path) == TargetKind::program) return run_in_one_process(path, args, false, use);
+  try {
+    run_in_host(path, args, use);
+  } catch (const InputError& error) {
+    if (!lacks_static_tls(error.what())) throw;
+    run_in_one_process(path, args, true, use);
+  }
 }
 
 }  // namespace benchrun::runner

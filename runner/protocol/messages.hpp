@@ -31,6 +31,7 @@ struct ForkRequest {
   std::uint64_t mapping_seed = 0;  // for the place of the plugin, in a directed fork
   bool directed = false;           // the host sends each window, instead of the settings deciding them
   bool report_at_once = false;     // otherwise readings are held back, so that the host sleeps
+  bool runs_many = false;          // for -f 0: requests follow on the socket, until one has no trial
 };
 
 // The trial, or loading, ended early.

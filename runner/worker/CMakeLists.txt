@@ -12,3 +12,20 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
 endif()
 set_target_properties(benchrun-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BENCHRUN_HELPER_OUTPUT})
 install(TARGETS benchrun-worker DESTINATION ${BENCHRUN_HELPER_DIR})
+
+# The same worker, for programs to load. It exports one name, so that its C++ library and theirs never meet.
+foreach(room base model os stats protocol probes worker)
+  set_target_properties(benchrun_${room} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(benchrun_${room} PRIVATE -fno-semantic-interposition)
+endforeach()
+# A signal handler reads a thread-local variable, where the general model might allocate.
+target_compile_options(benchrun_probes PRIVATE -ftls-model=initial-exec)
+target_compile_options(benchrun_worker PRIVATE -ftls-model=initial-exec)
+add_library(benchrun-worker-library MODULE program/main.cpp)
+target_link_libraries(benchrun-worker-library PRIVATE benchrun_worker)
+target_link_options(benchrun-worker-library PRIVATE $<TARGET_PROPERTY:benchrun-worker,LINK_OPTIONS>
+                    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/program/exports.map)
+set_target_properties(benchrun-worker-library PROPERTIES OUTPUT_NAME benchrun-worker DEBUG_POSTFIX ""
+                                                         LIBRARY_OUTPUT_DIRECTORY ${BENCHRUN_HELPER_OUTPUT})
+add_dependencies(benchrun-worker benchrun-worker-library)
+install(TARGETS benchrun-worker-library DESTINATION ${BENCHRUN_HELPER_DIR})

@@ -6,17 +6,22 @@
 #include "worker/libraries.hpp"
 #include "worker/memory_offsets.hpp"
 #include "worker/mixed_warmup.hpp"
-#include "worker/plugin.hpp"
 #include "worker/trial.hpp"
 
 namespace benchrun::runner {
-namespace {
+
+void prepare_to_load(const ForkRequest& request, HostLink& link) {
+  link.enter(Phase::load, request.load_timeout_ns);
+  confine_thread(request.cpus);
+  for (const std::string& library : request.preload) require_preloaded(library);
+}
 
 void report_failure(HostLink& link, const std::exception& error) {
   link.send(EarlyEnd{.message = cause_of(error), .phase = std::string(name_of(link.phase()))});
 }
 
-std::vector<std::string> wanted_benchmarks(const ForkRequest& request) {
+std::optional<std::vector<std::string>> wanted_benchmarks(const ForkRequest& request) {
+  if (!request.trial) return std::nullopt;
   std::vector<std::string> names{request.trial->id.name};
   for (const auto* others : {&request.warm_first, &request.mixed_paths}) {
     for (const TrialSpec& other : *others) {
@@ -25,8 +30,6 @@ std::vector<std::string> wanted_benchmarks(const ForkRequest& request) {
   }
   return names;
 }
-
-}  // namespace
 
 bool run_request(const ForkRequest& request, Manifest& manifest, HostLink& link) try {
   for (const TrialSpec& other : request.warm_first) {
@@ -53,32 +56,11 @@ bool run_request(const ForkRequest& request, Manifest& manifest, HostLink& link)
   for (std::size_t i = 0; i < probes.size(); ++i) {
     summary.profiles.emplace_back(request.profilers[i].name, probes[i]->finish());
   }
-  summary.libraries = loaded_libraries();
+  summary.libraries = manifest.loaded_files();
   // A comparison looks for files that its sides share.
   if (request.directed) use_real_paths(summary.libraries);
   link.send(summary);
   return true;
-} catch (const std::exception& error) {
-  report_failure(link, error);
-  return false;
-}
-
-bool work_as_fork(const ForkRequest& request, HostLink& link) try {
-  link.enter(Phase::load, request.load_timeout_ns);
-  confine_thread(request.cpus);
-  for (const std::string& library : request.preload) require_preloaded(library);
-  bool succeeded = true;
-  const auto wanted = request.trial ? std::optional(wanted_benchmarks(request)) : std::nullopt;
-  with_plugin(request.plugin_path, request.args, wanted, [&](Manifest& manifest) {
-    if (request.trial) {
-      succeeded = run_request(request, manifest, link);
-    } else {
-      // A wild pointer in it crashes this process, and the host should say where.
-      link.enter(Phase::load, request.load_timeout_ns, "its manifest");
-      link.send(manifest.catalog());
-    }
-  });
-  return succeeded;
 } catch (const std::exception& error) {
   report_failure(link, error);
   return false;

@@ -1,15 +1,24 @@
 #pragma once
 
+#include <exception>
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "worker/host_link.hpp"
 #include "worker/manifest.hpp"
 
 namespace benchrun::runner {
 
-// Loads the plugin, then lists it or runs the request's trial. False after a failure, which has been
-// reported.
-bool work_as_fork(const ForkRequest& request, HostLink& link);
+// What must hold before any of the user's code runs. Throws.
+void prepare_to_load(const ForkRequest& request, HostLink& link);
 
-// The same for a plugin that is already loaded.
+// The benchmarks that the request will run; nothing stands for all.
+std::optional<std::vector<std::string>> wanted_benchmarks(const ForkRequest& request);
+
+// Runs the request's trial. False after a failure, which has been reported.
 bool run_request(const ForkRequest& request, Manifest& manifest, HostLink& link);
+
+void report_failure(HostLink& link, const std::exception& error);
 
 }  // namespace benchrun::runner

@@ -53,16 +53,17 @@ std::string library_holding(void* symbol) {
 
 }  // namespace
 
-std::vector<LibraryFacts> loaded_libraries() {
+std::vector<LibraryFacts> loaded_libraries(const std::string& executable) {
   std::vector<LibraryFacts> libraries;
   dl_iterate_phdr(
       [](dl_phdr_info* library, std::size_t, void* list) {
-        if (std::strchr(library->dlpi_name, '/') != nullptr)
-          static_cast<std::vector<LibraryFacts>*>(list)->push_back(
-              {library->dlpi_name, build_id_of(*library)});
+        static_cast<std::vector<LibraryFacts>*>(list)->push_back({library->dlpi_name, build_id_of(*library)});
         return 0;
       },
       &libraries);
+  libraries.front().path = executable;
+  std::erase_if(libraries,
+                [](const LibraryFacts& library) { return library.path.find('/') == std::string::npos; });
   return libraries;
 }
 

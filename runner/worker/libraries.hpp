@@ -8,7 +8,8 @@
 namespace benchrun::runner {
 
 // The shared libraries in this process, by the loader's names for them. Makes no system call.
-std::vector<LibraryFacts> loaded_libraries();
+// The executable is among them if it is given a path, since the loader has none for it.
+std::vector<LibraryFacts> loaded_libraries(const std::string& executable);
 
 // Follows symbolic links, and drops the libraries that are no longer on disk.
 void use_real_paths(std::vector<LibraryFacts>& libraries);

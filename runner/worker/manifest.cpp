@@ -109,16 +109,20 @@ void require_distinct_labels(const Benchmark& benchmark, ReadingBudget& budget) 
 Manifest::Manifest(const benchrun_plugin* plugin, const benchrun_host* host, void* library_handle)
     : plugin_(read_plugin(plugin)), host_(host), library_handle_(library_handle) {}
 
+std::vector<LibraryFacts> Manifest::loaded_files() const {
+  return loaded_libraries(library_handle_ == nullptr ? host_->plugin_path : "");
+}
+
 Catalog Manifest::catalog() {
   Catalog catalog;
   catalog.plugin.path = host_->plugin_path;
-  for (const LibraryFacts& library : loaded_libraries()) catalog.files.push_back({library});
-  std::vector<LibraryFacts> libraries = loaded_libraries();
+  std::vector<LibraryFacts> libraries = loaded_files();
+  for (const LibraryFacts& library : libraries) catalog.files.push_back({library});
   use_real_paths(libraries);
   for (const LibraryFacts& library : libraries) {
     if (library.path == catalog.plugin.path) catalog.plugin.build_id = library.build_id;
   }
-  catalog.inactive_allocator = inactive_allocator(library_handle_);
+  if (library_handle_ != nullptr) catalog.inactive_allocator = inactive_allocator(library_handle_);
   if (plugin_.build != nullptr) {
     const benchrun_build build = sized_copy(plugin_.build, "the build facts");
     catalog.plugin.compiler = bounded_text(build.compiler, "the compiler's name");

@@ -41,9 +41,12 @@ struct Benchmark {
 // Every member throws InputError, naming the fault, for a manifest that breaks the ABI's rules.
 class Manifest {
  public:
+  // A program has no `library_handle`.
   Manifest(const benchrun_plugin* plugin, const benchrun_host* host, void* library_handle);
 
   Catalog catalog();
+  // The plugin or the program, and all libraries in this process.
+  std::vector<LibraryFacts> loaded_files() const;
   Benchmark benchmark(std::string_view name);
   std::optional<Member> baseline();
   const benchrun_host* host() const { return host_; }

@@ -3,6 +3,7 @@
 #include <boost/dll/shared_library.hpp>
 #include <exception>
 #include <list>
+#include <utility>
 
 #include "base/error.hpp"
 
@@ -39,51 +40,55 @@ boost::dll::shared_library open_library(const std::string& path) {
   }
 }
 
-class LoadedPlugin : public benchrun_host {
+// The benchrun_host that a plugin or a program sees. They call it, so no exception may leave it.
+class AbiHost : public benchrun_host {
  public:
-  LoadedPlugin(const std::string& path, const std::vector<std::string>& arguments,
-               const std::optional<std::vector<std::string>>& wanted_names)
+  AbiHost(std::string path, const std::vector<std::string>& arguments,
+          const std::optional<std::vector<std::string>>& wanted_names, void* library_handle, UseManifest use,
+          OnError on_error)
       : benchrun_host{},
-        path_(path),
+        path_(std::move(path)),
         args_(arguments),
         wanted_(wanted_names.value_or(std::vector<std::string>{})),
-        library_(open_library(path)) {
+        library_handle_(library_handle),
+        use_(std::move(use)),
+        on_error_(std::move(on_error)) {
     size = sizeof(benchrun_host);
     abi_version = BENCHRUN_ABI_VERSION;
     plugin_path = path_.c_str();
     args = args_.get();
     wanted = wanted_names ? wanted_.get() : nullptr;
-    fail = [](const benchrun_host* self, const char* message) {
-      from(self).refuse(message != nullptr ? message : "the plugin refused to load");
-    };
+    fail = [](const benchrun_host* self, const char* message) { from(self).refuse(message); };
     serve = [](const benchrun_host* self, const benchrun_plugin* plugin) { from(self).serve_once(plugin); };
     extension = [](const benchrun_host*, const char*) -> const void* { return nullptr; };
   }
 
-  void hand_over(const std::function<void(Manifest&)>& use) {
-    constexpr const char* entry = "benchrun_manifest";
-    if (!library_.has(entry)) throw InputError("not a benchrun plugin: it does not export benchrun_manifest");
-    use_ = &use;
-    manifest_ = library_.get<decltype(benchrun_manifest)>(entry)(this);
+  void load(decltype(benchrun_manifest)& entry) {
+    manifest_ = entry(this);
     serve_once(manifest_);
     if (error_) std::rethrow_exception(error_);
   }
 
  private:
-  static LoadedPlugin& from(const benchrun_host* self) {
-    return *static_cast<LoadedPlugin*>(const_cast<benchrun_host*>(self));
+  static AbiHost& from(const benchrun_host* self) {
+    return *static_cast<AbiHost*>(const_cast<benchrun_host*>(self));
   }
 
   void refuse(const char* message) {
-    if (!error_) error_ = std::make_exception_ptr(InputError(message));
+    const InputError error(message != nullptr ? message : "the plugin refused to load");
+    if (on_error_) on_error_(error);
+    if (!error_) error_ = std::make_exception_ptr(error);
   }
 
-  // May be called by the plugin, so exceptions wait until its frames have returned.
+  // For a plugin, exceptions wait until its frames have returned.
   void serve_once(const benchrun_plugin* plugin) noexcept {
     if (error_ || std::exchange(served_, true)) return;
     try {
-      Manifest manifest(plugin, this, library_.native());
-      (*use_)(manifest);
+      Manifest manifest(plugin, this, library_handle_);
+      use_(manifest);
+    } catch (const std::exception& error) {
+      if (on_error_) on_error_(error);
+      error_ = std::current_exception();
     } catch (...) {
       error_ = std::current_exception();
     }
@@ -92,9 +97,10 @@ class LoadedPlugin : public benchrun_host {
   std::string path_;
   TextList args_;
   TextList wanted_;
-  boost::dll::shared_library library_;
-  const std::function<void(Manifest&)>* use_ = nullptr;
-  const benchrun_plugin* manifest_ = nullptr;
+  void* library_handle_;
+  UseManifest use_;
+  OnError on_error_;
+  const benchrun_plugin* manifest_ = nullptr;  // keeps it within a leak checker's reach
   std::exception_ptr error_;
   bool served_ = false;
 };
@@ -102,11 +108,21 @@ class LoadedPlugin : public benchrun_host {
 }  // namespace
 
 void with_plugin(const std::string& path, const std::vector<std::string>& args,
-                 const std::optional<std::vector<std::string>>& wanted,
-                 const std::function<void(Manifest&)>& use) {
+                 const std::optional<std::vector<std::string>>& wanted, const UseManifest& use) {
   // Never unloaded: the plugin may have left threads running.
-  static auto* const loaded = new std::list<LoadedPlugin>;
-  loaded->emplace_back(path, args, wanted).hand_over(use);
+  static auto* const libraries = new std::list<boost::dll::shared_library>;
+  static auto* const hosts = new std::list<AbiHost>;
+  const boost::dll::shared_library& library = libraries->emplace_back(open_library(path));
+  constexpr const char* entry = "benchrun_manifest";
+  if (!library.has(entry)) throw InputError("not a benchrun plugin: it does not export benchrun_manifest");
+  hosts->emplace_back(path, args, wanted, library.native(), use, nullptr)
+      .load(library.get<decltype(benchrun_manifest)>(entry));
+}
+
+const benchrun_host& host_for_program(const std::string& path, const std::vector<std::string>& args,
+                                      const std::optional<std::vector<std::string>>& wanted, UseManifest use,
+                                      OnError on_error) {
+  return *new AbiHost(path, args, wanted, nullptr, std::move(use), std::move(on_error));
 }
 
 }  // namespace benchrun::runner

@@ -83,19 +83,24 @@ void SocketLink::flush() {
   last_flush_ns_ = coarse_now_ns();
 }
 
-Direction SocketLink::await_direction() {
+template <class Message>
+Message SocketLink::receive() {
   end_if_copy();
   check_socket();
-  Direction direction;
-  while (!directions_.next(direction)) {
+  Message message;
+  while (!incoming_.next(message)) {
     char bytes[256];
     const ssize_t received = recv(socket_, bytes, sizeof bytes, 0);
     if (received == 0) give_up();
     if (received < 0) recover(POLLIN);
-    if (received > 0) directions_.feed({bytes, static_cast<std::size_t>(received)});
+    if (received > 0) incoming_.feed({bytes, static_cast<std::size_t>(received)});
   }
-  return direction;
+  return message;
 }
+
+Direction SocketLink::await_direction() { return receive<Direction>(); }
+
+ForkRequest SocketLink::await_request() { return receive<ForkRequest>(); }
 
 // A process that the plugin forked has come back into the harness. It must not speak or listen for the fork.
 void SocketLink::end_if_copy() const {

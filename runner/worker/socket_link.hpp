@@ -22,8 +22,11 @@ class SocketLink final : public HostLink {
   Phase phase() const override { return status_->phase; }
   void send(const ForkMessage& report) override;
   Direction await_direction() override;
+  ForkRequest await_request();
 
  private:
+  template <class Message>
+  Message receive();
   void flush();
   void end_if_copy() const;
   void check_socket();
@@ -35,7 +38,7 @@ class SocketLink final : public HostLink {
   pid_t process_;
   StatusPage* status_ = nullptr;
   ForkRequest request_;
-  FrameReader directions_;
+  FrameReader incoming_;
   std::mutex sending_;
   std::string unsent_;
   std::int64_t last_flush_ns_;

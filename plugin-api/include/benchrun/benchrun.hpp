@@ -7,6 +7,8 @@
 #error "benchrun/benchrun.hpp needs C++17 or later"
 #endif
 
+#include <benchrun/program.h>
+
 #include <benchrun/arguments.hpp>
 #include <benchrun/barriers.hpp>
 #include <benchrun/detail/manifest.hpp>

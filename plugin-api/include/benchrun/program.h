@@ -9,22 +9,9 @@
 #define BENCHRUN_PROGRAM_H
 
 #include <benchrun/abi.h>
+#include <benchrun/marks.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-/* The marks are ELF notes of the owner "benchrun". Each holds the ABI version, in 32 bits. */
-#define BENCHRUN_NOTE_PROGRAM 1 /* its main() hands over a manifest */
-#define BENCHRUN_NOTE_HEADERS 2 /* it includes this header; for better advice when the first is missing */
-
-#define BENCHRUN_DETAIL_QUOTED(text) #text
-#define BENCHRUN_DETAIL_NOTE(type, version) \
-  __asm__(".pushsection .note.benchrun,\"a\",%note\n.balign 4\n"        \
-          ".long 9, 4, " BENCHRUN_DETAIL_QUOTED(type) "\n"              \
-          ".asciz \"benchrun\"\n.balign 4\n"                            \
-          ".long " BENCHRUN_DETAIL_QUOTED(version) "\n.popsection")
-
-/* A statement or a declaration. Code that calls benchrun_program_host() has the mark already. */
-#define BENCHRUN_MARK_PROGRAM() BENCHRUN_DETAIL_NOTE(BENCHRUN_NOTE_PROGRAM, BENCHRUN_ABI_VERSION)
 
 BENCHRUN_DETAIL_NOTE(BENCHRUN_NOTE_HEADERS, BENCHRUN_ABI_VERSION);
 

@@ -13,15 +13,10 @@ namespace {
 using alloc::Ledger;
 using alloc::ThreadLedger;
 
-const void* file_of(const void* address) {
-  Dl_info place{};
-  return dladdr(address, &place) != 0 ? place.dli_fbase : nullptr;
-}
-
 Ledger& live_ledger() {
   auto* ledger = static_cast<Ledger*>(dlsym(RTLD_DEFAULT, alloc::ledger_symbol));
-  if (ledger == nullptr || file_of(dlsym(RTLD_DEFAULT, "malloc")) != file_of(ledger)) {
-    throw std::runtime_error("-prof alloc cannot count: its library is not the first in LD_PRELOAD");
+  if (ledger == nullptr) {
+    throw std::runtime_error("-prof alloc cannot count: its library is not in LD_PRELOAD");
   }
   if (const char* file = ledger->find_bypass()) {
     throw std::runtime_error(std::string("-prof alloc cannot count: ") + file +

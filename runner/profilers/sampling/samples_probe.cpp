@@ -24,8 +24,10 @@ std::vector<Segment> code_segments() {
   dl_iterate_phdr(
       [](dl_phdr_info* file, std::size_t, void* list) {
         char path[PATH_MAX];
+        // The loader has no name for the executable.
+        const char* given = *file->dlpi_name != '\0' ? file->dlpi_name : "/proc/self/exe";
         const std::string name =
-            realpath(file->dlpi_name, path) != nullptr ? path : "[" + std::string(file->dlpi_name) + "]";
+            realpath(given, path) != nullptr ? path : "[" + std::string(file->dlpi_name) + "]";
         for (const auto& header : std::span(file->dlpi_phdr, file->dlpi_phnum)) {
           if (header.p_type != PT_LOAD || (header.p_flags & PF_X) == 0) continue;
           const std::uintptr_t start = file->dlpi_addr + header.p_vaddr;

@@ -5,6 +5,8 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <initializer_list>
+#include <utility>
 
 #include "profilers/alloc/preload/counting.hpp"
 
@@ -33,6 +35,18 @@ const char* plugin_file() {
     if (symbol_in(file->l_name, "benchrun_manifest") != nullptr) return file->l_name;
   }
   return nullptr;
+}
+
+bool is_seen(New allocate, Delete release) {
+  // The first round finds the operators, which allocates; a pool may also fill itself from malloc then.
+  bool seen = false;
+  for (int round = 0; round < 2; ++round) {
+    const std::uint64_t before = this_thread.blocks_seen;
+    void* block = allocate(16, 0, 0);
+    seen = this_thread.blocks_seen != before;
+    release(block, 0, 0);
+  }
+  return seen;
 }
 
 // The definition that the loader would have chosen without this library.
@@ -111,6 +125,14 @@ BENCHRUN_OPERATORS(_Znwm, _ZdlPv)
 BENCHRUN_OPERATORS(_Znam, _ZdaPv)
 
 const char* benchrun::runner::alloc::find_bypass() {
+  // The executable comes before any preloaded library, and a program may have an allocator linked in.
+  for (const auto& [make, drop] : {std::pair("malloc", "free"), std::pair("_Znwm", "_ZdlPv")}) {
+    const auto allocate = reinterpret_cast<New>(dlsym(RTLD_DEFAULT, make));
+    const auto release = reinterpret_cast<Delete>(dlsym(RTLD_DEFAULT, drop));
+    const void* place = reinterpret_cast<void*>(allocate);
+    if (file_of(place) != file_of(reinterpret_cast<void*>(&find_bypass)) && !is_seen(allocate, release))
+      return name_of_file(place);
+  }
   const char* plugin = plugin_file();
   if (plugin == nullptr) return nullptr;
   // Calls to a malloc in the same file may be inlined or bound at link time.
@@ -118,13 +140,5 @@ const char* benchrun::runner::alloc::find_bypass() {
 
   void* linked_new = symbol_in(plugin, "_Znwm");
   if (linked_new == nullptr || symbol_in(plugin, "_ZdlPv") == nullptr) return nullptr;
-  // The first round finds the operators, which allocates; a pool may also fill itself from malloc then.
-  bool seen = false;
-  for (int round = 0; round < 2; ++round) {
-    const std::uint64_t before = this_thread.blocks_seen;
-    void* block = _Znwm(16, 0, 0);
-    seen = this_thread.blocks_seen != before;
-    _ZdlPv(block, 0, 0);
-  }
-  return seen ? nullptr : name_of_file(linked_new);
+  return is_seen(_Znwm, _ZdlPv) ? nullptr : name_of_file(linked_new);
 }
