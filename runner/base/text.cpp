@@ -1,13 +1,15 @@
 #include "base/text.hpp"
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/split.hpp>
 
 namespace benchrun::runner {
 
+// Boost's would link std::locale and all its facets into the worker.
 std::string lower_case(std::string_view text) {
-  return boost::to_lower_copy(std::string(text), std::locale::classic());
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
 }
 
 std::string_view trimmed(std::string_view text) {
