@@ -9,7 +9,7 @@ namespace benchrun::runner {
 namespace {
 
 constexpr std::uint32_t known_flags = BENCHRUN_OWN_SPANS | BENCHRUN_MANUAL_TIME | BENCHRUN_POLLS_STOP_FLAG |
-                                      BENCHRUN_NO_UNTIMED_CALLS | BENCHRUN_WARMUP_ONLY;
+                                      BENCHRUN_NO_UNTIMED_CALLS | BENCHRUN_WARMUP_ONLY | BENCHRUN_EQUAL_CALLS;
 constexpr std::size_t deepest_dependency = 256;
 
 void require(bool condition, const std::string& fault) {

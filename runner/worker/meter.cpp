@@ -28,6 +28,7 @@ std::uint64_t Meter::begin_window(const Window& window) {
   reading_ = {};
   given_time_ = false;
   sample_ns_ = 0;
+  waited_ns_ = 0;
   if (window.calls_per_sample != 0) histogram_.clear();
   pacer_.begin(window);
   waits_at_start_ = voluntary_waits();
@@ -69,6 +70,17 @@ std::uint64_t Meter::next_batch(std::uint64_t calls_made, bool stopping) {
   return 0;
 }
 
+void Meter::wait_untimed(const std::function<void(std::int64_t)>& wait) {
+  stop_clock();
+  const long waits_before = voluntary_waits();
+  const std::int64_t start = read_clock_ns();
+  wait(start - window_start_);
+  const std::int64_t waited_ns = read_clock_ns() - start;
+  waited_ns_ += waited_ns;
+  batch_start_ += waited_ns;
+  waits_at_start_ += voluntary_waits() - waits_before;
+}
+
 void Meter::start_clock() {
   if (running_) return;
   running_ = true;
@@ -90,7 +102,7 @@ void Meter::stop_clock() {
 }
 
 void Meter::end_window(std::int64_t now) {
-  reading_.wall_ns = now - window_start_;
+  reading_.wall_ns = now - window_start_ - waited_ns_;
   reading_.cpu_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_start_;
   reading_.blocked = voluntary_waits() != waits_at_start_;
 }

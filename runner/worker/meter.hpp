@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <vector>
+#include <functional>
 
 #include "profilers/probe.hpp"
 #include "stats/histogram.hpp"
@@ -21,6 +22,9 @@ class Meter {
   // Both return the size of the batch that they have begun; 0 means that the window is over.
   std::uint64_t begin_window(const Window& window);
   std::uint64_t next_batch(std::uint64_t calls_made, bool stopping);
+
+  // Stops the clock, and leaves the wait out of the reading. `wait` is told how long the window has lasted.
+  void wait_untimed(const std::function<void(std::int64_t elapsed_ns)>& wait);
 
   void start_clock();
   void stop_clock();
@@ -56,6 +60,7 @@ class Meter {
   bool running_ = false;
   bool given_time_ = false;
   std::int64_t window_start_ = 0;
+  std::int64_t waited_ns_ = 0;
   std::int64_t batch_start_ = 0;
   std::int64_t span_start_ = 0;
   std::int64_t span_end_ = 0;

@@ -26,6 +26,13 @@ void Trial::run() {
                   [](const Member& m) { return m.has(BENCHRUN_POLLS_STOP_FLAG); })) {
     timer_.emplace([this] { trial_state_.set_stopping(true); });
   }
+  const auto wants_equal_calls = [](const Member& m) { return m.has(BENCHRUN_EQUAL_CALLS); };
+  if (threads_.size() > 1 && std::any_of(members.begin(), members.end(), wants_equal_calls)) {
+    if (timer_ || !std::all_of(members.begin(), members.end(), wants_equal_calls)) {
+      return trial_state_.fail("BENCHRUN_EQUAL_CALLS must be on every member, and without the stop flag");
+    }
+    equal_calls_.emplace();
+  }
 
   std::vector<std::thread> others;
   others.reserve(threads_.size() - 1);
@@ -80,6 +87,7 @@ void Trial::advance() noexcept try {
   ++windows_begun_;
   trial_state_.enter(window_->warmup ? Phase::warmup : Phase::measurement, window_->duration_ns);
   ready_ = finished_ = 0;
+  if (equal_calls_) equal_calls_->begin(*window_);
   // As in JMH, a single shot has no deadline to wait for.
   trial_state_.set_stopping(window_->calls != 0 && trial_state_.spec.id.mode == Mode::ss);
   if (trial_state_.ended()) trial_state_.set_stopping(true);

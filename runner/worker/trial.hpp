@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "profilers/probe.hpp"
+#include "worker/equal_calls.hpp"
 #include "worker/stop_timer.hpp"
 #include "worker/trial_state.hpp"
 #include "worker/trial_thread.hpp"
@@ -28,6 +29,8 @@ class Trial {
   const Window& window() const { return *window_; }
 
   bool starts_together() const { return trial_state_.spec.settings.sync_iterations || window_->calls != 0; }
+  // Null unless the threads must agree on how many calls fill this window.
+  EqualCalls* equal_calls() { return equal_calls_ && window_->calls == 0 ? &*equal_calls_ : nullptr; }
   void announce_ready();
   void announce_finished();
   bool all_ready() const { return ready_ == threads_.size(); }
@@ -43,6 +46,7 @@ class Trial {
   std::span<const std::unique_ptr<Probe>> probes_;
   std::vector<std::unique_ptr<TrialThread>> threads_;
   std::optional<StopTimer> timer_;
+  std::optional<EqualCalls> equal_calls_;
   std::mutex attaching_;
   ThreadBarrier leaving_;  // unlike the trial_state's, a skip does not break it
   bool skipped_ = false;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <functional>
 
 #include "worker/trial.hpp"
 
@@ -45,12 +47,39 @@ std::uint64_t TrialThread::on_next_batch(std::uint64_t calls_made) {
       trial_state_.fail("it reported a batch of no calls; pass next_batch the number of calls made");
       return finish();
     }
-    if (const std::uint64_t calls = meter_.next_batch(calls_made, trial_state_.stopping())) return calls;
+    if (const std::uint64_t calls = next_timed_batch(calls_made)) return calls;
+    if (trial_state_.ended()) return finish();
 
     end_timing();
     if (trial_state_.ended()) return finish();
   }
   return move_on();
+}
+
+std::uint64_t TrialThread::begin_timing() {
+  const EqualCalls* const rounds = trial_.equal_calls();
+  if (rounds == nullptr) return meter_.begin_window(trial_.window());
+  // The last round ends the window, for all threads at once.
+  Window endless = trial_.window();
+  endless.duration_ns = std::numeric_limits<std::int64_t>::max();
+  return std::min(meter_.begin_window(endless), rounds->goal());
+}
+
+std::uint64_t TrialThread::next_timed_batch(std::uint64_t calls_made) {
+  EqualCalls* const rounds = trial_.equal_calls();
+  if (rounds == nullptr) return meter_.next_batch(calls_made, trial_state_.stopping());
+
+  const std::uint64_t made = meter_.reading().calls + calls_made;
+  if (made >= rounds->goal()) {
+    const auto end_round = [&](std::int64_t elapsed_ns) {
+      rounds->arrive(made, elapsed_ns);
+      trial_state_.barrier.meet([rounds] { rounds->plan_round(); });
+    };
+    meter_.wait_untimed(std::cref(end_round));  // by reference, so that -prof alloc sees nothing
+    if (trial_state_.ended()) return 0;
+  }
+  const std::uint64_t calls = meter_.next_batch(calls_made, rounds->is_over());
+  return rounds->is_over() ? calls : std::min(calls, rounds->goal() - made);
 }
 
 void TrialThread::end_timing() {
@@ -93,7 +122,7 @@ std::uint64_t TrialThread::move_on() {
   for (const Counter& counter : counters_) counter.set(0);
   if (meter_.runs_until_stopped(trial_.window())) batch_flags |= BENCHRUN_BATCH_UNTIL_STOP;
   step_ = Step::timed;
-  return meter_.begin_window(trial_.window());
+  return begin_timing();
 }
 
 bool TrialThread::open_window() {
@@ -115,7 +144,7 @@ bool TrialThread::close_window() {
 
 bool TrialThread::makes_untimed_calls() const {
   return trial_state_.spec.settings.sync_iterations && trial_.window().calls == 0 &&
-         !member_.has(BENCHRUN_NO_UNTIMED_CALLS);
+         !member_.has(BENCHRUN_NO_UNTIMED_CALLS) && !member_.has(BENCHRUN_EQUAL_CALLS);
 }
 
 std::uint64_t TrialThread::untimed_batch() {

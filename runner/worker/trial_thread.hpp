@@ -39,6 +39,8 @@ class alignas(128) TrialThread final : public Context {
   void on_manual_time(double ns) override;
   void on_param_lookup() override { meter_.note_param_lookup(); }
 
+  std::uint64_t begin_timing();
+  std::uint64_t next_timed_batch(std::uint64_t calls_made);
   void end_timing();
   std::uint64_t move_on();
   bool open_window();

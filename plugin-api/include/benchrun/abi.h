@@ -112,7 +112,10 @@ enum {
   /* Threads that start early or finish early wait, instead of making untimed calls. */
   BENCHRUN_NO_UNTIMED_CALLS = 1 << 3,
   /* Never listed or measured: an extra path for the mixed warmup of its suite. */
-  BENCHRUN_WARMUP_ONLY = 1 << 4
+  BENCHRUN_WARMUP_ONLY = 1 << 4,
+  /* All threads make the same number of calls, none of them untimed, so a call may wait for its counterpart
+   * on another thread. Every member of a group must have it, and none BENCHRUN_POLLS_STOP_FLAG. */
+  BENCHRUN_EQUAL_CALLS = 1 << 5
 };
 
 /* One benchmark, a thread group, or a member of a group. It has either `run` or `members`.
