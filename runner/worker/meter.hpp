@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 #include <functional>
+#include <vector>
 
 #include "profilers/probe.hpp"
 #include "stats/histogram.hpp"

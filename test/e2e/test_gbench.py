@@ -41,6 +41,9 @@ class Features(Case):
     def test_every_feature_runs(self):
         self.assertIn("a label", self.benchrun(FEATURES, "--smoke", "--allow-skip", "NotOnThisCpu").stdout)
 
+    def test_an_array_argument_is_copied(self):
+        self.assertEqual(self.result(FEATURES, "Buffer", *QUICK)["benchrun"]["label"], "first")
+
     def test_setters_become_settings(self):
         entry = self.result(FEATURES, "Idle/min_time")
         self.assertEqual((entry["forks"], entry["measurementTime"], entry["warmupTime"]), (2, "2000 us", "400 us"))
@@ -49,7 +52,7 @@ class Features(Case):
 
     def test_what_is_ignored_is_said_once(self):
         log = self.benchrun(FEATURES, "Sorted", *QUICK, "--", "--benchmark_repetitions=3").stderr
-        self.assertEqual(log.count("Complexity() is ignored"), 1)
+        self.assertEqual(log.count("Complexity() has an effect only in a program that is started by hand"), 1)
         self.assertEqual(log.count("--benchmark_repetitions is ignored; benchrun has -f"), 1)
 
     def test_benchmark_filter(self):
@@ -62,7 +65,7 @@ class Loops(Case):
     def test_only_the_loop_is_timed_in_every_mode(self):
         for mode in ("avgt", "sample", "ss", "thrpt"):
             entries = self.by_name(LOOPS, "-e", "Together|threads:3", "-bm", mode, "-tu", "ns", *FAKE)
-            self.assertEqual(len(entries), 12)
+            self.assertEqual(len(entries), 13)
             for name, entry in entries.items():
                 with self.subTest(mode=mode, benchmark=name):
                     self.assertAlmostEqual(1 / score(entry) if mode == "thrpt" else score(entry), 1000, delta=2)
@@ -94,10 +97,29 @@ class Loops(Case):
             self.assertEqual(score(entries["Together/threads:3"], "setups"), 1)
             self.assertEqual(score(entries["Together/iterations:4/threads:3"], "setups"), 3)
 
-    def test_settings_that_would_falsify_a_fixed_count_are_refused(self):
-        for options, cause in ((["-bs", "5"], "leave out -bs"), (["-bm", "avgt"], "only in mode ss")):
-            entry = self.result(LOOPS, "Together/iterations", *options, *FAKE, status=1)
-            self.assertIn(cause, entry["benchrun"]["failure"]["message"])
+    def test_threads_that_wait_for_each_other_make_equal_calls(self):
+        for mode in ("avgt", "sample", "ss"):
+            entries = self.by_name(LOOPS, "InTurns|Counted", "-bm", mode, "-tu", "us", *FAKE)
+            self.assertEqual(len(entries), 3)
+            for name, entry in entries.items():
+                with self.subTest(mode=mode, benchmark=name):
+                    self.assertAlmostEqual(score(entry), 200, delta=1)
+
+    def test_threads_that_wait_for_each_other_can_be_compared(self):
+        options = [*FAKE_CLOCK, "-to", "60s", "--min-pairs", "3", "--budget", "1ms"]
+        rows = self.results("compare", LOOPS, LOOPS, "InTurns/1|Counted", *options)["comparisons"]
+        self.assertEqual([round(row["newScore"]) for row in rows], [200_000] * 2)
+
+    def test_a_fixed_count_on_threads_runs_in_any_mode(self):
+        entry = self.result(LOOPS, "Together/iterations", "-bm", "avgt", *FAKE)
+        self.assertAlmostEqual(score(entry), 100_000, delta=1)
+
+    def test_process_cpu_time_leaves_out_pauses(self):
+        self.assertEqual(score(self.result(LOOPS, "Paused/process_time", *FAKE), "process_cpu_time"), 1000)
+
+    def test_a_setting_that_would_falsify_a_fixed_count_is_refused(self):
+        entry = self.result(LOOPS, "Together/iterations", "-bs", "5", *FAKE, status=1)
+        self.assertIn("leave out -bs", entry["benchrun"]["failure"]["message"])
 
 
 class Misuse(Case):
@@ -112,7 +134,7 @@ class Misuse(Case):
             "TwoLoops": "second loop",
             "MissingArgument/1": "range(1)",
             "LateMaxIterations": "inside the loop",
-            "ThreadedMaxIterations/threads:2": "several threads",
+            "OwnThreads": "benchrun starts the threads",
             "LateManualTime/manual_time": "outside the loop",
             "NoManualTime/manual_time": "never called",
         }
@@ -129,6 +151,9 @@ class Misuse(Case):
     def test_allow_skip_forgives_only_skip_with_error(self):
         self.benchrun(MISUSE, "Error", "--allow-skip", "Error", *QUICK)
         self.benchrun(MISUSE, "Throws", "--allow-skip", "Throws", *QUICK, status=1)
+
+    def test_lists_of_arguments_may_differ_in_length(self):
+        self.assertEqual(self.benchrun(MISUSE, "Uneven", "-l").stdout.split(), ["Uneven/first:1", "Uneven/first:1/2"])
 
     def test_a_repeated_name_is_numbered(self):
         done = self.benchrun(MISUSE, "Twice.*", "-l")
@@ -159,10 +184,30 @@ class Building(Case):
         built = self.build(IDLE + "BENCHMARK(Idle);", SOURCE / "starter" / "lookup.cpp")
         self.assert_refused([built], "cannot use both")
 
-    def test_unsupported_classes_name_their_counterparts(self):
-        (self.folder / "x.cpp").write_text(
-            HEADER + "struct Mine : benchmark::ConsoleReporter {}; struct Counting : benchmark::MemoryManager {};"
-        )
-        errors = self.execute("g++", "-fsyntax-only", COMPAT, INCLUDE, "x.cpp", status=1).stderr
-        self.assertIn("choose a format with -rf", errors)
-        self.assertIn("use -prof alloc", errors)
+
+class Headers(Case):
+    def preprocess(self, source, *flags):
+        (self.folder / "x.cpp").write_text(source)
+        return self.execute("g++", "-fPIC", COMPAT, INCLUDE, *flags, "x.cpp").stdout
+
+    def test_they_include_what_the_real_ones_do_and_no_more(self):
+        theirs = """algorithm atomic cassert cstddef functional initializer_list iostream limits map memory set
+            stdint.h string type_traits utility vector"""
+        source = "".join(f"#include <{name}>\n" for name in theirs.split())
+        for standard in ("-std=c++11", "-std=c++20"):
+            ours, allowed = (set(self.preprocess(text, standard, "-M").split()) for text in (HEADER, source))
+            self.assertEqual({name for name in ours - allowed if "plugin-api" not in name}, set())
+            self.assertEqual(allowed - ours, set())
+            ours, allowed = (set(self.preprocess(text, standard, "-E", "-dM").splitlines()) for text in (HEADER, source))
+            self.assertEqual([line for line in ours - allowed if not line.startswith("#define BENCH")], [])
+
+    def test_each_part_compiles_alone(self):
+        parts = sorted((SOURCE / "plugin-api/include/benchrun/compat/benchmark").glob("*.h"))
+        self.assertEqual(len(parts), 13)
+        self.execute("clang++", "-std=c++11", "-fsyntax-only", COMPAT, INCLUDE, "-x", "c++-header", *parts)
+
+    def test_the_corners_of_the_api_compile_strictly(self):
+        strict = ["-pedantic", "-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Wold-style-cast", "-Werror"]
+        source = SOURCE / "test/gbench/corners.cpp"
+        for compiler, standard in (("g++", "-std=c++11"), ("clang++", "-std=c++17")):
+            self.execute(compiler, standard, *strict, "-fPIC", "-fsyntax-only", COMPAT, INCLUDE, source)

@@ -136,6 +136,9 @@ class Typed : public benchmark::Fixture {};
 BENCHMARK_TEMPLATE_F(Typed, Any, int, long)(State& state) { Idle(state); }
 BENCHMARK_TEMPLATE1_F(Typed, One, int)(State& state) { Idle(state); }
 BENCHMARK_TEMPLATE2_F(Typed, Two, int, long)(State& state) { Idle(state); }
+#define REAL float
+BENCHMARK_TEMPLATE_F(Typed, Expanded, REAL)(State& state) { Idle(state); }
+BENCHMARK_TEMPLATE(Template, REAL);
 BENCHMARK_TEMPLATE_DEFINE_F(Typed, Later, double)(State& state) { Idle(state); }
 BENCHMARK_REGISTER_F(Typed, Later)->Threads(2);
 
@@ -212,6 +215,14 @@ int main(int argc, char** argv) {
   benchmark::RegisterBenchmark("Moved", with_text, static_cast<std::string&&>(kept), "literal");
   name = kept.c_str();
   benchmark::RegisterBenchmark(name, Idle);
+  // An array is copied too, so a buffer can be used again.
+  char buffer[] = "first";
+  const auto labelled = [](State& state, const char* label) {
+    Idle(state);
+    state.SetLabel(label);
+  };
+  benchmark::RegisterBenchmark("Buffer", labelled, buffer);
+  buffer[0] = '\0';
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }

@@ -54,13 +54,15 @@ BENCHMARK(KeepRunningBatch)->Arg(7)->Iterations(10);
 
 void Paused(State& state) {
   for (auto _ : state) {
-    state.PauseTiming();
-    spend_ns(9000);
-    state.ResumeTiming();
+    {
+      const benchmark::ScopedPauseTiming pause(state);
+      spend_ns(9000);
+    }
     spend_ns(1000);
   }
 }
 BENCHMARK(Paused);
+BENCHMARK(Paused)->MeasureProcessCPUTime();
 
 void PausedBetweenCalls(State& state) {
   bool paused = false;
@@ -127,6 +129,32 @@ void with_callbacks(benchmark::Benchmark* family) {
 }
 BENCHMARK(Together)->Threads(3)->Apply(with_callbacks);
 BENCHMARK(Together)->Threads(3)->Iterations(4)->Apply(with_callbacks);
+
+// Each call waits for its counterpart on the other thread, so one call too many would hang.
+std::atomic<int64_t> turns{0};
+
+void take_turn(const State& state) {
+  while (turns % 2 != state.thread_index()) std::this_thread::yield();
+  spend_ns(state.thread_index() == 0 ? 100000 : 300000);
+  ++turns;
+}
+
+void TogetherInTurns(State& state) {
+  const int64_t batch = state.range(0);
+  while (state.KeepRunningBatch(batch)) {
+    for (int64_t call = 0; call < batch; ++call) take_turn(state);
+  }
+  expect(turns == 2 * state.iterations(), "both threads make the same calls");
+}
+BENCHMARK(TogetherInTurns)->Arg(1)->Arg(7)->Threads(2)->Setup([](const State&) { turns = 0; });
+
+void TogetherCounted(State& state) {
+  static int64_t promised = 0;
+  if (state.thread_index() == 1) promised = state.max_iterations;
+  for (auto _ : state) take_turn(state);
+  expect(state.iterations() == promised, "every thread makes the calls that one was promised");
+}
+BENCHMARK(TogetherCounted)->Threads(2);
 
 void BarrierKeepsValues(State& state) {
   struct {

@@ -69,12 +69,6 @@ void LateMaxIterations(State& state) {
 }
 BENCHMARK(LateMaxIterations);
 
-void ThreadedMaxIterations(State& state) {
-  if (state.thread_index() == 0) benchmark::DoNotOptimize(state.max_iterations + 1);
-  loop(state);
-}
-BENCHMARK(ThreadedMaxIterations)->Threads(2);
-
 void LateManualTime(State& state) {
   loop(state);
   state.SetIterationTime(1);
@@ -82,6 +76,8 @@ void LateManualTime(State& state) {
 BENCHMARK(LateManualTime)->UseManualTime();
 BENCHMARK(LateManualTime)->UseManualTime()->Iterations(4);
 
+BENCHMARK(loop)->Name("OwnThreads")->ThreadRunner(nullptr);
+BENCHMARK(loop)->Name("Uneven")->ArgName("first")->Args({1})->Args({1, 2});
 BENCHMARK(loop)->Name("NoManualTime")->UseManualTime();
 BENCHMARK(loop)->Name("Twice");
 BENCHMARK(loop)->Name("Twice");

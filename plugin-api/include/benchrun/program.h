@@ -11,7 +11,11 @@
 #include <benchrun/abi.h>
 #include <benchrun/marks.h>
 #include <stdio.h>
+#ifdef __cplusplus
+#include <cstdlib> /* <stdlib.h> would add overloads of abs() to the including file */
+#else
 #include <stdlib.h>
+#endif
 
 BENCHRUN_DETAIL_NOTE(BENCHRUN_NOTE_HEADERS, BENCHRUN_ABI_VERSION);
 

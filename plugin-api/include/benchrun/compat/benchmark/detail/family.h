@@ -2,21 +2,27 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "../state.h"
+#include "libc.h"
 #include "ranges.h"
-#include "state.h"
 
 namespace benchmark {
 
 class Benchmark;
 
-using callback_function = std::function<void(const State&)>;
-using StatisticsFunc = double(const std::vector<double>&);
+struct ThreadRunnerBase {
+  virtual ~ThreadRunnerBase() = default;
+  virtual void RunThreads(const std::function<void(int)>& function) = 0;
+};
 
-namespace detail {
+using threadrunner_factory = std::function<std::unique_ptr<ThreadRunnerBase>(int)>;
+
+namespace benchrun_detail {
 
 // Zero or empty means "not set".
 struct Family {
@@ -34,13 +40,20 @@ struct Family {
   bool real_time = false;
   bool manual_time = false;
   bool process_time = false;
+  bool has_thread_runner = false;
+  bool chooses_rows = false;  // the next two then win over the flags
+  bool displays_aggregates_only = false;
+  bool writes_aggregates_only = false;
+  BigO complexity = oNone;
+  BigOFunc* complexity_function = nullptr;
+  std::vector<internal::Statistics> statistics;
   callback_function setup;
   callback_function teardown;
 };
 
 inline const Family& family_of(const Benchmark& benchmark);
 
-}  // namespace detail
+}  // namespace benchrun_detail
 
 class Benchmark {
  public:
@@ -54,7 +67,6 @@ class Benchmark {
   const char* GetName() const { return family_.name.c_str(); }
 
   Benchmark* Args(const std::vector<std::int64_t>& arguments) {
-    expect_arguments(arguments.size());
     family_.arguments.push_back(arguments);
     return this;
   }
@@ -101,7 +113,6 @@ class Benchmark {
   Benchmark* RangeMultiplier(int multiplier) { return assign_setting(family_.range_multiplier, multiplier); }
 
   Benchmark* ArgNames(const std::vector<std::string>& names) {
-    expect_arguments(names.size());
     return assign_setting(family_.argument_names, names);
   }
 
@@ -123,7 +134,10 @@ class Benchmark {
 
   Benchmark* Threads(int count) { return add_thread_counts({count}); }
   Benchmark* ThreadRange(int low, int high) { return add_thread_counts(CreateRange(low, high, 2)); }
-  Benchmark* ThreadPerCpu() { return Threads(CPUInfo::Get().num_cpus); }
+  Benchmark* ThreadPerCpu() { return Threads(benchrun_detail::libc::online_cpus()); }
+  Benchmark* ThreadRunner(const threadrunner_factory&) {
+    return assign_setting(family_.has_thread_runner, true);
+  }
 
   Benchmark* DenseThreadRange(int low, int high, int step = 1) {
     std::vector<std::int64_t> counts = CreateDenseRange(low, high, step);
@@ -136,7 +150,9 @@ class Benchmark {
     return assign_setting(family_.unit, unit);
   }
 
-  TimeUnit GetTimeUnit() const { return family_.has_unit ? family_.unit : detail::session().default_unit; }
+  TimeUnit GetTimeUnit() const {
+    return family_.has_unit ? family_.unit : benchrun_detail::session().default_unit;
+  }
 
   Benchmark* MinTime(double seconds) {
     expect_setting(seconds > 0, "MinTime() needs a positive time");
@@ -161,11 +177,7 @@ class Benchmark {
   Benchmark* UseRealTime() { return assign_setting(family_.real_time, true); }
   Benchmark* UseManualTime() { return assign_setting(family_.manual_time, true); }
 
-  Benchmark* MeasureProcessCPUTime() {
-    detail::warn(
-        "MeasureProcessCPUTime() does not change the score, which is elapsed time; see -prof rusage");
-    return assign_setting(family_.process_time, true);
-  }
+  Benchmark* MeasureProcessCPUTime() { return assign_setting(family_.process_time, true); }
 
   Benchmark* Setup(const callback_function& callback) { return assign_setting(family_.setup, callback); }
 
@@ -173,19 +185,26 @@ class Benchmark {
     return assign_setting(family_.teardown, callback);
   }
 
-  // The table always holds aggregates, and the result file always holds the raw data.
-  Benchmark* ReportAggregatesOnly(bool = true) { return this; }
-  Benchmark* DisplayAggregatesOnly(bool = true) { return this; }
-
-  Benchmark* Complexity(BigO = oAuto) {
-    detail::warn("Complexity() is ignored: no curve is fitted, and there are no BigO and RMS rows");
-    return this;
+  Benchmark* ReportAggregatesOnly(bool only = true) {
+    family_.writes_aggregates_only = only;
+    return DisplayAggregatesOnly(only);
   }
 
-  Benchmark* Complexity(BigOFunc*) { return Complexity(oLambda); }
+  Benchmark* DisplayAggregatesOnly(bool only = true) {
+    family_.chooses_rows = true;
+    return assign_setting(family_.displays_aggregates_only, only);
+  }
 
-  Benchmark* ComputeStatistics(const std::string&, StatisticsFunc*, StatisticUnit = kTime) {
-    detail::warn("ComputeStatistics() is ignored: -rf json has the percentiles and the raw data");
+  Benchmark* Complexity(BigO curve = oAuto) { return assign_setting(family_.complexity, curve); }
+
+  Benchmark* Complexity(BigOFunc* curve) {
+    family_.complexity_function = curve;
+    return Complexity(oLambda);
+  }
+
+  Benchmark* ComputeStatistics(const std::string& name, StatisticsFunc* function,
+                               StatisticUnit unit = kTime) {
+    family_.statistics.emplace_back(name, function, unit);
     return this;
   }
 
@@ -194,7 +213,7 @@ class Benchmark {
   void SetName(const std::string& name) { family_.name = name; }
 
  private:
-  friend const detail::Family& detail::family_of(const Benchmark& benchmark);
+  friend const benchrun_detail::Family& benchrun_detail::family_of(const Benchmark& benchmark);
 
   template <class T>
   Benchmark* assign_setting(T& setting, const T& value) {
@@ -203,12 +222,7 @@ class Benchmark {
   }
 
   void expect_setting(bool holds, const char* problem) const {
-    if (!holds) detail::refuse(family_.name + ": " + problem);
-  }
-
-  void expect_arguments(std::size_t count) const {
-    expect_setting(ArgsCnt() < 0 || ArgsCnt() == static_cast<int>(count),
-                   "its argument lists and names differ in length");
+    if (!holds) benchrun_detail::refuse(family_.name + ": " + problem);
   }
 
   Benchmark* add_thread_counts(const std::vector<std::int64_t>& counts) {
@@ -219,9 +233,11 @@ class Benchmark {
     return this;
   }
 
-  detail::Family family_;
+  benchrun_detail::Family family_;
 };
 
-inline const detail::Family& detail::family_of(const Benchmark& benchmark) { return benchmark.family_; }
+inline const benchrun_detail::Family& benchrun_detail::family_of(const Benchmark& benchmark) {
+  return benchmark.family_;
+}
 
 }  // namespace benchmark

@@ -5,31 +5,49 @@
 // is then called again for the next batch.
 #pragma once
 
-#include <chrono>
-
-#include "crew.h"
+#include "../managers.h"
+#include "clocks.h"
+#include "thread_sync.h"
 
 namespace benchmark {
-namespace detail {
+namespace benchrun_detail {
+
+// Google Benchmark reports these as it does SkipWithError().
+constexpr const char* no_loop = "the benchmark function returned without running its loop";
+constexpr const char* unfinished_loop =
+    "the benchmark function left its loop early, without SkipWithError() or SkipWithMessage()";
+
+// In these modes the size of a batch is part of what is measured, so it is the runner's to choose.
+inline bool batches_are_measured(const benchrun_context& context) {
+  return context.run_info->mode == BENCHRUN_MODE_SS || context.run_info->mode == BENCHRUN_MODE_SAMPLE;
+}
 
 class Loop {
  public:
   enum class Kind { open, counted, rehearsal };  // a rehearsal is counted, and the runner does not see it
 
-  Loop(benchrun_context& context, Crew& crew, bool manual_time, Kind kind, IterationCount count)
-      : context_(context), crew_(crew), manual_time_(manual_time), kind_(kind), count_(count) {}
+  Loop(benchrun_context& context, Clocks& clocks, ThreadSync& sync, bool manual_time, Kind kind,
+       IterationCount count)
+      : context_(context),
+        clocks_(clocks),
+        sync_(sync),
+        manual_time_(manual_time),
+        kind_(kind),
+        count_(count) {}
+
+  void profile_with(ProfilerManager* profiler) { profiler_ = profiler; }
 
   // How many more calls to make, now that those granted so far are made. 0 ends the loop.
   __attribute__((noinline)) IterationCount refill() {
     if (phase_ == Phase::after) return 0;
     const bool first = phase_ == Phase::before;
     if (first) enter();
-    const IterationCount calls = ended_ ? 0 : kind_ == Kind::open ? pull() : first ? count_ : 0;
+    const IterationCount calls = ended_ ? 0 : kind_ == Kind::open ? pull(!paused_) : first ? count_ : 0;
     granted_ += calls;
     if (calls == 0) {
       leave();
     } else if (kind_ == Kind::counted) {
-      context_.start_clock(&context_);
+      clocks_.start();
     }
     return calls;
   }
@@ -41,14 +59,14 @@ class Loop {
 
   void pause() {
     if (!is_timing()) return;
-    context_.stop_clock(&context_);
+    clocks_.stop();
     paused_ = true;
   }
 
   void resume() {
     if (!is_timing()) return;
     paused_ = false;
-    context_.start_clock(&context_);
+    clocks_.start();
   }
 
   void add_time(double seconds) {
@@ -61,18 +79,18 @@ class Loop {
     }
   }
 
-  void end(Ending ending, const std::string& reason) {
+  void end(EarlyEnd how, const std::string& reason) {
     ended_ = true;
-    crew_.end(context_, ending, reason);
+    sync_.end(context_, how, reason);
   }
 
-  void fail(const std::string& reason) { end(Ending::failed, reason); }
+  void fail(const std::string& reason) { end(EarlyEnd::failed, reason); }
 
   // After the function has returned. An earlier skip or failure keeps its own reason.
   void close() {
-    if (phase_ == Phase::before) fail("the benchmark function returned without running its loop");
+    if (phase_ == Phase::before) fail(no_loop);
     if (phase_ == Phase::inside) {
-      fail("the benchmark function left its loop early, without SkipWithError() or SkipWithMessage()");
+      fail(unfinished_loop);
       leave();
     }
     if (manual_time_ && !has_manual_time_ && granted_ != 0) {
@@ -85,36 +103,40 @@ class Loop {
   bool has_started() const { return phase_ != Phase::before; }
   bool has_ended() const { return ended_; }
   IterationCount granted() const { return granted_; }
-  std::chrono::nanoseconds rehearsal_time() const { return left_at_ - entered_at_; }
+  std::int64_t rehearsal_ns() const { return left_at_ - entered_at_; }
 
  private:
   enum class Phase { before, inside, after };
-  using Clock = std::chrono::steady_clock;
 
   bool is_timing() const { return phase_ == Phase::inside && kind_ != Kind::rehearsal && !ended_; }
 
   void enter() {
     phase_ = Phase::inside;
-    crew_.enter_loop(context_);
-    if (crew_.has_ended(context_)) ended_ = true;
-    if (kind_ == Kind::rehearsal) entered_at_ = Clock::now();
+    if (profiler_ != nullptr) profiler_->AfterSetupStart();
+    if (sync_.enter_loop(context_, kind_ != Kind::open) && kind_ == Kind::open) become_rehearsal();
+    if (sync_.has_ended(context_)) ended_ = true;
+    if (kind_ == Kind::rehearsal) entered_at_ = read_clock_ns(CLOCK_MONOTONIC);
   }
 
   void leave() {
-    if (kind_ == Kind::counted && !ended_) context_.stop_clock(&context_);
-    if (kind_ == Kind::rehearsal) left_at_ = Clock::now();
+    if (kind_ == Kind::counted && !ended_) clocks_.stop();
+    if (kind_ == Kind::rehearsal) left_at_ = read_clock_ns(CLOCK_MONOTONIC);
     phase_ = Phase::after;
-    crew_.leave_loop();
+    sync_.leave_loop();
+    if (profiler_ != nullptr) profiler_->BeforeTeardownStop();
   }
 
-  IterationCount pull() {
-    const auto made = static_cast<std::uint64_t>(granted_ - reported_);
+  IterationCount pull(bool timed) {
+    const IterationCount made = granted_ - reported_;
     reported_ = granted_;
     // Keeps the runner from refusing a missing time, which close() can explain better.
     if (manual_time_ && made != 0) context_.add_manual_time(&context_, 0);
-    const auto calls = static_cast<IterationCount>(context_.next_batch(&context_, made));
-    if (paused_ && calls != 0) context_.stop_clock(&context_);
-    return calls;
+    return clocks_.next_batch(made, timed);
+  }
+
+  void become_rehearsal() {
+    kind_ = Kind::rehearsal;
+    count_ = 1;
   }
 
   __attribute__((noinline)) IterationCount fix_count() {
@@ -123,24 +145,20 @@ class Loop {
       fail("max_iterations is first read inside the loop; read it before the loop, or set Iterations(n)");
       return 1;
     }
-    if (thread().count > 1) {
-      fail("max_iterations is read in a benchmark with several threads; that needs Iterations(n)");
-      return 1;
-    }
-    if (context_.run_info->mode == BENCHRUN_MODE_SS || context_.run_info->mode == BENCHRUN_MODE_SAMPLE) {
-      // In these modes the size of a batch is part of what is measured.
+    // The runner would wait for the other threads, which need not read the count.
+    if (batches_are_measured(context_) && thread().count == 1) {
       kind_ = Kind::counted;
-      count_ = pull();
-      if (count_ != 0) context_.stop_clock(&context_);
+      count_ = pull(false);
     } else {
-      kind_ = Kind::rehearsal;
-      count_ = 1;
+      become_rehearsal();
     }
     return count_;
   }
 
   benchrun_context& context_;
-  Crew& crew_;
+  Clocks& clocks_;
+  ThreadSync& sync_;
+  ProfilerManager* profiler_ = nullptr;
   const bool manual_time_;
   Kind kind_;
   IterationCount count_;
@@ -150,8 +168,9 @@ class Loop {
   bool paused_ = false;
   bool ended_ = false;
   bool has_manual_time_ = false;
-  Clock::time_point entered_at_, left_at_;
+  std::int64_t entered_at_ = 0;
+  std::int64_t left_at_ = 0;
 };
 
-}  // namespace detail
+}  // namespace benchrun_detail
 }  // namespace benchmark

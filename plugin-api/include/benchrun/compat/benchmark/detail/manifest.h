@@ -1,66 +1,33 @@
-// The registered benchmarks in the form of the C ABI.
+// Benchmarks in the form of the C ABI.
 #pragma once
 
-#include <benchrun/build.h>
-#include <regex.h>
+#include <benchrun/abi.h>
 
-#include <deque>
-#include <map>
-#include <set>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
 
-#include "registry.h"
 #include "trial.h"
 
 namespace benchmark {
-namespace detail {
-
-// A POSIX extended regular expression; a leading dash selects what does not match.
-class Filter {
- public:
-  explicit Filter(const std::string& text) : negated_(!text.empty() && text[0] == '-') {
-    const std::string pattern = text == "all" ? "" : text.substr(negated_ ? 1 : 0);
-    is_valid_ = regcomp(&expression_, pattern.c_str(), REG_EXTENDED | REG_NOSUB) == 0;
-    if (!is_valid_) refuse("the benchmark filter is not a regular expression: " + text);
-  }
-
-  Filter(const Filter&) = delete;
-  Filter& operator=(const Filter&) = delete;
-
-  ~Filter() {
-    if (is_valid_) regfree(&expression_);
-  }
-
-  bool selects(const std::string& name) const {
-    return is_valid_ && (regexec(&expression_, name.c_str(), 0, nullptr, 0) == 0) != negated_;
-  }
-
- private:
-  regex_t expression_;
-  bool negated_;
-  bool is_valid_;
-};
+namespace benchrun_detail {
 
 // Owns all that its benchrun_benchmark points to, so it never moves.
 class Entry {
  public:
-  Entry(std::string name, const Instance& instance)
-      : name_(std::move(name)), instance_(instance), settings_(settings_of(instance)) {
-    for (const auto& setting : settings_) {
-      abi_settings_.push_back({sizeof(benchrun_setting), setting.first, setting.second.c_str()});
-    }
-    for (const benchrun_setting& setting : abi_settings_) setting_list_.push_back(&setting);
-    setting_list_.push_back(nullptr);
-
-    const Family& family = family_of(*instance.benchmark);
+  Entry(std::string name, const Instance& instance, bool by_hand)
+      : name_(std::move(name)), instance_(instance), by_hand_(by_hand) {
+    add_settings();
     abi_.size = sizeof abi_;
     abi_.name = name_.c_str();
     abi_.suite = abi_.name;  // alone in its suite: a mixed warmup would run the code around other loops
     abi_.run = run;
     abi_.data = this;
-    abi_.settings = setting_list_.data();
-    abi_.flags = BENCHRUN_NO_UNTIMED_CALLS;
-    if (family.manual_time) abi_.flags |= BENCHRUN_MANUAL_TIME;
-    if (family.iterations > 0) abi_.flags |= BENCHRUN_OWN_SPANS;
+    abi_.settings = setting_list_;
+    abi_.flags = BENCHRUN_EQUAL_CALLS;
+    if (instance.family().manual_time) abi_.flags |= BENCHRUN_MANUAL_TIME;
+    if (instance.iterations > 0) abi_.flags |= BENCHRUN_OWN_SPANS;
   }
 
   const benchrun_benchmark* abi() const { return &abi_; }
@@ -68,50 +35,85 @@ class Entry {
  private:
   static void run(benchrun_context* context, void* data) {
     Entry& entry = *static_cast<Entry*>(data);
-    Trial(*context, entry.instance_, entry.crew_).run();
+    Trial(*context, entry.instance_, entry.sync_, entry.by_hand_).run();
   }
+
+  void add_settings() {
+    const Family& family = instance_.family();
+    const TimeUnit unit = instance_.benchmark->GetTimeUnit();
+    if (family.has_unit || unit != kNanosecond) set_word("time-unit", GetTimeUnitString(unit));
+    if (instance_.threads > 0) set_number("threads", instance_.threads);
+    if (family.repetitions > 0) set_number("forks", family.repetitions);
+    if (instance_.iterations > 0) {
+      // One shot of n calls, scored per call.
+      set_word("mode", "ss");
+      set_number("batch-size", instance_.iterations);
+      set_number("warmup-batch-size", instance_.iterations);
+      set_number("ops-per-invocation", instance_.iterations);
+      return;
+    }
+    if (family.min_time > 0) spread("iterations", "time", family.min_time);
+    if (family.min_warmup_time > 0) spread("warmup-iterations", "warmup-time", family.min_warmup_time);
+  }
+
+  // A fork is a repetition, so it spends the time that one repetition would.
+  void spread(const char* count, const char* length, double seconds) {
+    const int iterations = 5;
+    set_number(count, iterations);
+    set_number(length, static_cast<std::int64_t>(__builtin_ceil(seconds * 1e6 / iterations)), "us");
+  }
+
+  void set_number(const char* name, std::int64_t value, const char* unit = "") {
+    char* const text = numbers_[setting_count_];
+    std::snprintf(text, sizeof numbers_[0], "%lld%s", static_cast<long long>(value), unit);
+    set_word(name, text);
+  }
+
+  void set_word(const char* name, const char* value) {
+    settings_[setting_count_] = {sizeof(benchrun_setting), name, value};
+    setting_list_[setting_count_] = &settings_[setting_count_];
+    ++setting_count_;
+  }
+
+  static constexpr std::size_t most_settings = 7;
 
   std::string name_;
   Instance instance_;
-  Settings settings_;
-  std::vector<benchrun_setting> abi_settings_;
-  std::vector<const benchrun_setting*> setting_list_;
+  bool by_hand_;
+  char numbers_[most_settings][24];
+  benchrun_setting settings_[most_settings];
+  const benchrun_setting* setting_list_[most_settings + 1] = {};
+  std::size_t setting_count_ = 0;
   benchrun_benchmark abi_{};
-  Crew crew_;
+  ThreadSync sync_;
 };
 
 class Manifest {
  public:
-  Manifest(const char* const* wanted, const Filter& filter) {
-    std::set<std::string> wanted_names;
-    for (auto name = wanted; name != nullptr && *name != nullptr; ++name) wanted_names.insert(*name);
-    for (const auto& benchmark : registry()) {
-      if (family_of(*benchmark).name.rfind("DISABLED_", 0) == 0) continue;
-      for (const Instance& instance : instances_of(*benchmark)) {
-        const std::string name = make_unique_name(name_of(instance));
-        if ((wanted != nullptr && wanted_names.count(name) == 0) || !filter.selects(name)) continue;
-        entries_.emplace_back(name, instance);
-        list_.push_back(entries_.back().abi());
-      }
-    }
-    list_.push_back(nullptr);
-
-    baseline_.size = sizeof baseline_;
-    baseline_.name = "baseline";
-    baseline_.run = run_empty_loop;
-
-    // Counted apart from the C++ API's, since the loop is another.
-    constexpr std::uint32_t barrier_version = 1001;
-    static const benchrun_build build = BENCHRUN_THIS_BUILD(barrier_version);
-    abi_.size = sizeof abi_;
-    abi_.abi_version = BENCHRUN_ABI_VERSION;
-    abi_.benchmarks = list_.data();
-    abi_.build = &build;
-    abi_.baseline = &baseline_;
+  void add(const std::string& name, const Instance& instance, bool by_hand) {
+    entries_.push_back(std::unique_ptr<Entry>(new Entry(name, instance, by_hand)));
   }
 
-  const benchrun_plugin* abi() const { return &abi_; }
   std::size_t size() const { return entries_.size(); }
+
+  // Returns when the runner has done all of this process's work.
+  void serve(const benchrun_host& host, const benchrun_build& build) const {
+    std::vector<const benchrun_benchmark*> benchmarks(entries_.size() + 1);
+    for (std::size_t i = 0; i < entries_.size(); ++i) benchmarks[i] = entries_[i]->abi();
+
+    benchrun_benchmark baseline{};
+    baseline.size = sizeof baseline;
+    baseline.name = "baseline";
+    baseline.run = run_empty_loop;
+
+    benchrun_plugin plugin{};
+    plugin.size = sizeof plugin;
+    plugin.abi_version = BENCHRUN_ABI_VERSION;
+    plugin.benchmarks = benchmarks.data();
+    plugin.build = &build;
+    plugin.baseline = &baseline;
+    host.serve(&host, &plugin);
+  }
 
  private:
   // The instructions of an empty range-for, without the waiting: the runner calls it on one thread of many.
@@ -121,21 +123,8 @@ class Manifest {
     }
   }
 
-  // Google Benchmark allows a name twice; here a name is an identity.
-  std::string make_unique_name(const std::string& name) {
-    const int use = ++uses_[name];
-    if (use == 1) return name;
-    std::string numbered = name + "#" + std::to_string(use);
-    warn(name + " is registered again; that one is called " + numbered);
-    return numbered;
-  }
-
-  benchrun_benchmark baseline_{};
-  std::map<std::string, int> uses_;
-  std::deque<Entry> entries_;
-  std::vector<const benchrun_benchmark*> list_;
-  benchrun_plugin abi_{};
+  std::vector<std::unique_ptr<Entry>> entries_;
 };
 
-}  // namespace detail
+}  // namespace benchrun_detail
 }  // namespace benchmark

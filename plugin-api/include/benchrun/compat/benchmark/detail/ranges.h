@@ -2,38 +2,43 @@
 #pragma once
 
 #include <limits>
-#include <set>
 #include <vector>
 
 #include "session.h"
+#include "text.h"
 
 namespace benchmark {
-namespace detail {
+namespace benchrun_detail {
 
 inline void refuse_range(std::int64_t low, std::int64_t high, const char* step_name, int step) {
-  refuse("there is no range from " + std::to_string(low) + " to " + std::to_string(high) + " with " +
-         step_name + " " + std::to_string(step));
+  refuse("there is no range from " + integer(low) + " to " + integer(high) + " with " + step_name + " " +
+         integer(step));
 }
 
-}  // namespace detail
+}  // namespace benchrun_detail
 
 // Both ends, and between them zero and the powers of the multiplier, with either sign.
 inline std::vector<std::int64_t> CreateRange(std::int64_t low, std::int64_t high, int multiplier) {
   if (low > high || multiplier < 2) {
-    detail::refuse_range(low, high, "multiplier", multiplier);
+    benchrun_detail::refuse_range(low, high, "multiplier", multiplier);
     return {};
   }
-  std::set<std::int64_t> values{low, high, 0};
-  for (std::int64_t power = 1;; power *= multiplier) {
-    values.insert({power, -power});
-    if (power > std::numeric_limits<std::int64_t>::max() / multiplier) break;
-  }
-  return std::vector<std::int64_t>(values.find(low), values.upper_bound(high));
+  std::vector<std::int64_t> values(1, low);
+  const auto add_between = [&](std::int64_t value) {
+    if (value > low && value < high) values.push_back(value);
+  };
+  std::int64_t largest = 1;
+  while (largest <= std::numeric_limits<std::int64_t>::max() / multiplier) largest *= multiplier;
+  for (std::int64_t power = largest; power != 0; power /= multiplier) add_between(-power);
+  add_between(0);
+  for (std::int64_t divisor = largest; divisor != 0; divisor /= multiplier) add_between(largest / divisor);
+  if (high != low) values.push_back(high);
+  return values;
 }
 
 inline std::vector<std::int64_t> CreateDenseRange(std::int64_t low, std::int64_t high, int step) {
   if (low > high || step < 1) {
-    detail::refuse_range(low, high, "step", step);
+    benchrun_detail::refuse_range(low, high, "step", step);
     return {};
   }
   std::vector<std::int64_t> values;

@@ -9,12 +9,11 @@
 #include "family.h"
 
 namespace benchmark {
-namespace detail {
+namespace benchrun_detail {
 
-BENCHRUN_GBENCH_LOCAL inline std::vector<std::unique_ptr<Benchmark>>& registry() {
-  static std::vector<std::unique_ptr<Benchmark>> benchmarks;
-  return benchmarks;
-}
+using Registry = std::vector<std::unique_ptr<Benchmark>>;
+
+BENCHRUN_GBENCH_LOCAL inline Registry& registry() { return shared<Registry, 1>(); }
 
 template <class Callable>
 class CallableBenchmark : public Benchmark {
@@ -28,17 +27,18 @@ class CallableBenchmark : public Benchmark {
   Callable callable_;
 };
 
-}  // namespace detail
+}  // namespace benchrun_detail
 
 namespace internal {
 
 using Benchmark = ::benchmark::Benchmark;
+using threadrunner_factory = ::benchmark::threadrunner_factory;
 using Function = void(State&);
-using FunctionBenchmark = detail::CallableBenchmark<Function*>;
+using FunctionBenchmark = benchrun_detail::CallableBenchmark<Function*>;
 
 inline Benchmark* RegisterBenchmarkInternal(std::unique_ptr<Benchmark> benchmark) {
-  detail::registry().push_back(std::move(benchmark));
-  return detail::registry().back().get();
+  benchrun_detail::registry().push_back(std::move(benchmark));
+  return benchrun_detail::registry().back().get();
 }
 
 inline Benchmark* RegisterBenchmarkInternal(Benchmark* owned) {
@@ -51,27 +51,38 @@ inline Benchmark* RegisterBenchmarkInternal(Benchmark* owned) {
 template <class Callable = internal::Function*>
 Benchmark* RegisterBenchmark(const std::string& name, Callable callable) {
   return internal::RegisterBenchmarkInternal(
-      new detail::CallableBenchmark<Callable>(name, std::move(callable)));
+      new benchrun_detail::CallableBenchmark<Callable>(name, std::move(callable)));
 }
 
-namespace detail {
+namespace benchrun_detail {
 
-// By value, so that arrays and functions become pointers.
+// A copy is passed as a constant, so that no call can move from it.
+template <class Given, class Copy>
+typename std::enable_if<!std::is_array<Given>::value, const Copy&>::type as_argument(const Copy& copy) {
+  return copy;
+}
+
+// An array keeps its type, so that it converts to the pointer that it would have.
+template <class Given, class Copy>
+typename std::enable_if<std::is_array<Given>::value, Given&>::type as_argument(const Copy& copy) {
+  return const_cast<Given&>(copy);
+}
+
 template <class Callable, class... Arguments>
-Benchmark* register_with_copies(const std::string& name, Callable callable,
-                                Arguments... arguments) {  // NOLINT(performance-unnecessary-value-param)
-  return ::benchmark::RegisterBenchmark(name, [=](State& state) { callable(state, arguments...); });
+Benchmark* register_with_copies(const std::string& name, Callable callable, Arguments&... arguments) {
+  return ::benchmark::RegisterBenchmark(
+      name, [=](State& state) { callable(state, benchrun_detail::as_argument<Arguments>(arguments)...); });
 }
 
-}  // namespace detail
+}  // namespace benchrun_detail
 
-// Never moves from an argument: existing suites pass std::move(x), and then use x again.
+// Copies every argument, arrays included. Existing suites pass std::move(x) or a buffer, and then reuse it.
 template <class Callable, class First, class... Rest>
 Benchmark* RegisterBenchmark(const std::string& name, Callable&& callable, First&& first, Rest&&... rest) {
-  return detail::register_with_copies(name, callable, first, rest...);
+  return benchrun_detail::register_with_copies(name, callable, first, rest...);
 }
 
-inline void ClearRegisteredBenchmarks() { detail::registry().clear(); }
+inline void ClearRegisteredBenchmarks() { benchrun_detail::registry().clear(); }
 
 // One object serves all threads, and each of them calls SetUp and TearDown.
 class Fixture : public Benchmark {

@@ -1,50 +1,68 @@
-// What the plugin knows of its own loading.
+// What the API's global functions keep, and how this process was started.
 #pragma once
 
 #include <benchrun/abi.h>
 
 #include <cstdio>
+#include <map>
 #include <set>
 #include <string>
 
-#include "types.h"
+#include "../macros.h"
+#include "../types.h"
 
-// Keeps the statics of two plugins apart when -f 0 loads both, whatever flags built them.
-#define BENCHRUN_GBENCH_LOCAL __attribute__((visibility("hidden")))
-
-namespace benchmark {
-namespace detail {
-
-struct Session {
-  const benchrun_host* host = nullptr;
-  bool has_run = false;
-  std::string filter;
-  TimeUnit default_unit = kNanosecond;
-  std::string error;
-  std::set<std::string> warnings;
-};
-
-BENCHRUN_GBENCH_LOCAL inline Session& session() {
-  static Session instance;
-  return instance;
+// The loader gives a program and the libraries that it links one of these, and each plugin its own.
+extern "C" {
+extern BENCHRUN_EXPORT void* benchrun_gbench_shared_1[2];
+__attribute__((weak)) void* benchrun_gbench_shared_1[2];  // NOLINT(misc-definitions-in-headers)
 }
 
-// Registration runs before there is a host to tell, so the first error waits until the plugin is asked.
+namespace benchmark {
+
+class MemoryManager;
+class ProfilerManager;
+
+namespace benchrun_detail {
+
+template <class Shared, int slot>
+BENCHRUN_GBENCH_LOCAL Shared& shared() {
+  if (benchrun_gbench_shared_1[slot] == nullptr) {
+    static Shared instance;
+    benchrun_gbench_shared_1[slot] = &instance;
+  }
+  return *static_cast<Shared*>(benchrun_gbench_shared_1[slot]);
+}
+
+struct Session {
+  const benchrun_host* plugin_host = nullptr;  // null in a program
+  std::int64_t calls_to_run = 0;               // of RunSpecifiedBenchmarks()
+  std::map<std::string, std::string> flags;    // those that were given, by their name without dashes
+  TimeUnit default_unit = kNanosecond;
+  std::map<std::string, std::string> custom_context;
+  MemoryManager* memory_manager = nullptr;
+  ProfilerManager* profiler_manager = nullptr;
+  std::string error;
+  std::set<std::string> warnings;  // about what only a start by hand does
+};
+
+BENCHRUN_GBENCH_LOCAL inline Session& session() { return shared<Session, 0>(); }
+
+// Registration runs before there is anyone to tell, so the first error waits for RunSpecifiedBenchmarks().
 inline void refuse(const std::string& reason) {
   if (session().error.empty()) session().error = reason;
 }
 
 inline void warn(const std::string& message) { session().warnings.insert(message); }
 
-// Only the process that lists the plugin speaks; every fork would say the same again.
-inline void print_warnings() {
-  if (session().host->wanted == nullptr) {
-    for (const std::string& message : session().warnings) {
-      std::fprintf(stderr, "warning: %s\n", message.c_str());
-    }
+inline void add_context(const std::string& key, const std::string& value) {
+  const auto known = session().custom_context.find(key);
+  if (known == session().custom_context.end()) {
+    session().custom_context[key] = value;
+  } else {
+    std::fprintf(stderr, "The context has \"%s\" already, and keeps the value \"%s\"\n", key.c_str(),
+                 known->second.c_str());
   }
-  session().warnings.clear();
 }
 
-}  // namespace detail
+}  // namespace benchrun_detail
 }  // namespace benchmark

@@ -1,14 +1,17 @@
 // One thread's part in measuring a benchmark: how often its function is called, and with what kind of loop.
 #pragma once
 
-#include <algorithm>
 #include <exception>
+#include <string>
 
 #include "instance.h"
 #include "metrics.h"
 
 namespace benchmark {
-namespace detail {
+namespace benchrun_detail {
+
+constexpr const char* exception_prefix = "exception: ";
+constexpr const char* other_exception = "an exception that is not a std::exception";
 
 // No exception may reach the runner. Returns the message of one, or nothing.
 template <class Action>
@@ -17,9 +20,9 @@ std::string thrown_by(Action action) {
   try {
     action();
   } catch (const std::exception& error) {
-    return std::string("exception: ") + error.what();
+    return std::string(exception_prefix) + error.what();
   } catch (...) {
-    return "an exception that is not a std::exception";
+    return other_exception;
   }
 #else
   action();
@@ -29,82 +32,134 @@ std::string thrown_by(Action action) {
 
 class Trial {
  public:
-  Trial(benchrun_context& context, const Instance& instance, Crew& crew)
-      : context_(context), instance_(instance), family_(family_of(*instance.benchmark)), crew_(crew) {}
+  // `by_hand` says that the results are for a program that was started by hand.
+  Trial(benchrun_context& context, const Instance& instance, ThreadSync& sync, bool by_hand)
+      : context_(context),
+        instance_(instance),
+        family_(instance.family()),
+        sync_(sync),
+        by_hand_(by_hand),
+        clocks_(context, family_.process_time ? CpuClock::process
+                         : by_hand            ? CpuClock::thread
+                                              : CpuClock::none) {}
 
   void run() {
-    if (crew_.has_ended(context_)) return;
-    if (family_.iterations > 0) {
-      if (settings_allow_fixed_count()) call_once_per_batch(family_.iterations, 0);
+    if (has_ended() || !can_be_measured()) return;
+    if (instance_.iterations > 0) {
+      call_once_per_batch(instance_.iterations, 0);
     } else {
       const Loop first = call(Loop::Kind::open, 0);
       if (first.kind() == Loop::Kind::counted) call_once_per_batch(0, first.granted());
-      if (first.kind() == Loop::Kind::rehearsal) call_once_per_batch(rehearse(), 0);
+      if (first.kind() == Loop::Kind::rehearsal)
+        call_once_per_batch(batches_are_measured(context_) ? 0 : rehearse(), 0);
     }
-    if (crew_.has_ended(context_) || sum_.iterations == 0) return;
-    publish_counters(context_, sum_);
-    if (!label_.empty()) context_.set_label(&context_, label_.c_str());
+    if (has_ended() || sum_.iterations == 0) return;
+    publish();
+    call_for_managers();
   }
 
  private:
-  bool settings_allow_fixed_count() {
+  enum class Observer { none, memory_manager, profiler_manager };
+
+  bool has_ended() { return sync_.has_ended(context_); }
+  bool is_first_thread() const { return context_.thread->index == 0; }
+
+  bool can_be_measured() {
     const benchrun_run_info& run = *context_.run_info;
     const char* problem = nullptr;
-    if (run.measurement->batch_size != run.ops_per_invocation) {
+    if (instance_.iterations > 0 && run.measurement->batch_size != run.ops_per_invocation) {
       problem = "Iterations(n) sets the batch size and the operations per invocation; leave out -bs and -opi";
-    } else if (context_.thread->count > 1 && run.mode != BENCHRUN_MODE_SS) {
-      // A deadline could end the iteration for one thread while another waits for it at the loop.
-      problem = "Iterations(n) on several threads runs only in mode ss";
+    } else if (family_.has_thread_runner) {
+      problem = "ThreadRunner() is not supported: benchrun starts the threads";
     }
-    if (problem != nullptr) crew_.end(context_, Ending::failed, problem);
+    if (problem != nullptr) sync_.end(context_, EarlyEnd::failed, problem);
     return problem == nullptr;
   }
 
   // A count of 0 takes what the runner asks for.
   void call_once_per_batch(IterationCount count, IterationCount made) {
-    while (!crew_.has_ended(context_)) {
-      const std::uint64_t asked = context_.next_batch(&context_, static_cast<std::uint64_t>(made));
+    while (!has_ended()) {
+      const IterationCount asked = clocks_.next_batch(made, false);
       if (asked == 0) return;
-      context_.stop_clock(&context_);
-      made = call(Loop::Kind::counted, count != 0 ? count : static_cast<IterationCount>(asked)).granted();
+      made = call(Loop::Kind::counted, count != 0 ? count : asked).granted();
     }
   }
 
   // Finds a count whose loop fills a fifth of an iteration. The runner's own batches would stay tiny when the
-  // code around the loop is slow.
+  // code around the loop is slow. Every thread finds the same, since it looks only at their sums.
   IterationCount rehearse() {
     const double shortest_ns = 1e6;  // a comparison has slices, and no iteration time
     const double target_ns =
-        std::max(static_cast<double>(context_.run_info->measurement->time_ns) / 5, shortest_ns);
-    const IterationCount most = 1000000000;
-    IterationCount count = 1;
+        __builtin_fmax(static_cast<double>(context_.run_info->measurement->time_ns) / 5, shortest_ns);
+    const double most = 1e9;
+    const double threads = context_.thread->count;
+    double count = 1;
     // One long loop may be a stall, so it takes two in a row.
-    for (int long_loops = 0; long_loops < 2 && count < most && !crew_.has_ended(context_);) {
-      const Loop loop = call(Loop::Kind::rehearsal, count);
-      const double shortfall = target_ns / std::max(static_cast<double>(loop.rehearsal_time().count()), 1.0);
-      const double grown = static_cast<double>(loop.granted()) * std::min(shortfall, 10.0);
-      count = std::min(std::max(static_cast<IterationCount>(grown), count), most);
+    for (int long_loops = 0; long_loops < 2 && count < most && !has_ended();) {
+      call(Loop::Kind::rehearsal, static_cast<IterationCount>(count));
+      const double shortfall =
+          target_ns / __builtin_fmax(static_cast<double>(sum_.rehearsal_ns) / threads, 1);
+      const double grown = static_cast<double>(sum_.iterations) / threads * __builtin_fmin(shortfall, 10);
+      count = __builtin_fmin(__builtin_fmax(grown, count), most);
       long_loops = shortfall < 10 ? long_loops + 1 : 0;
     }
-    return count;
+    return static_cast<IterationCount>(count);
   }
 
-  Loop call(Loop::Kind kind, IterationCount count) {
-    Loop loop(context_, crew_, family_.manual_time, kind, count);
-    State state(loop, family_.name, instance_.arguments);
+  void publish() {
+    if (!label_.empty()) context_.set_label(&context_, label_.c_str());
+    Totals timed;
+    timed.measured_calls = clocks_.measured_calls();
+    timed.measured_cpu_ns = clocks_.measured_cpu_ns();
+    sync_.meet(context_);
+    sum_.add(sync_.sum(context_, timed));
+    if (by_hand_) {
+      if (is_first_thread()) publish_totals(context_, sum_);
+      return;
+    }
+    publish_counters(context_, sum_);
+    if (family_.process_time) publish_cpu_time(context_, "process_cpu_time", sum_);
+  }
+
+  void call_for_managers() {
+    const IterationCount count = (sum_.iterations + context_.thread->count - 1) / context_.thread->count;
+    if (session().memory_manager != nullptr) {
+      call(Loop::Kind::rehearsal, count < 16 ? count : 16, Observer::memory_manager);
+      memory_.memory_iterations = sum_.iterations;
+      if (is_first_thread() && !has_ended()) publish_memory(context_, memory_);
+      if (by_hand_) publish_value(context_, "memory_iterations", "#", static_cast<double>(sum_.iterations));
+    }
+    if (by_hand_ && session().profiler_manager != nullptr)
+      call(Loop::Kind::rehearsal, count, Observer::profiler_manager);
+  }
+
+  Loop call(Loop::Kind kind, IterationCount count, Observer observer = Observer::none) {
+    const bool counts_memory = observer == Observer::memory_manager && is_first_thread();
+    Loop loop(context_, clocks_, sync_, family_.manual_time, kind, count);
+    if (observer == Observer::profiler_manager && is_first_thread())
+      loop.profile_with(session().profiler_manager);
+    State state(loop, family_.name, *instance_.arguments);
     call_back(family_.setup, state);
-    crew_.meet(context_);
-    if (!crew_.has_ended(context_)) guard(loop, [&] { instance_.benchmark->Run(state); });
+    if (counts_memory) session().memory_manager->Start();
+    sync_.meet(context_);
+    if (!has_ended()) guard(loop, [&] { instance_.benchmark->Run(state); });
     loop.close();
-    sum_ = crew_.pool(context_, {state.iterations(), state.counters});
+    if (counts_memory) session().memory_manager->Stop(memory_);
+
+    Totals own;
+    own.iterations = state.iterations();
+    own.complexity_n = state.complexity_length_n();
+    own.rehearsal_ns = loop.rehearsal_ns();
+    own.counters = UserCounters(state.counters);
+    sum_ = sync_.sum(context_, own);
     label_ = state.label_;
     // Once the trial is ended nobody waits, so other threads may still use what Teardown would free.
-    if (context_.thread->count == 1 || !crew_.has_ended(context_)) call_back(family_.teardown, state);
+    if (context_.thread->count == 1 || !has_ended()) call_back(family_.teardown, state);
     return loop;
   }
 
   void call_back(const callback_function& callback, State& state) {
-    if (callback && context_.thread->index == 0) guard(state.loop_, [&] { callback(state); });
+    if (callback && is_first_thread()) guard(state.loop_, [&] { callback(state); });
   }
 
   template <class Action>
@@ -116,10 +171,13 @@ class Trial {
   benchrun_context& context_;
   const Instance& instance_;
   const Family& family_;
-  Crew& crew_;
-  Tally sum_{};  // of the latest call
+  ThreadSync& sync_;
+  const bool by_hand_;
+  Clocks clocks_;
+  Totals sum_;  // of the latest call
   std::string label_;
+  MemoryManager::Result memory_;
 };
 
-}  // namespace detail
+}  // namespace benchrun_detail
 }  // namespace benchmark

@@ -2,9 +2,12 @@
 // large values and have changed floating-point ones.
 #pragma once
 
+#include <atomic>
 #include <type_traits>
+#include <utility>
 
-#define BENCHMARK_ALWAYS_INLINE __attribute__((always_inline))
+#include "export.h"
+#include "macros.h"
 
 #if defined(__x86_64__)
 #define BENCHRUN_GBENCH_FLOAT_REGISTER "x"
@@ -15,7 +18,7 @@
 #endif
 
 namespace benchmark {
-namespace detail {
+namespace benchrun_detail {
 
 struct InRegister {};
 struct InFloatRegister {};
@@ -53,16 +56,24 @@ inline BENCHMARK_ALWAYS_INLINE void escape(T& value, InMemory) {
   __asm__ __volatile__("" : : "r"(__builtin_addressof(value)) : "memory");
 }
 
-}  // namespace detail
+}  // namespace benchrun_detail
+
+namespace internal {
+
+inline void UseCharPointer(const volatile char* address) {
+  __asm__ __volatile__("" : : "r"(address) : "memory");
+}
+
+}  // namespace internal
 
 template <class T>
 inline BENCHMARK_ALWAYS_INLINE void DoNotOptimize(T&& value) {
-  detail::escape(value, detail::PlaceOf<typename std::remove_reference<T>::type>());
+  benchrun_detail::escape(value, benchrun_detail::PlaceOf<typename std::remove_reference<T>::type>());
 }
 
 template <class T>
 inline BENCHMARK_ALWAYS_INLINE void DoNotOptimize(const T& value) {
-  detail::escape(value, detail::PlaceOf<T>());
+  benchrun_detail::escape(value, benchrun_detail::PlaceOf<T>());
 }
 
 inline BENCHMARK_ALWAYS_INLINE void ClobberMemory() { __asm__ __volatile__("" : : : "memory"); }

@@ -1,19 +1,27 @@
 // benchmark::State: what a benchmark function sees.
 #pragma once
 
+#include <cassert>
+#include <cstddef>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "loop.h"
+#include "counter.h"
+#include "detail/loop.h"
+#include "detail/text.h"
+#include "macros.h"
+#include "statistics.h"
+#include "types.h"
 
 namespace benchmark {
-namespace detail {
+namespace benchrun_detail {
 
 class Trial;
 
 constexpr const char* bytes_counter = "bytes_per_second";
 constexpr const char* items_counter = "items_per_second";
+constexpr const char* error_prefix = "SkipWithError: ";  // --allow-skip looks for it
 
 // Stands in for an integer, to notice the few benchmarks that need their call count in advance.
 class MaxIterations {
@@ -29,7 +37,7 @@ class MaxIterations {
   IterationCount copied_ = 0;
 };
 
-}  // namespace detail
+}  // namespace benchrun_detail
 
 class State {
  public:
@@ -37,8 +45,14 @@ class State {
   class StateIterator {
    public:
     struct __attribute__((unused)) Value {};
+    using value_type = Value;
+    using reference = Value;
+    using pointer = Value;
+    using difference_type = std::ptrdiff_t;
+    using iterator_category = std::forward_iterator_tag;
 
-    explicit StateIterator(detail::Loop* loop) : loop_(loop), left_(loop != nullptr ? loop->refill() : 0) {}
+    explicit StateIterator(benchrun_detail::Loop* loop)
+        : loop_(loop), left_(loop != nullptr ? loop->refill() : 0) {}
 
     Value operator*() const { return Value(); }
 
@@ -55,7 +69,7 @@ class State {
     }
 
    private:
-    detail::Loop* loop_;
+    benchrun_detail::Loop* loop_;
     mutable IterationCount left_;
   };
 
@@ -86,17 +100,21 @@ class State {
 
   void SkipWithError(const std::string& message) {
     error_occurred_ = true;
-    skip(detail::Ending::failed, "SkipWithError: " + message);  // --allow-skip looks for this prefix
+    skip(benchrun_detail::EarlyEnd::failed, benchrun_detail::error_prefix + message);
   }
 
-  void SkipWithMessage(const std::string& message) { skip(detail::Ending::skipped, message); }
+  void SkipWithMessage(const std::string& message) { skip(benchrun_detail::EarlyEnd::skipped, message); }
   bool skipped() const { return loop_.has_ended(); }
   bool error_occurred() const { return error_occurred_; }
 
-  void SetBytesProcessed(std::int64_t bytes) { set_rate(detail::bytes_counter, bytes); }
-  void SetItemsProcessed(std::int64_t items) { set_rate(detail::items_counter, items); }
-  std::int64_t bytes_processed() const { return amount(detail::bytes_counter); }
-  std::int64_t items_processed() const { return amount(detail::items_counter); }
+  void SetBytesProcessed(std::int64_t bytes) {
+    set_rate(benchrun_detail::bytes_counter, bytes, Counter::kIs1024);
+  }
+  void SetItemsProcessed(std::int64_t items) {
+    set_rate(benchrun_detail::items_counter, items, Counter::kIs1000);
+  }
+  std::int64_t bytes_processed() const { return amount(benchrun_detail::bytes_counter); }
+  std::int64_t items_processed() const { return amount(benchrun_detail::items_counter); }
   void SetLabel(const std::string& label) { label_ = label; }
   void SetComplexityN(ComplexityN n) { complexity_n_ = n; }
   ComplexityN complexity_length_n() const { return complexity_n_; }
@@ -112,13 +130,14 @@ class State {
   int thread_index() const { return thread_index_; }
   std::string name() const { return name_; }
 
-  const detail::MaxIterations max_iterations;
+  const benchrun_detail::MaxIterations max_iterations;
   UserCounters counters;
 
  private:
-  friend class detail::Trial;
+  friend class benchrun_detail::Trial;
 
-  State(detail::Loop& loop, const std::string& family_name, const std::vector<std::int64_t>& arguments)
+  State(benchrun_detail::Loop& loop, const std::string& family_name,
+        const std::vector<std::int64_t>& arguments)
       : max_iterations(loop),
         loop_(loop),
         name_(family_name),
@@ -128,7 +147,7 @@ class State {
         thread_index_(static_cast<int>(loop.thread().index)) {}
 
   __attribute__((noinline)) bool take_last_or_refill(IterationCount calls) {
-    if (calls <= 0) skip(detail::Ending::failed, "KeepRunningBatch() needs a positive count");
+    if (calls <= 0) skip(benchrun_detail::EarlyEnd::failed, "KeepRunningBatch() needs a positive count");
     if (left_ == 0) left_ = loop_.refill();
     if (left_ == 0) return false;
     const IterationCount covered = left_ < calls ? left_ : calls;
@@ -138,18 +157,19 @@ class State {
   }
 
   __attribute__((noinline, cold)) std::int64_t missing_argument(std::size_t index) const {
-    loop_.fail("range(" + std::to_string(index) + ") is read, but the benchmark has no such argument");
+    loop_.fail("range(" + benchrun_detail::integer(static_cast<std::int64_t>(index)) +
+               ") is read, but the benchmark has no such argument");
     return 0;
   }
 
-  void skip(detail::Ending ending, const std::string& reason) {
-    loop_.end(ending, reason);
+  void skip(benchrun_detail::EarlyEnd how, const std::string& reason) {
+    loop_.end(how, reason);
     loop_.overshoot(-left_);
     left_ = 0;
   }
 
-  void set_rate(const char* counter, std::int64_t total) {
-    counters[counter] = Counter(static_cast<double>(total), Counter::kIsRate);
+  void set_rate(const char* counter, std::int64_t total, Counter::OneK base) {
+    counters[counter] = Counter(static_cast<double>(total), Counter::kIsRate, base);
   }
 
   std::int64_t amount(const char* counter) const {
@@ -157,7 +177,7 @@ class State {
     return found == counters.end() ? 0 : static_cast<std::int64_t>(found->second.value);
   }
 
-  detail::Loop& loop_;
+  benchrun_detail::Loop& loop_;
   IterationCount left_ = 0;
   const std::string& name_;
   const std::int64_t* arguments_;
@@ -167,6 +187,17 @@ class State {
   std::string label_;
   ComplexityN complexity_n_ = 0;
   bool error_occurred_ = false;
+};
+
+class ScopedPauseTiming {
+ public:
+  explicit ScopedPauseTiming(State& state) : paused_(state) { paused_.PauseTiming(); }
+  ScopedPauseTiming(const ScopedPauseTiming&) = delete;
+  ScopedPauseTiming& operator=(const ScopedPauseTiming&) = delete;
+  ~ScopedPauseTiming() { paused_.ResumeTiming(); }
+
+ private:
+  State& paused_;
 };
 
 }  // namespace benchmark

@@ -1,33 +1,13 @@
-// The plain types of the API.
+// A number that a benchmark reports beside its time.
 #pragma once
 
-#include <unistd.h>
-
-#include <cstdint>
 #include <map>
 #include <string>
 
+#include "macros.h"
+#include "types.h"
+
 namespace benchmark {
-
-using IterationCount = std::int64_t;
-using ComplexityN = std::int64_t;
-
-enum TimeUnit { kNanosecond, kMicrosecond, kMillisecond, kSecond };
-
-inline const char* GetTimeUnitString(TimeUnit unit) {
-  const char* const names[] = {"ns", "us", "ms", "s"};
-  return names[unit];
-}
-
-inline double GetTimeUnitMultiplier(TimeUnit unit) {
-  const double per_second[] = {1e9, 1e6, 1e3, 1};
-  return per_second[unit];
-}
-
-enum BigO { oNone, o1, oN, oNSquared, oNCubed, oLogN, oNLogN, oAuto, oLambda };
-using BigOFunc = double(ComplexityN);
-
-enum StatisticUnit { kTime, kPercentage };
 
 class Counter {
  public:
@@ -60,14 +40,5 @@ constexpr Counter::Flags operator|(Counter::Flags a, Counter::Flags b) {
 }
 
 using UserCounters = std::map<std::string, Counter>;
-
-struct CPUInfo {
-  int num_cpus;
-
-  static const CPUInfo& Get() {
-    static const CPUInfo info{static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN))};
-    return info;
-  }
-};
 
 }  // namespace benchmark

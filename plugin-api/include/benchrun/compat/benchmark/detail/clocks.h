@@ -1,0 +1,70 @@
+// The runner's clock, and where it is wanted a CPU clock that starts and stops with it.
+#pragma once
+
+#include <benchrun/abi.h>
+#include <time.h>
+
+#include <cstdint>
+
+namespace benchmark {
+namespace benchrun_detail {
+
+inline std::int64_t read_clock_ns(clockid_t id) {
+  timespec now{};
+  clock_gettime(id, &now);
+  return std::int64_t{now.tv_sec} * 1000000000 + now.tv_nsec;
+}
+
+enum class CpuClock { none, thread, process };
+
+class Clocks {
+ public:
+  Clocks(benchrun_context& context, CpuClock cpu) : context_(context), cpu_(cpu) {}
+
+  // The new batch starts with the clocks running if it is `timed`.
+  std::int64_t next_batch(std::int64_t made, bool timed) {
+    const bool reads_cpu = cpu_ != CpuClock::none;
+    if (reads_cpu) stop();
+    if (is_measured_) measured_calls_ += made;
+    const std::uint64_t asked = context_.next_batch(&context_, static_cast<std::uint64_t>(made));
+    is_measured_ = (context_.batch_flags & BENCHRUN_BATCH_WARMUP) == 0;
+    if (asked != 0 && (!timed || reads_cpu)) context_.stop_clock(&context_);
+    if (asked != 0 && timed && reads_cpu) start();
+    return static_cast<std::int64_t>(asked);
+  }
+
+  // The CPU clock costs a system call, so it is read while the other stands still.
+  void start() {
+    if (cpu_ != CpuClock::none && !cpu_runs_) {
+      cpu_runs_ = true;
+      cpu_start_ns_ = read_cpu_ns();
+    }
+    context_.start_clock(&context_);
+  }
+
+  void stop() {
+    context_.stop_clock(&context_);
+    if (cpu_runs_ && is_measured_) measured_cpu_ns_ += read_cpu_ns() - cpu_start_ns_;
+    cpu_runs_ = false;
+  }
+
+  // Both leave out the warmup.
+  std::int64_t measured_calls() const { return measured_calls_; }
+  std::int64_t measured_cpu_ns() const { return measured_cpu_ns_; }
+
+ private:
+  std::int64_t read_cpu_ns() const {
+    return read_clock_ns(cpu_ == CpuClock::process ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_THREAD_CPUTIME_ID);
+  }
+
+  benchrun_context& context_;
+  const CpuClock cpu_;
+  bool is_measured_ = false;
+  bool cpu_runs_ = false;
+  std::int64_t cpu_start_ns_ = 0;
+  std::int64_t measured_cpu_ns_ = 0;
+  std::int64_t measured_calls_ = 0;
+};
+
+}  // namespace benchrun_detail
+}  // namespace benchmark
