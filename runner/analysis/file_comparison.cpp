@@ -3,17 +3,61 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
+#include <numeric>
 
 #include "analysis/side_checks.hpp"
 #include "analysis/summary.hpp"
 #include "analysis/units.hpp"
 #include "analysis/verdict.hpp"
 
+#include "base/text.hpp"
+#include "stats/sample.hpp"
+
 namespace benchrun::runner {
 namespace {
 
 constexpr std::size_t fewest_forks = 3;
+
+// A file that does not say how many operations a fork made gives the means to work it out.
+double operations_in(const Result& result, std::size_t fork) {
+  if (fork < result.fork_operations.size()) return result.fork_operations[fork];
+  const Metric& primary = result.primary;
+  const auto per_call = static_cast<double>(result.ops_per_invocation);
+  double operations = 0;
+  if (fork < primary.histograms.size()) {
+    for (const Bins& bins : primary.histograms[fork])
+      operations += per_call * static_cast<double>(stats::Sample(bins).count());
+    return operations;
+  }
+  if (fork >= primary.raw.size()) return not_a_number;
+  const std::string& time = result.measurement.time;
+  double length = not_a_number;
+  const char* unit = std::from_chars(time.data(), time.data() + time.size(), length).ptr;
+  const double seconds = convert_unit(length, trimmed(unit), "s").value_or(not_a_number);
+  for (const double score : primary.raw[fork]) {
+    operations +=
+        result.id.mode == Mode::ss ? per_call * result.id.threads
+        : result.id.mode == Mode::thrpt
+            ? seconds * convert_unit(score, primary.unit, "ops/s").value_or(not_a_number)
+            : seconds * result.id.threads / convert_unit(score, primary.unit, "s").value_or(not_a_number);
+  }
+  return operations;
+}
+
+// A total grows with the speed of the build, so it is compared for one operation.
+Metric comparable(const Result& result, const std::string& label) {
+  const Metric& metric = label.empty() ? result.primary : result.secondary.at(label);
+  if (!metric.is_total) return metric;
+  Metric per_operation{.unit = metric.unit + "/op", .better = metric.better};
+  for (std::size_t fork = 0; fork < metric.raw.size(); ++fork) {
+    const double total = std::accumulate(metric.raw[fork].begin(), metric.raw[fork].end(), 0.0);
+    per_operation.raw.push_back({total / operations_in(result, fork)});
+  }
+  summarize(per_operation);
+  return per_operation;
+}
 
 std::vector<double> fork_log_costs(const Metric& metric, double scale, double direction) {
   std::vector<double> costs = fork_means(metric);
@@ -27,8 +71,8 @@ std::vector<double> fork_log_costs(const Metric& metric, double scale, double di
 
 Comparison compare_results(const Result& base, const Result& candidate, const std::string& label,
                            double threshold, double alpha) {
-  const Metric& before = label.empty() ? base.primary : base.secondary.at(label);
-  const Metric& after = label.empty() ? candidate.primary : candidate.secondary.at(label);
+  const Metric before = comparable(base, label);
+  const Metric after = comparable(candidate, label);
   Comparison row{.id = candidate.id,
                  .metric = label,
                  .unit = after.unit,
@@ -49,7 +93,7 @@ Comparison compare_results(const Result& base, const Result& candidate, const st
     return row;
   }
 
-  const double direction = more_is_better(label, after.unit) ? -1 : 1;
+  const double direction = after.better == Better::higher ? -1 : 1;
   const std::vector<double> base_costs = fork_log_costs(before, *scale, direction);
   const std::vector<double> new_costs = fork_log_costs(after, 1, direction);
   judge_interval(row, stats::difference_interval(base_costs, new_costs, alpha));

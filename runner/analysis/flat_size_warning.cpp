@@ -4,6 +4,7 @@
 #include <charconv>
 #include <map>
 
+#include "analysis/warning_ids.hpp"
 #include "analysis/warnings.hpp"
 #include "base/text.hpp"
 
@@ -40,11 +41,6 @@ double least(const std::vector<float>& values) {
   return values.empty() ? not_a_number : *std::min_element(values.begin(), values.end());
 }
 
-bool warns_of_baseline(const Result& result) {
-  return std::any_of(result.warnings.begin(), result.warnings.end(),
-                     [](const Warning& warning) { return warning.id == "at-baseline"; });
-}
-
 }  // namespace
 
 void warn_of_flat_sizes(std::span<Result> results, std::span<const WarningInputs* const> inputs) {
@@ -71,7 +67,7 @@ void warn_of_flat_sizes(std::span<Result> results, std::span<const WarningInputs
         small.declared_amount > 0 && large.declared_amount >= least_span * small.declared_amount;
     Result& result = results[largest->index];
     if (!flat || !(claims_more_work || large_ns < few_cycles * least(large.baseline_ns)) ||
-        warns_of_baseline(result))
+        has_warning(result.warnings, "at-baseline"))
       continue;
     result.warnings.push_back(
         {"flat-size",

@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <map>
 #include <set>
 
 #include "analysis/result_builder.hpp"
+#include "analysis/side_checks.hpp"
 #include "analysis/units.hpp"
+#include "analysis/warning_ids.hpp"
 #include "base/error.hpp"
 #include "model/pattern.hpp"
 
@@ -36,7 +39,7 @@ std::vector<bool> match_in(const Limit& limit, const std::vector<std::string_vie
 // Finds the rows whose name a limit selects, without a search where it gives a full name.
 class NameIndex {
  public:
-  explicit NameIndex(std::span<const Result> results) {
+  explicit NameIndex(std::span<const Result> results) : results_(results) {
     for (std::size_t i = 0; i < results.size(); ++i) rows_[results[i].id.name].push_back(i);
     for (const auto& [name, rows] : rows_) names_.push_back(name);
   }
@@ -52,7 +55,14 @@ class NameIndex {
     return found;
   }
 
+  std::vector<std::size_t> rows_selected_by(const Limit& limit) const {
+    std::vector<std::size_t> rows = rows_named_by(limit);
+    std::erase_if(rows, [&](std::size_t row) { return !has_conditions(limit, results_[row].id); });
+    return rows;
+  }
+
  private:
+  std::span<const Result> results_;
   std::map<std::string_view, std::vector<std::size_t>> rows_;
   std::vector<std::string_view> names_;
 };
@@ -73,7 +83,7 @@ std::string wrong_unit(const Limit& limit, const Metric& metric) {
 
 constexpr const char* no_such_run = "no run has that name with those parameters, mode and threads";
 
-void hold_against(const Limit& limit, double value, Result& result, LimitFindings& findings) {
+void hold_against(const Limit& limit, double value, Result& result) {
   const double room = limit.is_upper ? limit.bound - value : value - limit.bound;
   const std::string seen = fmt::format("{} is {:.6g} {}, and {} asks for at {} {:g}",
                                        limit.metric.empty() ? "the score" : limit.metric, value, limit.unit,
@@ -81,149 +91,158 @@ void hold_against(const Limit& limit, double value, Result& result, LimitFinding
   // Converting units may cost the last bit; a value that is not a number is never within a bound.
   const double rounding = 1e-12 * std::abs(limit.bound);
   if (!(room >= -rounding)) {
-    findings.exceeded.push_back(fmt::format("limit exceeded: {}: {}", to_text(result.id), seen));
     result.warnings.push_back(
-        {std::string(limit_exceeded), seen + "\nFind what made it worse, or move the limit."});
+        {warning_id::limit_exceeded, seen + "\nFind what made it worse, or move the limit."});
   } else if (room < nearness * std::abs(limit.bound) && room > rounding) {
     // An exact count that sits on its bound is meant to.
     result.warnings.push_back(
-        {std::string(near_limit), seen + "\nIt is within 5% of the limit, so noise may soon fail it."});
+        {warning_id::near_limit, seen + "\nIt is within 5% of the limit, so noise may soon fail it."});
   }
 }
 
-// To three significant digits, away from the score.
-double rounded_outwards(double value, bool up) {
-  if (value <= 0) return 0;
-  const double step = std::pow(10, std::floor(std::log10(value)) - 2);
-  return (up ? std::ceil(value / step - 1e-9) : std::floor(value / step + 1e-9)) * step;
+// Whether a pattern reads like the name of another benchmark, as "S.sort" does beside "S.sortSmall".
+bool reads_like_another_name(const std::string& pattern, const std::string& name) {
+  const std::size_t start = name.find(pattern);
+  if (start == std::string::npos || pattern == name) return false;
+  const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  const bool cuts_word = in_word(pattern.back()) && in_word(name[start + pattern.size()]);
+  return cuts_word || pattern.find_first_of("./") < pattern.size() - 1;
+}
+
+void apply_to(const Limit& limit, Result& result) {
+  AppliedLimit applied{limit.place, limit.metric, limit.is_upper, limit.bound, limit.unit};
+  const Metric* metric = metric_of(limit, result);
+  if (std::isnan(result.primary.score) && (result.failure || result.skip_reason)) {
+    if (!result.failure) {
+      result.warnings.push_back(
+          {warning_id::limit_unchecked,
+           limit.place + " does not bound it: it was skipped\nRun it where it can run."});
+    }
+  } else if (metric == nullptr) {
+    applied.mismatch = fmt::format("there is no metric '{}'; is its profiler on?", limit.metric);
+  } else if (const auto value = convert_unit(metric->score, metric->unit, limit.unit)) {
+    hold_against(limit, *value, result);
+  } else {
+    applied.mismatch = wrong_unit(limit, *metric);
+  }
+  if (reads_like_another_name(limit.pattern, result.id.name)) {
+    result.warnings.push_back(
+        {warning_id::limit_by_pattern,
+         fmt::format("{}: no benchmark is named '{}', so that is taken as a pattern, and bounds this one\n"
+                     "If that benchmark is gone, remove its limit. @name=NAME selects one name only, and a "
+                     "pattern that ends in .* gets no warning.",
+                     limit.place, limit.pattern)});
+  }
+  result.limits.push_back(std::move(applied));
+}
+
+// A benchmark in two modes may have a limit for each, and then neither row escapes.
+void warn_of_escapes(Result& result) {
+  std::set<std::string> bounded;
+  for (const AppliedLimit& limit : result.limits) {
+    if (limit.mismatch.empty()) bounded.insert(limit.metric);
+  }
+  for (const AppliedLimit& limit : result.limits) {
+    const bool has_metric = limit.metric.empty() || result.secondary.contains(limit.metric);
+    if (!has_metric || !bounded.insert(limit.metric).second) continue;
+    result.warnings.push_back({warning_id::limit_unchecked,
+                               limit.place + " does not bound it: " + limit.mismatch +
+                                   "\nGive it a limit in its own unit, or narrow that one with @mode."});
+  }
 }
 
 }  // namespace
 
-LimitFindings check_limits(const std::vector<Limit>& limits, std::span<Result> results, bool part) {
-  LimitFindings findings;
-  if (limits.empty()) return findings;
-  const NameIndex index(results);
-  for (Result& result : results) {
-    std::erase_if(result.warnings, is_about_limits);
-  }
-  // By row and metric. A benchmark in two modes may have a limit for each, and then neither escapes.
-  std::set<std::pair<std::size_t, std::string>> judged;
-  std::map<std::pair<std::size_t, std::string>, std::string> passed_over;
-  for (const Limit& limit : limits) {
-    bool applied = false;
-    std::string why_not = part ? "" : no_such_run;
-    for (const std::size_t row : index.rows_named_by(limit)) {
-      Result& result = results[row];
-      if (!has_conditions(limit, result.id)) continue;
-      const Metric* metric = metric_of(limit, result);
-      if (std::isnan(result.primary.score) && (result.failure || result.skip_reason)) {
-        applied = true;
-      } else if (metric == nullptr) {
-        why_not = fmt::format("there is no metric '{}'; is its profiler on?", limit.metric);
-      } else if (const auto value = convert_unit(metric->score, metric->unit, limit.unit)) {
-        hold_against(limit, *value, result, findings);
-        judged.emplace(row, limit.metric);
-        applied = true;
-      } else {
-        why_not = wrong_unit(limit, *metric);
-        passed_over.try_emplace({row, limit.metric}, limit.place + " does not bound it: " + why_not);
-      }
-    }
-    if (!applied && !why_not.empty()) findings.problems.push_back(no_match(limit, why_not));
-  }
-  for (const auto& [subject, seen] : passed_over) {
-    if (judged.contains(subject)) continue;
-    results[subject.first].warnings.push_back(
-        {std::string(limit_unchecked),
-         seen + "\nGive it a limit in its own unit, or narrow that one with @mode."});
-  }
-  return findings;
+std::vector<Result> expected_results(std::span<const Run> runs) {
+  std::vector<Result> expected;
+  expected.reserve(runs.size());
+  for (const Run& run : runs)
+    expected.push_back({.id = run.trial.id, .primary = {.unit = score_unit(run.trial)}});
+  return expected;
 }
 
-std::vector<Warning> set_aside_uncompared(std::vector<Limit>& limits, std::span<const RunId> added) {
-  std::vector<Warning> warnings;
-  const auto warn = [&warnings](const Limit& limit, const std::string& why) {
-    warnings.push_back({std::string(limit_unchecked),
-                        limit.place + ": " + why + "\nCheck these limits in a plain run of the new side."});
+std::vector<Limit> limits_that_apply(std::vector<Limit> limits, LimitSubjects subjects) {
+  if (limits.empty()) return limits;
+  const NameIndex selected(subjects.selected);
+  const NameIndex left_out(subjects.left_out);
+  const std::set declared(subjects.declared_names.begin(), subjects.declared_names.end());
+  const std::set in_base(subjects.base_names.begin(), subjects.base_names.end());
+  const auto is_declared = [&](const Limit& limit) {
+    if (limit.is_full_name) return declared.contains(limit.pattern);
+    const std::vector<bool> matched = match_in(limit, subjects.declared_names);
+    return std::find(matched.begin(), matched.end(), true) != matched.end();
   };
-  std::vector<Result> unmeasured;
-  for (const RunId& id : added) unmeasured.push_back({.id = id});
-  const NameIndex index(unmeasured);
-  for (const Limit& limit : limits) {
-    if (is_percentile(limit.metric)) warn(limit, "a comparison records no percentiles");
-    for (const std::size_t row : index.rows_named_by(limit)) {
-      if (has_conditions(limit, added[row]))
-        warn(limit, to_text(added[row]) + " is new, so it is not measured");
-    }
-  }
-  std::erase_if(limits, [](const Limit& limit) { return is_percentile(limit.metric); });
-  return warnings;
-}
 
-void mark_full_names(std::vector<Limit>& limits, const std::vector<std::string_view>& declared_names) {
-  for (Limit& limit : limits)
-    limit.is_full_name = std::binary_search(declared_names.begin(), declared_names.end(), limit.pattern);
-}
-
-std::vector<Limit> limits_that_apply(std::vector<Limit> limits, std::span<const Result> expected,
-                                     const std::vector<std::string_view>& declared_names) {
-  const NameIndex index(expected);
   std::vector<Limit> applying;
-  mark_full_names(limits, declared_names);
   for (Limit& limit : limits) {
-    const std::vector<std::size_t> rows = index.rows_named_by(limit);
-    if (rows.empty()) {
-      const std::vector<bool> declared =
-          limit.is_full_name ? std::vector{true} : match_in(limit, declared_names);
-      if (std::find(declared.begin(), declared.end(), true) != declared.end()) continue;
-      throw InputError(no_match(limit, "no benchmark has such a name"));
+    limit.is_full_name =
+        limit.is_full_name || declared.contains(limit.pattern) || in_base.contains(limit.pattern);
+    if (selected.rows_named_by(limit).empty()) {
+      if (is_declared(limit)) continue;
+      throw InputError(no_match(limit, in_base.contains(limit.pattern) ? "that benchmark was removed"
+                                                                       : "no benchmark has such a name"));
     }
-    std::string why_not = no_such_run;
-    const bool applies = std::any_of(rows.begin(), rows.end(), [&](std::size_t row) {
-      if (!has_conditions(limit, expected[row].id)) return false;
-      why_not = wrong_unit(limit, expected[row].primary);
-      return !limit.metric.empty() || convert_unit(1, expected[row].primary.unit, limit.unit).has_value();
-    });
-    if (!applies) throw InputError(no_match(limit, why_not));
+    const std::vector<std::size_t> rows = selected.rows_selected_by(limit);
+    if (rows.empty() && !left_out.rows_selected_by(limit).empty()) continue;
+    if (rows.empty()) throw InputError(no_match(limit, no_such_run));
+    const auto fits = [&](std::size_t row) {
+      return !limit.metric.empty() || convert_unit(1, subjects.selected[row].primary.unit, limit.unit);
+    };
+    if (std::none_of(rows.begin(), rows.end(), fits))
+      throw InputError(no_match(limit, wrong_unit(limit, subjects.selected[rows.back()].primary)));
     applying.push_back(std::move(limit));
   }
   if (applying.empty()) throw InputError("none of the limits is about a benchmark that this run selects");
   return applying;
 }
 
-std::vector<Limit> suggest_limits(std::span<const Result> results, double headroom) {
-  // A line names its mode and threads only where the benchmark has others.
-  std::map<std::string, std::pair<bool, bool>> varies;
-  std::map<std::string, const RunId*> first;
-  for (const Result& result : results) {
-    const RunId& other = *first.try_emplace(result.id.name, &result.id).first->second;
-    varies[result.id.name].first |= other.mode != result.id.mode;
-    varies[result.id.name].second |= other.threads != result.id.threads;
+std::vector<const Limit*> apply_limits(const std::vector<Limit>& limits, std::span<Result> results) {
+  std::vector<const Limit*> unmatched;
+  if (limits.empty()) return unmatched;
+  for (Result& result : results) {
+    std::erase_if(result.warnings, is_about_limits);
+    result.limits.clear();
   }
-  std::vector<Limit> limits;
-  for (const Result& result : results) {
-    const auto add = [&](const std::string& label, const Metric& metric) {
-      if (!std::isfinite(metric.score)) return;
-      const bool upper = !more_is_better(label, metric.unit);
-      Limit limit{.pattern = result.id.name,
-                  .params = result.id.params,
-                  .metric = label,
-                  .is_upper = upper,
-                  .unit = metric.unit};
-      limit.bound =
-          rounded_outwards(upper ? metric.score * (1 + headroom) : metric.score / (1 + headroom), upper);
-      if (!std::isfinite(limit.bound)) return;
-      if (varies[result.id.name].first) limit.mode = result.id.mode;
-      if (varies[result.id.name].second) limit.threads = result.id.threads;
-      limits.push_back(std::move(limit));
-    };
-    add("", result.primary);
-    for (const auto& [label, metric] : result.secondary) {
-      if (label == "alloc.count.norm" || label == "alloc.rate.norm" || label == "p0.99") add(label, metric);
-    }
+  const NameIndex index(results);
+  for (const Limit& limit : limits) {
+    const std::vector<std::size_t> rows = index.rows_selected_by(limit);
+    if (rows.empty()) unmatched.push_back(&limit);
+    for (const std::size_t row : rows) apply_to(limit, results[row]);
   }
-  return limits;
+  for (Result& result : results) warn_of_escapes(result);
+  return unmatched;
+}
+
+void apply_limits(const std::vector<Limit>& limits, std::vector<Result> compared,
+                  ComparisonDocument& document) {
+  if (limits.empty()) return;
+  apply_limits(limits, document.added_results);
+  apply_limits(limits, compared);
+  std::map<std::string, const Result*> by_key;
+  for (const Result& result : compared) by_key[key_of(result.id)] = &result;
+  for (Comparison& row : document.comparisons) {
+    const auto own = by_key.find(key_of(row.id));
+    if (own == by_key.end() || !row.metric.empty()) continue;
+    const Result& result = *own->second;
+    if (result.failure && row.verdict != Verdict::failed) mark_unmeasured(row, {}, result);
+    row.limits = result.limits;
+    std::copy_if(result.warnings.begin(), result.warnings.end(), std::back_inserter(row.warnings),
+                 is_about_limits);
+  }
+}
+
+Warning unmatched_limit_warning(const Limit& limit) {
+  return {warning_id::limit_unmatched, no_match(limit, no_such_run) + "\nCorrect the limit, or remove it."};
+}
+
+std::vector<bool> have_percentile_limits(const std::vector<Limit>& limits, std::span<const Result> expected) {
+  std::vector<bool> found(expected.size());
+  const NameIndex index(expected);
+  for (const Limit& limit : limits) {
+    if (!is_percentile(limit.metric)) continue;
+    for (const std::size_t row : index.rows_selected_by(limit)) found[row] = true;
+  }
+  return found;
 }
 
 }  // namespace benchrun::runner

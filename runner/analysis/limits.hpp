@@ -5,41 +5,38 @@
 #include <string_view>
 #include <vector>
 
+#include "model/comparison.hpp"
 #include "model/limit.hpp"
-#include "model/result.hpp"
+#include "model/run.hpp"
 
 namespace benchrun::runner {
 
-// Warning ids.
-inline constexpr std::string_view limit_exceeded = "limit-exceeded";
-inline constexpr std::string_view near_limit = "near-limit";
-inline constexpr std::string_view limit_unchecked = "limit-unchecked";
-
-inline bool is_about_limits(const Warning& warning) {
-  return warning.id == limit_exceeded || warning.id == near_limit || warning.id == limit_unchecked;
-}
-
-struct LimitFindings {
-  std::vector<std::string> exceeded;
-  std::vector<std::string> problems;  // limits that matched nothing
+// What a limits file is held against, before anything is measured. Results need only identities and units.
+struct LimitSubjects {
+  std::span<const Result> selected;
+  std::span<const Result> left_out;              // stored rows that the command line passes over
+  std::vector<std::string_view> declared_names;  // selected or not
+  std::vector<std::string_view> base_names;      // in a comparison; some may have been removed since
 };
 
-// Holds results against limits, and adds warnings to those beyond a bound, within 5% of it, or in a unit that
-// none of their limits can judge. If the results are only `part` of a run, a limit may select none of them.
-LimitFindings check_limits(const std::vector<Limit>& limits, std::span<Result> results, bool part);
+std::vector<Result> expected_results(std::span<const Run> runs);
 
-// A limit that gives a declared name in full is no pattern. `declared_names` is sorted.
-void mark_full_names(std::vector<Limit>& limits, const std::vector<std::string_view>& declared_names);
+// One file serves a whole suite, so this drops the limits on what is left out. Throws InputError for a limit
+// that matches nothing else, or if none is left.
+std::vector<Limit> limits_that_apply(std::vector<Limit> limits, LimitSubjects subjects);
 
-// Before a run: drops limits on declared benchmarks that the run leaves out. `expected` needs only identities
-// and primary units, and `declared_names` is sorted. Throws InputError for a limit that matches nothing else,
-// or if none is left.
-std::vector<Limit> limits_that_apply(std::vector<Limit> limits, std::span<const Result> expected,
-                                     const std::vector<std::string_view>& declared_names);
+// Records on each result the limits that select it, in place of earlier ones, and warns of those that it
+// exceeds, nearly exceeds or escapes. Returns the limits that select no result.
+std::vector<const Limit*> apply_limits(const std::vector<Limit>& limits, std::span<Result> results);
 
-// A comparison of plugins measures no added run and no percentile. Gives a warning for each limit that this
-// leaves unchecked, and removes those on percentiles.
-std::vector<Warning> set_aside_uncompared(std::vector<Limit>& limits, std::span<const RunId> added);
+// The same for the new side of a comparison: the results behind its rows, and those that were added.
+void apply_limits(const std::vector<Limit>& limits, std::vector<Result> compared,
+                  ComparisonDocument& document);
+
+Warning unmatched_limit_warning(const Limit& limit);
+
+// For each run, whether a limit bounds one of its percentiles.
+std::vector<bool> have_percentile_limits(const std::vector<Limit>& limits, std::span<const Result> expected);
 
 // A bound for each score, and each count of allocations, `headroom` (a fraction) on the worse side of it.
 std::vector<Limit> suggest_limits(std::span<const Result> results, double headroom);

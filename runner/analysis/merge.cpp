@@ -8,17 +8,28 @@
 #include <set>
 #include <tuple>
 
+#include "analysis/warning_ids.hpp"
+
 namespace benchrun::runner {
 namespace {
 
-constexpr const char* unfinished = "unfinished";
+constexpr const char* different_selections =
+    "the shards do not add up to one whole: one was cut short, or they selected different benchmarks";
 
-class ShardRoll {
+bool is_shard_problem(const Warning& warning) { return warning.id == warning_id::shard_problem; }
+
+void add_shard_problems(std::vector<Warning>& warnings, const std::vector<std::string>& problems) {
+  for (const std::string& problem : problems)
+    warnings.push_back({warning_id::shard_problem, problem + "\nMerge again from one file of every shard."});
+}
+
+class ShardList {
  public:
   void add(std::size_t file_number, const std::string& file, const InvocationFacts* facts,
            const std::vector<Warning>& warnings) {
     if (facts == nullptr || !facts->shard) return;
-    if (std::any_of(warnings.begin(), warnings.end(), [](const Warning& w) { return w.id == unfinished; }))
+    if (!facts->selection.digest.empty()) selections_.insert(facts->selection.digest);
+    if (has_warning(warnings, warning_id::unfinished))
       unfinished_.insert(
           fmt::format("shard {}/{} did not finish: in {}", facts->shard->index, facts->shard->count, file));
     // A file that was merged earlier holds several invocations, maybe of the same shard.
@@ -44,6 +55,7 @@ class ShardRoll {
       problems.insert(problems.begin(), fmt::format("the shards come from different splits: into {}",
                                                     fmt::join(counts, " and into ")));
     }
+    if (selections_.size() > 1) problems.emplace_back(different_selections);
     return problems;
   }
 
@@ -66,6 +78,7 @@ class ShardRoll {
 
   std::map<int, Shards> splits_;  // by count
   std::set<std::string> unfinished_;
+  std::set<std::string> selections_;
 };
 
 std::string row_key(const Result& result) { return key_of(result.id); }
@@ -82,16 +95,17 @@ auto run_order(const Comparison& row) { return std::tie(row.id.mode, row.id.name
 bool rows_add_up(const std::vector<Result>& results) {
   std::set<std::size_t> positions;
   std::set<std::string> runs;
+  std::size_t selected = 0;
   for (const Result& result : results) {
     if (!result.invocation || !result.invocation->shard) continue;
     if (!positions.insert(result.position).second || !runs.insert(row_key(result)).second) return false;
+    selected = std::max({selected, result.position + 1, result.invocation->selection.runs});
   }
-  return positions.empty() || *positions.rbegin() + 1 == positions.size();
+  return positions.size() == selected;
 }
 
 template <typename Row>
 std::vector<Row> concatenated(NamedFiles<std::vector<Row>> files) {
-  const auto is_repeat = [](const Warning& warning) { return warning.id == "repeated-run"; };
   std::map<std::string, int> occurrences;
   for (const auto& file : files) {
     for (const Row& row : file.second) ++occurrences[row_key(row)];
@@ -100,8 +114,7 @@ std::vector<Row> concatenated(NamedFiles<std::vector<Row>> files) {
   rows.reserve(occurrences.size());
   for (auto& [file, content] : files) {
     for (Row& row : content) {
-      if (occurrences[row_key(row)] > 1 &&
-          std::none_of(row.warnings.begin(), row.warnings.end(), is_repeat)) {
+      if (occurrences[row_key(row)] > 1 && !has_warning(row.warnings, "repeated-run")) {
         row.warnings.push_back(
             {"repeated-run", "one row is from " + file +
                                  "\nEach keeps its own row, in the order of the files; nothing is pooled. "
@@ -145,51 +158,63 @@ ComparisonSide merged_side(const NamedFiles<ComparisonDocument>& files,
   return merged;
 }
 
-}  // namespace
-
-Warning unfinished_warning() {
-  return {unfinished,
-          "it was saved before the work had ended\n"
-          "Forks or whole rows are missing. Run it to its end before you rely on it."};
+// What any of the files was to fail on.
+Criteria joined(const Criteria& a, const Criteria& b) {
+  return {a.strict || b.strict,
+          a.fail_on_error || b.fail_on_error,
+          {a.fail_on.slower || b.fail_on.slower, a.fail_on.unresolved || b.fail_on.unresolved,
+           a.fail_on.removed || b.fail_on.removed}};
 }
 
-Merged merge_results(NamedFiles<std::vector<Result>> files) {
-  ShardRoll roll;
+}  // namespace
+
+RunDocument merge_results(NamedFiles<RunDocument> files) {
+  ShardList shards;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    for (const Result& result : files[i].second)
-      roll.add(i, files[i].first, result.invocation.get(), result.warnings);
+    for (Result& result : files[i].second) {
+      // Each row keeps its shard, so the problems are found anew.
+      std::erase_if(result.warnings, is_shard_problem);
+      shards.add(i, files[i].first, result.invocation.get(), result.warnings);
+    }
   }
-  Merged merged{concatenated(std::move(files)), roll.problems()};
-  if (merged.problems.empty() && !rows_add_up(merged.results)) {
-    merged.problems.emplace_back(
-        "the shards do not add up to one run: one was cut short, or they selected different benchmarks");
-  }
+  RunDocument merged = concatenated(std::move(files));
+  std::vector<std::string> problems = shards.problems();
+  if (problems.empty() && !rows_add_up(merged)) problems.emplace_back(different_selections);
+  if (!merged.empty()) add_shard_problems(merged.front().warnings, problems);
   return merged;
 }
 
-MergedComparison merge_comparisons(NamedFiles<ComparisonDocument> files) {
+ComparisonDocument merge_comparisons(NamedFiles<ComparisonDocument> files) {
   ComparisonDocument merged{.base_side = merged_side(files, &ComparisonDocument::base_side),
-                            .new_side = merged_side(files, &ComparisonDocument::new_side)};
-  ShardRoll roll;
+                            .new_side = merged_side(files, &ComparisonDocument::new_side),
+                            .criteria = files.front().second.criteria};
+  ShardList shards;
   NamedFiles<std::vector<Comparison>> rows;
-  for (auto& file : files) {
-    ComparisonDocument& report = file.second;
-    roll.add(rows.size(), file.first, report.invocation.get(), report.warnings);
-    rows.emplace_back(file.first, std::move(report.comparisons));
-    merged.paired = merged.paired && report.paired;
-    append(merged.added, report.added);
-    append(merged.removed, report.removed);
-    append(merged.warnings, report.warnings);
-    if (!merged.invocation) merged.invocation = report.invocation;
+  std::set<std::string> rows_of_shards;
+  bool shards_overlap = false;
+  for (auto& [file, part] : files) {
+    if (part.invocation && part.invocation->shard) {
+      std::erase_if(part.warnings, is_shard_problem);
+      for (const Comparison& row : part.comparisons)
+        shards_overlap = !rows_of_shards.insert(row_key(row)).second || shards_overlap;
+    }
+    shards.add(rows.size(), file, part.invocation.get(), part.warnings);
+    rows.emplace_back(file, std::move(part.comparisons));
+    merged.paired = merged.paired && part.paired;
+    merged.criteria = joined(merged.criteria, part.criteria);
+    append(merged.added, part.added);
+    append(merged.added_results, part.added_results);
+    append(merged.removed, part.removed);
+    append(merged.warnings, part.warnings);
+    if (!merged.invocation) merged.invocation = part.invocation;
   }
   merged.comparisons = concatenated(std::move(rows));
   sort_worst_first(merged.comparisons);
 
   // A comparison records one invocation, so once it is merged only a warning can tell of a gap.
-  std::vector<std::string> problems = roll.problems();
-  for (const std::string& problem : problems) {
-    merged.warnings.push_back({"shard-problem", problem + "\nMerge again from one file of every shard."});
-  }
+  std::vector<std::string> problems = shards.problems();
+  if (problems.empty() && shards_overlap) problems.emplace_back(different_selections);
+  add_shard_problems(merged.warnings, problems);
   if (merged.invocation && files.size() > 1) {
     auto whole = std::make_shared<InvocationFacts>(*merged.invocation);
     whole->shard.reset();
@@ -199,7 +224,7 @@ MergedComparison merge_comparisons(NamedFiles<ComparisonDocument> files) {
   drop_repeats(merged.removed, key_of);
   drop_repeats(merged.warnings,
                [](const Warning& warning) { return std::pair(warning.id, warning.message); });
-  return {std::move(merged), std::move(problems)};
+  return merged;
 }
 
 }  // namespace benchrun::runner

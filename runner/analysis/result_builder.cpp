@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/units.hpp"
 #include "stats/sample.hpp"
 
 namespace benchrun::runner {
@@ -64,6 +65,7 @@ ResultBuilder::ResultBuilder(const Run& run, std::shared_ptr<const InvocationFac
   result_.measurement = facts_of(trial.settings.measurement, trial.id.mode);
   result_.ops_per_invocation = trial.settings.ops_per_invocation;
   result_.primary.unit = score_unit(trial);
+  result_.primary.better = better_in(result_.primary.unit);
   result_.position = run.position;
   result_.invocation = std::move(invocation);
   result_.plugin = {run.catalog, &run.catalog->plugin};
@@ -80,6 +82,7 @@ void ResultBuilder::add_fork(int number, const ForkMeasurement& fork) {
   ++forks_;
   result_.label = fork.summary->label;
   result_.warmup_scores.emplace_back();
+  result_.fork_operations.push_back(0);
   for (const WindowReading& window : fork.windows) {
     if (window.warmup) {
       result_.warmup_scores.back().push_back(window_score(run_.trial, window));
@@ -100,27 +103,33 @@ void ResultBuilder::add_iteration(const WindowReading& window, const TrialSummar
     }
   };
   add_score(result_.primary, std::nullopt);
+  result_.fork_operations.back() += window_operations(trial, window);
 
   std::set<std::string> taken;
   const std::vector<MemberInfo>& members = run_.benchmark->members;
   for (std::size_t i = 0; members.size() > 1 && i < members.size(); ++i) {
     if (trial.distribution[i] > 0)
-      add_score(secondary(members[i].name, result_.primary.unit, Pooling::mean, taken), i);
+      add_score(
+          secondary(
+              {.label = members[i].name, .unit = result_.primary.unit, .better = result_.primary.better},
+              taken),
+          i);
   }
   for (const SecondaryValue& value : secondary_values(trial, window, summary.metrics)) {
-    newest(secondary(value.label, value.unit, value.pooling, taken).raw, forks_).push_back(value.value);
+    newest(secondary(value, taken).raw, forks_).push_back(value.value);
   }
   cpu_ns_sum_ += run_.benchmark->manual_time ? not_a_number : cpu_ns_per_op(trial, window);
   ++iterations_;
 }
 
-Metric& ResultBuilder::secondary(std::string label, const std::string& unit, Pooling pooling,
-                                 std::set<std::string>& taken) {
+Metric& ResultBuilder::secondary(SecondaryValue value, std::set<std::string>& taken) {
   // A counter may be named like a declared or profiled metric; they must not share a row.
-  while (!taken.insert(label).second) label += "'";
-  Metric& metric = result_.secondary[label];
-  metric.unit = unit;
-  poolings_[label] = pooling;
+  while (!taken.insert(value.label).second) value.label += "'";
+  Metric& metric = result_.secondary[value.label];
+  metric.unit = value.unit;
+  metric.better = value.better;
+  metric.is_total = value.pooling == Pooling::sum;
+  poolings_[value.label] = value.pooling;
   return metric;
 }
 

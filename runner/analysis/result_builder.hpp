@@ -31,8 +31,7 @@ class ResultBuilder {
 
  private:
   void add_iteration(const WindowReading& window, const TrialSummary& summary);
-  Metric& secondary(std::string label, const std::string& unit, Pooling pooling,
-                    std::set<std::string>& taken);
+  Metric& secondary(SecondaryValue value, std::set<std::string>& taken);
 
   const Run& run_;
   Result result_;

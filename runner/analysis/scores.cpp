@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "analysis/units.hpp"
 #include "stats/sample.hpp"
 
 namespace benchrun::runner {
@@ -52,10 +53,10 @@ void add_counters(const TrialSpec& trial, const WindowReading& window, std::vect
     }
   }
   for (const auto& [counter, total] : totals) {
-    values.push_back(
-        counter.second == CounterKind::events
-            ? SecondaryValue{counter.first, "#", Pooling::sum, total.sum()}
-            : SecondaryValue{counter.first, score_unit(trial), Pooling::mean, total.score(trial)});
+    values.push_back(counter.second == CounterKind::events
+                         ? SecondaryValue{counter.first, "#", Pooling::sum, total.sum()}
+                         : SecondaryValue{counter.first, score_unit(trial), Pooling::mean, total.score(trial),
+                                          better_in(score_unit(trial))});
   }
 }
 
@@ -74,21 +75,20 @@ void add_declared(const WindowReading& window, const std::vector<DeclaredMetric>
     const double value = metric->kind == MetricKind::thread_mean    ? total.mean()
                          : metric->kind == MetricKind::inverse_rate ? 1 / total.sum()
                                                                     : total.sum();
-    values.push_back({name, metric->unit.empty() ? "#" : metric->unit, Pooling::mean, value});
+    values.push_back(
+        {name, metric->unit.empty() ? "#" : metric->unit, Pooling::mean, value, better_in(metric->unit)});
   }
 }
 
 void add_probes(const TrialSpec& trial, const WindowReading& window, std::vector<SecondaryValue>& values) {
-  ThreadTotal ops;
   ThreadTotal seconds;
-  for (const ThreadReading& thread : window.threads) {
-    ops.add(operations(trial, window, thread));
-    seconds.add(thread.ns / second_ns);
-  }
+  for (const ThreadReading& thread : window.threads) seconds.add(thread.ns / second_ns);
   for (const ProbeValue& probe : window.probes) {
     SecondaryValue value{probe.label, probe.unit, Pooling::mean, probe.amount};
-    if (probe.kind == ProbeKind::per_operation) value.value /= ops.sum();
+    if (probe.kind == ProbeKind::per_operation) value.value /= window_operations(trial, window);
     if (probe.kind == ProbeKind::per_second) value.value /= seconds.mean();
+    // What a profiler counts each second is a cost, though it looks like a rate of work.
+    if (probe.kind != ProbeKind::per_second) value.better = better_in(probe.unit);
     if (probe.kind == ProbeKind::sum) value.pooling = Pooling::sum;
     if (probe.kind == ProbeKind::max) value.pooling = Pooling::max;
     values.push_back(std::move(value));
@@ -122,6 +122,12 @@ Bins window_bins(const TrialSpec& trial, const WindowReading& window, std::optio
   for (auto& [value, count] : bins)
     value /= static_cast<double>(trial.settings.ops_per_invocation) * unit_ns(trial);
   return bins;
+}
+
+double window_operations(const TrialSpec& trial, const WindowReading& window) {
+  ThreadTotal total;
+  for (const ThreadReading& thread : window.threads) total.add(operations(trial, window, thread));
+  return total.sum();
 }
 
 double cpu_ns_per_op(const TrialSpec& trial, const WindowReading& window) {

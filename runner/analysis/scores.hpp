@@ -21,6 +21,9 @@ double window_score(const TrialSpec& trial, const WindowReading& window,
 // The sampled times, in the score's unit.
 Bins window_bins(const TrialSpec& trial, const WindowReading& window, std::optional<std::size_t> member = {});
 
+// On all threads.
+double window_operations(const TrialSpec& trial, const WindowReading& window);
+
 // NaN where untimed work in the same stretch makes it unknowable.
 double cpu_ns_per_op(const TrialSpec& trial, const WindowReading& window);
 
@@ -29,6 +32,7 @@ struct SecondaryValue {
   std::string unit;
   Pooling pooling = Pooling::mean;
   double value = 0;
+  Better better = Better::lower;
 };
 
 // Counters, declared metrics and the values of profilers.

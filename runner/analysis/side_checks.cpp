@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/limits.hpp"
+#include "analysis/warning_ids.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -83,9 +83,25 @@ std::vector<Warning> differences_between(const Result& base, const Result& candi
 
 void add_side_warnings(Comparison& row, std::string_view side, const std::vector<Warning>& warnings) {
   for (const Warning& warning : warnings) {
-    if (!is_about_limits(warning))
+    if (!is_about_limits(warning) && !tells_of_missing_rows(warning))
       row.warnings.push_back({warning.id, fmt::format("{}: {}", side, warning.message)});
   }
+}
+
+std::vector<std::string> metrics_without_row(const std::vector<Comparison>& rows,
+                                             std::vector<std::string> metrics) {
+  bool any_measured = false;
+  for (const Comparison& row : rows) {
+    any_measured = any_measured || (row.verdict != Verdict::failed && row.verdict != Verdict::skipped);
+    std::erase(metrics, row.metric);
+  }
+  return any_measured ? metrics : std::vector<std::string>();
+}
+
+Warning unmatched_metric_warning(const std::string& metric) {
+  return {warning_id::metric_unmatched,
+          "--metric: no benchmark has '" + metric +
+              "' on both sides\nCheck its spelling, and that its profiler is on."};
 }
 
 std::vector<Warning> sameness_warnings(

@@ -41,17 +41,22 @@ void add_probe(std::vector<ProbeValue>& sums, const ProbeValue& slice, double sl
 struct Value {
   double amount = not_a_number;
   std::string unit;
+  Better better = Better::lower;
 };
 
 Value value_of(const SlicedFork& fork, const WindowReading& window, const std::string& label) {
   const TrialSpec& trial = fork.run.trial;
-  if (label.empty()) return {window_score(trial, window), score_unit(trial)};
+  const std::string unit = score_unit(trial);
+  const Better better = trial.id.mode == Mode::thrpt ? Better::higher : Better::lower;
+  if (label.empty()) return {window_score(trial, window), unit, better};
   const std::vector<MemberInfo>& members = fork.run.benchmark->members;
   for (std::size_t i = 0; i < members.size(); ++i) {
-    if (members[i].name == label) return {window_score(trial, window, i), score_unit(trial)};
+    if (members[i].name == label) return {window_score(trial, window, i), unit, better};
   }
-  for (SecondaryValue& value : secondary_values(trial, window, fork.slices.summary->metrics)) {
-    if (value.label == label) return {value.value, std::move(value.unit)};
+  for (const SecondaryValue& value : secondary_values(trial, window, fork.slices.summary->metrics)) {
+    if (value.label != label) continue;
+    if (value.pooling != Pooling::sum) return {value.value, value.unit, value.better};
+    return {value.value / window_operations(trial, window), value.unit + "/op", value.better};
   }
   return {};
 }
@@ -87,7 +92,7 @@ std::optional<LabelledReading> read_pair(const SlicedFork& base, const SlicedFor
   const double base_total = amount_in(unit, value_of(base, base.joined.windows.at(0), label));
   if (std::isnan(new_total.amount) || std::isnan(base_total)) return std::nullopt;
 
-  const double direction = more_is_better(label, unit) ? -1 : 1;
+  const double direction = new_total.better == Better::higher ? -1 : 1;
   const auto log_costs = [&](const SlicedFork& fork) {
     std::vector<double> costs;
     for (const WindowReading& slice : fork.slices.windows) {

@@ -1,5 +1,7 @@
 #include "analysis/units.hpp"
 
+#include <cmath>
+#include <numeric>
 #include <string>
 
 #include "base/text.hpp"
@@ -48,11 +50,20 @@ std::optional<double> convert_unit(double value, std::string_view from, std::str
   return source.scale == target.scale ? value : value * source.scale / target.scale;
 }
 
-bool more_is_better(std::string_view label, std::string_view unit) {
-  // Bytes allocated per second is a rate, and still a cost.
-  if (label.find("alloc.") != std::string_view::npos) return false;
+Better better_in(std::string_view unit) {
   const std::string kind = quantity_of(unit).kind;
-  return kind.ends_with("/time") || kind == "insns/clk";
+  return kind.ends_with("/time") || kind == "insns/clk" ? Better::higher : Better::lower;
+}
+
+void infer_meaning(std::string_view label, Metric& metric) {
+  // Bytes allocated per second is a rate, and still a cost.
+  metric.better = label.find("alloc.") != std::string_view::npos ? Better::lower : better_in(metric.unit);
+
+  // A sum has no error, and an interval of no width. So has a maximum, which the raw data tell apart.
+  double sum = 0;
+  for (const auto& fork : metric.raw) sum = std::accumulate(fork.begin(), fork.end(), sum);
+  metric.is_total = !label.empty() && std::isnan(metric.error) && metric.confidence[0] == metric.score &&
+                    std::abs(sum - metric.score) <= 1e-6 * std::abs(sum);
 }
 
 }  // namespace benchrun::runner

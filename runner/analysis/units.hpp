@@ -3,13 +3,18 @@
 #include <optional>
 #include <string_view>
 
+#include "model/result.hpp"
+
 namespace benchrun::runner {
 
 // A value in another unit, if the two measure the same thing: "us/op" and "ns/op", "KiB" and "B/op",
 // "ops/ms" and "ops/s". A unit that is not known converts only to itself.
 std::optional<double> convert_unit(double value, std::string_view from, std::string_view to);
 
-// True for rates of work, such as "ops/s"; false for costs. `label` is empty for a primary score.
-bool more_is_better(std::string_view label, std::string_view unit);
+// For a quantity of which only the unit is known: higher for rates of work, such as "ops/s"; lower for costs.
+Better better_in(std::string_view unit);
+
+// Gives a metric the meaning that JMH's files, and those of benchrun 1.0, leave to be inferred.
+void infer_meaning(std::string_view label, Metric& metric);
 
 }  // namespace benchrun::runner

@@ -1,4 +1,4 @@
-benchrun_room(commands USES benchrun_measure benchrun_formats)
+benchrun_room(commands USES benchrun_measure)
 
 add_executable(benchrun main.cpp)
 target_link_libraries(benchrun PRIVATE benchrun_commands)

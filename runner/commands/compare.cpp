@@ -1,12 +1,12 @@
-#include "commands/compare.hpp"
-
-#include <algorithm>
 #include <filesystem>
 
 #include "base/error.hpp"
 #include "commands/commands.hpp"
+#include "commands/conclusion.hpp"
+#include "commands/stored_results.hpp"
 #include "launch/plugin_files.hpp"
-#include "plan/plan.hpp"
+#include "measure/build_comparison.hpp"
+#include "measure/stored_comparison.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -17,46 +17,47 @@ bool is_result_file(const std::string& path) {
          !is_library(path);
 }
 
+Outputs outputs_for(const CompareRequest& request) {
+  return {request.output,
+          DocumentKind::comparison,
+          {{request.base, request.candidate}, request.checks.limits_file}};
+}
+
+int compare_files(const CompareRequest& request) {
+  const RunDocument base = as_run(request.base, read_document(request.base));
+  const RunDocument candidate = as_run(request.candidate, read_document(request.candidate));
+  if (!request.measuring_option.empty())
+    throw InputError(request.measuring_option + " does not apply to result files");
+  const Outputs outputs = outputs_for(request);
+  const ResultDocument document = compare_stored(base, candidate, request, limits_for(request.checks));
+  Log log(request.output);
+  return conclude(document, outputs, log);
+}
+
+int compare_builds(const CompareRequest& request) {
+  Outputs outputs = outputs_for(request);
+  const std::vector<Limit> limits = limits_for(request.checks);
+  Host host(request.trials, request.forks, request.selection.shard);
+  BuildComparison comparison(host, request, limits);
+
+  Log log(request.output);
+  const auto save = [&] { outputs.save([&] { return comparison.document(); }, log); };
+  const int stopped = until_stopped([&] { comparison.measure(log, save); }, log);
+  return conclude(comparison.document(), outputs, log, stopped);
+}
+
 }  // namespace
 
-void keep_own_shard(Pairing& pairing, const Options& options) {
-  if (!options.shard) return;
-  const auto all = std::exchange(pairing.matches, {});
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (in_shard(options.shard, i, all.size())) pairing.matches.push_back(all[i]);
-  }
-  if (options.shard->index == 1) return;
-  pairing.added.clear();
-  pairing.removed.clear();
-}
-
-int conclude_comparison(ComparisonDocument& report, std::span<Result> new_side, const Options& options,
-                        const Gate& gate, const Outputs& outputs, Log& log) {
-  int status = gate.judge(report, new_side, log);
-  const auto& rows = report.comparisons;
-  const bool any_measured = std::any_of(rows.begin(), rows.end(), [](const Comparison& row) {
-    return row.verdict != Verdict::failed && row.verdict != Verdict::skipped;
-  });
-  for (const std::string& metric : options.compare.metrics) {
-    const auto is_it = [&metric](const Comparison& row) { return row.metric == metric; };
-    if (!any_measured || options.shard || std::any_of(rows.begin(), rows.end(), is_it)) continue;
-    log.alert("--metric: no benchmark has '" + metric + "' on both sides; is its profiler on?");
-    status = exit_status::bad_input;
-  }
-  outputs.finish(Outputs::of(report), log);
-  return status;
-}
-
-int compare_command(const Options& options) {
-  const bool files = is_result_file(options.inputs.front());
-  if (files != is_result_file(options.inputs.back())) {
-    for (const std::string& input : options.inputs) {
+int execute(const CompareRequest& request) {
+  const bool files = is_result_file(request.base);
+  if (files != is_result_file(request.candidate)) {
+    for (const std::string& input : {request.base, request.candidate}) {
       if (std::error_code ignored; !std::filesystem::exists(input, ignored))
         throw InputError("there is no file " + input);
     }
     throw InputError("one side is a result file and the other a plugin; give two of a kind");
   }
-  return files ? compare_files(options) : compare_plugins(options);
+  return files ? compare_files(request) : compare_builds(request);
 }
 
 }  // namespace benchrun::runner

@@ -1,50 +1,40 @@
-#include <fmt/format.h>
-
+#include "analysis/limits.hpp"
 #include "commands/commands.hpp"
-#include "commands/gate.hpp"
-#include "commands/outputs.hpp"
+#include "commands/conclusion.hpp"
 #include "measure/run_executor.hpp"
 #include "plan/plan.hpp"
 
 namespace benchrun::runner {
-namespace {
 
-void check_unforked(const Run& run, const Host& host) {
-  if (run.trial.settings.forks != 0) return;
-  if (!host.options.wrap.empty() || !host.environment_for(run).preload.empty()) {
-    throw InputError(run.trial.id.name + ": -f 0 starts no process, so nothing can be wrapped or preloaded");
-  }
-}
+int execute(const RunRequest& request) {
+  Outputs outputs(request.output, DocumentKind::run, {request.inputs, request.checks.limits_file});
+  std::vector<Limit> limits = limits_for(request.checks);
+  Host host(request.trials, request.forks, request.selection.shard);
 
-}  // namespace
-
-int run_command(const Options& options) {
-  Outputs outputs(options, false);
-  Gate gate(options);
-  Host host(options);
-  const std::vector<Listed> all = host.list(options.inputs);
-  std::vector<Run> runs =
-      make_runs(choose_benchmarks(all, options), all, options, static_cast<int>(host.cpus.size()));
-  gate.check_plan(runs, all);
+  const std::vector<Listed> all = host.list(request.inputs);
+  std::vector<Run> runs = make_runs(choose_benchmarks(all, request.selection, request.trials), all,
+                                    {request.selection.params, request.trials, host.cpu_count()});
+  if (!limits.empty())
+    limits = limits_that_apply(limits, {.selected = expected_results(runs), .declared_names = names_of(all)});
+  host.note_selection(describe_selection(ids_of(runs)));
   const std::size_t total = runs.size();
-  std::erase_if(runs, [&](const Run& run) { return !in_shard(options.shard, run.position, total); });
-  for (const Run& run : runs) check_unforked(run, host);
+  std::erase_if(runs,
+                [&](const Run& run) { return !in_shard(request.selection.shard, run.position, total); });
+  check_unforked(runs, host);
 
-  Log log(options);
-  RunExecutor measuring(host, runs, log, [&](bool urgent) {
-    const auto save = [&] {
-      if (const std::vector<Result> results = measuring.results(); !results.empty())
-        outputs.save(Outputs::of(results), log);
-    };
-    urgent ? save() : outputs.save_when_due(save);
-  });
-  const int stopped = until_stopped([&] { measuring.run_all(); }, log);
-
-  std::vector<Result> results = measuring.final_results();
-  const int judged = gate.judge(results, log);
-  // A run that was stopped before anything finished must not replace older results with none.
-  if (!results.empty()) outputs.finish(Outputs::of(results), log);
-  return stopped != exit_status::ok ? stopped : judged;
+  Log log(request.output, request.forks.wrap.empty());
+  for (const std::string& pattern : unmatched_patterns(names_of(all), request.selection.patterns))
+    log.alert("warning: no benchmark matches '" + pattern + "'");
+  RunExecutor executor(host, runs, request.checks.criteria(), log);
+  const auto checked = [&limits](RunDocument results) {
+    apply_limits(limits, results);
+    return ResultDocument(std::move(results));
+  };
+  const auto save = [&](bool urgent) {
+    outputs.save([&] { return checked(executor.results()); }, log, urgent);
+  };
+  const int stopped = until_stopped([&] { executor.run_all(save); }, log);
+  return conclude(checked(executor.final_results()), outputs, log, stopped);
 }
 
 }  // namespace benchrun::runner

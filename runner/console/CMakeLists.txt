@@ -1,1 +1,1 @@
-benchrun_room(console USES benchrun_plan benchrun_analysis)
+benchrun_room(console USES benchrun_plan benchrun_formats)

@@ -47,12 +47,11 @@ std::string headline(const InvocationFacts& invocation) {
                      invocation.host.cpus, invocation.seed);
 }
 
-Log::Log(const Options& options)
-    : verbosity_(options.verbosity),
-      path_(options.log_file.value_or("")),
+Log::Log(const OutputChoices& output, bool may_draw_bar)
+    : verbosity_(output.verbosity),
+      path_(output.log_file.value_or("")),
       colour_(wants_colour(STDERR_FILENO)),
-      has_bar_(is_capable_terminal(STDERR_FILENO) && verbosity_ != Verbosity::silent &&
-               options.wrap.empty()) {
+      has_bar_(is_capable_terminal(STDERR_FILENO) && verbosity_ != Verbosity::silent && may_draw_bar) {
   if (path_.empty()) return;
   file_ =
       path_ == "-" ? fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w") : std::fopen(path_.c_str(), "we");

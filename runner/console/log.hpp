@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "options/options.hpp"
+#include "options/requests.hpp"
 
 namespace benchrun::runner {
 
@@ -24,7 +24,7 @@ class Log {
   enum class Tone { plain, faint, bad };
 
   // Opening the file of -o empties it, so make this only once the input has been checked.
-  explicit Log(const Options& options);
+  explicit Log(const OutputChoices& output, bool may_draw_bar = true);
   Log(const Log&) = delete;
   Log& operator=(const Log&) = delete;
   ~Log();

@@ -58,14 +58,14 @@ void add_settings(Words& words, const Run& run, const SettingChoices& given) {
   for (const std::string& library : given.environment.preload) words.add("--preload", library);
 }
 
-void add_warmups(Words& words, const Run& run, const Options& options) {
+void add_warmups(Words& words, const Run& run, const TrialChoices& trials) {
   if (run.mixed_warmup) words.add("-wm", "MIXED");
   std::vector<std::string> others;
   for (const TrialSpec& trial : *run.warm_first) {
     if (std::find(others.begin(), others.end(), trial.id.name) == others.end())
       others.push_back(trial.id.name);
   }
-  if (options.warmup_mode == WarmupMode::bulk) {
+  if (trials.warmup_mode == WarmupMode::bulk) {
     words.add("-wm", "BULK");
     std::erase(others, run.trial.id.name);
   }
@@ -74,7 +74,8 @@ void add_warmups(Words& words, const Run& run, const Options& options) {
 
 }  // namespace
 
-std::string replay_command(const Run& run, const Options& options, std::uint64_t fork_seed) {
+std::string replay_command(const Run& run, const TrialChoices& trials, const ForkChoices& forks,
+                           std::uint64_t fork_seed) {
   const RunId& id = run.trial.id;
   Words words;
   words.add(program_invocation_name);
@@ -86,27 +87,27 @@ std::string replay_command(const Run& run, const Options& options, std::uint64_t
   words.add("-f", std::min(1, run.trial.settings.forks));
   if (run.trial.settings.warmup_forks > 0) words.add("-wf", 0);
   words.add("--fork-seed", fork_seed);
-  if (options.smoke) words.add("--smoke");
-  add_settings(words, run, options.settings);
-  add_warmups(words, run, options);
+  if (trials.smoke) words.add("--smoke");
+  add_settings(words, run, trials.settings);
+  add_warmups(words, run, trials);
 
   const std::vector<StateInfo>& states = run.benchmark->states;
-  for (const auto& [name, scope] : options.scopes) {
+  for (const auto& [name, scope] : trials.scopes) {
     if (std::none_of(states.begin(), states.end(),
                      [&name = name](const StateInfo& state) { return state.name == name; }))
       continue;
     words.add("--scope",
               name + "=" + std::array{"thread", "group", "benchmark"}.at(static_cast<std::size_t>(scope)));
   }
-  if (!options.pin.empty()) words.add("--pin", fmt::to_string(fmt::join(options.pin, ",")));
-  for (const std::string& profiler : options.profilers) words.add("-prof", profiler);
-  if (!options.wrap.empty()) {
+  if (!forks.pin.empty()) words.add("--pin", fmt::to_string(fmt::join(forks.pin, ",")));
+  for (const std::string& profiler : forks.profilers) words.add("-prof", profiler);
+  if (!forks.wrap.empty()) {
     Words wrapper;
-    for (const std::string& word : options.wrap) wrapper.add(word);
+    for (const std::string& word : forks.wrap) wrapper.add(word);
     words.add("--wrap", wrapper.text);
   }
-  if (!options.plugin_args.empty()) words.add("--");
-  for (const std::string& argument : options.plugin_args) words.add(argument);
+  if (!forks.plugin_args.empty()) words.add("--");
+  for (const std::string& argument : forks.plugin_args) words.add(argument);
   return words.text;
 }
 

@@ -95,15 +95,16 @@ void RunLog::header(const InvocationFacts& invocation) {
 }
 
 std::string RunLog::fork_name() const {
-  const TrialSpec& trial = runs_[turn_.run].trial;
-  if (turn_.fork == 0) return to_text(trial.id) + " unforked";
-  if (turn_.fork < 0)
-    return fmt::format("{} warmup fork {}/{}", to_text(trial.id), -turn_.fork, trial.settings.warmup_forks);
-  return fmt::format("{} fork {}/{}", to_text(trial.id), turn_.fork, trial.settings.forks);
+  const TrialSpec& trial = runs_[scheduled_.run].trial;
+  if (scheduled_.fork == 0) return to_text(trial.id) + " unforked";
+  if (scheduled_.fork < 0)
+    return fmt::format("{} warmup fork {}/{}", to_text(trial.id), -scheduled_.fork,
+                       trial.settings.warmup_forks);
+  return fmt::format("{} fork {}/{}", to_text(trial.id), scheduled_.fork, trial.settings.forks);
 }
 
-void RunLog::begin_fork(const ScheduledFork& turn) {
-  turn_ = turn;
+void RunLog::begin_fork(const ScheduledFork& scheduled) {
+  scheduled_ = scheduled;
   fork_start_ = Clock::now();
   warmups_seen_ = iterations_seen_ = 0;
   if (log_.is_extra()) log_.line("# " + fork_name(), Log::Tone::faint);
@@ -112,15 +113,15 @@ void RunLog::begin_fork(const ScheduledFork& turn) {
 
 void RunLog::iteration(const WindowReading& window) {
   if (!log_.is_extra()) return;
-  const TrialSpec& trial = runs_[turn_.run].trial;
+  const TrialSpec& trial = runs_[scheduled_.run].trial;
   log_.line(fmt::format("{}Iteration {:3}: {} {}", window.warmup ? "# Warmup " : "",
                         window.warmup ? ++warmups_seen_ : ++iterations_seen_,
                         score_text(window_score(trial, window)), score_unit(trial)));
 }
 
 void RunLog::end_fork(const ForkMeasurement& fork, std::int64_t dropped) {
-  double& expected = fork_seconds_[turn_.run];
-  std::int64_t& left = forks_left_[turn_.run];
+  double& expected = fork_seconds_[scheduled_.run];
+  std::int64_t& left = forks_left_[scheduled_.run];
   seconds_left_ -= expected * static_cast<double>(left);
   left -= 1 + dropped;
   expected = seconds_in(Clock::now() - fork_start_);
@@ -134,7 +135,7 @@ void RunLog::end_fork(const ForkMeasurement& fork, std::int64_t dropped) {
   } else if (fork.skip_reason) {
     log_.line(fmt::format("{}: skipped: {}", subject, *fork.skip_reason));
   } else {
-    const TrialSpec& trial = runs_[turn_.run].trial;
+    const TrialSpec& trial = runs_[scheduled_.run].trial;
     const std::string warmup = scores_text(trial, fork, true);
     log_.line(fmt::format("{}: {}{} {}", subject, warmup.empty() ? "" : "warmup " + warmup + " | ",
                           scores_text(trial, fork, false), score_unit(trial)));
@@ -143,7 +144,7 @@ void RunLog::end_fork(const ForkMeasurement& fork, std::int64_t dropped) {
 
 void RunLog::show_progress() {
   const auto now = Clock::now();
-  const double left = seconds_left_ - std::min(fork_seconds_[turn_.run], seconds_in(now - fork_start_));
+  const double left = seconds_left_ - std::min(fork_seconds_[scheduled_.run], seconds_in(now - fork_start_));
   const double spent = seconds_in(now - start_);
   log_.show_progress(spent / (spent + left + 1e-9), left, fork_name());
 }

@@ -10,13 +10,13 @@
 
 namespace benchrun::runner {
 
-// Tells the story of a run: its settings, a line for each fork, and the time left.
+// The log of a run: its settings, a line for each fork, and the time left.
 class RunLog {
  public:
   RunLog(Log& log, const std::vector<Run>& runs);
 
   void header(const InvocationFacts& invocation);
-  void begin_fork(const ScheduledFork& turn);
+  void begin_fork(const ScheduledFork& scheduled);
   void iteration(const WindowReading& window);
   // `dropped` forks of the same run will now not happen.
   void end_fork(const ForkMeasurement& fork, std::int64_t dropped);
@@ -37,7 +37,7 @@ class RunLog {
   std::int64_t forks_done_ = 0;
   Clock::time_point start_ = Clock::now();
   Clock::time_point fork_start_ = start_;
-  ScheduledFork turn_;
+  ScheduledFork scheduled_;
   int warmups_seen_ = 0;
   int iterations_seen_ = 0;
 };

@@ -19,6 +19,7 @@ namespace benchrun::runner {
 namespace {
 
 constexpr std::size_t largest_file = std::size_t{64} << 20;
+constexpr std::string_view name_prefix = "@name=";
 constexpr std::string_view example = "a line looks like: Vector.sum size=1000 <= 250 ns";
 
 // Spaces that editors and web pages put in, which people cannot see.
@@ -46,6 +47,12 @@ class LineReader {
 
   bool at_end() const { return rest_.empty() || rest_.front() == '#'; }
   bool at_quote() const { return rest_.starts_with('"'); }
+
+  bool take_prefix(std::string_view prefix) {
+    const bool found = rest_.starts_with(prefix);
+    if (found) rest_.remove_prefix(prefix.size());
+    return found;
+  }
 
   // True for an upper bound. A bare < or > must stand alone, since names of templates hold them.
   std::optional<bool> take_relation() {
@@ -141,7 +148,8 @@ void add_condition(Limit& limit, const std::string& name, const std::string& val
 }
 
 Limit parse_line(LineReader& line) {
-  Limit limit{.pattern = line.take_word()};
+  const bool is_full_name = line.take_prefix(name_prefix);
+  Limit limit{.pattern = line.take_word(), .is_full_name = is_full_name};
   if (limit.pattern.empty()) throw InputError("the pattern is missing");
   if (limit.pattern.size() > bounds::name_bytes) throw InputError("the pattern is longer than 4 KiB");
   for (;;) {
@@ -223,9 +231,10 @@ std::vector<Limit> read_limits(const std::string& path) {
 }
 
 void write_limits(std::ostream& out, const std::vector<Limit>& limits) {
-  out << "# PATTERN [PARAM=VALUE...] [@mode=MODE] [@threads=N] [METRIC] <= or >= NUMBER UNIT\n";
+  out << "# PATTERN or @name=NAME, [PARAM=VALUE...] [@mode=MODE] [@threads=N] [METRIC] <= or >= NUMBER "
+         "UNIT\n";
   for (const Limit& limit : limits) {
-    out << as_word(limit.pattern);
+    out << (limit.is_full_name ? name_prefix : "") << as_word(limit.pattern);
     for (const auto& [name, value] : limit.params) out << ' ' << as_word(name) << '=' << as_word(value);
     if (limit.mode) out << " @mode=" << name_of(*limit.mode);
     if (limit.threads) out << " @threads=" << *limit.threads;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -37,6 +38,12 @@ class Launcher {
   virtual std::unique_ptr<Fork> start(ForkRequest request, const Environment& environment) = 0;
   // Whether another benchrun is at work on this machine.
   virtual bool has_rival() const = 0;
+
+  // The clock that budgets are spent by.
+  virtual double now_ns() const {
+    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now().time_since_epoch())
+        .count();
+  }
 
   // Receives what forks print.
   std::function<void(std::string_view)> on_output;

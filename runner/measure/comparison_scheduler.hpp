@@ -8,35 +8,37 @@
 
 namespace benchrun::runner {
 
-// Spends the budget: the open contest that has had the least time plays the next pair, so that all of them
-// see the same stretch of the machine's moods.
+// Spends the budget. The open comparison that has had the least time runs the next pair, so that all of them
+// are spread over the same stretch of time.
 class ComparisonScheduler {
  public:
-  using Match = std::pair<const Run*, const Run*>;
+  // Notes in `document` the libraries that each side loads.
+  ComparisonScheduler(Host& host, Log& log, const ComparisonPlan& plan, const ComparisonChoices& choices,
+                      ComparisonDocument& document);
 
-  // `table_rows` counts the rows of all shards, which share one error rate.
-  ComparisonScheduler(Host& host, Log& log, const std::vector<Match>& matches, std::size_t table_rows,
-                      ComparisonDocument& report);
+  // False if -foe stopped it. Throws Interrupted, or InputError if a fork cannot be started;
+  // what has finished is kept.
+  bool run(const std::function<void()>& after_pair);
 
-  // Throws Interrupted, or InputError if a fork cannot be started; what has finished is kept.
-  void play(const std::function<void()>& after_pair);
+  // Shows which rows a match of another shard has.
+  std::vector<Comparison> rows_of_one_pair(const Match& match);
 
   // Worst first.
   std::vector<Comparison> rows() const;
   std::vector<Result> new_results() const;
 
  private:
-  bool has_time(const PairedComparison& contest) const;
-  void announce(const PairedComparison& contest);
+  bool has_time(const PairedComparison& comparison) const;
+  void announce(const PairedComparison& comparison);
 
-  const Options& options_;
+  bool fail_on_error_;
   std::size_t min_pairs_;
   double budget_ns_;
   double total_budget_ns_;
   double spent_ns_ = 0;
   std::size_t ended_ = 0;
-  ComparisonContext arena_;
-  std::deque<PairedComparison> contests_;
+  ComparisonContext context_;
+  std::deque<PairedComparison> comparisons_;
 };
 
 }  // namespace benchrun::runner

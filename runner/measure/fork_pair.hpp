@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "launch/process_launcher.hpp"
+#include "launch/launcher.hpp"
 #include "protocol/messages.hpp"
 
 namespace benchrun::runner {
@@ -21,11 +21,11 @@ struct SideOutcome {
 };
 
 // Runs one fork through its windows, with nothing beside it.
-SideOutcome run_alone(Launcher& launcher, const SideRequest& entrant);
+SideOutcome run_alone(Launcher& launcher, const SideRequest& side);
 
 // Warms up both, then lets them take strict turns, the first of them first, so that every slice follows one
 // of the other side's. With `freeze`, the side that waits is stopped, background threads and all.
-std::array<SideOutcome, 2> run_sliced(Launcher& launcher, const std::array<const SideRequest*, 2>& entrants,
+std::array<SideOutcome, 2> run_sliced(Launcher& launcher, const std::array<const SideRequest*, 2>& sides,
                                       bool freeze);
 
 }  // namespace benchrun::runner

@@ -7,7 +7,6 @@
 #include <ctime>
 #include <random>
 
-#include "base/text_values.hpp"
 #include "launch/listing.hpp"
 #include "model/pattern.hpp"
 #include "os/affinity.hpp"
@@ -21,17 +20,17 @@ namespace {
 // How the Google Benchmark header marks a failure that may only mean "not on this machine".
 constexpr std::string_view skip_with_error = "SkipWithError: ";
 
-std::shared_ptr<const InvocationFacts> describe_invocation(const Options& options) {
+std::shared_ptr<InvocationFacts> describe_invocation(const ForkChoices& forks, std::optional<Shard> shard) {
   const std::time_t now = std::time(nullptr);
   std::tm utc{};
   char time[32];
   std::strftime(time, sizeof time, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
-  return std::make_shared<const InvocationFacts>(InvocationFacts{
+  return std::make_shared<InvocationFacts>(InvocationFacts{
       .version = BENCHRUN_VERSION,
       .time = time,
-      .seed = options.seed ? *options.seed : std::random_device()(),
-      .tags = options.tags,
-      .shard = options.shard,
+      .seed = forks.seed ? *forks.seed : std::random_device()(),
+      .tags = forks.tags,
+      .shard = shard,
       .host = read_host_facts(),
   });
 }
@@ -49,42 +48,45 @@ std::vector<int> usable_cpus(const std::vector<int>& pinned) {
 
 }  // namespace
 
-Host::Host(const Options& given)
-    : options(given),
-      invocation(describe_invocation(options)),
-      cpus(usable_cpus(options.pin)),
-      profilers(open_profilers(options.profilers, helper_folder())),
-      conditions_{.cpus = static_cast<int>(cpus.size()), .cpu_quota = invocation->host.cpu_quota} {
-  for (const std::string& pattern : options.allow_skip) match_names(pattern, {});
+Host::Host(const TrialChoices& trial_choices, const ForkChoices& fork_choices, std::optional<Shard> shard,
+           Launcher* substitute)
+    : trials(trial_choices),
+      forks(fork_choices),
+      cpus(usable_cpus(forks.pin)),
+      profilers(open_profilers(forks.profilers, helper_folder())),
+      invocation_(describe_invocation(forks, shard)),
+      substitute_(substitute),
+      conditions_{.cpus = cpu_count(), .cpu_quota = invocation_->host.cpu_quota} {
+  for (const std::string& pattern : forks.allow_skip) match_names(pattern, {});
 }
 
-ProcessLauncher& Host::launcher() {
-  if (!launcher_) {
-    launcher_ = std::make_unique<ProcessLauncher>();
-    launcher_->wrap_forks(options.wrap, options.settings.timeout.has_value());
+Launcher& Host::launcher() { return substitute_ != nullptr ? *substitute_ : processes(); }
+
+ProcessLauncher& Host::processes() {
+  if (!processes_) {
+    processes_ = std::make_unique<ProcessLauncher>();
+    processes_->wrap_forks(forks.wrap, trials.settings.timeout.has_value());
   }
-  return *launcher_;
+  return *processes_;
 }
 
 std::vector<Listed> Host::list(const std::vector<std::string>& inputs, const Environment& side) {
-  Environment environment = options.settings.environment;
+  Environment environment = trials.settings.environment;
   environment.add(side);
-  return all_benchmarks(list_plugins(launcher(), inputs, options.plugin_args, environment,
-                                     options.settings.timeout.value_or(default_timeout)));
+  return all_benchmarks(list_plugins(processes(), inputs, forks.plugin_args, environment,
+                                     trials.settings.timeout.value_or(default_timeout)));
 }
 
 ForkRequest Host::request_for(const Run& run, std::uint64_t seed) const {
   ForkRequest request{.plugin_path = run.catalog->plugin.path,
-                      .args = options.plugin_args,
+                      .args = forks.plugin_args,
                       .load_timeout_ns = run.trial.settings.timeout.ns,
                       .trial = run.trial,
                       .warm_first = *run.warm_first,
                       .mixed_paths = mixed_paths_of(run),
-                      .scopes = options.scopes,
-                      .cpus = options.pin,
-                      .seed = seed,
-
-                      .report_at_once = options.verbosity == Verbosity::extra};
+                      .scopes = trials.scopes,
+                      .cpus = forks.pin,
+                      .seed = seed};
   for (const auto& profiler : profilers) request.profilers.push_back(profiler->choice());
   return request;
 }
@@ -97,33 +99,14 @@ Environment Host::environment_for(const Run& run) const {
 }
 
 bool Host::review(const Run& run, ForkMeasurement& measurement) {
-  conditions_.rival_seen = conditions_.rival_seen || (launcher_ && launcher_->has_rival());
+  conditions_.rival_seen = conditions_.rival_seen || (processes_ && processes_->has_rival());
   if (builds_.distrust_if_replaced(run, measurement)) return false;
   if (!measurement.failure || !measurement.failure->message.starts_with(skip_with_error)) return true;
-  if (!options.allow_skip.empty() && select_names({run.trial.id.name}, options.allow_skip, {}).front()) {
+  if (!forks.allow_skip.empty() && select_names({run.trial.id.name}, forks.allow_skip, {}).front()) {
     measurement.skip_reason = measurement.failure->message.substr(skip_with_error.size());
     measurement.failure.reset();
   }
   return true;
-}
-
-std::vector<std::string> with_pasted_names(std::vector<std::string> patterns,
-                                           const std::vector<Listed>& all) {
-  for (std::string& pattern : patterns) {
-    if (pattern.find('\\') == std::string::npos) continue;
-    for (const Listed& listed : all) {
-      if (printable(listed.benchmark->name) == pattern) pattern = listed.benchmark->name;
-    }
-  }
-  return patterns;
-}
-
-std::vector<Listed> choose_benchmarks(const std::vector<Listed>& all, const Options& options) {
-  std::vector<Listed> selected = select_benchmarks(all, with_pasted_names(options.patterns, all),
-                                                   with_pasted_names(options.excludes, all));
-  if (selected.empty()) refuse_empty_selection(options.patterns, !all.empty());
-  check_overrides(selected, options);
-  return selected;
 }
 
 }  // namespace benchrun::runner

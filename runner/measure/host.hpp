@@ -7,7 +7,7 @@
 #include "analysis/warnings.hpp"
 #include "launch/build_watch.hpp"
 #include "launch/process_launcher.hpp"
-#include "options/options.hpp"
+#include "options/requests.hpp"
 #include "plan/selection.hpp"
 #include "profilers/profiler.hpp"
 #include "protocol/messages.hpp"
@@ -17,17 +17,23 @@ namespace benchrun::runner {
 // What running, listing and comparing all start from: the machine, the profilers and the means to fork.
 class Host {
  public:
-  // Throws InputError.
-  explicit Host(const Options& given);
+  // Throws InputError. Forks are processes, unless a `substitute` is given.
+  Host(const TrialChoices& trial_choices, const ForkChoices& fork_choices, std::optional<Shard> shard,
+       Launcher* substitute = nullptr);
 
-  const Options& options;
-  const std::shared_ptr<const InvocationFacts> invocation;
+  const TrialChoices& trials;
+  const ForkChoices& forks;
   const std::vector<int> cpus;  // that forks may use
   const Profilers profilers;
 
-  ProcessLauncher& launcher();
-  // Ends the cleaner, and lets signals have their usual effect again.
-  void stop_forking() { launcher_.reset(); }
+  int cpu_count() const { return static_cast<int>(cpus.size()); }
+  std::shared_ptr<const InvocationFacts> invocation() const { return invocation_; }
+  void note_selection(const SelectionFacts& selection) { invocation_->selection = selection; }
+
+  Launcher& launcher();
+  ProcessLauncher& processes();
+  // Ends the process that clears up after forks, and lets signals have their usual effect again.
+  void stop_forking() { processes_.reset(); }
 
   // `side` is added to the environment of the command line.
   std::vector<Listed> list(const std::vector<std::string>& inputs, const Environment& side = {});
@@ -40,15 +46,11 @@ class Host {
   const HostConditions& conditions() const { return conditions_; }
 
  private:
-  std::unique_ptr<ProcessLauncher> launcher_;
+  std::shared_ptr<InvocationFacts> invocation_;
+  Launcher* substitute_;
+  std::unique_ptr<ProcessLauncher> processes_;
   BuildWatch builds_;
   HostConditions conditions_;
 };
-
-// Lets a name be pasted as -l prints it, with its control characters escaped.
-std::vector<std::string> with_pasted_names(std::vector<std::string> patterns, const std::vector<Listed>& all);
-
-// What the patterns and -e select. Throws InputError if that is nothing, or has no use for an override.
-std::vector<Listed> choose_benchmarks(const std::vector<Listed>& all, const Options& options);
 
 }  // namespace benchrun::runner

@@ -10,14 +10,23 @@
 
 namespace benchrun::runner {
 
-// Takes a plan through its forks, and keeps what they measured.
+// Throws InputError for a run with -f 0 that needs a process of its own.
+void check_unforked(const std::vector<Run>& runs, const Host& host);
+
+// Takes runs through their forks, and keeps what they measured.
 class RunExecutor {
  public:
-  // `after_fork` is the chance to save; its argument says that the host is about to risk its life under -f 0.
-  RunExecutor(Host& host, const std::vector<Run>& runs, Log& log, std::function<void(bool)> after_fork);
+  // The chance to save. Its argument says that plugin code is about to run in the host, under -f 0.
+  using AfterFork = std::function<void(bool urgent)>;
 
-  // Throws Interrupted, or InputError if a fork cannot be started; what has finished is kept.
-  void run_all();
+  RunExecutor(Host& host, const std::vector<Run>& runs, const Criteria& criteria, Log& log);
+
+  // Both throw Interrupted, or InputError if a fork cannot be started; what has finished is kept.
+  void run_all(const AfterFork& after_fork);
+  // Without the header in the log, and without the runs of -f 0.
+  void run_forks(const AfterFork& after_fork);
+
+  bool is_finished() const { return unended_runs_ == 0; }
 
   // The runs that have an outcome so far, with their warnings.
   std::vector<Result> results() const;
@@ -25,20 +34,19 @@ class RunExecutor {
   std::vector<Result> final_results();
 
  private:
-  void run_forks();
-  void run_unforked();
-  std::uint64_t seed_of(const ScheduledFork& turn) const;
-  void record(const ScheduledFork& turn, ForkMeasurement fork, ForkSchedule* schedule);
+  void run_unforked(const AfterFork& after_fork);
+  ForkRequest request_for(const ScheduledFork& scheduled) const;
+  void record(const ScheduledFork& scheduled, ForkMeasurement fork, ForkSchedule* schedule);
 
   Host& host_;
   const std::vector<Run>& runs_;
+  Criteria criteria_;
   Log& log_;
-  RunLog story_;
-  std::function<void(bool)> after_fork_;
-  std::vector<ResultBuilder> tallies_;
+  RunLog run_log_;
+  std::vector<ResultBuilder> builders_;
   std::vector<std::vector<std::unique_ptr<RunProfile>>> profiles_;  // [run][profiler]
+  std::size_t unended_runs_;
   bool gave_up_ = false;
-  bool finished_ = false;
 };
 
 }  // namespace benchrun::runner

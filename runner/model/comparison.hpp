@@ -46,6 +46,7 @@ struct Comparison {
 
   std::vector<PairReading> pairs;  // empty when result files were compared
   std::vector<Warning> warnings;
+  std::vector<AppliedLimit> limits;  // on the new side
 };
 
 struct ComparisonSide {
@@ -63,6 +64,8 @@ struct ComparisonDocument {
   std::vector<RunId> removed;
   std::vector<Warning> warnings;  // about the comparison as a whole
   std::shared_ptr<const InvocationFacts> invocation;
+  std::vector<Result> added_results;  // what the added runs gave on their own
+  Criteria criteria;
 };
 
 // By verdict, then by the largest change.

@@ -43,6 +43,14 @@ struct Shard {
   bool operator==(const Shard&) const = default;
 };
 
+// What was chosen to be measured, in all shards together.
+struct SelectionFacts {
+  std::size_t runs = 0;
+  std::string digest;  // of their identities
+
+  bool operator==(const SelectionFacts&) const = default;
+};
+
 // One invocation of the runner.
 struct InvocationFacts {
   std::string version;
@@ -51,6 +59,7 @@ struct InvocationFacts {
   NamedValues tags;
   std::optional<Shard> shard;
   HostFacts host;
+  SelectionFacts selection;
 };
 
 }  // namespace benchrun::runner

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/criteria.hpp"
 #include "model/facts.hpp"
 #include "model/identity.hpp"
 
@@ -22,6 +23,9 @@ inline constexpr std::array<double, 10> percentile_ranks{0,    50,    90,     95
 
 // Values in ascending order, each with how often it occurred.
 using Bins = std::vector<std::pair<double, std::uint64_t>>;
+
+// Which way a metric moves when the code gets better.
+enum class Better { lower, higher };
 
 // One measured quantity of a run: its raw data, and the statistics made from them.
 struct Metric {
@@ -37,6 +41,9 @@ struct Metric {
       not_a_number, not_a_number, not_a_number, not_a_number, not_a_number,
       not_a_number, not_a_number, not_a_number, not_a_number, not_a_number};
   std::uint64_t count = 0;  // iterations or samples; 1 for a figure derived from the whole run
+
+  Better better = Better::lower;
+  bool is_total = false;  // summed over all operations, so that a faster build has more of it
 };
 
 struct Warning {
@@ -79,7 +86,10 @@ struct Result {
   std::optional<Failure> failure;
   std::optional<std::string> skip_reason;
 
-  std::size_t position = 0;  // among the rows of all shards
+  std::size_t position = 0;             // among the rows of all shards
+  std::vector<double> fork_operations;  // timed in each fork; empty where a file does not say
+  Criteria criteria;
+  std::vector<AppliedLimit> limits;
 
   // Both are null in results read from JMH.
   std::shared_ptr<const InvocationFacts> invocation;

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "options/options.hpp"
+#include "options/requests.hpp"
 
 namespace benchrun::runner {
 

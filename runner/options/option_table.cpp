@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <tuple>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -24,24 +25,27 @@ constexpr unsigned everywhere = writing | limits;
 constexpr std::int64_t largest_count = 1'000'000'000;
 constexpr std::int64_t largest_batch = std::int64_t{1} << 40;
 
-template <auto Field>
-void raise(Options& options, Text) {
-  options.*Field = true;
+// Finds the part of the values that a member belongs to.
+template <class Part, class Value>
+Value& field(OptionValues& values, Value Part::*member) {
+  auto parts = std::tie(values, values.selection, values.trials, values.trials.settings, values.forks,
+                        values.comparison, values.checks, values.output);
+  return std::get<Part&>(parts).*member;
 }
 
-template <auto Field>
-void collect(Options& options, Text value) {
-  (options.*Field).emplace_back(value);
+template <auto Member>
+void raise(OptionValues& values, Text) {
+  field(values, Member) = true;
 }
 
-template <auto Field, auto Parse>
-void store(Options& options, Text value) {
-  options.*Field = Parse(value);
+template <auto Member>
+void collect(OptionValues& values, Text value) {
+  field(values, Member).emplace_back(value);
 }
 
-template <auto Field, auto Parse>
-void choose(Options& options, Text value) {
-  options.settings.*Field = Parse(value);
+template <auto Member, auto Parse>
+void store(OptionValues& values, Text value) {
+  field(values, Member) = Parse(value);
 }
 
 template <std::int64_t Least, std::int64_t Most = largest_count>
@@ -55,31 +59,33 @@ TimeSpan positive_time(Text value) {
   return span;
 }
 
-void add_modes(Options& options, Text value) {
-  auto& modes = options.settings.modes ? *options.settings.modes : options.settings.modes.emplace();
+void add_modes(OptionValues& options, Text value) {
+  auto& modes = options.trials.settings.modes ? *options.trials.settings.modes
+                                              : options.trials.settings.modes.emplace();
   for (const Mode mode : parse_modes(value)) {
     if (std::find(modes.begin(), modes.end(), mode) == modes.end()) modes.push_back(mode);
   }
 }
 
-void add_param(Options& options, Text value) {
+void add_param(OptionValues& options, Text value) {
   const auto [name, values] = parse_assignment(value);
-  options.params.emplace_back(name, parse_param_values(values));
+  options.selection.params.emplace_back(name, parse_param_values(values));
 }
 
-void add_scope(Options& options, Text value) {
+void add_scope(OptionValues& options, Text value) {
   const auto [state, scope] = parse_assignment(value);
-  options.scopes.emplace_back(state, static_cast<Scope>(parse_word(scope, {"thread", "group", "benchmark"})));
+  options.trials.scopes.emplace_back(state,
+                                     static_cast<Scope>(parse_word(scope, {"thread", "group", "benchmark"})));
 }
 
-void add_tag(Options& options, Text value) {
+void add_tag(OptionValues& options, Text value) {
   auto tag = parse_assignment(value);
-  std::erase_if(options.tags, [&tag](const auto& earlier) { return earlier.first == tag.first; });
-  options.tags.push_back(std::move(tag));
+  std::erase_if(options.forks.tags, [&tag](const auto& earlier) { return earlier.first == tag.first; });
+  options.forks.tags.push_back(std::move(tag));
 }
 
-void set_fail_on(Options& options, Text value) {
-  FailOn& fail_on = options.compare.fail_on = {.slower = false};
+void set_fail_on(OptionValues& options, Text value) {
+  FailOn& fail_on = options.checks.fail_on.emplace(FailOn{.slower = false});
   bool nothing = false;
   const std::array flags{&fail_on.slower, &fail_on.unresolved, &fail_on.removed, &nothing};
   for (const std::string& word : split(value, ',')) {
@@ -87,27 +93,27 @@ void set_fail_on(Options& options, Text value) {
   }
 }
 
-constexpr auto base_side = &CompareOptions::base_side;
-constexpr auto new_side = &CompareOptions::new_side;
+constexpr auto base_side = &ComparisonChoices::base;
+constexpr auto new_side = &ComparisonChoices::candidate;
 
 template <auto Side>
-void set_side_pattern(Options& options, Text value) {
-  (options.compare.*Side).pattern = value;
+void set_side_pattern(OptionValues& options, Text value) {
+  (options.comparison.*Side).pattern = value;
 }
 
 template <auto Side>
-void set_side_param(Options& options, Text value) {
-  (options.compare.*Side).param = parse_assignment(value);
+void set_side_param(OptionValues& options, Text value) {
+  (options.comparison.*Side).param = parse_assignment(value);
 }
 
 template <auto Side>
-void add_side_variable(Options& options, Text value) {
-  (options.compare.*Side).environment.variables.push_back(parse_assignment(value));
+void add_side_variable(OptionValues& options, Text value) {
+  (options.comparison.*Side).environment.variables.push_back(parse_assignment(value));
 }
 
 template <auto Side>
-void add_side_preload(Options& options, Text value) {
-  (options.compare.*Side).environment.preload.push_back(parse_path(value));
+void add_side_preload(OptionValues& options, Text value) {
+  (options.comparison.*Side).environment.preload.push_back(parse_path(value));
 }
 
 constexpr OptionSpec many(OptionSpec spec) {
@@ -121,120 +127,120 @@ constexpr OptionSpec setting(OptionSpec spec) {
 }
 
 using S = SettingChoices;
-using O = Options;
+using O = OptionValues;
 
 // clang-format off
 constexpr OptionSpec choosing[] = {
   {"list", "l", "", "List the selected benchmarks, one name per line", run, raise<&O::list>},
   {"list-params", "lp", "", "List them with their parameters", run, raise<&O::list_params>},
-  many({"exclude", "e", "PATTERNS", "Leave out what matches; comma-separated", measuring, collect<&O::excludes>}),
+  many({"exclude", "e", "PATTERNS", "Leave out what matches; comma-separated", measuring, collect<&Selection::excludes>}),
   many({"param", "p", "NAME=V1,V2", "Replace a parameter's values", measuring, add_param}),
-  {"shard", "", "I/N", "Do only part I of N; report merges the parts", measuring, store<&O::shard, parse_shard>},
+  {"shard", "", "I/N", "Do only part I of N; report merges the parts", measuring, store<&Selection::shard, parse_shard>},
 };
 
 constexpr OptionSpec timing[] = {
   many(setting({"mode", "bm", "MODES", "thrpt, avgt, sample, ss or all; comma-separated (avgt)", measuring,
                 add_modes})),
   setting({"forks", "f", "N", "Fresh processes for each run; 0 runs in this one, for debuggers (5)", run,
-           choose<&S::forks, number<0>>}),
+           store<&S::forks, number<0>>}),
   setting({"warmup-forks", "wf", "N", "Forks to run first and discard (0)", run,
-           choose<&S::warmup_forks, number<0>>}),
+           store<&S::warmup_forks, number<0>>}),
   setting({"iterations", "i", "N", "Measurement iterations in each fork (5; in ss, 1)", measuring,
-           choose<&S::iterations, number<1>>}),
+           store<&S::iterations, number<1>>}),
   setting({"time", "r", "TIME", "Length of a measurement iteration (50ms)", measuring,
-           choose<&S::time, parse_time>}),
+           store<&S::time, parse_time>}),
   setting({"batch-size", "bs", "N", "Calls that make one operation (1)", measuring,
-           choose<&S::batch_size, number<1, largest_batch>>}),
+           store<&S::batch_size, number<1, largest_batch>>}),
   setting({"warmup-iterations", "wi", "N", "Warmup iterations in each fork (5; in ss, 0)", measuring,
-           choose<&S::warmup_iterations, number<0>>}),
+           store<&S::warmup_iterations, number<0>>}),
   setting({"warmup-time", "w", "TIME", "Length of a warmup iteration (20ms)", measuring,
-           choose<&S::warmup_time, parse_time>}),
+           store<&S::warmup_time, parse_time>}),
   setting({"warmup-batch-size", "wbs", "N", "The batch size during warmup (1)", measuring,
-           choose<&S::warmup_batch_size, number<1, largest_batch>>}),
+           store<&S::warmup_batch_size, number<1, largest_batch>>}),
   setting({"ops-per-invocation", "opi", "N", "Operations that one call does (1)", measuring,
-           choose<&S::ops_per_invocation, number<1, largest_batch>>}),
+           store<&S::ops_per_invocation, number<1, largest_batch>>}),
   {"warmup-mode", "wm", "INDI|BULK|BULK_INDI|MIXED",
    "What a fork warms up: its own benchmark, all selected, both, or its suite in shuffled passes (INDI)", measuring,
-   [](O& o, Text v) { o.warmup_mode = WarmupMode(parse_word(v, {"INDI", "BULK", "BULK_INDI", "MIXED"})); }},
+   [](O& o, Text v) { o.trials.warmup_mode = WarmupMode(parse_word(v, {"INDI", "BULK", "BULK_INDI", "MIXED"})); }},
   many({"warmup-benchmarks", "wmb", "PATTERNS", "More benchmarks for each fork to warm up first", measuring,
-        collect<&O::warmup_patterns>}),
-  {"smoke", "", "", "Run every benchmark once, just to see that it works", run, raise<&O::smoke>},
+        collect<&TrialChoices::warmup_patterns>}),
+  {"smoke", "", "", "Run every benchmark once, just to see that it works", run, raise<&TrialChoices::smoke>},
 };
 
 constexpr OptionSpec threading[] = {
   setting({"threads", "t", "N", "Threads: a number, max or halfmax; a list gives a run for each (1)", measuring,
-           choose<&S::threads, parse_thread_counts>}),
+           store<&S::threads, parse_thread_counts>}),
   setting({"thread-groups", "tg", "N1,N2", "Threads for each member of a group, in order of declaration",
-           measuring, choose<&S::thread_groups, parse_thread_groups>}),
+           measuring, store<&S::thread_groups, parse_thread_groups>}),
   setting({"sync-iterations", "si", "true|false", "Keep threads calling, untimed, while others start and finish (true)",
-           measuring, choose<&S::sync_iterations, parse_boolean>}),
+           measuring, store<&S::sync_iterations, parse_boolean>}),
   many({"scope", "", "STATE=SCOPE", "Change a state's scope to thread, group or benchmark", measuring, add_scope}),
   {"pin", "", "CPUS", "Run on these CPUs, such as 0,2-3; several threads get one each, in turn", measuring,
-   store<&O::pin, parse_cpus>},
+   store<&ForkChoices::pin, parse_cpus>},
 };
 
 constexpr OptionSpec forking[] = {
   setting({"timeout", "to", "TIME", "End a fork whose loading, fixture or iteration overruns by this much (10min)",
-           measuring, choose<&S::timeout, positive_time>}),
+           measuring, store<&S::timeout, positive_time>}),
   many(setting({"env", "", "NAME=VALUE", "Set a variable in each fork", measuring,
-                [](O& o, Text v) { o.settings.environment.variables.push_back(parse_assignment(v)); }})),
+                [](O& o, Text v) { o.trials.settings.environment.variables.push_back(parse_assignment(v)); }})),
   many(setting({"preload", "", "LIB", "Load a library first in each fork, such as an allocator", measuring,
-                [](O& o, Text v) { o.settings.environment.preload.push_back(parse_path(v)); }})),
+                [](O& o, Text v) { o.trials.settings.environment.preload.push_back(parse_path(v)); }})),
   {"wrap", "", "COMMAND", "Start each fork under a command, which gets the terminal; no timeout unless -to is given",
-   run, store<&O::wrap, parse_command>},
+   run, store<&ForkChoices::wrap, parse_command>},
   {"order", "", "interleaved|sequential", "Whether the forks of different runs take turns (interleaved)", run,
-   [](O& o, Text v) { o.order = ForkOrder(parse_word(v, {"interleaved", "sequential"})); }},
+   [](O& o, Text v) { o.forks.order = ForkOrder(parse_word(v, {"interleaved", "sequential"})); }},
   {"seed", "", "N", "Repeat an earlier run's fork order, memory layouts and seeds", measuring,
-   store<&O::seed, number<0, (std::int64_t{1} << 53) - 1>>},
+   store<&ForkChoices::seed, number<0, (std::int64_t{1} << 53) - 1>>},
   {"fork-seed", "", "N", "Give every fork this seed; the command that replays a failed fork uses it", run,
-   store<&O::fork_seed, number<0, std::numeric_limits<std::int64_t>::max()>>},
+   store<&ForkChoices::fork_seed, number<0, std::numeric_limits<std::int64_t>::max()>>},
   many({"profiler", "prof", "NAME[:OPTIONS]", "Attach a profiler; NAME:help describes it", measuring,
-        collect<&O::profilers>}),
+        collect<&ForkChoices::profilers>}),
   {"list-profilers", "lprof", "", "List the profilers, and whether they work here", run, raise<&O::list_profilers>},
 };
 
 constexpr OptionSpec gating[] = {
   {"fail-on-error", "foe", "true|false", "Stop at the first failure (false)", measuring,
-   store<&O::fail_on_error, parse_boolean>},
-  {"strict", "", "", "Exit with 1 if there is any warning", writing, raise<&O::strict>},
+   store<&CheckChoices::fail_on_error, parse_boolean>},
+  {"strict", "", "", "Exit with 1 if there is any warning", writing, raise<&CheckChoices::strict>},
   many({"allow-skip", "", "PATTERN", "Count SkipWithError in these Google Benchmark benchmarks as a skip", measuring,
-        collect<&O::allow_skip>}),
+        collect<&ForkChoices::allow_skip>}),
   {"limits", "", "FILE", "Exit with 3 if a result is beyond a bound in this file", writing,
-   store<&O::limits_file, parse_path>},
+   store<&CheckChoices::limits_file, parse_path>},
   {"headroom", "", "PERCENT", "For the limits command: how far from each score its bound lies (25)", limits,
    store<&O::headroom, parse_percent>},
 };
 
 constexpr OptionSpec output[] = {
   setting({"time-unit", "tu", "ns|us|ms|s|m|h", "The unit of scores (ns; in thrpt, s)", measuring,
-           choose<&S::unit, parse_time_unit>}),
+           store<&S::unit, parse_time_unit>}),
   {"result-format", "rf", "FORMAT", "The result file's format; alone, it writes benchrun-result.<extension>", writing,
-   [](O& o, Text v) { o.result_format = v; }},
+   [](O& o, Text v) { o.output.result_format = v; }},
   many({"result-file", "rff", "FILE", "Write results here, in the format of the extension; - is standard output",
-        writing, [](O& o, Text v) { o.result_files.push_back(parse_path(v)); }}),
+        writing, [](O& o, Text v) { o.output.result_files.push_back(parse_path(v)); }}),
   {"list-formats", "lrf", "", "List the result formats", writing, raise<&O::list_formats>},
   {"output", "o", "FILE", "Write the log and the table, or the new limits, here instead of to the terminal",
-   everywhere, store<&O::log_file, parse_path>},
+   everywhere, store<&OutputChoices::log_file, parse_path>},
   {"verbosity", "v", "SILENT|NORMAL|EXTRA", "SILENT prints no log; EXTRA prints every iteration (NORMAL)", writing,
-   [](O& o, Text v) { o.verbosity = Verbosity(parse_word(v, {"SILENT", "NORMAL", "EXTRA"})); }},
+   [](O& o, Text v) { o.output.verbosity = Verbosity(parse_word(v, {"SILENT", "NORMAL", "EXTRA"})); }},
   many({"tag", "", "KEY=VALUE", "Record a label, such as a commit, in the results", measuring, add_tag}),
 };
 
 constexpr OptionSpec comparing[] = {
   {"budget", "", "TIME", "Time to spend on each benchmark, at most (2s)", compare,
-   [](O& o, Text v) { o.compare.budget = positive_time(v); }},
+   [](O& o, Text v) { o.comparison.budget = positive_time(v); }},
   {"total-budget", "", "TIME", "Time for all benchmarks together, spent where verdicts are still open", compare,
-   [](O& o, Text v) { o.compare.total_budget = positive_time(v); }},
+   [](O& o, Text v) { o.comparison.total_budget = positive_time(v); }},
   {"min-pairs", "", "N", "Pairs of processes to run for each benchmark, whatever the budget (10)", compare,
-   [](O& o, Text v) { o.compare.min_pairs = number<3, 100'000>(v); }},
+   [](O& o, Text v) { o.comparison.min_pairs = number<3, 100'000>(v); }},
   setting({"threshold", "", "PERCENT", "The smallest change that matters (2)", compare,
-           choose<&S::threshold, parse_percent>}),
+           store<&S::threshold, parse_percent>}),
   {"fail-on", "", "LIST", "All that exits with 3: any of slower, unresolved and removed, or none (slower)",
    compare | report, set_fail_on},
   many({"metric", "", "LABEL", "Judge this secondary metric too, such as alloc.rate.norm", compare,
-        [](O& o, Text v) { o.compare.metrics.emplace_back(v); }}),
+        [](O& o, Text v) { o.comparison.metrics.emplace_back(v); }}),
   setting({"unsliced", "", "", "Run the two sides one after the other, if they cannot be alive at once", compare,
-           [](O& o, Text v) { o.settings.unsliced = v.empty() || parse_boolean(v); }}),
+           [](O& o, Text v) { o.trials.settings.unsliced = v.empty() || parse_boolean(v); }}),
   {"base", "", "PATTERN", "With --new: compare two benchmarks, paired by parameters", compare,
    set_side_pattern<base_side>},
   {"new", "", "PATTERN", "The benchmark to hold against --base", compare, set_side_pattern<new_side>},
@@ -272,20 +278,20 @@ const OptionSpec* option_named(std::string_view name) {
 }
 
 SettingChoices parse_declared_settings(const NamedValues& declared) {
-  Options options;
+  OptionValues options;
   for (const auto& [name, value] : declared) {
     const OptionSpec* spec = option_named(name);
     if (spec == nullptr || !spec->is_setting)
       throw InputError("'" + name + "' is not a setting that this benchrun knows");
     // Modes add up on a command line, but a benchmark's replace its suite's.
-    if (name == "mode") options.settings.modes.reset();
+    if (name == "mode") options.trials.settings.modes.reset();
     try {
       spec->apply(options, value);
     } catch (const InputError& error) {
       throw InputError("setting " + name + ": " + error.what());
     }
   }
-  return options.settings;
+  return options.trials.settings;
 }
 
 }  // namespace benchrun::runner

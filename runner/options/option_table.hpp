@@ -3,12 +3,25 @@
 #include <span>
 #include <string_view>
 
-#include "options/options.hpp"
+#include "options/requests.hpp"
 
 // The one description of the command line: parsing, help, the manual page and completion all come from it.
 namespace benchrun::runner {
 
 constexpr unsigned bit_of(Command command) { return 1U << static_cast<unsigned>(command); }
+
+// What the options of a command line say, before each command's request takes its parts.
+struct OptionValues {
+  bool help = false, version = false;
+  bool list = false, list_params = false, list_profilers = false, list_formats = false;
+  double headroom = 0.25;
+  Selection selection;
+  TrialChoices trials;
+  ForkChoices forks;
+  ComparisonChoices comparison;
+  CheckChoices checks;
+  OutputChoices output;
+};
 
 struct OptionSpec {
   std::string_view name;        // the long form, without its dashes
@@ -16,7 +29,7 @@ struct OptionSpec {
   std::string_view argument;    // empty for a switch; FILE and LIB are paths; A|B lists all the choices
   std::string_view help;
   unsigned commands;  // the bit_of() each command that takes it
-  void (*apply)(Options&, std::string_view value);
+  void (*apply)(OptionValues&, std::string_view value);
   bool repeatable = false;
   bool is_setting = false;  // a plugin may give a default for it, under the same name
 };

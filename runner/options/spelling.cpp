@@ -1,6 +1,7 @@
 #include "options/spelling.hpp"
 
 #include <fmt/format.h>
+#include <boost/program_options.hpp>
 
 #include <algorithm>
 #include <numeric>
@@ -10,6 +11,8 @@
 
 namespace benchrun::runner {
 namespace {
+
+namespace po = boost::program_options;
 
 constexpr Described jvm_only[] = {
     {"gc", "native code has no collector; -prof alloc counts allocations"},
@@ -47,6 +50,7 @@ const OptionSpec* find_spec(std::string_view name) {
 }
 
 Token read_token(std::string_view text) {
+  if (!looks_like_option(text)) return {};
   text.remove_prefix(text.starts_with("--") ? 2 : 1);
   Token token{.name = text.substr(0, text.find('='))};
   if (token.name.size() < text.size()) token.value = text.substr(token.name.size() + 1);
@@ -110,6 +114,40 @@ std::string nearest_option(std::string_view typed) {
       fmt::format("unknown option {}; the nearest is {}", text.substr(0, 200), nearest_option(name)));
 }
 
+[[noreturn]] void refuse_value(const OptionSpec& spec) {
+  throw InputError(both_spellings(spec) + (spec.argument.empty()
+                                               ? " takes no value"
+                                               : fmt::format(" needs a value: {}", spec.argument)));
+}
+
+// The library's own short options would read the typo -wj as -w, so they stay off.
+std::pair<std::string, std::string> in_long_form(const std::string& text) {
+  const Token token = read_token(text);
+  if (token.spec == nullptr || token.value == "") return {};
+  return {std::string(token.spec->name), std::string(token.value.value_or(""))};
+}
+
+std::vector<po::option> parse(const std::vector<std::string>& arguments) {
+  po::options_description known;
+  for (const OptionGroup& group : option_groups()) {
+    for (const OptionSpec& spec : group.options)
+      known.add_options()(std::string(spec.name).c_str(), new po::untyped_value(spec.argument.empty()));
+  }
+  namespace style = po::command_line_style;
+  try {
+    return po::command_line_parser(arguments)
+        .options(known)
+        .style(style::allow_long | style::long_allow_adjacent | style::long_allow_next)
+        .extra_parser(in_long_form)
+        .allow_unregistered()
+        .run()
+        .options;
+  } catch (const po::invalid_command_line_syntax& error) {
+    if (const OptionSpec* spec = read_token(error.get_option_name()).spec) refuse_value(*spec);
+    throw InputError(error.what());
+  }
+}
+
 }  // namespace
 
 std::string both_spellings(const OptionSpec& spec) {
@@ -117,33 +155,25 @@ std::string both_spellings(const OptionSpec& spec) {
                                  : fmt::format("-{} (--{})", spec.short_name, spec.name);
 }
 
-std::vector<std::string> respell(const std::vector<std::string>& arguments) {
-  std::vector<std::string> respelt;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (!looks_like_option(arguments[i])) {
-      respelt.push_back(arguments[i]);
-      continue;
+CommandLine split_command_line(const std::vector<std::string>& arguments) {
+  CommandLine line;
+  for (const po::option& found : parse(arguments)) {
+    const std::string written = found.original_tokens.empty() ? "" : found.original_tokens.back();
+    if (!found.string_key.empty() && !found.unregistered) {
+      line.options.push_back(
+          {option_named(found.string_key), found.value.empty() ? "" : found.value.front()});
+      const auto& [spec, value] = line.options.back();
+      // The library would take the option after -rff for a file name.
+      const bool took_option = written == value && read_token(value).spec != nullptr;
+      if (!spec->argument.empty() && (value.empty() || took_option)) refuse_value(*spec);
+    } else if (looks_like_option(written)) {
+      const Token token = read_token(written);
+      token.spec != nullptr ? refuse_value(*token.spec) : refuse_unknown(written, token.name);
+    } else {
+      line.words.push_back(written);
     }
-    Token token = read_token(arguments[i]);
-    if (token.spec == nullptr) refuse_unknown(arguments[i], token.name);
-    const OptionSpec& spec = *token.spec;
-    respelt.push_back(fmt::format("--{}", spec.name));
-    if (spec.argument.empty()) {
-      if (token.value) throw InputError(both_spellings(spec) + " takes no value");
-      continue;
-    }
-    if (!token.value) {
-      const bool has_next = ++i < arguments.size();
-      if (!has_next || (looks_like_option(arguments[i]) && read_token(arguments[i]).spec != nullptr)) {
-        throw InputError(fmt::format("{} needs a value: {}", both_spellings(spec), spec.argument));
-      }
-      token.value = arguments[i];
-    }
-    if (token.value->empty())
-      throw InputError(fmt::format("{} needs a value: {}", both_spellings(spec), spec.argument));
-    respelt.back() += fmt::format("={}", *token.value);
   }
-  return respelt;
+  return line;
 }
 
 }  // namespace benchrun::runner

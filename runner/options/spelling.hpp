@@ -7,9 +7,18 @@
 
 namespace benchrun::runner {
 
-// Rewrites every option in its long form, and refuses unknown ones and missing values. Left to itself,
-// Boost.Program_options would read the typo -wj as -w, and take the option after -rff for a file name.
-std::vector<std::string> respell(const std::vector<std::string>& arguments);
+struct GivenOption {
+  const OptionSpec* spec;
+  std::string value;  // empty for a switch
+};
+
+struct CommandLine {
+  std::vector<GivenOption> options;
+  std::vector<std::string> words;  // all that is no option
+};
+
+// Takes JMH's spellings and the long ones. Throws InputError for an unknown option or a missing value.
+CommandLine split_command_line(const std::vector<std::string>& arguments);
 
 // "-f (--forks)", for messages.
 std::string both_spellings(const OptionSpec& spec);

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -32,7 +33,7 @@ Names chosen(const Names& all, const std::vector<std::string>& patterns,
   return kept;
 }
 
-Names side_names(const std::vector<RunId>& ids, const Names& selected, const SideOptions& side,
+Names side_names(const std::vector<RunId>& ids, const Names& selected, const SideChoices& side,
                  const char* option) {
   Names names = names_in(ids);
   std::erase_if(names, [&selected](std::string_view name) { return !selected.contains(name); });
@@ -42,7 +43,7 @@ Names side_names(const std::vector<RunId>& ids, const Names& selected, const Sid
   return names;
 }
 
-std::vector<std::size_t> rows_of(const std::vector<RunId>& ids, const Names& names, const SideOptions& side,
+std::vector<std::size_t> rows_of(const std::vector<RunId>& ids, const Names& names, const SideChoices& side,
                                  const ParamOverrides& overrides) {
   // Stored results were not planned with -p, so here it chooses among them.
   const auto is_wanted = [&overrides, &side](const auto& param) {
@@ -62,26 +63,37 @@ std::vector<std::size_t> rows_of(const std::vector<RunId>& ids, const Names& nam
   return rows;
 }
 
-bool any_has_param(const std::vector<RunId>& ids, const std::string& name) {
-  return std::any_of(ids.begin(), ids.end(), [&name](const RunId& id) {
-    return std::any_of(id.params.begin(), id.params.end(),
-                       [&name](const auto& p) { return p.first == name; });
-  });
+// Among stored results -p only chooses, so each of its values must be there.
+void require_params(const std::array<const std::vector<RunId>*, 2>& sides, const Names& selected,
+                    const ParamOverrides& overrides) {
+  std::map<std::string, std::set<std::string>> present;
+  for (const std::vector<RunId>* ids : sides) {
+    for (const RunId& id : *ids) {
+      if (overrides.empty() || !selected.contains(id.name)) continue;
+      for (const auto& [name, value] : id.params) present[name].insert(value);
+    }
+  }
+  for (const auto& [name, values] : overrides) {
+    if (!present.contains(name)) throw InputError(fmt::format("-p: no run has a parameter '{}'", name));
+    for (const std::string& value : values) {
+      if (!present[name].contains(value)) throw InputError(fmt::format("-p: no run has {}={}", name, value));
+    }
+  }
 }
 
 // What must be equal on both sides of a match.
 class MatchKey {
  public:
-  MatchKey(const CompareOptions& options, const RunId* any_base, const RunId* any_new)
-      : by_name_(!options.base_side.pattern) {
-    if (options.base_side.param) ignored_.insert(options.base_side.param->first);
+  MatchKey(const ComparisonChoices& sides, const RunId* any_base, const RunId* any_new)
+      : by_name_(!sides.base.pattern) {
+    if (sides.base.param) ignored_.insert(sides.base.param->first);
     if (by_name_ || any_base == nullptr || any_new == nullptr) return;
     std::map<std::string, int> sides_with;
     for (const RunId* id : {any_base, any_new}) {
       for (const auto& [name, value] : id->params) ++sides_with[name];
     }
-    for (const auto& [name, sides] : sides_with) {
-      if (sides == 1) ignored_.insert(name);
+    for (const auto& [name, count] : sides_with) {
+      if (count == 1) ignored_.insert(name);
     }
   }
 
@@ -98,29 +110,31 @@ class MatchKey {
 
 }  // namespace
 
+void require_patterns(const std::vector<std::string_view>& names, const std::vector<std::string>& patterns) {
+  if (const auto unmatched = unmatched_patterns(names, patterns); !unmatched.empty())
+    throw InputError(fmt::format("no benchmark on either side matches '{}'", fmt::join(unmatched, "' or '")));
+}
+
 Pairing pair_runs(const std::vector<RunId>& base, const std::vector<RunId>& candidate,
-                  const Options& options) {
-  const CompareOptions& sides = options.compare;
+                  const Selection& selection, const ComparisonChoices& sides) {
   Names all = names_in(base);
   all.merge(names_in(candidate));
-  const Names selected = chosen(all, options.patterns, options.excludes);
-  if (selected.empty()) refuse_empty_selection(options.patterns, !all.empty());
+  const Names selected = chosen(all, selection.patterns, selection.excludes);
+  if (selected.empty()) refuse_empty_selection(selection.patterns, !all.empty());
 
-  for (const auto& [name, values] : options.params) {
-    if (!any_has_param(base, name) && !any_has_param(candidate, name))
-      throw InputError(fmt::format("-p: no run has a parameter '{}'", name));
-  }
+  require_patterns({all.begin(), all.end()}, selection.patterns);
+  require_params({&base, &candidate}, selected, selection.params);
 
-  const Names base_names = side_names(base, selected, sides.base_side, "--base");
-  Names new_names = side_names(candidate, selected, sides.new_side, "--new");
-  if (sides.base_side.pattern && base_names.size() > 1) {
+  const Names base_names = side_names(base, selected, sides.base, "--base");
+  Names new_names = side_names(candidate, selected, sides.candidate, "--new");
+  if (sides.base.pattern && base_names.size() > 1) {
     throw InputError(fmt::format("--base must select one benchmark, not: {}", fmt::join(base_names, ", ")));
   }
-  if (sides.base_side.pattern && new_names.size() > 1) new_names.erase(*base_names.begin());
+  if (sides.base.pattern && new_names.size() > 1) new_names.erase(*base_names.begin());
 
-  const std::vector<std::size_t> base_rows = rows_of(base, base_names, sides.base_side, options.params);
-  const std::vector<std::size_t> new_rows = rows_of(candidate, new_names, sides.new_side, options.params);
-  for (const auto& [rows, side] : {std::pair(&base_rows, &sides.base_side), {&new_rows, &sides.new_side}}) {
+  const std::vector<std::size_t> base_rows = rows_of(base, base_names, sides.base, selection.params);
+  const std::vector<std::size_t> new_rows = rows_of(candidate, new_names, sides.candidate, selection.params);
+  for (const auto& [rows, side] : {std::pair(&base_rows, &sides.base), {&new_rows, &sides.candidate}}) {
     if (side->param && rows->empty())
       throw InputError(fmt::format("no run has {}={}", side->param->first, side->param->second));
   }
@@ -141,7 +155,7 @@ Pairing pair_runs(const std::vector<RunId>& base, const std::vector<RunId>& cand
       pairing.matches.emplace_back(partner->second, row);
       matched[partner->second] = true;
     } else {
-      pairing.added.push_back(candidate[row]);
+      pairing.added.push_back(row);
     }
   }
   for (const std::size_t row : base_rows) {
@@ -153,7 +167,7 @@ Pairing pair_runs(const std::vector<RunId>& base, const std::vector<RunId>& cand
                      (pairing.added.empty()
                           ? ""
                           : fmt::format("; base has {}, and new has {}", to_text(pairing.removed[0]),
-                                        to_text(pairing.added[0]))));
+                                        to_text(candidate[pairing.added[0]]))));
   }
   return pairing;
 }

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "model/catalog.hpp"
-#include "options/options.hpp"
+#include "options/requests.hpp"
 
 namespace benchrun::runner {
 

@@ -11,6 +11,7 @@
 #include "model/bounds.hpp"
 #include "plan/params.hpp"
 #include "plan/trials.hpp"
+#include "stats/random.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -39,7 +40,7 @@ void check_states(const BenchmarkInfo& benchmark, const ScopeOverrides& override
   }
 }
 
-std::vector<Run> expand(const std::vector<Listed>& benchmarks, const Options& options, int cpus) {
+std::vector<Run> expand(const std::vector<Listed>& benchmarks, const RunRules& rules) {
   struct Family {
     std::vector<ParamInfo> params;
     std::vector<TrialSpec> trials;
@@ -48,9 +49,9 @@ std::vector<Run> expand(const std::vector<Listed>& benchmarks, const Options& op
   std::size_t total = 0;
   for (const auto& [catalog, benchmark] : benchmarks) {
     try {
-      check_states(*benchmark, options.scopes);
-      families.push_back(
-          {effective_params(*benchmark, options.params), trials_of(*benchmark, options, cpus)});
+      check_states(*benchmark, rules.choices.scopes);
+      families.push_back({effective_params(*benchmark, rules.params),
+                          trials_of(*benchmark, rules.choices, rules.cpus, rules.use)});
     } catch (const InputError& error) {
       throw InputError(benchmark->name + ": " + error.what());
     }
@@ -76,15 +77,15 @@ std::vector<Run> expand(const std::vector<Listed>& benchmarks, const Options& op
   return runs;
 }
 
-std::vector<Run> extra_warmups(const std::vector<Listed>& all, const Options& options, int cpus) {
-  const std::vector<std::string> patterns = split_pattern_lists(options.warmup_patterns, names_of(all));
+std::vector<Run> extra_warmups(const std::vector<Listed>& all, const RunRules& rules) {
+  const std::vector<std::string> patterns = split_pattern_lists(rules.choices.warmup_patterns, names_of(all));
   if (patterns.empty()) return {};
   const std::vector<Listed> chosen = select_benchmarks(all, patterns, {});
   if (chosen.empty())
     throw InputError(fmt::format("-wmb: no benchmark matches '{}'", fmt::join(patterns, "' or '")));
-  Options as_declared = options;
-  as_declared.settings.modes.reset();
-  return expand(chosen, as_declared, cpus);
+  RunRules as_declared = rules;
+  as_declared.choices.settings.modes.reset();
+  return expand(chosen, as_declared);
 }
 
 // A fork loads one plugin, so it warms up only benchmarks of that plugin.
@@ -111,28 +112,36 @@ void add_shared_warmups(std::vector<Run>& runs, const std::vector<Run>& extra, W
 
 }  // namespace
 
-void check_overrides(const std::vector<Listed>& selected, const Options& options) {
+void require_param(std::string_view option, const std::string& name, const std::vector<Listed>& selected) {
   std::set<std::string> params;
+  for (const Listed& listed : selected) {
+    for (const ParamInfo& param : listed.benchmark->params) params.insert(param.name);
+  }
+  require_known(option, "parameter", name, params);
+}
+
+std::vector<Listed> choose_benchmarks(const std::vector<Listed>& all, const Selection& selection,
+                                      const TrialChoices& choices) {
+  std::vector<Listed> selected = select_benchmarks(all, selection.patterns, selection.excludes);
+  if (selected.empty()) refuse_empty_selection(selection.patterns, !all.empty());
+
   std::set<std::string> states;
   bool any_group = false;
   for (const auto& [catalog, benchmark] : selected) {
-    for (const ParamInfo& param : benchmark->params) params.insert(param.name);
     for (const StateInfo& state : benchmark->states) states.insert(state.name);
     any_group = any_group || !benchmark->members.empty();
   }
-  for (const auto& [name, values] : options.params) require_known("-p", "parameter", name, params);
-  for (const auto& [name, scope] : options.scopes) require_known("--scope", "state", name, states);
-  if (const auto& param = options.compare.base_side.param)
-    require_known("--base-param", "parameter", param->first, params);
-  if (options.settings.thread_groups && options.settings.thread_groups->size() > 1 && !any_group) {
+  for (const auto& [name, values] : selection.params) require_param("-p", name, selected);
+  for (const auto& [name, scope] : choices.scopes) require_known("--scope", "state", name, states);
+  if (choices.settings.thread_groups && choices.settings.thread_groups->size() > 1 && !any_group)
     throw InputError("-tg: no selected benchmark is a group");
-  }
+  return selected;
 }
 
 std::vector<Run> make_runs(const std::vector<Listed>& selected, const std::vector<Listed>& all,
-                           const Options& options, int cpus) {
-  std::vector<Run> runs = expand(selected, options, cpus);
-  add_shared_warmups(runs, extra_warmups(all, options, cpus), options.warmup_mode);
+                           const RunRules& rules) {
+  std::vector<Run> runs = expand(selected, rules);
+  add_shared_warmups(runs, extra_warmups(all, rules), rules.choices.warmup_mode);
   return runs;
 }
 
@@ -151,6 +160,19 @@ std::vector<TrialSpec> mixed_paths_of(const Run& run) {
     paths.push_back(std::move(path));
   }
   return paths;
+}
+
+std::vector<RunId> ids_of(const std::vector<Run>& runs) {
+  std::vector<RunId> ids;
+  ids.reserve(runs.size());
+  for (const Run& run : runs) ids.push_back(run.trial.id);
+  return ids;
+}
+
+SelectionFacts describe_selection(const std::vector<RunId>& ids) {
+  std::uint64_t digest = 0;
+  for (const RunId& id : ids) digest = stats::derive_seed(digest, key_of(id), 0);
+  return {ids.size(), fmt::format("{:016x}", digest)};
 }
 
 bool in_shard(const std::optional<Shard>& shard, std::size_t position, std::size_t total) {

@@ -1,26 +1,44 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "model/run.hpp"
-#include "options/options.hpp"
+#include "options/requests.hpp"
 #include "plan/selection.hpp"
+#include "plan/trials.hpp"
 
 // Every function here throws InputError for a plan that cannot be run.
 namespace benchrun::runner {
 
-// Refuses a -p, --scope or -tg that none of the selected benchmarks has a use for.
-void check_overrides(const std::vector<Listed>& selected, const Options& options);
+// What the patterns and -e select. Refuses an empty choice, and a -p, --scope or -tg that it has no use for.
+std::vector<Listed> choose_benchmarks(const std::vector<Listed>& all, const Selection& selection,
+                                      const TrialChoices& choices);
+
+// Refuses a parameter that none of the benchmarks has.
+void require_param(std::string_view option, const std::string& name, const std::vector<Listed>& selected);
+
+struct RunRules {
+  ParamOverrides params;
+  TrialChoices choices;
+  int cpus = 1;  // what "max" threads means
+  ForkUse use = ForkUse::alone;
+};
 
 // One run for each selected benchmark, mode, thread count and combination of parameters, in the order of the
-// table. `all` is where -wmb finds its benchmarks; `cpus` is what "max" threads means.
+// table. `all` is where -wmb finds its benchmarks.
 std::vector<Run> make_runs(const std::vector<Listed>& selected, const std::vector<Listed>& all,
-                           const Options& options, int cpus);
+                           const RunRules& rules);
 
 // The paths of a run's mixed warmup: its suite's benchmarks, with its parameter values where they share them.
 std::vector<TrialSpec> mixed_paths_of(const Run& run);
 
-// Whether the item at `position` of `total` belongs to the shard. Items are dealt like cards.
+std::vector<RunId> ids_of(const std::vector<Run>& runs);
+
+// What shards must agree on.
+SelectionFacts describe_selection(const std::vector<RunId>& ids);
+
+// Whether the item at `position` of `total` belongs to the shard. Shards take the items in turn.
 bool in_shard(const std::optional<Shard>& shard, std::size_t position, std::size_t total);
 
 }  // namespace benchrun::runner

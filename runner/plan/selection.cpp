@@ -6,9 +6,22 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/text_values.hpp"
 #include "model/pattern.hpp"
 
 namespace benchrun::runner {
+
+namespace {
+
+// Lets a name be pasted as -l prints it, with its control characters escaped.
+std::string as_declared(const std::string& pattern, const std::vector<std::string_view>& names) {
+  if (pattern.find('\\') == std::string::npos) return pattern;
+  const auto pasted = std::find_if(names.begin(), names.end(),
+                                   [&pattern](std::string_view name) { return printable(name) == pattern; });
+  return pasted != names.end() ? std::string(*pasted) : pattern;
+}
+
+}  // namespace
 
 std::vector<Listed> all_benchmarks(const Catalogs& catalogs) {
   std::vector<Listed> all;
@@ -41,7 +54,7 @@ std::vector<std::string> split_pattern_lists(const std::vector<std::string>& lis
                                              const std::vector<std::string_view>& names) {
   std::vector<std::string> patterns;
   for (const std::string& list : lists) {
-    const bool is_name = std::find(names.begin(), names.end(), list) != names.end();
+    const bool is_name = std::find(names.begin(), names.end(), as_declared(list, names)) != names.end();
     patterns.emplace_back();
     int depth = 0;
     for (const char c : list) {
@@ -64,7 +77,7 @@ std::vector<bool> select_names(const std::vector<std::string_view>& names,
                                const std::vector<std::string>& exclusion_lists) {
   std::vector<bool> chosen(names.size(), patterns.empty());
   const auto mark = [&](const std::string& pattern, bool as) {
-    const std::vector<bool> matched = match_names(pattern, names);
+    const std::vector<bool> matched = match_names(as_declared(pattern, names), names);
     for (std::size_t i = 0; i < names.size(); ++i) {
       if (matched[i]) chosen[i] = as;
     }
@@ -72,6 +85,16 @@ std::vector<bool> select_names(const std::vector<std::string_view>& names,
   for (const std::string& pattern : patterns) mark(pattern, true);
   for (const std::string& pattern : split_pattern_lists(exclusion_lists, names)) mark(pattern, false);
   return chosen;
+}
+
+std::vector<std::string> unmatched_patterns(const std::vector<std::string_view>& names,
+                                            const std::vector<std::string>& patterns) {
+  std::vector<std::string> unmatched;
+  for (const std::string& pattern : patterns) {
+    const std::vector<bool> matched = select_names(names, {pattern}, {});
+    if (std::find(matched.begin(), matched.end(), true) == matched.end()) unmatched.push_back(pattern);
+  }
+  return unmatched;
 }
 
 std::vector<Listed> select_benchmarks(const std::vector<Listed>& all,

@@ -17,9 +17,9 @@ using S = SettingChoices;
 
 class Precedence {
  public:
-  Precedence(const BenchmarkInfo& benchmark, const Options& options)
-      : given_(options.settings), declared_(parse_declared_settings(benchmark.settings)) {
-    if (!options.smoke) return;
+  Precedence(const BenchmarkInfo& benchmark, const TrialChoices& choices)
+      : given_(choices.settings), declared_(parse_declared_settings(benchmark.settings)) {
+    if (!choices.smoke) return;
     if (declared_.modes) declared_.modes->resize(1);
     declared_.forks = declared_.iterations = 1;
     declared_.warmup_forks = declared_.warmup_iterations = 0;
@@ -114,15 +114,15 @@ double length_ns(const IterationSettings& iterations, Mode mode) {
 
 }  // namespace
 
-std::vector<TrialSpec> trials_of(const BenchmarkInfo& benchmark, const Options& options, int cpus) {
-  const Precedence from(benchmark, options);
+std::vector<TrialSpec> trials_of(const BenchmarkInfo& benchmark, const TrialChoices& choices, int cpus,
+                                 ForkUse use) {
+  const Precedence from(benchmark, choices);
   const std::vector<int> distribution = distribution_for(benchmark, from);
   std::vector<TrialSpec> trials;
   for (const Mode mode : from.pick(&S::modes, {Mode::avgt})) {
     Settings settings = settings_for(from, mode);
-    if (options.command == Command::compare) settings.forks = 1;
-    if (options.command == Command::compare && mode != Mode::ss)
-      shorten_for_comparing(settings, from, options.settings);
+    if (use == ForkUse::paired) settings.forks = 1;
+    if (use == ForkUse::paired && mode != Mode::ss) shorten_for_comparing(settings, from, choices.settings);
     for (const int threads : thread_counts_for(from, distribution, cpus)) {
       trials.push_back({{benchmark.name, {}, mode, threads}, settings, distribution});
     }

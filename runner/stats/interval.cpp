@@ -37,7 +37,10 @@ Interval trimmed_mean_interval(std::vector<double> values, double alpha) {
   const auto count = static_cast<double>(values.size());
   const double kept = count - 2 * static_cast<double>(cut);
   const double standard_error = std::sqrt(Sample(values).variance() * (count - 1) / (kept * (kept - 1)));
-  return around(estimate, student_critical_value(alpha, kept - 1) * standard_error);
+  // Student's distribution only approximates this statistic's. In simulations its critical values are up to a
+  // fifth too low for five values, and a twentieth for forty.
+  const double allowance = cut == 0 ? 1 : std::min(1.25, 1 + 2.5 / count);
+  return around(estimate, allowance * student_critical_value(alpha, kept - 1) * standard_error);
 }
 
 Interval difference_interval(const std::vector<double>& before, const std::vector<double>& after,
@@ -47,15 +50,11 @@ Interval difference_interval(const std::vector<double>& before, const std::vecto
   const double estimate = second.mean() - first.mean();
   if (before.size() < 2 || after.size() < 2) return around(estimate, infinity);
 
-  const auto first_count = static_cast<double>(before.size());
-  const auto second_count = static_cast<double>(after.size());
-  const double first_part = first.variance() / first_count;
-  const double variance = first_part + second.variance() / second_count;
-  if (variance == 0) return around(estimate, 0);
-  const double share = first_part / variance;
-  const double freedom =
-      1 / (share * share / (first_count - 1) + (1 - share) * (1 - share) / (second_count - 1));
-  return around(estimate, student_critical_value(alpha, freedom) * std::sqrt(variance));
+  const auto margin = [alpha](const Sample& side) {
+    const auto count = static_cast<double>(side.count());
+    return student_critical_value(alpha, count - 1) * std::sqrt(side.variance() / count);
+  };
+  return around(estimate, std::hypot(margin(first), margin(second)));
 }
 
 }  // namespace benchrun::runner::stats

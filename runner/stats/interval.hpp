@@ -2,7 +2,7 @@
 
 #include <vector>
 
-// Each interval misses the truth with probability `alpha`. With too few values its ends are infinite.
+// Each interval misses the truth with probability `alpha` at most. With too few values its ends are infinite.
 namespace benchrun::runner::stats {
 
 struct Interval {
@@ -21,7 +21,8 @@ double trimmed_mean(std::vector<double> values);
 // widen it.
 Interval trimmed_mean_interval(std::vector<double> values, double alpha);
 
-// For mean(after) - mean(before), by Welch's method.
+// For mean(after) - mean(before), by Banerjee's method, which holds whatever the two sizes and variances.
+// Welch's estimates the degrees of freedom, and far too many where three values happen to lie close.
 Interval difference_interval(const std::vector<double>& before, const std::vector<double>& after,
                              double alpha);
 

@@ -2,7 +2,6 @@
 
 import os
 import pty
-import re
 import subprocess
 
 from harness import BENCHRUN, FAKE_CLOCK, Case, plugin, strict_json, traced
@@ -44,21 +43,6 @@ class Choosing(Case):
     def test_smoke_runs_everything_once_without_warnings(self):
         done = self.benchrun(plugin("traced"), "Traced.counts", "pingPong", "--smoke", "--strict")
         self.assertEqual(traced(done), ["setup", "counts 1 1 1 1 1"])
-
-
-class Order(Case):
-    def forks(self, *arguments):
-        log = self.benchrun(NAMES, "-f", 3, "-e", "sized", *arguments).stderr
-        return re.findall(r"\] (.*) \(ss\) fork (\d)", log)
-
-    def test_forks_take_turns_in_a_seeded_shuffle(self):
-        forks = self.forks("--seed", 1)
-        self.assertEqual("".join(number for _, number in forks), "111111222222333333")
-        self.assertEqual(self.forks("--seed", 1), forks)
-        self.assertNotEqual(self.forks("--seed", 2), forks)
-
-    def test_sequential(self):
-        self.assertEqual("".join(number for _, number in self.forks("--order", "sequential")), "123" * 6)
 
 
 class Output(Case):

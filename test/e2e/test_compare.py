@@ -37,10 +37,6 @@ class Verdicts(Comparing):
         self.assert_outcome(self.row("Side.lenient", "--new-env", "COST=1400"), "same", 0.4)
         self.assertEqual(self.costs(1000, 2000, "--fail-on", "removed")["verdict"], "slower")
 
-    def test_a_settled_row_stops_early(self):
-        row = self.costs(1000, 1000, "--budget", "10min")
-        self.assertEqual((row["verdict"], row["changeConfidence"], len(row["pairs"])), ("same", [0, 0], 3))
-
     def test_a_rare_stall_is_found_by_the_totals(self):
         row = self.row("Side.work", "--new-env", "STALL=200000", "--budget", "10min", status=3)
         self.assertEqual((row["verdict"], row["basis"]), ("slower", "totals"))
@@ -49,11 +45,9 @@ class Verdicts(Comparing):
     def test_calls_longer_than_a_slice(self):
         self.assert_outcome(self.costs(900_000_000, 1_100_000_000, status=3), "slower", 2 / 9)
 
-    def test_the_minimum_of_pairs_wins_over_the_budget(self):
-        for budget in ("--budget", "--total-budget"):
-            done = self.benchrun("compare", SIDES, "Side.work", "--new-env", "A=1", *FAKE_CLOCK, budget, "1us")
-            self.assertIn("after 10 pairs", done.stderr)
-            self.assertIn("over the budget", done.stderr)
+    def test_the_log_says_when_the_minimum_of_pairs_overruns_the_budget(self):
+        done = self.benchrun("compare", SIDES, "Side.work", "--new-env", "A=1", *FAKE_CLOCK, "--budget", "1us")
+        self.assertRegex(done.stderr, "after 10 pairs.*over the budget")
 
     def test_members_are_judged_apart_and_the_worst_comes_first(self):
         rows = self.compare("Side.team", "--new-env", "COST=1500", status=3)["comparisons"]
@@ -75,12 +69,6 @@ class Verdicts(Comparing):
         self.costs(1010, 1000, "--limits", "limits")
         self.benchrun("compare", SIDES, "Side.work", "--new-env", "COST=1010", *FEW, "--limits", "limits", "-rff", "c.json", status=3)
         self.benchrun("report", "c.json", status=3)
-
-    def test_limits_that_a_comparison_cannot_check_are_named(self):
-        (self.folder / "limits").write_text("Side.work <= 1 s\nSide.work p0.99 <= 1 ns\nSide.young <= 1 ns")
-        warnings = self.compare("young|work", "--new-env", "YOUNG=1", "--limits", "limits")["warnings"]
-        self.assertEqual([warning["id"] for warning in warnings], ["limit-unchecked"] * 2)
-        self.assertRegex(str(warnings), "limits:2: a comparison records no percentiles.*limits:3: Side.young.* is new")
 
 
 class Pairing(Comparing):

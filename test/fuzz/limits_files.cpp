@@ -3,6 +3,7 @@
 #include <sstream>
 #include <tuple>
 
+#include "analysis/exit_status.hpp"
 #include "analysis/limits.hpp"
 #include "formats/limits_file.hpp"
 #include "target.hpp"
@@ -12,7 +13,7 @@ namespace {
 
 bool same(const Limit& a, const Limit& b) {
   const auto parts = [](const Limit& l) {
-    return std::tie(l.pattern, l.params, l.mode, l.threads, l.metric, l.is_upper, l.unit);
+    return std::tie(l.pattern, l.params, l.mode, l.threads, l.metric, l.is_upper, l.unit, l.is_full_name);
   };
   // A bound is written with twelve digits.
   return parts(a) == parts(b) && std::abs(a.bound - b.bound) <= 1e-11 * std::abs(a.bound);
@@ -23,8 +24,8 @@ void require_to_hold_at_its_bound(const Limit& limit) {
   Result result{.id = {limit.pattern, limit.params, limit.mode.value_or(Mode::ss), limit.threads.value_or(1)},
                 .primary = metric,
                 .secondary = {{limit.metric, metric}}};
-  const LimitFindings findings = check_limits({limit}, {&result, 1}, false);
-  require(findings.exceeded.empty() && findings.problems.empty(), "a score may sit on its bound");
+  require(apply_limits({limit}, {&result, 1}).empty() && exit_status_of(RunDocument{result}).code == 0,
+          "a score may sit on its bound");
 }
 
 bool check(std::string_view bytes) {
@@ -37,7 +38,7 @@ bool check(std::string_view bytes) {
 }
 
 constexpr std::string_view every_form = R"(# a comment
-Vector.sum size=1000 <= 250 ns
+@name=Vector.sum size=1000 <= 250 ns
 Parser\..* alloc.count.norm<=0 #/op  # none
 Queue.push @mode=thrpt @threads=4 ≥ 2e6 ops/s
 "Map.find<int, int>" "a b"="\"\x0a" p0.99 < 10.5 µs

@@ -37,7 +37,7 @@ void require_every_format(const ResultFile& file) {
 
 void use(Results results) {
   std::for_each(results.begin(), results.end(), recompute_primary);
-  results = merge_results({{"file", results}}).results;
+  results = merge_results({{"file", results}});
   require_every_format(results);
   if (results.empty()) return;
   require_every_format(
@@ -45,9 +45,7 @@ void use(Results results) {
   if (const auto limits = suggest_limits(results, 0.25); !limits.empty()) require_limits_read_back(limits);
 }
 
-void use(const ComparisonDocument& report) {
-  require_every_format(merge_comparisons({{"file", report}}).report);
-}
+void use(const ComparisonDocument& report) { require_every_format(merge_comparisons({{"file", report}})); }
 
 bool check(std::string_view bytes) {
   const std::string path = file_holding(bytes);

@@ -1,5 +1,7 @@
 #include "formats/read/parts.hpp"
 
+#include "analysis/recompute.hpp"
+
 namespace benchrun::runner {
 namespace {
 
@@ -28,7 +30,8 @@ Comparison read_comparison(const Field& field) {
                  .note = field["note"].text(),
                  .failed_side = field["failedSide"].text(),
                  .pairs = field["pairs"].list(read_pair),
-                 .warnings = field["warnings"].list(read_warning)};
+                 .warnings = field["warnings"].list(read_warning),
+                 .limits = field["limits"].list(read_applied_limit)};
   if (const Field base = field["base"]) row.base_id = read_run_id(base);
   return row;
 }
@@ -51,7 +54,14 @@ ComparisonDocument read_comparison_report(const Field& root) {
                             .added = root["added"].list(read_run_id),
                             .removed = root["removed"].list(read_run_id),
                             .warnings = root["warnings"].list(read_warning),
-                            .invocation = read_invocation_facts(root["benchrun"])};
+                            .invocation = read_invocation_facts(root["benchrun"]),
+                            .added_results = root["addedResults"].list(read_entry),
+                            .criteria = read_criteria(root["criteria"])};
+  const Field fail_on = root["failOn"];
+  report.criteria.fail_on = {fail_on["slower"].flag().value_or(true),
+                             fail_on["unresolved"].flag().value_or(false),
+                             fail_on["removed"].flag().value_or(false)};
+  for (Result& result : report.added_results) recompute_primary(result);
   report.comparisons = root["comparisons"].required().list(read_comparison);
   return report;
 }

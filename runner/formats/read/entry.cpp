@@ -2,6 +2,7 @@
 #include <climits>
 #include <cmath>
 
+#include "analysis/units.hpp"
 #include "formats/json_keys.hpp"
 #include "formats/read/parts.hpp"
 #include "model/bounds.hpp"
@@ -90,6 +91,9 @@ void read_extras(const Field& extras, Result& result) {
   result.profiles = extras["profiles"].list(
       [](const Field& profile) { return std::pair(profile["profiler"].text(), profile["report"].text()); });
   result.warnings = extras["warnings"].list(read_warning);
+  result.fork_operations = extras["forkOperations"].list([](const Field& count) { return count.real(); });
+  result.criteria = read_criteria(extras["criteria"]);
+  result.limits = extras["limits"].list(read_applied_limit);
   if (const Field failure = extras["failure"]) {
     result.failure = Failure{failure["message"].text(), failure["phase"].text(),
                              static_cast<int>(failure["fork"].whole(INT_MIN, INT_MAX))};
@@ -115,7 +119,12 @@ Result read_entry(const Field& entry) {
     Metric& metric = result.secondary[label] = read_metric(field);
     const Field count = field["count"];
     metric.count = count ? count.whole(0, most_samples) : count_as_jmh(result, label, metric);
+    infer_meaning(label, metric);
+    if (const auto higher = field["higherIsBetter"].flag())
+      metric.better = *higher ? Better::higher : Better::lower;
+    metric.is_total = field["total"].flag().value_or(metric.is_total);
   });
+  infer_meaning("", result.primary);
   read_extras(extras, result);
   return result;
 }

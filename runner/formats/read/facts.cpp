@@ -59,6 +59,17 @@ RunId read_run_id(const Field& field) {
 
 Warning read_warning(const Field& field) { return {field["id"].required().text(), field["message"].text()}; }
 
+Criteria read_criteria(const Field& field) {
+  return {field["strict"].flag().value_or(false), field["failOnError"].flag().value_or(false)};
+}
+
+AppliedLimit read_applied_limit(const Field& field) {
+  const bool is_upper = !field["atLeast"];
+  return {
+      field["place"].text(), field["metric"].text(),  is_upper, field[is_upper ? "atMost" : "atLeast"].real(),
+      field["unit"].text(),  field["mismatch"].text()};
+}
+
 PluginFacts read_plugin_facts(const Field& field) {
   return {.path = field["path"].text(),
           .build_id = field["buildId"].text(),
@@ -70,11 +81,14 @@ PluginFacts read_plugin_facts(const Field& field) {
 
 std::shared_ptr<const InvocationFacts> read_invocation_facts(const Field& field) {
   if (!field["version"]) return nullptr;
-  InvocationFacts facts{.version = field["version"].text(),
-                        .time = field["time"].text(),
-                        .seed = static_cast<std::uint64_t>(field["seed"].whole(0, INT64_MAX)),
-                        .tags = read_named_values(field["tags"]),
-                        .host = read_host_facts(field["host"])};
+  InvocationFacts facts{
+      .version = field["version"].text(),
+      .time = field["time"].text(),
+      .seed = static_cast<std::uint64_t>(field["seed"].whole(0, INT64_MAX)),
+      .tags = read_named_values(field["tags"]),
+      .host = read_host_facts(field["host"]),
+      .selection = {static_cast<std::size_t>(field["selection"]["runs"].whole(0, bounds::runs)),
+                    field["selection"]["digest"].text()}};
   if (const Field shard = field["shard"]) {
     const auto count = static_cast<int>(shard["count"].required().whole(1, bounds::runs));
     facts.shard = Shard{static_cast<int>(shard["index"].required().whole(1, count)), count};

@@ -11,6 +11,8 @@ void check_format_version(const Field& version);
 
 RunId read_run_id(const Field& field);
 Warning read_warning(const Field& field);
+Criteria read_criteria(const Field& field);
+AppliedLimit read_applied_limit(const Field& field);
 PluginFacts read_plugin_facts(const Field& field);
 std::shared_ptr<const InvocationFacts> read_invocation_facts(const Field& field);  // null if there are none
 

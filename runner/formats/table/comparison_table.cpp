@@ -99,6 +99,20 @@ std::vector<std::string> texts_of(const std::vector<RunId>& ids) {
   return texts;
 }
 
+std::vector<std::string> added_texts(const ComparisonDocument& report) {
+  std::map<std::string, std::string> outcomes;
+  for (const Result& result : report.added_results) {
+    outcomes[key_of(result.id)] = result.failure ? ": failed: " + result.failure->message
+                                  : result.skip_reason
+                                      ? ": skipped: " + *result.skip_reason
+                                      : ": " + score_text(result.primary.score) + " " + result.primary.unit;
+  }
+  std::vector<std::string> texts;
+  texts.reserve(report.added.size());
+  for (const RunId& id : report.added) texts.push_back(to_text(id) + outcomes[key_of(id)]);
+  return texts;
+}
+
 std::vector<Note> notes_of(const ComparisonDocument& report) {
   std::map<Verdict, std::vector<std::string>> remarks;
   WarningNotes warnings;
@@ -107,13 +121,14 @@ std::vector<Note> notes_of(const ComparisonDocument& report) {
     if (!row.note.empty()) remarks[row.verdict].push_back(subject_of(row) + ": " + row.note);
     warnings.add(subject_of(row), row.warnings);
   }
+  for (const Result& result : report.added_results) warnings.add(to_text(result.id), result.warnings);
   std::vector<Note> notes;
   for (auto& [verdict, items] : remarks) {
     std::string heading(name_of(verdict));
     heading.front() = static_cast<char>(std::toupper(heading.front()));
     add_list(notes, heading, tone_of(verdict), std::move(items));
   }
-  add_list(notes, "Added", Tone::plain, texts_of(report.added));
+  add_list(notes, "Added", Tone::plain, added_texts(report));
   add_list(notes, "Removed", Tone::doubtful, texts_of(report.removed));
   if (!report.paired) {
     notes.push_back(

@@ -44,6 +44,25 @@ Json json_of(const InvocationFacts& facts) {
   json["tags"] = json_of(facts.tags);
   if (facts.shard) json["shard"] = {{"index", facts.shard->index}, {"count", facts.shard->count}};
   json["host"] = json_of(facts.host);
+  if (!facts.selection.digest.empty())
+    json["selection"] = {{"runs", facts.selection.runs}, {"digest", facts.selection.digest}};
+  return json;
+}
+
+Json json_of(const Criteria& criteria) {
+  return {{"strict", criteria.strict}, {"failOnError", criteria.fail_on_error}};
+}
+
+Json json_of(const FailOn& fail_on) {
+  return {{"slower", fail_on.slower}, {"unresolved", fail_on.unresolved}, {"removed", fail_on.removed}};
+}
+
+Json json_of(const AppliedLimit& limit) {
+  Json json{{"place", limit.place},
+            {limit.is_upper ? "atMost" : "atLeast", json_of(limit.bound)},
+            {"unit", limit.unit}};
+  if (!limit.metric.empty()) json["metric"] = limit.metric;
+  if (!limit.mismatch.empty()) json["mismatch"] = limit.mismatch;
   return json;
 }
 
@@ -60,6 +79,8 @@ Json json_of(const PairReading& pair) {
           {"medianLogRatio", json_of(pair.median_log_ratio)},
           {"totalLogRatio", json_of(pair.total_log_ratio)}};
 }
+
+Json json_of(const Result& result);
 
 template <typename Item>
 Json json_of(const std::vector<Item>& items) {
@@ -91,6 +112,8 @@ Json secondaries_of(const Result& result) {
   for (const auto& [label, metric] : result.secondary) {
     Json& json = members[valid_utf8(label)] = json_of(metric);
     json["count"] = metric.count;
+    json["higherIsBetter"] = metric.better == Better::higher;
+    json["total"] = metric.is_total;
     // JMH's dashboards expect raw data on every secondary metric.
     json.emplace("rawData", Json::array());
   }
@@ -112,6 +135,9 @@ Json extras_of(const Result& result) {
     json["profiles"].push_back(Json{{"profiler", profiler}, {"report", report}});
   }
   json["warnings"] = json_of(result.warnings);
+  if (!result.fork_operations.empty()) json["forkOperations"] = json_of(result.fork_operations);
+  if (result.criteria != Criteria()) json["criteria"] = json_of(result.criteria);
+  if (!result.limits.empty()) json["limits"] = json_of(result.limits);
   if (const auto& failure = result.failure) {
     json["failure"] = {{"message", failure->message}, {"phase", failure->phase}, {"fork", failure->fork}};
   }
@@ -160,6 +186,7 @@ Json json_of(const Comparison& row) {
   if (!row.note.empty()) json["note"] = row.note;
   if (!row.failed_side.empty()) json["failedSide"] = row.failed_side;
   json["warnings"] = json_of(row.warnings);
+  if (!row.limits.empty()) json["limits"] = json_of(row.limits);
   json["pairs"] = json_of(row.pairs);
   return json;
 }
@@ -184,7 +211,10 @@ void write_json(std::ostream& out, const ComparisonDocument& report, Style) {
             {"new", json_of(report.new_side)},
             {"warnings", json_of(report.warnings)}};
   if (report.invocation) json["benchrun"] = json_of(*report.invocation);
+  json["criteria"] = json_of(report.criteria);
+  json["failOn"] = json_of(report.criteria.fail_on);
   json["added"] = json_of(report.added);
+  json["addedResults"] = json_of(report.added_results);
   json["removed"] = json_of(report.removed);
   json["comparisons"] = Json::array();  // must be the last key
   write_document(out, json, report.comparisons);

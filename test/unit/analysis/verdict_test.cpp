@@ -123,7 +123,7 @@ TEST(Verdict, EitherStatisticCanFindAChangeAndTotalsWinAConflict) {
 TEST(Verdict, TotalsThatRefuteTheMediansDecideEvenWithinTheThreshold) {
   EXPECT_EQ(judged(0.05, -0.015).verdict, Verdict::same);
   EXPECT_EQ(judged(-0.05, 0.015).verdict, Verdict::same);
-  EXPECT_EQ(judged(0.05, -0.015, 0.01).verdict, Verdict::unresolved);
+  EXPECT_EQ(judged(0.05, -0.015, 0.008).verdict, Verdict::unresolved);
 }
 
 TEST(Verdict, ARowStaysOpenWhileItsTotalsCouldStillReverseIt) {

@@ -61,7 +61,7 @@ TEST(Values, EveryOptionTakesOrRefusesAnyText) {
   for (const OptionGroup& group : option_groups()) {
     for (const OptionSpec& spec : group.options) {
       for (int round = 0; round < 300; ++round) {
-        Options options;
+        OptionValues options;
         try {
           spec.apply(options, random_text(random, "0199999-,./=\\e ms%\xff"));
         } catch (const InputError& error) {

@@ -13,14 +13,14 @@ TEST(Interval, TrimmedMeanIgnoresWildValues) {
   // Winsorised: 3 3 3 4 5 6 7 8 8 8, whose squared deviations add up to 42.5; t(0.975, 5) is 2.570582.
   const Interval interval = trimmed_mean_interval({-1e9, 2, 3, 4, 5, 6, 7, 8, 9, 1e9}, 0.05);
   EXPECT_DOUBLE_EQ(interval.estimate, 5.5);
-  EXPECT_NEAR(interval.high - 5.5, 2.570582 * std::sqrt(42.5 / (6 * 5)), 1e-5);
+  EXPECT_NEAR(interval.high - 5.5, 1.25 * 2.570582 * std::sqrt(42.5 / (6 * 5)), 1e-5);
 }
 
-TEST(Interval, Welch) {
-  // Both variances are 1, so there are 4 degrees of freedom; t(0.975, 4) is 2.776445.
+TEST(Interval, OfADifference) {
+  // Both variances are 1, and each side has 2 degrees of freedom; t(0.975, 2) is 4.302653.
   const Interval interval = difference_interval({1, 2, 3}, {11, 12, 13}, 0.05);
   EXPECT_DOUBLE_EQ(interval.estimate, 10);
-  EXPECT_NEAR(interval.high - 10, 2.776445 * std::sqrt(2.0 / 3), 1e-5);
+  EXPECT_NEAR(interval.high - 10, 4.302653 * std::sqrt(2.0 / 3), 1e-5);
 }
 
 TEST(Interval, TooFewValuesExcludeNothing) {

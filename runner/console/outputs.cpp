@@ -1,4 +1,4 @@
-#include "commands/outputs.hpp"
+#include "console/outputs.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -38,7 +38,20 @@ bool same_file(const std::string& a, const std::string& b) {
   return a == b || (real(a) == real(b) && !error);
 }
 
+void write_document(std::ostream& out, const ResultDocument& document, const Format& format,
+                    Style style = {}) {
+  if (const auto* results = std::get_if<RunDocument>(&document))
+    return format.write_results(out, *results, style);
+  format.write_comparison(out, std::get<ComparisonDocument>(document), style);
+}
+
 }  // namespace
+
+void require_unused(const std::string& path, const std::vector<std::string>& taken) {
+  const auto is_it = [&path](const std::string& other) { return same_file(path, other); };
+  if (path != "/dev/null" && std::any_of(taken.begin(), taken.end(), is_it))
+    throw InputError(fmt::format("'{}' cannot be written: it is already an input or another output", path));
+}
 
 void print(std::string_view text) {
   write_file("-", [text](std::ostream& out) { out << text; });
@@ -52,28 +65,22 @@ std::string list_formats() {
   return text;
 }
 
-Outputs::Outputs(const Options& options, bool for_comparison)
+Outputs::Outputs(const OutputChoices& output, DocumentKind kind, const InputFiles& inputs)
     : next_save_(Clock::now() + shortest_save_interval) {
-  const Format* chosen = options.result_format ? format_named(*options.result_format) : nullptr;
-  if (options.result_format && chosen == nullptr) {
+  const bool for_comparison = kind == DocumentKind::comparison;
+  const Format* chosen = output.result_format ? format_named(*output.result_format) : nullptr;
+  if (output.result_format && chosen == nullptr) {
     throw InputError(fmt::format("-rf (--result-format): expected one of {}, not '{}'",
-                                 format_names(for_comparison), *options.result_format));
+                                 format_names(for_comparison), *output.result_format));
   }
-  std::vector<std::string> paths = options.result_files;
+  std::vector<std::string> paths = output.result_files;
   if (chosen != nullptr && paths.empty())
     paths.push_back(fmt::format("benchrun-result.{}", chosen->extensions.front()));
 
-  // Converting a result file in place is fine; writing over a plugin, the limits or another output is not.
-  std::vector<std::string> taken;
-  for (const std::string& input : options.inputs) {
-    if (options.command != Command::report) taken.push_back(input);
-  }
-  if (options.limits_file) taken.push_back(*options.limits_file);
+  std::vector<std::string> taken = inputs.kept;
+  if (inputs.limits_file) taken.push_back(*inputs.limits_file);
   const auto claim = [&taken](const std::string& path) {
-    if (path != "/dev/null" &&
-        std::any_of(taken.begin(), taken.end(), [&](const auto& other) { return same_file(path, other); })) {
-      throw InputError(fmt::format("'{}' cannot be written: it is already an input or another output", path));
-    }
+    require_unused(path, taken);
     check_writable(path);
     taken.push_back(path);
   };
@@ -92,45 +99,30 @@ Outputs::Outputs(const Options& options, bool for_comparison)
     claim(path);
     destinations_.push_back({format, path});
   }
-  if (options.command == Command::report)
-    taken.insert(taken.end(), options.inputs.begin(), options.inputs.end());
-  if (options.log_file) claim(*options.log_file);
+  taken.insert(taken.end(), inputs.convertible.begin(), inputs.convertible.end());
+  if (output.log_file) claim(*output.log_file);
 }
 
-Outputs::Content Outputs::of(std::span<const Result> results) {
-  return [results](std::ostream& out, const Format& format, Style style) {
-    format.write_results(out, results, style);
-  };
-}
-
-Outputs::Content Outputs::of(const ComparisonDocument& report) {
-  return [&report](std::ostream& out, const Format& format, Style style) {
-    format.write_comparison(out, report, style);
-  };
-}
-
-void Outputs::save_when_due(const std::function<void()>& save_so_far) {
+void Outputs::save(const std::function<ResultDocument()>& so_far, Log& log, bool urgent) {
   const auto start = Clock::now();
-  if (destinations_.empty() || start < next_save_) return;
-  save_so_far();
-  const auto end = Clock::now();
-  next_save_ = end + std::max<Clock::duration>(shortest_save_interval, (end - start) * work_per_save);
-}
-
-void Outputs::save(const Content& content, Log& log) {
+  if (destinations_.empty() || (!urgent && start < next_save_)) return;
+  const ResultDocument document = so_far();
   for (Destination& destination : destinations_) {
     try {
-      if (is_stream(destination.path)) continue;
-      write_file(destination.path, [&](std::ostream& out) { content(out, *destination.format, {}); });
+      if (is_stream(destination.path) || !has_rows(document)) continue;
+      write_file(destination.path,
+                 [&](std::ostream& out) { write_document(out, document, *destination.format); });
       destination.failing = false;
     } catch (const InputError& error) {
       if (!std::exchange(destination.failing, true))
         log.alert(fmt::format("{}; the run goes on, and will try again", error.what()));
     }
   }
+  const auto end = Clock::now();
+  next_save_ = end + std::max<Clock::duration>(shortest_save_interval, (end - start) * work_per_save);
 }
 
-void Outputs::finish(const Content& content, Log& log) const {
+void Outputs::finish(const ResultDocument& document, Log& log) const {
   log.hide_progress();
   std::vector<std::string> errors;
   const auto attempt = [&errors](const auto& write) {
@@ -145,16 +137,17 @@ void Outputs::finish(const Content& content, Log& log) const {
     standard_output_taken =
         standard_output_taken || destination.path == "-" || destination.path == "/dev/stdout";
     attempt([&] {
-      write_file(destination.path, [&](std::ostream& out) { content(out, *destination.format, {}); });
+      write_file(destination.path,
+                 [&](std::ostream& out) { write_document(out, document, *destination.format); });
       if (!is_stream(destination.path)) log.line("Results are in " + destination.path);
     });
   }
 
-  const auto table = [&content](bool colour) {
+  const auto table = [&document](bool colour) {
     std::ostringstream text;
     // Otherwise a stream that runs out of memory just ends early.
     text.exceptions(std::ios::badbit);
-    content(text, *format_named("text"), {colour});
+    write_document(text, document, *format_named("text"), {colour});
     return text.str();
   };
   attempt([&] {

@@ -1,0 +1,117 @@
+#include "analysis/exit_status.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "analysis/warning_ids.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+std::string finding_of(const Warning& warning) {
+  return warning.message.substr(0, warning.message.find('\n'));
+}
+
+class Findings {
+ public:
+  void add(int code) { codes_.insert(code); }
+
+  void add(int code, const std::string& reason) {
+    add(code);
+    if (said_.insert(reason).second) reasons_.push_back(reason);
+  }
+
+  void add_warnings(const std::vector<Warning>& warnings, const RunId* row, const Criteria& criteria) {
+    for (const Warning& warning : warnings) {
+      if (warning.id == warning_id::limit_exceeded) {
+        add(exit_status::regression,
+            fmt::format("limit exceeded: {}{}", row != nullptr ? to_text(*row) + ": " : "",
+                        finding_of(warning)));
+      } else if (warning.id == warning_id::unfinished) {
+        unfinished_ = true;
+      } else if (warning.id == warning_id::limit_unmatched || warning.id == warning_id::metric_unmatched ||
+                 warning.id == warning_id::shard_problem) {
+        add(exit_status::bad_input, finding_of(warning));
+      } else if (criteria.strict) {
+        add(exit_status::failed, "there are warnings, and --strict makes them fail the run");
+      }
+    }
+  }
+
+  // A limit may pass over some of its rows, but not all.
+  void add_limits(const std::vector<AppliedLimit>& limits) {
+    for (const AppliedLimit& limit : limits) {
+      std::string& mismatch = mismatches_.try_emplace(limit.place, limit.mismatch).first->second;
+      if (limit.mismatch.empty()) mismatch.clear();
+    }
+  }
+
+  void add_failure(const Criteria& criteria) {
+    add(exit_status::failed);
+    stopped_by_failure_ = stopped_by_failure_ || criteria.fail_on_error;
+  }
+
+  void add_result(const Result& result, const Criteria& criteria) {
+    if (result.failure) add_failure(criteria);
+    add_warnings(result.warnings, &result.id, criteria);
+    add_limits(result.limits);
+  }
+
+  ExitStatus status() && {
+    for (const auto& [place, mismatch] : mismatches_) {
+      if (!mismatch.empty())
+        add(exit_status::bad_input, fmt::format("{}: the limit matches nothing: {}", place, mismatch));
+    }
+    if (unfinished_ && !stopped_by_failure_) add(exit_status::bad_input, "the results are unfinished");
+    for (const int code : {exit_status::bad_input, exit_status::failed, exit_status::regression}) {
+      if (codes_.contains(code)) return {code, std::move(reasons_)};
+    }
+    return {};
+  }
+
+ private:
+  std::set<int> codes_;
+  std::vector<std::string> reasons_;
+  std::set<std::string> said_;
+  std::map<std::string, std::string> mismatches_;  // by the limit's place
+  bool unfinished_ = false;
+  bool stopped_by_failure_ = false;
+};
+
+void add_document(Findings& findings, const RunDocument& results) {
+  for (const Result& result : results) findings.add_result(result, result.criteria);
+}
+
+void add_document(Findings& findings, const ComparisonDocument& document) {
+  const Criteria& criteria = document.criteria;
+  findings.add_warnings(document.warnings, nullptr, criteria);
+  if (criteria.fail_on.removed && !document.removed.empty()) findings.add(exit_status::regression);
+  for (const Result& result : document.added_results) {
+    findings.add_result(result, criteria);
+    if (!result.failure) continue;
+    findings.add(exit_status::failed,
+                 fmt::format("{} is new, and failed: {}", to_text(result.id), result.failure->message));
+  }
+  for (const Comparison& row : document.comparisons) {
+    // A broken base must not block its own fix.
+    if (row.verdict == Verdict::failed && row.failed_side != "base") findings.add_failure(criteria);
+    if ((row.verdict == Verdict::slower && criteria.fail_on.slower) ||
+        (row.verdict == Verdict::unresolved && criteria.fail_on.unresolved)) {
+      findings.add(exit_status::regression);
+    }
+    findings.add_warnings(row.warnings, &row.id, criteria);
+    findings.add_limits(row.limits);
+  }
+}
+
+}  // namespace
+
+ExitStatus exit_status_of(const ResultDocument& document) {
+  Findings findings;
+  std::visit([&findings](const auto& content) { add_document(findings, content); }, document);
+  return std::move(findings).status();
+}
+
+}  // namespace benchrun::runner

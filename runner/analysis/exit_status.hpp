@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/document.hpp"
+
+namespace benchrun::runner {
+
+namespace exit_status {
+inline constexpr int ok = 0;
+inline constexpr int failed = 1;
+inline constexpr int bad_input = 2;
+inline constexpr int regression = 3;
+inline constexpr int signalled = 128;
+}  // namespace exit_status
+
+struct ExitStatus {
+  int code = exit_status::ok;
+  std::vector<std::string> reasons;  // those that the table does not make plain
+};
+
+// Whatever was to be checked, and was not, gives 2.
+ExitStatus exit_status_of(const ResultDocument& document);
+
+}  // namespace benchrun::runner

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+
+#include "model/result.hpp"
+
+// The warnings that other code looks for.
+namespace benchrun::runner {
+
+namespace warning_id {
+inline constexpr const char* limit_exceeded = "limit-exceeded";
+inline constexpr const char* limit_unmatched = "limit-unmatched";
+inline constexpr const char* limit_unchecked = "limit-unchecked";
+inline constexpr const char* limit_by_pattern = "limit-by-pattern";
+inline constexpr const char* near_limit = "near-limit";
+inline constexpr const char* metric_unmatched = "metric-unmatched";
+inline constexpr const char* shard_problem = "shard-problem";
+inline constexpr const char* unfinished = "unfinished";
+}  // namespace warning_id
+
+inline bool has_warning(std::span<const Warning> warnings, std::string_view id) {
+  return std::any_of(warnings.begin(), warnings.end(), [id](const Warning& w) { return w.id == id; });
+}
+
+inline bool is_about_limits(const Warning& warning) {
+  return warning.id.starts_with("limit-") || warning.id == warning_id::near_limit;
+}
+
+inline bool tells_of_missing_rows(const Warning& warning) {
+  return warning.id == warning_id::unfinished || warning.id == warning_id::shard_problem;
+}
+
+// Forks take turns, so every row may be there long before the end.
+inline Warning unfinished_warning() {
+  return {warning_id::unfinished,
+          "it was saved before the work had ended\n"
+          "Forks or whole rows are missing. Run it to its end before you rely on it."};
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,40 @@
+#include "commands/conclusion.hpp"
+
+#include <fmt/format.h>
+
+#include "analysis/exit_status.hpp"
+#include "formats/limits_file.hpp"
+#include "os/signals.hpp"
+
+namespace benchrun::runner {
+
+std::vector<Limit> limits_for(const CheckChoices& checks) {
+  return checks.limits_file ? read_limits(*checks.limits_file) : std::vector<Limit>();
+}
+
+int until_stopped(const std::function<void()>& work, Log& log) {
+  try {
+    work();
+    return exit_status::ok;
+  } catch (const Interrupted& interruption) {
+    log.alert(fmt::format("stopped by {}; keeping what had finished", describe_signal(interruption.signal)));
+    return exit_status::signalled + interruption.signal;
+  } catch (const std::bad_alloc&) {
+    log.alert("out of memory");
+    return exit_status::bad_input;
+  } catch (const std::exception& error) {
+    log.alert(error.what());
+    return exit_status::bad_input;
+  }
+}
+
+int conclude(const ResultDocument& document, const Outputs& outputs, Log& log, int stopped) {
+  // Work that was stopped before anything finished must not replace older results with none.
+  if (stopped != exit_status::ok && !has_rows(document)) return stopped;
+  const ExitStatus status = exit_status_of(document);
+  for (const std::string& reason : status.reasons) log.alert(reason);
+  outputs.finish(document, log);
+  return stopped != exit_status::ok ? stopped : status.code;
+}
+
+}  // namespace benchrun::runner

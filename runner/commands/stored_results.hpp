@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/document.hpp"
+
+// Result files as the commands use them. Every function throws InputError.
+namespace benchrun::runner {
+
+// With the primary statistics of a run made anew from its raw data.
+ResultDocument read_document(const std::string& path);
+
+// All the files as one document.
+ResultDocument read_and_merge(const std::vector<std::string>& paths);
+
+// Refuses a comparison.
+RunDocument as_run(const std::string& path, ResultDocument document);
+
+}  // namespace benchrun::runner

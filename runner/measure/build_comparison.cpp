@@ -1,0 +1,147 @@
+#include "measure/build_comparison.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "analysis/limits.hpp"
+#include "analysis/side_checks.hpp"
+#include "analysis/warning_ids.hpp"
+#include "base/error.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+void refuse_incomparable(const Host& host, const std::vector<std::string>& metrics) {
+  for (const auto& profiler : host.profilers) {
+    if (profiler->gives_metrics()) continue;
+    throw InputError(fmt::format("-prof {} gives no metric to compare; run it on each side by itself",
+                                 profiler->choice().name));
+  }
+  for (const std::string& metric : metrics) {
+    if (!is_percentile(metric)) continue;
+    throw InputError(fmt::format(
+        "--metric {}: a comparison of plugins records no percentiles; compare two result files", metric));
+  }
+}
+
+ComparisonSide describe_side(const std::string& source, const std::vector<Listed>& all) {
+  ComparisonSide side{.source = source};
+  std::set<const Catalog*> seen;
+  for (const Listed& listed : all) {
+    if (seen.insert(listed.catalog.get()).second) side.plugins.push_back(listed.catalog->plugin);
+  }
+  return side;
+}
+
+// Sides that are meant to share their code differ in some other way.
+bool differ_in_code_only(const ComparisonChoices& sides) {
+  const auto tunes = [](const SideChoices& side) {
+    const NamedValues& variables = side.environment.variables;
+    return side.pattern || side.param ||
+           std::any_of(variables.begin(), variables.end(),
+                       [](const auto& variable) { return !variable.first.starts_with("LD_"); });
+  };
+  return !tunes(sides.base) && !tunes(sides.candidate);
+}
+
+// A library that one side preloads stands in front of the one that both link.
+bool is_shared_on_purpose(const std::string& path, const CompareRequest& request) {
+  const std::vector<std::string>& for_both = request.trials.settings.environment.preload;
+  return request.comparison.base.environment.preload != request.comparison.candidate.environment.preload ||
+         std::any_of(for_both.begin(), for_both.end(), [&path](const std::string& library) {
+           std::error_code ignored;
+           return std::filesystem::equivalent(library, path, ignored);
+         });
+}
+
+}  // namespace
+
+BuildComparison::BuildComparison(Host& host, const CompareRequest& request, std::vector<Limit> limits)
+    : host_(host), request_(request) {
+  refuse_incomparable(host, request.comparison.metrics);
+  const std::vector<Listed> base = host.list({request.base}, request.comparison.base.environment);
+  const std::vector<Listed> candidate =
+      host.list({request.candidate}, request.comparison.candidate.environment);
+  if (candidate.empty()) throw InputError(request.candidate + " declares no benchmarks");
+
+  plan_ = plan_comparison(base, candidate, request, host.cpu_count());
+  if (!limits.empty()) {
+    limits_ = limits_that_apply(std::move(limits), {.selected = expected_results(plan_.candidates),
+                                                    .declared_names = names_of(candidate),
+                                                    .base_names = names_of(base)});
+  }
+  host.note_selection(plan_.selection);
+  outline_ = {.base_side = describe_side(request.base, base),
+              .new_side = describe_side(request.candidate, candidate),
+              .added = ids_of(plan_.added),
+              .removed = plan_.removed,
+              .invocation = host.invocation(),
+              .criteria = request.checks.criteria()};
+}
+
+void BuildComparison::measure(Log& log, const std::function<void()>& after_fork) {
+  host_.launcher().on_output = [&log](std::string_view bytes) { log.relay(bytes); };
+  log.line(headline(*host_.invocation()), Log::Tone::faint);
+  log.line(fmt::format("# Base: {}; new: {}", request_.base, request_.candidate), Log::Tone::faint);
+  scheduler_.emplace(host_, log, plan_, request_.comparison, outline_);
+  if (!scheduler_->run(after_fork)) return;
+  look_for_metrics_in_other_shards();
+  measure_unpaired(log, after_fork);
+  finished_ = !unpaired_ || unpaired_->is_finished();
+}
+
+// A metric may belong to benchmarks of other shards only, and nothing but running them can tell.
+void BuildComparison::look_for_metrics_in_other_shards() {
+  std::vector<std::string> missing = metrics_without_row(scheduler_->rows(), request_.comparison.metrics);
+  for (auto match = plan_.other_matches.begin(); match != plan_.other_matches.end() && !missing.empty();
+       ++match) {
+    for (const Comparison& row : scheduler_->rows_of_one_pair(*match)) std::erase(missing, row.metric);
+  }
+  for (const std::string& metric : missing) outline_.warnings.push_back(unmatched_metric_warning(metric));
+}
+
+void BuildComparison::measure_unpaired(Log& log, const std::function<void()>& after_fork) {
+  unpaired_runs_ = plan_.added;
+  if (!limits_.empty()) {
+    const std::vector<Result> compared = scheduler_->new_results();
+    const std::vector<bool> bounded = have_percentile_limits(limits_, compared);
+    std::set<std::string> keys;
+    for (std::size_t i = 0; i < compared.size(); ++i) {
+      if (bounded[i] && !compared[i].failure) keys.insert(key_of(compared[i].id));
+    }
+    for (const Match& match : plan_.matches) {
+      if (keys.erase(key_of(match.candidate.trial.id)) != 0)
+        unpaired_runs_.push_back(unpaired(match.candidate));
+    }
+  }
+  if (unpaired_runs_.empty()) return;
+  log.line("# The new side alone, for added benchmarks and limits on percentiles", Log::Tone::faint);
+  unpaired_.emplace(host_, unpaired_runs_, outline_.criteria, log);
+  unpaired_->run_forks([&after_fork](bool) { after_fork(); });
+}
+
+ComparisonDocument BuildComparison::document() const {
+  ComparisonDocument document = outline_;
+  if (scheduler_) document.comparisons = scheduler_->rows();
+  if (differ_in_code_only(request_.comparison)) {
+    const auto on_purpose = [this](const std::string& path) { return is_shared_on_purpose(path, request_); };
+    for (Warning& warning : sameness_warnings(document.base_side, document.new_side, on_purpose))
+      document.warnings.push_back(std::move(warning));
+  }
+  if (!finished_) document.warnings.push_back(unfinished_warning());
+
+  std::vector<Result> compared = scheduler_ && !limits_.empty() ? scheduler_->new_results() : RunDocument();
+  std::set<std::string> added;
+  for (const RunId& id : document.added) added.insert(key_of(id));
+  for (Result& result : unpaired_ ? unpaired_->results() : RunDocument()) {
+    // Of two results of one run, limits take the later, which has the percentiles.
+    (added.contains(key_of(result.id)) ? document.added_results : compared).push_back(std::move(result));
+  }
+  apply_limits(limits_, std::move(compared), document);
+  return document;
+}
+
+}  // namespace benchrun::runner

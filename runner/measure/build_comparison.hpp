@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "measure/comparison_scheduler.hpp"
+#include "measure/run_executor.hpp"
+#include "model/document.hpp"
+#include "model/limit.hpp"
+
+namespace benchrun::runner {
+
+// The whole comparison of two builds: the matches in pairs, then what pairs cannot measure.
+class BuildComparison {
+ public:
+  // Lists both sides and plans. Throws InputError.
+  BuildComparison(Host& host, const CompareRequest& request, std::vector<Limit> limits);
+
+  // Calls `after_fork` whenever there is more to save. Throws Interrupted, or InputError if a fork cannot be
+  // started; what has finished is kept.
+  void measure(Log& log, const std::function<void()>& after_fork);
+
+  // What has been found so far.
+  ComparisonDocument document() const;
+
+ private:
+  void measure_unpaired(Log& log, const std::function<void()>& after_fork);
+  void look_for_metrics_in_other_shards();
+
+  Host& host_;
+  const CompareRequest& request_;
+  std::vector<Limit> limits_;
+  ComparisonPlan plan_;
+  ComparisonDocument outline_;  // all but the rows
+  std::optional<ComparisonScheduler> scheduler_;
+  std::vector<Run> unpaired_runs_;  // those that were added, then those with a limit on a percentile
+  std::optional<RunExecutor> unpaired_;
+  bool finished_ = false;
+};
+
+}  // namespace benchrun::runner

@@ -1,0 +1,142 @@
+#include "options/requests.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "base/error.hpp"
+#include "options/spelling.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+const CommandSpec& take_command(std::vector<std::string>& words) {
+  for (const CommandSpec& spec : command_specs()) {
+    if (!spec.word.empty() && !words.empty() && words.front() == spec.word) {
+      words.erase(words.begin());
+      return spec;
+    }
+  }
+  return command_specs().front();
+}
+
+OptionValues values_of(const std::vector<GivenOption>& options, const CommandSpec& command) {
+  OptionValues values;
+  std::set<const OptionSpec*> seen;
+  for (const auto& [spec, value] : options) {
+    if ((spec->commands & bit_of(command.command)) == 0) {
+      throw InputError(
+          fmt::format("{} does not apply to {}", both_spellings(*spec),
+                      command.word.empty() ? "a plain run" : fmt::format("benchrun {}", command.word)));
+    }
+    if (!seen.insert(spec).second && !spec->repeatable && !spec->argument.empty())
+      throw InputError(both_spellings(*spec) + " is given more than once");
+    try {
+      spec->apply(values, value);
+    } catch (const InputError& error) {
+      throw InputError(both_spellings(*spec) + ": " + error.what());
+    }
+  }
+  return values;
+}
+
+std::optional<HelpRequest::Topic> help_topic(const OptionValues& values) {
+  using Topic = HelpRequest::Topic;
+  if (values.help) return Topic::usage;
+  if (values.version) return Topic::version;
+  if (values.list_profilers) return Topic::profilers;
+  if (values.list_formats) return Topic::formats;
+  for (const std::string& profiler : values.forks.profilers) {
+    if (profiler.ends_with(":help")) return Topic::one_profiler;
+  }
+  return std::nullopt;
+}
+
+bool is_named_like_input(const std::string& word) { return word.ends_with(".so") || word.ends_with('/'); }
+
+Request run_request(const std::vector<std::string>& words, OptionValues values) {
+  std::vector<std::string> inputs;
+  for (const std::string& word : words)
+    (inputs.empty() || is_named_like_input(word) ? inputs : values.selection.patterns).push_back(word);
+  if (values.list || values.list_params)
+    return ListRequest{inputs, values.selection, values.trials, values.forks, values.list_params};
+  return RunRequest{inputs, values.selection, values.trials, values.forks, values.checks, values.output};
+}
+
+bool options_tell_sides_apart(const ComparisonChoices& comparison) {
+  const auto says_something = [](const SideChoices& side) {
+    return side.pattern || side.param || !side.environment.variables.empty() ||
+           !side.environment.preload.empty();
+  };
+  return says_something(comparison.base) || says_something(comparison.candidate);
+}
+
+// With options that tell the sides apart, NEW is optional, and the second word may be a pattern.
+bool is_second_input(const std::string& word, const std::string& first) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  return is_named_like_input(word) || fs::is_regular_file(word, ignored) ||
+         (word.ends_with(".json") && first.ends_with(".json")) ||
+         (fs::is_directory(word, ignored) && fs::is_directory(first, ignored));
+}
+
+void check_sides(const ComparisonChoices& comparison) {
+  const SideChoices& base = comparison.base;
+  const SideChoices& candidate = comparison.candidate;
+  if (base.pattern.has_value() != candidate.pattern.has_value())
+    throw InputError("--base and --new go together");
+  if (base.param.has_value() != candidate.param.has_value() ||
+      (base.param && base.param->first != candidate.param->first)) {
+    throw InputError("--base-param and --new-param go together, and name the same parameter");
+  }
+}
+
+std::string first_measuring_option(const std::vector<GivenOption>& options) {
+  const std::set<std::string_view> for_files_too{
+      "exclude",   "param",  "threshold", "fail-on",       "metric",      "base",   "new",      "base-param",
+      "new-param", "strict", "limits",    "result-format", "result-file", "output", "verbosity"};
+  for (const GivenOption& option : options) {
+    if (!for_files_too.contains(option.spec->name)) return both_spellings(*option.spec);
+  }
+  return {};
+}
+
+CompareRequest compare_request(const CommandLine& line, OptionValues values) {
+  const std::vector<std::string>& words = line.words;
+  check_sides(values.comparison);
+  const bool one_may_do = options_tell_sides_apart(values.comparison);
+  const bool has_two = words.size() > 1 && (!one_may_do || is_second_input(words[1], words[0]));
+  if (!has_two && !one_may_do)
+    throw InputError(
+        "compare needs BASE and NEW, or one plugin with --base and --new; see benchrun compare -h");
+  values.selection.patterns.assign(words.begin() + (has_two ? 2 : 1), words.end());
+  return {words[0],      words[has_two ? 1 : 0], values.selection,
+          values.trials, values.forks,           values.comparison,
+          values.checks, values.output,          first_measuring_option(line.options)};
+}
+
+}  // namespace
+
+Request parse_request(const std::vector<std::string>& words) {
+  const auto separator = std::find(words.begin(), words.end(), "--");
+  CommandLine line = split_command_line({words.begin(), separator});
+  const CommandSpec& spec = take_command(line.words);
+  const Command command = spec.command;
+  OptionValues values = values_of(line.options, spec);
+  if (separator != words.end()) values.forks.plugin_args.assign(separator + 1, words.end());
+
+  if (const auto topic = help_topic(values)) return HelpRequest{*topic, command, values.forks.profilers};
+  if (line.words.empty()) {
+    const bool reads_results = command == Command::report || command == Command::limits;
+    throw InputError(fmt::format("no {} given; benchrun -h shows how to use it",
+                                 reads_results ? "result file" : "plugin"));
+  }
+  if (command == Command::report) return ReportRequest{line.words, values.checks, values.output};
+  if (command == Command::limits) return LimitsRequest{line.words, values.headroom, values.output.log_file};
+  if (command == Command::compare) return compare_request(line, std::move(values));
+  return run_request(line.words, std::move(values));
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "model/criteria.hpp"
+#include "model/facts.hpp"
+#include "model/run.hpp"
+#include "model/settings.hpp"
+
+// What each command is asked to do, put together from parts that each concern one room.
+namespace benchrun::runner {
+
+enum class Command { run, compare, report, limits };
+enum class Verbosity { silent, normal, extra };
+enum class ForkOrder { interleaved, sequential };
+
+using ParamOverrides = std::vector<std::pair<std::string, std::vector<std::string>>>;
+
+struct Selection {
+  std::vector<std::string> patterns;
+  std::vector<std::string> excludes;
+  ParamOverrides params;
+  std::optional<Shard> shard;
+};
+
+// What a fork does.
+struct TrialChoices {
+  SettingChoices settings;
+  WarmupMode warmup_mode = WarmupMode::indi;
+  std::vector<std::string> warmup_patterns;
+  ScopeOverrides scopes;
+  bool smoke = false;
+};
+
+// How forks are started.
+struct ForkChoices {
+  std::vector<int> pin;
+  std::optional<std::uint64_t> seed;
+  std::optional<std::uint64_t> fork_seed;
+  ForkOrder order = ForkOrder::interleaved;
+  std::vector<std::string> wrap;
+  std::vector<std::string> plugin_args;
+  std::vector<std::string> profilers;
+  std::vector<std::string> allow_skip;
+  NamedValues tags;
+};
+
+struct CheckChoices {
+  bool strict = false;
+  bool fail_on_error = false;
+  std::optional<FailOn> fail_on;
+  std::optional<std::string> limits_file;
+
+  // These choices, over what a stored document recorded.
+  Criteria criteria(const Criteria& recorded = {}) const {
+    return {strict || recorded.strict, fail_on_error || recorded.fail_on_error,
+            fail_on.value_or(recorded.fail_on)};
+  }
+};
+
+struct OutputChoices {
+  std::optional<std::string> result_format;
+  std::vector<std::string> result_files;
+  std::optional<std::string> log_file;
+  Verbosity verbosity = Verbosity::normal;
+};
+
+struct SideChoices {
+  std::optional<std::string> pattern;
+  std::optional<std::pair<std::string, std::string>> param;
+  Environment environment;
+};
+
+struct ComparisonChoices {
+  SideChoices base;
+  SideChoices candidate;
+  std::optional<TimeSpan> budget;
+  std::optional<TimeSpan> total_budget;
+  std::optional<int> min_pairs;
+  std::vector<std::string> metrics;
+};
+
+struct RunRequest {
+  std::vector<std::string> inputs;  // plugins and folders
+  Selection selection;
+  TrialChoices trials;
+  ForkChoices forks;
+  CheckChoices checks;
+  OutputChoices output;
+};
+
+struct ListRequest {
+  std::vector<std::string> inputs;
+  Selection selection;
+  TrialChoices trials;
+  ForkChoices forks;
+  bool with_params = false;
+};
+
+struct CompareRequest {
+  std::string base;  // a plugin, a folder or a result file
+  std::string candidate;
+  Selection selection;
+  TrialChoices trials;
+  ForkChoices forks;
+  ComparisonChoices comparison;
+  CheckChoices checks;
+  OutputChoices output;
+  std::string measuring_option;  // one that was given, and has no use with result files
+};
+
+struct ReportRequest {
+  std::vector<std::string> files;
+  CheckChoices checks;
+  OutputChoices output;
+};
+
+struct LimitsRequest {
+  std::vector<std::string> files;
+  double headroom = 0;  // a fraction
+  std::optional<std::string> output_file;
+};
+
+struct HelpRequest {
+  enum class Topic { usage, version, profilers, formats, one_profiler };
+
+  Topic topic = Topic::usage;
+  Command command = Command::run;
+  std::vector<std::string> profilers;
+};
+
+using Request =
+    std::variant<HelpRequest, RunRequest, ListRequest, CompareRequest, ReportRequest, LimitsRequest>;
+
+// `words` leaves out the program's name. Throws InputError.
+Request parse_request(const std::vector<std::string>& words);
+
+}  // namespace benchrun::runner

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "plan/plan.hpp"
+
+namespace benchrun::runner {
+
+// Two runs to hold against each other.
+struct Match {
+  Run base;
+  Run candidate;
+};
+
+struct ComparisonPlan {
+  std::vector<Match> matches;        // of this shard
+  std::vector<Match> other_matches;  // of the other shards
+  std::vector<Run> added;            // the first shard has these, and the removed
+  std::vector<RunId> removed;
+  std::vector<Run> candidates;  // matched or added, in all shards
+  std::size_t table_rows = 0;   // of all shards, which share one error rate
+  SelectionFacts selection;
+};
+
+// Throws InputError.
+ComparisonPlan plan_comparison(const std::vector<Listed>& base, const std::vector<Listed>& candidate,
+                               const CompareRequest& request, int cpus);
+
+// The rows that a match gives: "" for the score, then each member of a group, and each --metric.
+std::vector<std::string> row_labels(const Run& candidate, const std::vector<std::string>& metrics);
+
+// One side of a comparison as a short run of its own.
+Run unpaired(Run run);
+
+}  // namespace benchrun::runner

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "../plan/suites.hpp"
+#include "analysis/exit_status.hpp"
+#include "fake_launcher.hpp"
+#include "measure/comparison_scheduler.hpp"
+
+namespace benchrun::runner {
+
+inline bool is_new(const ForkRequest& fork) { return fork.plugin_path.starts_with("new"); }
+
+// Compares two builds of the same benchmarks, whose forks do what `launcher.behaviour` says.
+class Comparing : public testing::Test {
+ protected:
+  ComparisonDocument compare(std::vector<std::string> words,
+                             const std::vector<BenchmarkInfo>& benchmarks = {{"a"}}) {
+    if (std::count(words.begin(), words.end(), "--seed") == 0) words.insert(words.end(), {"--seed", "1"});
+    const CompareRequest request = compare_request(words);
+    const ComparisonPlan plan =
+        plan_comparison(suite_of(benchmarks, "base.so"), suite_of(benchmarks, "new.so"), request, 1);
+    Host host(request.trials, request.forks, {}, &launcher);
+    Log log({.verbosity = Verbosity::silent});
+    ComparisonDocument document{.criteria = request.checks.criteria()};
+    ComparisonScheduler scheduler(host, log, plan, request.comparison, document);
+    const double start_ns = launcher.now_ns();
+    finished = scheduler.run([] {});
+    seconds = (launcher.now_ns() - start_ns) / 1e9;
+    document.comparisons = scheduler.rows();
+    return document;
+  }
+
+  Comparison row(const std::vector<std::string>& words = {}) { return compare(words).comparisons.at(0); }
+
+  // The luck of one process.
+  double noisy(double ns, double spread) { return ns * (1 + spread * (2 * random.fraction() - 1)); }
+
+  FakeLauncher launcher;
+  stats::Random random{1};
+  bool finished = false;
+  double seconds = 0;
+};
+
+}  // namespace benchrun::runner

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "launch/launcher.hpp"
+
+namespace benchrun::runner {
+
+// What a fork of the fake launcher does.
+struct Behaviour {
+  double call_ns = 1000;
+  bool fails = false;
+  // Added to a window, given the calls made before it and those in it.
+  std::function<double(double before, double calls)> extra_ns;
+};
+
+// Starts no process. Its clock moves by what the forks pretend to spend.
+class FakeLauncher final : public Launcher {
+ public:
+  std::function<Behaviour(const ForkRequest&)> behaviour = [](const ForkRequest&) { return Behaviour(); };
+  std::vector<ForkRequest> started;
+
+  std::unique_ptr<Fork> start(ForkRequest request, const Environment&) override {
+    now_ns_ += 2e6;
+    started.push_back(request);
+    return std::make_unique<FakeFork>(now_ns_, request, behaviour(request));
+  }
+  bool has_rival() const override { return false; }
+  double now_ns() const override { return now_ns_; }
+
+ private:
+  class FakeFork final : public Fork {
+   public:
+    FakeFork(double& clock_ns, const ForkRequest& request, Behaviour behaviour)
+        : clock_ns_(clock_ns), behaviour_(std::move(behaviour)), record_(request) {
+      if (behaviour_.fails) record_.measurement.failure = Failure{"killed by SIGSEGV", "setup"};
+      const IterationSettings& iterations = request.trial->settings.measurement;
+      for (int i = 0; !request.directed && i < iterations.count; ++i)
+        run({.duration_ns = iterations.time.ns});
+    }
+
+    const WindowReading* next_reading() override {
+      const std::vector<WindowReading>& windows = record_.measurement.windows;
+      return taken_ < windows.size() ? &windows[taken_++] : nullptr;
+    }
+    ForkRecord finish() override {
+      if (!behaviour_.fails) record_.measurement.summary.emplace();
+      return record_;
+    }
+    void direct(const Direction& window) override {
+      if (window) run(*window);
+    }
+    void freeze() override {}
+    bool has_background_work(std::size_t) const override { return false; }
+
+   private:
+    void run(const Window& window) {
+      if (behaviour_.fails) return;
+      const double fitting =
+          std::max(1.0, std::ceil(static_cast<double>(window.duration_ns) / behaviour_.call_ns));
+      const double calls = window.calls != 0 ? static_cast<double>(window.calls) : fitting;
+      const double ns =
+          calls * behaviour_.call_ns + (behaviour_.extra_ns ? behaviour_.extra_ns(calls_, calls) : 0);
+      calls_ += calls;
+      clock_ns_ += ns;
+      const auto whole_ns = static_cast<std::int64_t>(std::ceil(ns));
+      record_.measurement.windows.push_back({.warmup = window.warmup,
+                                             .threads = {{.calls = static_cast<std::uint64_t>(calls),
+                                                          .ns = ns,
+                                                          .spans = 1,
+                                                          .wall_ns = whole_ns,
+                                                          .cpu_ns = whole_ns}}});
+    }
+
+    double& clock_ns_;
+    Behaviour behaviour_;
+    ForkRecord record_;
+    std::size_t taken_ = 0;
+    double calls_ = 0;
+  };
+
+  double now_ns_ = 0;
+};
+
+}  // namespace benchrun::runner
