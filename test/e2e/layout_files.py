@@ -23,11 +23,13 @@ def file_offset(data, address):
 
 @unittest.skipUnless(platform.machine() == "x86_64", "layouts exist on x86-64 only")
 class LayoutCase(Case):
+    WRITER = BUILD / "test" / "layouts" / "write_layouts"
+
     def layouts(self, base, new=None, count=4):
         """Each side is a path, or a list of a path and its libraries."""
         sides = [side if isinstance(side, list) else [side] for side in (base, new or base)]
         self.written = getattr(self, "written", 0) + 1
-        command = [BUILD / "test" / "layouts" / "write_layouts", self.folder / f"layouts{self.written}", count]
+        command = [self.WRITER, self.folder / f"layouts{self.written}", count]
         words = [",".join(str(self.folder / path) for path in side) for side in sides]
         return json.loads(self.execute(*command, *words).stdout)
 

@@ -3,12 +3,13 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "project/layouts/paired_layouts.hpp"
 
 using namespace benchrun::runner;
 
-int main(int count, char** words) {
+int main(int count, char** words) try {
   if (count != 5) return 2;
   const std::vector<std::string> base = split(words[3], ',');
   const std::vector<std::string> candidate = split(words[4], ',');
@@ -23,4 +24,7 @@ int main(int count, char** words) {
   for (std::size_t layout = 0; layouts.obstacle().empty() && layout < std::stoul(words[2]); ++layout)
     report["layouts"].push_back(nlohmann::json::array({layouts.base(layout), layouts.candidate(layout)}));
   std::cout << report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+} catch (const InputError& error) {
+  std::cerr << error.what() << '\n';
+  return 2;
 }

@@ -59,8 +59,6 @@ void resolve_needs(BuildFiles& files) {
 
 // Empty if the library can move.
 std::string hindrance(std::size_t index, const BuildFiles& side, const BuildFiles& other_side) {
-  const BuildFile* other = counterpart(side[index], other_side);
-  if (other != nullptr && !other->movable) return "cannot be moved on the other side";
   bool is_needed = false;
   for (const BuildFile& file : side) {
     const auto is_it = [index](const auto& need) { return need.second == index; };
@@ -68,7 +66,9 @@ std::string hindrance(std::size_t index, const BuildFiles& side, const BuildFile
     if (!file.movable) return "is needed by " + file.path + ", which cannot be moved";
     is_needed = true;
   }
-  return is_needed ? "" : "is preloaded, or opened with dlopen";
+  if (!is_needed) return "is preloaded, or opened with dlopen";
+  const BuildFile* other = counterpart(side[index], other_side);
+  return other != nullptr && !other->movable ? "cannot be moved on the other side" : "";
 }
 
 bool hold_back_some(BuildFiles& side, const BuildFiles& other_side) {

@@ -6,16 +6,9 @@
 namespace benchrun::runner::layouts {
 namespace {
 
-const Section* code_section_at(const ElfFile& file, Address address) {
-  for (const Section& section : file.sections()) {
-    if (section.is_code() && address - section.sh_addr < section.sh_size) return &section;
-  }
-  return nullptr;
-}
-
 // An assembler resolves only distances within a section, so any other shows that data was taken for code.
 bool has_impossible_operand(const ElfFile& file, const CodeMap::Entry& function) {
-  const Section* section = code_section_at(file, function.start);
+  const Section* section = file.code_section_at(function.start);
   return std::any_of(function.body->operands.begin(), function.body->operands.end(),
                      [&](const Operand& operand) {
                        return !operand.is_from_linker && operand.target - section->sh_addr > section->sh_size;
@@ -33,6 +26,7 @@ CodeMap::CodeMap(const ElfFile& file, const std::vector<Symbol>& symbols,
     entry.is_fixed = !entry.body || entry.is_bound_to_section;
   }
   for (std::size_t index = 0; index < functions_.size(); ++index) follow_operands(index, file);
+  find_stubs(file);
   form_chunks();
 }
 
@@ -41,7 +35,7 @@ void CodeMap::follow_operands(std::size_t index, const ElfFile& file) {
   if (!function.body) return;
   if (function.body->runs_past_end && index + 1 < functions_.size()) {
     function.is_joined_to_next |=
-        code_section_at(file, function.start) == code_section_at(file, functions_[index + 1].start);
+        file.code_section_at(function.start) == file.code_section_at(functions_[index + 1].start);
   }
   for (const Operand& operand : function.body->operands) {
     const Entry* target = function_at(operand.target);
@@ -63,6 +57,18 @@ void CodeMap::follow_operands(std::size_t index, const ElfFile& file) {
   }
 }
 
+void CodeMap::find_stubs(const ElfFile& file) {
+  const StubReader reader(file);
+  for (const Entry& function : functions_) {
+    if (!function.body) continue;
+    for (const Operand& operand : function.body->operands) {
+      if (!operand.is_from_linker || operand.use != Operand::Use::branch) continue;
+      if (const std::optional<Stub> stub = reader.at(operand.target))
+        stubs_.emplace(operand.target, CopiedStub{*stub});
+    }
+  }
+}
+
 void CodeMap::form_chunks() {
   // Local functions of one name are numbered in the order of their source files, which outlasts that of
   // linking.
@@ -80,6 +86,11 @@ void CodeMap::form_chunks() {
     by_name.emplace(std::pair(stable_name(first->name), first->source_file), chunks_.size());
     chunks_.push_back(
         {first->start, last->end - first->start, {}, is_aligned_inside ? first->start % 16 : 0});
+  }
+  for (auto& [start, stub] : stubs_) {
+    stub.chunk = chunks_.size();
+    by_name.emplace(std::pair(std::string(stub.name) + "@plt", ""), chunks_.size());
+    chunks_.push_back({start, stub.size});
   }
   std::map<std::string_view, int> uses;
   for (const auto& [names, chunk] : by_name)

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "project/layouts/function_body.hpp"
+#include "project/layouts/stubs.hpp"
 
 namespace benchrun::runner::layouts {
 
@@ -28,9 +30,15 @@ class CodeMap {
     bool is_joined_to_next = false;
   };
 
+  // Only calls go to its copy. The original may be the address by which a program knows a function.
+  struct CopiedStub : Stub {
+    std::uint32_t chunk = no_chunk;
+  };
+
   CodeMap(const ElfFile& file, const std::vector<Symbol>& symbols, std::span<const Relocation> relocations);
 
   const std::vector<Entry>& functions() const { return functions_; }
+  const std::map<Address, CopiedStub>& stubs() const { return stubs_; }
   const std::vector<Chunk>& chunks() const { return chunks_; }
 
   const Entry* function_at(Address address) const;
@@ -40,9 +48,11 @@ class CodeMap {
 
  private:
   void follow_operands(std::size_t index, const ElfFile& file);
+  void find_stubs(const ElfFile& file);
   void form_chunks();
 
   std::vector<Entry> functions_;
+  std::map<Address, CopiedStub> stubs_;
   std::vector<Chunk> chunks_;
 };
 

@@ -96,6 +96,13 @@ const Section* ElfFile::find_section(std::uint32_t type) const {
   return found == sections_.end() ? nullptr : &*found;
 }
 
+const Section* ElfFile::code_section_at(Address address) const {
+  const auto found = std::find_if(sections_.begin(), sections_.end(), [address](const Section& entry) {
+    return entry.is_code() && address - entry.sh_addr < entry.sh_size;
+  });
+  return found == sections_.end() ? nullptr : &*found;
+}
+
 const Elf64_Phdr* ElfFile::find_segment(std::uint32_t type) const {
   const auto found = std::find_if(segments_.begin(), segments_.end(),
                                   [type](const Elf64_Phdr& entry) { return entry.p_type == type; });

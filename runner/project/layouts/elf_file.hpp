@@ -77,6 +77,7 @@ class ElfFile {
 
   const Section& section(std::size_t index) const;
   const Section* find_section(std::uint32_t type) const;
+  const Section* code_section_at(Address address) const;
   const Elf64_Phdr* find_segment(std::uint32_t type) const;
   std::string_view bytes_of(const Section& section) const;
   // Empty if there is no table of that type.

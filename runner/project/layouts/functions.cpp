@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "project/layouts/instruction.hpp"
+#include "project/layouts/stubs.hpp"
 #include "project/layouts/unwind_table.hpp"
 
 namespace benchrun::runner::layouts {
@@ -97,8 +98,7 @@ std::vector<Function> find_functions(const ElfFile& file, const std::vector<Symb
   const std::vector<Function> stated = stated_functions(file, symbols);
   std::vector<Function> functions;
   for (const Section& section : file.sections()) {
-    const bool holds_stubs = section.name.starts_with(".plt") || section.name == ".iplt";
-    if (!section.is_code() || holds_stubs || file.bytes_of(section).empty()) continue;
+    if (!section.is_code() || holds_stubs(section) || file.bytes_of(section).empty()) continue;
     const bool is_bound = is_used_as_a_whole(section, symbols);
     for (Function& function : completed(file, section, merged_within(section, stated))) {
       function.is_bound_to_section = is_bound;

@@ -63,7 +63,12 @@ struct PairedLayouts::State {
   std::vector<FixedLibrary> fixed;
   std::map<const BuildFile*, Placement> placements;
   std::map<std::pair<std::size_t, std::size_t>, std::vector<std::string>> written;  // by side and layout
-  std::map<std::string, std::string> originals;
+  struct Origin {
+    const BuildFile* file;
+    std::size_t side;
+    std::size_t layout;
+  };
+  std::map<std::string, Origin> origins;
 
   void plan(std::size_t side) {
     for (const BuildFile& file : sides[side]) {
@@ -107,7 +112,7 @@ struct PairedLayouts::State {
       if (sides[side][index].movable) request.libraries[name] = path_of(sides[side][index], side, layout);
     }
     written[{side, layout}].push_back(request.path);
-    originals[request.path] = file.path;
+    origins[request.path] = {&file, side, layout};
     try {
       write_layout(*file.movable, request);
     } catch (const UnusableFile& error) {
@@ -168,8 +173,16 @@ void PairedLayouts::discard(std::size_t layout) {
 }
 
 std::string PairedLayouts::original_of(const std::string& path) const {
-  const auto found = state_->originals.find(path);
-  return found == state_->originals.end() ? path : found->second;
+  const auto found = state_->origins.find(path);
+  return found == state_->origins.end() ? path : found->second.file->path;
+}
+
+std::uint64_t PairedLayouts::original_address(const std::string& path, std::uint64_t address) const {
+  const auto found = state_->origins.find(path);
+  if (found == state_->origins.end()) return address;
+  const auto [file, side, layout] = found->second;
+  const std::uint64_t offset = address - state_->first_page(*file, side, layout);
+  return state_->placements.at(file).address_as_linked(side, layout, offset).value_or(address);
 }
 
 }  // namespace benchrun::runner

@@ -48,6 +48,9 @@ class PairedLayouts {
 
   // The file that a file of a layout was made from. Any other path is returned as it is.
   std::string original_of(const std::string& path) const;
+  // Where that file has the same instruction. Layouts have symbols, but source lines are only in the
+  // original.
+  std::uint64_t original_address(const std::string& path, std::uint64_t address) const;
 
  private:
   struct State;

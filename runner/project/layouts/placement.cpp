@@ -30,7 +30,7 @@ std::vector<std::uint64_t> Placement::offsets(std::size_t side, std::size_t layo
   constexpr std::uint64_t line = 64;
   constexpr std::uint64_t step = line / layouts_per_block;
   std::vector<std::uint64_t> offsets(sides_[side].size());
-  std::uint64_t end = line * (stats::derive_seed(seed_, "start", layout) % (page_size / line));
+  std::uint64_t end = line * (1 + stats::derive_seed(seed_, "start", layout) % (page_size / line));
   for (const Slot& slot : slots_) {
     const std::uint64_t turn = stats::derive_seed(slot.seed, "turn", layout / layouts_per_block) + layout;
     // Wider gaps would spread the code over more pages than it has when shipped.
@@ -42,6 +42,24 @@ std::vector<std::uint64_t> Placement::offsets(std::size_t side, std::size_t layo
     if (const Chunk* chunk = slot.chunks[side]) offsets[chunk - sides_[side].data()] = start + chunk->residue;
   }
   return offsets;
+}
+
+std::optional<Address> Placement::address_as_linked(std::size_t side, std::size_t layout,
+                                                    std::uint64_t offset) const {
+  if (last_asked_ != std::pair(side, layout)) {
+    last_asked_ = {side, layout};
+    last_chunks_by_end_.clear();
+    const Chunk* chunk = sides_[side].data();
+    for (const std::uint64_t start : offsets(side, layout)) {
+      last_chunks_by_end_[start + chunk->size] = chunk;
+      ++chunk;
+    }
+  }
+  const auto found = last_chunks_by_end_.upper_bound(offset);
+  if (found == last_chunks_by_end_.end()) return std::nullopt;
+  const auto [end, chunk] = *found;
+  if (end - offset > chunk->size) return std::nullopt;
+  return chunk->start + chunk->size - (end - offset);
 }
 
 }  // namespace benchrun::runner::layouts

@@ -52,10 +52,17 @@ class ReferenceFinder {
   void add_pointer(Address place) { add(place, file_.at<Address>(place), 8); }
 
   void add_operands() {
+    for (const auto& [start, stub] : code_.stubs())
+      found_.push_back({.place = stub.operand, .home = stub.chunk, .is_relative = true});
     for (const CodeMap::Entry& function : code_.functions()) {
       if (!function.body) continue;
       for (const Operand& operand : function.body->operands) {
-        if (!operand.is_short) add(operand.place, operand.target, 4, true);
+        const auto stub = code_.stubs().find(operand.target);
+        if (stub != code_.stubs().end() && operand.use == Operand::Use::branch && !operand.is_short) {
+          found_.push_back({operand.place, function.chunk, stub->second.chunk, 4, true});
+        } else if (!operand.is_short) {
+          add(operand.place, operand.target, 4, true);
+        }
         if (operand.use == Operand::Use::address)
           jumps_through_[operand.target] |= function.body->has_indirect_jump;
       }

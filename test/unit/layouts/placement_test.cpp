@@ -1,0 +1,93 @@
+#include "project/layouts/placement.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <set>
+
+#include "project/layouts/functions.hpp"
+#include "stats/random.hpp"
+
+namespace benchrun::runner::layouts {
+namespace {
+
+std::vector<Chunk> random_chunks(std::uint64_t seed) {
+  stats::Random random(seed);
+  std::vector<Chunk> chunks;
+  for (int number = 0; number < 60; ++number) {
+    if (random.below(8) != 0)
+      chunks.push_back({.size = 1 + random.below(700), .key = std::to_string(number)});
+  }
+  random.shuffle(chunks);
+  Address next = 4096;
+  for (Chunk& chunk : chunks) chunk.start = std::exchange(next, next + chunk.size);
+  return chunks;
+}
+
+class PlacementTest : public testing::Test {
+ protected:
+  const std::array<std::vector<Chunk>, 2> sides{random_chunks(1), random_chunks(2)};
+  const Placement placement{sides[0], sides[1], 7};
+};
+
+TEST_F(PlacementTest, EveryChunkHasEveryOffsetInEachBlock) {
+  for (std::size_t side = 0; side < 2; ++side) {
+    for (std::size_t first = 0; first < 40; first += 4) {
+      std::vector<std::set<std::uint64_t>> seen(sides[side].size());
+      for (std::size_t layout = first; layout < first + 4; ++layout) {
+        const auto offsets = placement.offsets(side, layout);
+        for (std::size_t i = 0; i < seen.size(); ++i) seen[i].insert(offsets[i] % 64);
+      }
+      for (const auto& offsets : seen) EXPECT_EQ(offsets, (std::set<std::uint64_t>{0, 16, 32, 48}));
+    }
+  }
+}
+
+TEST_F(PlacementTest, TwoChunksMeetInEveryCombinationOverManyBlocks) {
+  std::set<std::pair<std::uint64_t, std::uint64_t>> seen;
+  for (std::size_t layout = 0; layout < 200; ++layout) {
+    const auto offsets = placement.offsets(0, layout);
+    seen.emplace(offsets[0] % 64, offsets[1] % 64);
+  }
+  EXPECT_EQ(seen.size(), 16U);
+}
+
+TEST_F(PlacementTest, AChunkHasOnePlaceOnBothSidesWhateverElseDiffers) {
+  for (std::size_t layout = 0; layout < 8; ++layout) {
+    std::map<std::string, std::set<std::uint64_t>> places;
+    for (std::size_t side = 0; side < 2; ++side) {
+      const auto offsets = placement.offsets(side, layout);
+      for (std::size_t i = 0; i < offsets.size(); ++i) places[sides[side][i].key].insert(offsets[i]);
+    }
+    EXPECT_LT(places.size(), sides[0].size() + sides[1].size());
+    for (const auto& [key, offsets] : places) EXPECT_EQ(offsets.size(), 1U) << key;
+  }
+}
+
+TEST_F(PlacementTest, EveryByteHasAPlaceOfItsOwnThatLeadsBack) {
+  for (std::size_t layout = 0; layout < 4; ++layout) {
+    const auto offsets = placement.offsets(1, layout);
+    for (std::size_t i = 0; i < offsets.size(); ++i) {
+      const Chunk& chunk = sides[1][i];
+      for (const std::uint64_t byte : {std::uint64_t{0}, chunk.size - 1})
+        EXPECT_EQ(placement.address_as_linked(1, layout, offsets[i] + byte), chunk.start + byte);
+    }
+    EXPECT_EQ(placement.address_as_linked(1, layout, 0), std::nullopt);
+    EXPECT_EQ(placement.address_as_linked(1, layout, 1 << 30), std::nullopt);
+  }
+}
+
+TEST_F(PlacementTest, TheSeedDecides) {
+  EXPECT_EQ(Placement(sides[0], sides[1], 7).offsets(0, 5), placement.offsets(0, 5));
+  EXPECT_NE(Placement(sides[0], sides[1], 8).offsets(0, 5), placement.offsets(0, 5));
+}
+
+TEST(StableName, DropsWhatUnrelatedEditsChange) {
+  EXPECT_EQ(stable_name("_Z1fi"), "_Z1fi");
+  EXPECT_EQ(stable_name("f.lto_priv.3"), "f");
+  EXPECT_EQ(stable_name("f.llvm.1234567890"), "f");
+  EXPECT_EQ(stable_name("f.constprop.12.isra.0.cold"), "f.constprop.isra.cold");
+}
+
+}  // namespace
+}  // namespace benchrun::runner::layouts
