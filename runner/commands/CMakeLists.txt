@@ -1,7 +1,7 @@
 benchrun_room(commands USES benchrun_measure)
 
 add_executable(benchrun main.cpp)
-target_link_libraries(benchrun PRIVATE benchrun_commands)
+target_link_libraries(benchrun PRIVATE benchrun_commands benchrun_by_hand)
 add_dependencies(benchrun benchrun-worker)
 set_target_properties(benchrun PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
 install(TARGETS benchrun DESTINATION bin)

@@ -3,6 +3,7 @@
 
 #include "analysis/exit_status.hpp"
 #include "base/text_values.hpp"
+#include "by_hand/repetition.hpp"
 #include "commands/commands.hpp"
 #include "os/signals.hpp"
 
@@ -10,6 +11,8 @@ int main(int argc, char** argv) {
   using namespace benchrun::runner;
   try {
     prepare_host_process();
+    if (argc > 1 && argv[1] == gbench_repetition_option)
+      return measure_gbench_repetition({argv + 2, argv + argc});
     return std::visit([](const auto& request) { return execute(request); },
                       parse_request({argv + 1, argv + argc}));
   } catch (const Interrupted& interruption) {

@@ -63,8 +63,9 @@ class ElfFacts {
     if (segment.p_type == PT_DYNAMIC && segment.p_filesz == 0) is_debug_file = true;
     if (segment.p_type != PT_NOTE) return;
 
-    Elf_Data* notes = elf_getdata_rawchunk(elf_, static_cast<std::int64_t>(segment.p_offset),
-                                           segment.p_filesz, segment.p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
+    // Whatever its alignment says: mold puts our notes in one segment with those that are aligned to 8.
+    Elf_Data* notes =
+        elf_getdata_rawchunk(elf_, static_cast<std::int64_t>(segment.p_offset), segment.p_filesz, ELF_T_NHDR);
     GElf_Nhdr note{};
     for (std::size_t next = 0, name = 0, content = 0;
          notes != nullptr && (next = gelf_getnote(notes, next, &note, &name, &content)) != 0;) {

@@ -177,6 +177,14 @@ class Building(Case):
         built = self.build(source, "main.cpp", *strict, "-Wl,--no-undefined", compiler="clang++")
         self.assertEqual(list(self.by_name(built, *QUICK)), ["Idle"])
 
+    def test_a_program_with_its_benchmarks_in_a_library_and_the_machinery_apart(self):
+        (self.folder / "idle.cpp").write_text(IDLE + "BENCHMARK(Idle);")
+        (self.folder / "main.cpp").write_text("#define BENCHRUN_GBENCH_IMPLEMENTATION\n" + HEADER + "BENCHMARK_MAIN();")
+        compiler = ["g++", COMPAT, INCLUDE, "-DBENCHRUN_GBENCH_SEPARATE", "-fvisibility=hidden"]
+        self.execute(*compiler, "-shared", "-fPIC", "idle.cpp", "-o", "libidle.so")
+        self.execute(*compiler, "main.cpp", "-Wl,--no-as-needed", self.folder / "libidle.so", "-ldl", "-o", "suite")
+        self.assertEqual(list(self.by_name("./suite", *QUICK)), ["Idle"])
+
     def test_a_bad_registration_is_refused(self):
         self.assert_refused([self.build(IDLE + "BENCHMARK(Idle)->Range(9, 1);")], "no range from 9 to 1")
 
