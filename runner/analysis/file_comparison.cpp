@@ -12,6 +12,7 @@
 #include "analysis/units.hpp"
 #include "analysis/verdict.hpp"
 
+#include "analysis/warning_ids.hpp"
 #include "base/text.hpp"
 #include "stats/sample.hpp"
 
@@ -19,6 +20,10 @@ namespace benchrun::runner {
 namespace {
 
 constexpr std::size_t fewest_forks = 3;
+// Allowed for what differs between processes, which the repetitions in one of them cannot show.
+constexpr double process_allowance = 0.10;
+
+bool is_one_process(const Result& result) { return has_warning(result.warnings, warning_id::one_process); }
 
 // A file that does not say how many operations a fork made gives the means to work it out.
 double operations_in(const Result& result, std::size_t fork) {
@@ -67,6 +72,38 @@ std::vector<double> fork_log_costs(const Metric& metric, double scale, double di
   return costs;
 }
 
+// Where only aggregates were saved, any values with their mean and deviation give the same interval.
+std::vector<double> repetition_log_costs(const Result& result, const Metric& metric, double scale,
+                                         double direction) {
+  std::vector<double> costs = metric.raw.empty() ? std::vector{metric.score} : metric.raw.front();
+  std::erase_if(costs, [](double cost) { return std::isnan(cost); });
+  for (double& cost : costs) cost = direction * log_cost(cost * scale);
+  const double deviation = metric.error / error_per_deviation(result.measurement.count) / metric.score;
+  if (!metric.raw.empty() || !std::isfinite(deviation)) return costs;
+  const int count = std::min(result.measurement.count, 1000);
+  const double step = deviation / std::sqrt(count * (count + 1) / 12.0);
+  costs.resize(count, double{costs.front()});
+  for (int i = 0; i < count; ++i) costs[i] += step * (i - (count - 1) / 2.0);
+  return costs;
+}
+
+void judge_repetitions(Comparison& row, stats::Interval interval, std::size_t fewest) {
+  row.basis = "repetitions";
+  interval.low -= std::log1p(process_allowance);
+  interval.high += std::log1p(process_allowance);
+  judge_interval(row, interval);
+  row.note = fmt::format("repetitions in one process are not forks, so the interval is widened by {:.0f}%",
+                         100 * process_allowance);
+  if (fewest < fewest_forks) {
+    row.verdict = Verdict::unresolved;
+    row.change_confidence = {not_a_number, not_a_number};
+    row.note = fmt::format("no verdict: each side needs at least {} repetitions or forks, and one has {}",
+                           fewest_forks, fewest);
+  } else if (row.unit == "#") {
+    row.note += "; the file does not say whether more is better, and it is taken as worse";
+  }
+}
+
 }  // namespace
 
 Comparison compare_results(const Result& base, const Result& candidate, const std::string& label,
@@ -94,11 +131,19 @@ Comparison compare_results(const Result& base, const Result& candidate, const st
   }
 
   const double direction = after.better == Better::higher ? -1 : 1;
-  const std::vector<double> base_costs = fork_log_costs(before, *scale, direction);
-  const std::vector<double> new_costs = fork_log_costs(after, 1, direction);
-  judge_interval(row, stats::difference_interval(base_costs, new_costs, alpha));
-
+  const auto log_costs = [direction](const Result& result, const Metric& metric, double factor) {
+    return is_one_process(result) ? repetition_log_costs(result, metric, factor, direction)
+                                  : fork_log_costs(metric, factor, direction);
+  };
+  const std::vector<double> base_costs = log_costs(base, before, *scale);
+  const std::vector<double> new_costs = log_costs(candidate, after, 1);
+  const stats::Interval interval = stats::difference_interval(base_costs, new_costs, alpha);
   const std::size_t forks = std::min(base_costs.size(), new_costs.size());
+  if (is_one_process(base) || is_one_process(candidate)) {
+    judge_repetitions(row, interval, forks);
+    return row;
+  }
+  judge_interval(row, interval);
   if (forks < fewest_forks) {
     row.verdict = Verdict::unresolved;
     row.change_confidence = {not_a_number, not_a_number};

@@ -13,6 +13,7 @@
 #include "analysis/units.hpp"
 #include "analysis/warning_ids.hpp"
 #include "base/error.hpp"
+#include "model/jmh_labels.hpp"
 #include "model/pattern.hpp"
 
 namespace benchrun::runner {
@@ -69,7 +70,7 @@ class NameIndex {
 
 const Metric* metric_of(const Limit& limit, const Result& result) {
   if (limit.metric.empty()) return &result.primary;
-  const auto found = result.secondary.find(limit.metric);
+  const auto found = result.secondary.find(label_in(result, limit.metric));
   return found != result.secondary.end() ? &found->second : nullptr;
 }
 
@@ -143,7 +144,7 @@ void warn_of_escapes(Result& result) {
     if (limit.mismatch.empty()) bounded.insert(limit.metric);
   }
   for (const AppliedLimit& limit : result.limits) {
-    const bool has_metric = limit.metric.empty() || result.secondary.contains(limit.metric);
+    const bool has_metric = limit.metric.empty() || result.secondary.contains(label_in(result, limit.metric));
     if (!has_metric || !bounded.insert(limit.metric).second) continue;
     result.warnings.push_back({warning_id::limit_unchecked,
                                limit.place + " does not bound it: " + limit.mismatch +

@@ -22,9 +22,10 @@ std::string settings_text(const Result& result, bool with_lengths) {
                      result.warmup.count, result.warmup.time, text);
 }
 
-std::string host_text(const Result& result) {
-  if (!result.invocation) return "an unrecorded host";
+std::string host_text(const Result& result, bool name_only) {
+  if (!result.invocation || (name_only && result.invocation->host.name.empty())) return "an unrecorded host";
   const HostFacts& host = result.invocation->host;
+  if (name_only) return host.name;
   return fmt::format("{} ({}, {} CPUs, kernel {}{})", host.name, host.cpu, host.cpus, host.kernel,
                      host.governor.empty() ? "" : ", " + host.governor);
 }
@@ -69,8 +70,12 @@ std::vector<Warning> differences_between(const Result& base, const Result& candi
     if (before != after)
       warnings.push_back({id, fmt::format("base had {}, and new {}\n{}", before, after, advice)});
   };
-  check("different-hosts", host_text(base), host_text(candidate),
+  // Google Benchmark records only the host's name, and none of our settings.
+  const bool foreign = has_warning(base.warnings, warning_id::one_process) ||
+                       has_warning(candidate.warnings, warning_id::one_process);
+  check("different-hosts", host_text(base, foreign), host_text(candidate, foreign),
         "The change may be the machine's. Measure both on one machine, best by comparing the plugins.");
+  if (foreign) return warnings;
   check("different-settings", settings_text(base, stored), settings_text(candidate, stored),
         "The two scores may not mean the same. Give both sides the same settings.");
   if (base.plugin && candidate.plugin) {

@@ -1,6 +1,9 @@
 #include "analysis/summary.hpp"
 
+#include <cmath>
+
 #include "stats/sample.hpp"
+#include "stats/student.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -18,6 +21,12 @@ Bins pooled_bins(const Metric& metric) {
   Bins all;
   for (const auto& fork : metric.histograms) append(all, fork);
   return all;
+}
+
+double error_per_deviation(std::uint64_t count) {
+  const auto n = static_cast<double>(count);
+  return count < 3 ? not_a_number
+                   : stats::student_critical_value(1 - pooled_confidence, n - 1) / std::sqrt(n);
 }
 
 std::vector<double> fork_means(const Metric& metric) {

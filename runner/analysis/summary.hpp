@@ -12,6 +12,9 @@ enum class Pooling { mean, sum, max };
 // Fills in a metric's statistics from its raw data or histograms.
 void summarize(Metric& metric, Pooling pooling = Pooling::mean);
 
+// A metric's error over the standard deviation of its values. NaN for fewer than three.
+double error_per_deviation(std::uint64_t count);
+
 // The score of each fork that measured something.
 std::vector<double> fork_means(const Metric& metric);
 

@@ -8,7 +8,7 @@
 namespace benchrun::runner {
 namespace {
 
-using Extensions = std::span<const std::string_view>;
+using Extensions = decltype(Format::extensions);
 
 // A format that lays out a table serves runs and comparisons alike.
 template <void (*write)(std::ostream&, const Table&, Style)>
@@ -30,26 +30,19 @@ constexpr Format csv_format(std::string_view name, Extensions extensions, std::s
       [](std::ostream& out, const ComparisonDocument& report, Style) { write_csv(out, report, separator); }};
 }
 
-constexpr std::array<std::string_view, 2> text_extensions{"txt", "text"};
-constexpr std::array<std::string_view, 1> json_extensions{"json"};
-constexpr std::array<std::string_view, 1> csv_extensions{"csv"};
-constexpr std::array<std::string_view, 1> scsv_extensions{"scsv"};
-constexpr std::array<std::string_view, 2> latex_extensions{"tex", "latex"};
-constexpr std::array<std::string_view, 2> markdown_extensions{"md", "markdown"};
-constexpr std::array<std::string_view, 2> html_extensions{"html", "htm"};
-constexpr std::array<std::string_view, 2> gbench_extensions{"gbench.json", "gbench"};
-
 constexpr std::array formats{
-    table_format<write_text>("text", text_extensions, "The table, with failures and warnings under it"),
-    Format{"json", json_extensions, "JMH's JSON with all raw data; the one that benchrun reads back",
-           write_json, write_json},
-    csv_format<','>("csv", csv_extensions, "Comma-separated values, with every digit"),
-    csv_format<';'>("scsv", scsv_extensions, "Semicolon-separated values, with every digit"),
-    table_format<write_latex>("latex", latex_extensions, "A LaTeX tabular"),
-    table_format<write_markdown>("markdown", markdown_extensions, "A table for a pull request or a wiki"),
-    Format{"html", html_extensions, "One page with charts that works offline", write_html, write_html},
-    Format{"gbench", gbench_extensions, "Google Benchmark's JSON, with one repetition for each fork",
-           write_gbench, nullptr},
+    table_format<write_text>("text", {"txt", "text"}, "The table, with failures and warnings under it"),
+    Format{"json", {"json"}, "JMH's JSON with all raw data; the one to keep", write_json, write_json},
+    csv_format<','>("csv", {"csv"}, "Comma-separated values, with every digit"),
+    csv_format<';'>("scsv", {"scsv"}, "Semicolon-separated values, with every digit"),
+    table_format<write_latex>("latex", {"tex", "latex"}, "A LaTeX tabular"),
+    table_format<write_markdown>("markdown", {"md", "markdown"}, "A table for a pull request or a wiki"),
+    Format{"html", {"html", "htm"}, "One page with charts that works offline", write_html, write_html},
+    Format{"gbench",
+           {"gbench.json", "gbench"},
+           "Google Benchmark's JSON, with one repetition for each fork",
+           write_gbench,
+           nullptr},
 };
 
 }  // namespace

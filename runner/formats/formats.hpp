@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <iosfwd>
 #include <span>
 #include <string_view>
@@ -15,7 +16,7 @@ struct Style {
 
 struct Format {
   std::string_view name;
-  std::span<const std::string_view> extensions;  // without the dot; the first is the usual one
+  std::array<std::string_view, 2> extensions;  // without the dot: the usual one, and maybe another
   std::string_view description;
   void (*write_results)(std::ostream&, std::span<const Result>, Style);
   void (*write_comparison)(std::ostream&, const ComparisonDocument&,

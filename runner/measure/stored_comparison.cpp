@@ -10,6 +10,7 @@
 #include "analysis/verdict.hpp"
 #include "analysis/warning_ids.hpp"
 #include "base/error.hpp"
+#include "model/jmh_labels.hpp"
 #include "plan/pairing.hpp"
 
 namespace benchrun::runner {
@@ -62,14 +63,18 @@ ComparisonDocument compare_stored(const RunDocument& base, const RunDocument& ca
     result.limits.clear();
   }
 
-  const std::vector<std::string>& metrics = request.comparison.metrics;
+  std::vector<std::string> metrics = request.comparison.metrics;  // those not found so far
   std::vector<std::tuple<const Result*, const Result*, std::string>> rows;
   for (const auto& [from, to] : pairing.matches) {
     rows.emplace_back(&base[from], &candidate[to], "");
-    for (const std::string& label : std::set(metrics.begin(), metrics.end())) {
-      if (base[from].secondary.contains(label) && candidate[to].secondary.contains(label))
-        rows.emplace_back(&base[from], &candidate[to], label);
+    std::set<std::string> labels;
+    for (const std::string& metric : request.comparison.metrics) {
+      const std::string label = label_in(candidate[to], metric);
+      if (!base[from].secondary.contains(label) || !candidate[to].secondary.contains(label)) continue;
+      labels.insert(label);
+      std::erase(metrics, metric);
     }
+    for (const std::string& label : labels) rows.emplace_back(&base[from], &candidate[to], label);
   }
   const double threshold = request.trials.settings.threshold.value_or(default_threshold);
   for (const auto& [from, to, label] : rows) {

@@ -26,6 +26,13 @@ struct PluginFacts {
   std::uint32_t barrier_version = 0;
 };
 
+struct CacheFacts {
+  std::string type;  // "Data", "Instruction" or "Unified"
+  int level = 0;
+  std::int64_t bytes = 0;
+  int cpus = 0;  // that share it
+};
+
 struct HostFacts {
   std::string name;
   std::string cpu;
@@ -34,6 +41,7 @@ struct HostFacts {
   std::string governor;
   int cpus = 0;                     // that the process may use
   std::optional<double> cpu_quota;  // in CPUs, where a control group sets one
+  std::vector<CacheFacts> caches;
 };
 
 struct Shard {

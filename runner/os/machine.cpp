@@ -3,7 +3,9 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
+#include <bit>
 #include <fstream>
+#include <utility>
 
 #include "base/text.hpp"
 #include "os/affinity.hpp"
@@ -57,18 +59,32 @@ std::optional<double> read_cpu_quota(const fs::path& root) {
   return tightest;
 }
 
+std::vector<CacheFacts> read_caches(const fs::path& cpu) {
+  std::vector<CacheFacts> caches;
+  for (CacheFacts cache;; caches.push_back(std::exchange(cache, {}))) {
+    const fs::path folder = cpu / "cache" / ("index" + std::to_string(caches.size()));
+    if (!(std::ifstream(folder / "type") >> cache.type)) return caches;
+    std::ifstream(folder / "level") >> cache.level;
+    std::ifstream(folder / "size") >> cache.bytes;  // always as "32K"
+    cache.bytes *= 1024;
+    std::ifstream mask(folder / "shared_cpu_map");
+    for (std::uint32_t bits = 0; mask >> std::hex >> bits; mask.ignore()) cache.cpus += std::popcount(bits);
+  }
+}
+
 HostFacts read_host_facts() {
   utsname system{};
   uname(&system);
   const std::vector<int> cpus = allowed_cpus();
+  const fs::path cpu = "/sys/devices/system/cpu/cpu" + std::to_string(cpus.front());
   HostFacts facts{.name = system.nodename,
                   .cpu = cpu_name(),
                   .architecture = system.machine,
                   .kernel = system.release,
                   .cpus = static_cast<int>(cpus.size()),
-                  .cpu_quota = read_cpu_quota("/")};
-  std::ifstream("/sys/devices/system/cpu/cpu" + std::to_string(cpus.front()) + "/cpufreq/scaling_governor") >>
-      facts.governor;
+                  .cpu_quota = read_cpu_quota("/"),
+                  .caches = read_caches(cpu)};
+  std::ifstream(cpu / "cpufreq/scaling_governor") >> facts.governor;
   return facts;
 }
 

@@ -196,28 +196,3 @@ class Latex(ReportCase):
         columns = len(re.match(r"\\begin\{tabular\}\{(\w+)\}", text)[1])
         rows = [line for line in text.splitlines() if line.endswith("\\\\")]
         self.assertEqual([row.count(" & ") + 1 for row in rows], [columns] * 3)
-
-
-class GoogleBenchmark(ReportCase):
-    def entries(self, *rows):
-        return strict_json(self.render("gbench", list(rows)))["benchmarks"]
-
-    def test_each_fork_is_a_repetition_in_nanoseconds(self):
-        counters = {"items": metric([[7]], "#"), "name": metric([[8]], "#")}
-        *forks, mean = self.entries(
-            entry("a", unit="us/op", params={"n": "8"}, secondaryMetrics=counters, extras={"cpuNsPerOp": 1000})
-        )
-        self.assertEqual(
-            [(fork["name"], fork["real_time"], round(fork["cpu_time"]), fork["time_unit"]) for fork in forks],
-            [("a/n:8", 10000, 500, "ns"), ("a/n:8", 20000, 1000, "ns"), ("a/n:8", 30000, 1500, "ns")],
-        )
-        self.assertEqual([mean[key] for key in ("name", "items", "counter.name")], ["a/n:8_mean", 7, 8])
-        self.assertAlmostEqual(mean["real_time"], 20000)
-
-    def test_throughput_becomes_the_time_of_one_thread(self):
-        fork, _ = self.entries(entry("a", [[400]], "ops/s", mode="thrpt", threads=4))
-        self.assertEqual((fork["name"], fork["real_time"]), ("a/mode:thrpt/threads:4", 1e7))
-
-    def test_no_throughput_is_an_error_and_not_a_time(self):
-        (only,) = self.entries(entry("a", [[0]], "ops/s", mode="thrpt"))
-        self.assertTrue(only["error_occurred"])

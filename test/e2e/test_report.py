@@ -132,7 +132,9 @@ class Reading(ReportCase):
     def test_a_percentile_of_old_jmh_can_be_compared(self):
         for name, label, value in ("old.json", "get·p0.99", 10), ("new.json", "p0.99", 20):
             self.save([entry("a.B.get", [[5]] * 3, secondaryMetrics={label: metric([[value]] * 3)})], name)
-        self.assertIn("a.B.get:p0.99", self.benchrun("compare", "old.json", "new.json", "--metric", "p0.99", status=3).stdout)
+        for label in "p0.99", "get·p0.99":
+            self.assertIn("a.B.get:p0.99", self.benchrun("compare", "old.json", "new.json", "--metric", label, status=3).stdout)
+            self.benchrun("report", "old.json", "--limits", self.save(f"a.B.get {label} <= 9 ns".encode(), "limits"), status=3)
 
     def test_files_saved_again_read_the_same(self):
         run = [entry("µ🙂", params={"a": "1", "b": "2"}, extras={"version": "1", "tags": {"x": "1", "y": "2"}})]
@@ -193,7 +195,6 @@ class Refusals(ReportCase):
         self.refused(b'"Benchmark","Mode"\r\n', "list of results")
         self.refused(gzip.compress(b"[]"), "not a text file")
         self.refused([1], "list of results")
-        self.refused({"context": {}, "benchmarks": []}, "Google Benchmark")
         self.refused(b'[{"mode": "ss", "mode": "avgt"}]', '"mode" appears twice')
 
     def test_a_damaged_byte_in_a_name(self):

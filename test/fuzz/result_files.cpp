@@ -66,9 +66,16 @@ constexpr std::string_view sampled = R"(
  "primaryMetric": {"score": 2, "scoreUnit": "us/op", "rawDataHistogram": [[[[1.5, 3], [4, 1]], [[2, 9]]]]},
  "secondaryMetrics": {"p0.99": {"score": 4, "scoreUnit": "us/op", "rawData": [[4, 2]]}}})";
 
+constexpr std::string_view from_gbench =
+    R"({"context": {"num_cpus": 2, "caches": [{"level": 1}]}, "benchmarks": [
+{"name": "a/threads:2", "real_time": 2, "cpu_time": 3, "time_unit": "us", "bytes_per_second": 4, "hits": NaN},
+{"name": "b_mean", "run_name": "b", "run_type": "aggregate", "aggregate_name": "mean", "iterations": 5, "real_time": 9},
+{"name": "b_stddev", "run_name": "b", "aggregate_name": "stddev", "real_time": 1}]})";
+
 std::vector<std::string> seeds() {
-  std::vector<std::string> files{std::string(from_jmh), std::string(sampled), as_windows_text(sampled)};
-  for (std::uint64_t seed = 0; files.size() < 12; ++seed) {
+  std::vector<std::string> files{std::string(from_gbench), std::string(from_jmh), std::string(sampled),
+                                 as_windows_text(sampled)};
+  for (std::uint64_t seed = 0; files.size() < 13; ++seed) {
     RandomResults random(seed);
     std::string file = as_json(random.file());
     if (file.size() > 500 && file.size() < 5000) files.push_back(std::move(file));

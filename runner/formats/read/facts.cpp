@@ -25,6 +25,7 @@ HostFacts read_host_facts(const Field& field) {
                  .kernel = field["kernel"].text(),
                  .governor = field["governor"].text(),
                  .cpus = static_cast<int>(field["cpus"].whole(0, INT_MAX))};
+  host.caches = field["caches"].list([](const Field& cache) { return read_cache(cache, "cpus"); });
   if (const Field quota = field["cpuQuota"]) host.cpu_quota = quota.real();
   return host;
 }
@@ -55,6 +56,11 @@ RunId read_run_id(const Field& field) {
   id.mode = *known_mode;
   id.threads = static_cast<int>(field["threads"].whole(1, bounds::threads, 1));
   return id;
+}
+
+CacheFacts read_cache(const Field& field, const char* cpus_key) {
+  return {field["type"].text(), static_cast<int>(field["level"].whole(0, INT_MAX)),
+          field["size"].whole(INT64_MIN, INT64_MAX), static_cast<int>(field[cpus_key].whole(0, INT_MAX))};
 }
 
 Warning read_warning(const Field& field) { return {field["id"].required().text(), field["message"].text()}; }

@@ -6,6 +6,7 @@
 #include <istream>
 #include <nlohmann/json.hpp>
 
+#include "formats/gbench_keys.hpp"
 #include "model/bounds.hpp"
 #include "model/result.hpp"
 
@@ -85,6 +86,8 @@ class Builder : public nlohmann::json_sax<Json> {
   bool end_array() override { return close(); }
 
   bool key(string_t& name) override {
+    // Google Benchmark lets a counter be named like one of its own keys.
+    if (open_.size() > 1 && is_gbench() && open_.back()->contains(name)) name.insert(0, counter_prefix);
     const auto [member, is_new] = open_.back()->emplace(name, nullptr);
     if (!is_new) throw BadDocument(fmt::format("the key \"{}\" appears twice{}", shortened(name), where()));
     member_ = &*member;
@@ -105,13 +108,15 @@ class Builder : public nlohmann::json_sax<Json> {
     json.clear();
   }
 
+  bool is_gbench() const { return root_.contains("context") || root_.contains("benchmarks"); }
+
   std::string where() const { return root_.is_array() ? fmt::format(" in [{}]", elements_) : ""; }
 
   Json& place(Json value) {
     if (open_.empty()) return root_ = std::move(value);
     if (open_.back()->is_object()) return *member_ = std::move(value);
     // A comparison is held whole, so its lists of runs are counted as they grow.
-    if (open_.size() == 2 && root_.is_object()) check_run_count(open_.back()->size() + 1);
+    if (open_.size() == 2 && root_.is_object() && !is_gbench()) check_run_count(open_.back()->size() + 1);
     return open_.back()->emplace_back(std::move(value));
   }
 
@@ -153,6 +158,12 @@ class Builder : public nlohmann::json_sax<Json> {
 }  // namespace
 
 Field::operator bool() const { return value_ != nullptr && !value_->is_null(); }
+
+bool Field::is_text() const { return *this && value_->is_string(); }
+
+bool Field::is_real() const {
+  return is_text() ? non_number(text()).has_value() : *this && value_->is_number();
+}
 
 Field Field::operator[](const std::string& key) const {
   const Json* member = nullptr;
@@ -204,7 +215,7 @@ std::string Field::scalar_text() const {
 double Field::real() const {
   if (!*this) return not_a_number;
   if (value_->is_number()) return value_->get<double>();
-  if (const auto special = non_number(value_->is_string() ? text() : "")) return *special;
+  if (const auto special = non_number(is_text() ? text() : "")) return *special;
   refuse_as_not("a number");
 }
 

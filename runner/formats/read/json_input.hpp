@@ -19,6 +19,9 @@ class Field {
 
   explicit operator bool() const;  // false where absent or null
 
+  bool is_text() const;
+  bool is_real() const;  // NaN and the infinities too
+
   Field operator[](const std::string& key) const;
   const Field& required() const;
 

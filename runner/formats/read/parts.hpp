@@ -10,6 +10,7 @@ namespace benchrun::runner {
 void check_format_version(const Field& version);
 
 RunId read_run_id(const Field& field);
+CacheFacts read_cache(const Field& field, const char* cpus_key);
 Warning read_warning(const Field& field);
 Criteria read_criteria(const Field& field);
 AppliedLimit read_applied_limit(const Field& field);
@@ -18,6 +19,9 @@ std::shared_ptr<const InvocationFacts> read_invocation_facts(const Field& field)
 
 Result read_entry(const Field& entry);
 ComparisonDocument read_comparison_report(const Field& root);
+
+// Google Benchmark's JSON, under the identities that the same source has in benchrun.
+std::vector<Result> read_gbench(const Field& root);
 
 inline std::array<double, 2> read_interval(const Field& field) {
   const auto [low, high] = field.pair();

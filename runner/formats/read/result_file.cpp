@@ -19,7 +19,7 @@ ResultFile read_document(const NextPiece& next) {
     } else if (root["primaryMetric"]) {
       add_result(root);  // PowerShell and jq unwrap a list of one
     } else if (root["benchmarks"]) {
-      throw BadDocument("it is Google Benchmark's JSON; only benchrun's and JMH's (-rf json) can be read");
+      results = read_gbench(root);
     } else {
       throw BadDocument("it is JSON, but neither a list of results nor a comparison");
     }

@@ -4,6 +4,7 @@
 #include "analysis/summary.hpp"
 #include "analysis/units.hpp"
 #include "base/text_values.hpp"
+#include "formats/gbench_keys.hpp"
 #include "formats/table/parts.hpp"
 #include "formats/write/json_output.hpp"
 #include "formats/write/writers.hpp"
@@ -13,20 +14,29 @@ namespace {
 
 using Json = OrderedJson;
 
+// From MeasureProcessCPUTime().
+constexpr const char* process_cpu_time = "process_cpu_time";
+
 std::string run_name(const RunId& id) {
   std::string name = id.name;
   for (const auto& [parameter, value] : id.params) name += "/" + parameter + ":" + value;
-  if (id.mode != Mode::avgt) (name += "/mode:") += name_of(id.mode);
+  if (id.mode != default_mode_of_gbench(id.name)) (name += "/mode:") += name_of(id.mode);
   const bool says_threads = id.name.find("/threads:") != std::string::npos;
   if (id.threads != 1 && !says_threads) name += "/threads:" + std::to_string(id.threads);
   return name;
 }
 
-// What one thread takes for one operation. Always in nanoseconds, since compare.py converts no units.
-double nanoseconds_per_op(const Result& result, double score) {
+// The benchmark's own, since compare.py drops a row whose two sides differ in it.
+std::string time_unit(const Result& result) {
+  const std::string unit = result.primary.unit.substr(0, result.primary.unit.find('/'));
+  return is_gbench_time_unit(unit) ? unit : "ns";
+}
+
+// What one thread takes for one operation.
+double time_per_op(const Result& result, double score) {
   const std::string& unit = result.primary.unit;
   if (const auto rate = convert_unit(score, unit, "ops/s")) return 1e9 * result.id.threads / *rate;
-  return convert_unit(score, unit, "ns/op").value_or(not_a_number);
+  return convert_unit(score, unit, time_unit(result)).value_or(not_a_number);
 }
 
 // Empty unless every time is a number, which is all that this format can hold.
@@ -34,23 +44,47 @@ std::vector<double> fork_times(const Result& result) {
   std::vector<double> times = fork_means(result.primary);
   if (times.empty()) times.push_back(result.primary.score);
   for (double& time : times) {
-    time = nanoseconds_per_op(result, time);
+    time = time_per_op(result, time);
     if (!std::isfinite(time)) return {};
   }
   return times;
 }
 
-Json entry_of(const Result& result, std::size_t repetitions, double real_time, double cpu_time) {
+// The score stands for a fork of which nothing is listed.
+double value_in(const Metric& metric, std::optional<std::size_t> fork) {
+  if (!fork || *fork >= metric.raw.size() || metric.raw[*fork].empty()) return metric.score;
+  Metric part{.raw = {metric.raw[*fork]}};
+  const bool is_maximum = std::isnan(metric.error) && metric.confidence[0] == metric.score;
+  summarize(part, metric.is_total ? Pooling::sum : is_maximum ? Pooling::max : Pooling::mean);
+  return part.score;
+}
+
+Json counters_of(const Result& result, std::optional<std::size_t> fork) {
+  std::map<std::string, Json> counters;
+  for (const auto& [label, metric] : result.secondary) {
+    const double value = value_in(metric, fork);
+    if (!std::isfinite(value) || label == process_cpu_time) continue;
+    counters[valid_utf8(is_gbench_key(label) ? std::string(counter_prefix) + label : label)] = value;
+    for (const GbenchRate& rate : gbench_rates) {
+      if (label == rate.label && metric.unit == rate.unit) counters.emplace(rate.key, value);
+    }
+  }
+  return json_object(counters);
+}
+
+Json entry_of(const Result& result, std::size_t repetitions, double real_time, double cpu_ns) {
   const std::string name = run_name(result.id);
-  Json entry{{"name", name},
-             {"run_name", name},
-             {"run_type", "iteration"},
-             {"repetitions", repetitions},
-             {"threads", result.id.threads},
-             {"iterations", result.measurement.count},
-             {"real_time", real_time},
-             {"cpu_time", std::isfinite(cpu_time) ? cpu_time : real_time},
-             {"time_unit", "ns"}};
+  const std::string unit = time_unit(result);
+  Json entry{
+      {"name", name},
+      {"run_name", name},
+      {"run_type", "iteration"},
+      {"repetitions", repetitions},
+      {"threads", result.id.threads},
+      {"iterations", result.measurement.count},
+      {"real_time", real_time},
+      {"cpu_time", std::isfinite(cpu_ns) ? convert_unit(cpu_ns, "ns", unit).value_or(real_time) : real_time},
+      {"time_unit", unit}};
   if (!result.label.empty()) entry["label"] = result.label;
   return entry;
 }
@@ -68,43 +102,50 @@ Json unmeasured_entry(const Result& result) {
   return entry;
 }
 
-void write_mean(const AddRow& add, const Result& result, Json entry) {
-  entry["name"] = run_name(result.id) + "_mean";
-  entry["run_type"] = "aggregate";
-  entry["aggregate_name"] = "mean";
-  entry["aggregate_unit"] = "time";
-  std::map<std::string, Json> counters;
-  for (const auto& [label, metric] : result.secondary) {
-    const bool taken = entry.contains(label) || label == "label";
-    if (std::isfinite(metric.score)) counters[valid_utf8(taken ? "counter." + label : label)] = metric.score;
-  }
-  entry.update(json_object(counters));
-  add(entry);
-}
-
 void write_run(const AddRow& add, const Result& result) {
   const std::vector<double> times = fork_times(result);
   const auto forks = static_cast<double>(times.size());
   const double mean = std::accumulate(times.begin(), times.end(), 0.0,
                                       [forks](double sum, double time) { return sum + time / forks; });
-  for (std::size_t fork = 0; fork < times.size(); ++fork) {
-    // CPU time is known for the run only. Repeating one value would make any U test on it significant.
-    Json entry = entry_of(result, times.size(), times[fork], result.cpu_ns_per_op * times[fork] / mean);
-    entry["repetition_index"] = fork;
+  const auto add_entry = [&](std::optional<std::size_t> fork, const Json& kind) {
+    const double time = fork ? times[*fork] : mean;
+    const auto process = result.secondary.find(process_cpu_time);
+    // A thread's CPU time is known for the run only. Repeating one value would make any U test on it
+    // significant.
+    Json entry = entry_of(result, times.size(), time,
+                          process != result.secondary.end() ? value_in(process->second, fork)
+                                                            : result.cpu_ns_per_op * time / mean);
+    entry.update(kind);
+    entry.update(counters_of(result, fork));
     add(entry);
+  };
+  for (std::size_t fork = 0; fork < times.size(); ++fork) add_entry(fork, {{"repetition_index", fork}});
+  if (!times.empty()) {
+    add_entry(std::nullopt, {{"name", run_name(result.id) + "_mean"},
+                             {"run_type", "aggregate"},
+                             {"aggregate_name", "mean"},
+                             {"aggregate_unit", "time"}});
   }
-  if (!times.empty()) write_mean(add, result, entry_of(result, times.size(), mean, result.cpu_ns_per_op));
   if (times.empty() || result.failure || result.skip_reason) add(unmeasured_entry(result));
 }
 
 Json context_of(std::span<const Result> results) {
-  Json context{{"json_schema_version", 1}};
+  // Some readers insist on the list of caches.
+  Json context{{"json_schema_version", 1}, {"caches", Json::array()}};
   if (results.empty()) return context;
   if (const auto& facts = results.front().invocation) {
     context["date"] = facts->time;
     context["host_name"] = facts->host.name;
     context["num_cpus"] = facts->host.cpus;
     context["library_version"] = "benchrun " + facts->version;
+    if (!facts->host.governor.empty()) context["cpu_scaling_enabled"] = facts->host.governor != "performance";
+    for (const CacheFacts& cache : facts->host.caches) {
+      context["caches"].push_back(Json{
+          {"type", cache.type}, {"level", cache.level}, {"size", cache.bytes}, {"num_sharing", cache.cpus}});
+    }
+    for (const auto& [name, value] : facts->tags) {
+      if (!is_gbench_context_key(name)) context[valid_utf8(name)] = value;
+    }
   }
   if (const auto& plugin = results.front().plugin) context["executable"] = plugin->path;
   return context;

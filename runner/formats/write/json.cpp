@@ -36,6 +36,10 @@ Json json_of(const HostFacts& host) {
   Json json{{"name", host.name},     {"cpu", host.cpu},           {"architecture", host.architecture},
             {"kernel", host.kernel}, {"governor", host.governor}, {"cpus", host.cpus}};
   if (host.cpu_quota) json["cpuQuota"] = json_of(*host.cpu_quota);
+  for (const CacheFacts& cache : host.caches) {
+    json["caches"].push_back(
+        Json{{"type", cache.type}, {"level", cache.level}, {"size", cache.bytes}, {"cpus", cache.cpus}});
+  }
   return json;
 }
 

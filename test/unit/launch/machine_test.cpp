@@ -40,5 +40,18 @@ TEST(CpuQuota, NoneIsNotZero) {
   EXPECT_EQ(quota_with({}), std::nullopt);
 }
 
+TEST(Caches, AreReadWithTheirSizeAndSharing) {
+  ForkCleaner cleaner;
+  const std::filesystem::path cpu = cleaner.make_folder();
+  std::filesystem::create_directories(cpu / "cache/index0");
+  for (const auto& [file, text] : NamedValues{
+           {"type", "Unified"}, {"level", "3"}, {"size", "32768K"}, {"shared_cpu_map", "ff,80000001"}})
+    std::ofstream(cpu / "cache/index0" / file) << text << '\n';
+  const std::vector<CacheFacts> caches = read_caches(cpu);
+  ASSERT_EQ(caches.size(), 1U);
+  EXPECT_EQ(std::tie(caches[0].type, caches[0].level, caches[0].bytes, caches[0].cpus),
+            std::tuple("Unified", 3, 32 << 20, 10));
+}
+
 }  // namespace
 }  // namespace benchrun::runner

@@ -1,0 +1,255 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <climits>
+#include <set>
+#include <tuple>
+
+#include "analysis/summary.hpp"
+#include "analysis/units.hpp"
+#include "analysis/warning_ids.hpp"
+#include "formats/gbench_keys.hpp"
+#include "formats/read/parts.hpp"
+#include "model/bounds.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+// The entries of one benchmark.
+struct Entries {
+  std::vector<Field> repetitions;
+  std::map<std::string, Field> aggregates;
+
+  const Field& first() const {
+    return repetitions.empty() ? aggregates.begin()->second : repetitions.front();
+  }
+};
+
+// Before 1.5, only the end of its name marks an aggregate, and each benchmark that has one has a deviation.
+std::pair<std::string, std::string> run_and_aggregate(const Field& entry,
+                                                      const std::set<std::string>& names) {
+  const std::string name = entry["name"].text();
+  if (const Field run = entry["run_name"]) return {run.text(), entry["aggregate_name"].text()};
+  const std::size_t last = name.rfind('_');
+  const bool is_aggregate = last != std::string::npos && names.contains(name.substr(0, last) + "_stddev") &&
+                            !names.contains(name + "_stddev");
+  return is_aggregate ? std::pair(name.substr(0, last), name.substr(last + 1))
+                      : std::pair(name, std::string());
+}
+
+// In the order of registration. A name that was registered again gets "#2", as it does under benchrun.
+std::vector<std::pair<std::string, Entries>> by_benchmark(const Field& list) {
+  std::set<std::string> names;
+  list.for_each([&names](const Field& entry) { names.insert(entry["name"].required().text()); });
+  std::map<std::tuple<std::int64_t, std::int64_t, std::size_t>, std::pair<std::string, Entries>> found;
+  std::map<std::string, std::size_t> positions;
+  std::map<std::pair<std::string, std::string>, std::size_t> occurrences;
+  list.for_each([&](const Field& entry) {
+    if (entry["big_o"] || (entry["rms"] && !entry["real_time"])) return;
+    const auto [name, aggregate] = run_and_aggregate(entry, names);
+    if (name.empty() || name.size() > bounds::name_bytes) entry["name"].refuse("is empty or too long");
+    // Before 1.5.4 nothing numbers the benchmarks, but no benchmark has the same entry twice.
+    const std::string part = aggregate + entry["repetition_index"].scalar_text();
+    const bool is_unique = !part.empty() || !(names.contains(name + "_mean") || entry["error_occurred"]);
+    const std::size_t copy = is_unique && !entry["family_index"] ? occurrences[{name, part}]++ : 0;
+    const std::size_t position =
+        positions.try_emplace(fmt::format("{} {}", copy, name), positions.size()).first->second;
+    auto& [its_name, entries] = found[{entry["family_index"].whole(0, INT64_MAX),
+                                       entry["per_family_instance_index"].whole(0, INT64_MAX), position}];
+    its_name = name;
+    check_run_count(found.size());
+    if (aggregate.empty())
+      entries.repetitions.push_back(entry);
+    else
+      entries.aggregates.emplace(aggregate, entry);
+  });
+  std::vector<std::pair<std::string, Entries>> benchmarks;
+  std::map<std::string, int> uses;
+  for (auto& [key, benchmark] : found) {
+    if (const int use = ++uses[benchmark.first]; use > 1) benchmark.first += fmt::format("#{}", use);
+    benchmarks.push_back(std::move(benchmark));
+  }
+  return benchmarks;
+}
+
+// Before 1.5, only the name gives the threads, and a key of that name is a counter.
+bool is_counter(const Field& entry, const std::string& key) {
+  return !is_gbench_key(key) || (!entry["run_name"] && (key == "threads" || key == "repetitions"));
+}
+
+RunId identity_of(const std::string& name, const Field& entry) {
+  constexpr std::string_view mark = "/threads:";
+  int threads = 1;
+  if (const std::size_t at = name.rfind('/');
+      at != std::string::npos && name.compare(at, mark.size(), mark) == 0)
+    std::from_chars(name.data() + at + mark.size(), name.data() + name.size(), threads);
+  if (threads < 1 || threads > bounds::threads) threads = 1;
+  if (!is_counter(entry, "threads"))
+    threads = static_cast<int>(entry["threads"].whole(1, bounds::threads, threads));
+  return {.name = name, .mode = default_mode_of_gbench(name), .threads = threads};
+}
+
+std::string unit_of(const Field& entry) {
+  const Field unit = entry["time_unit"];
+  if (!unit) return "ns/op";
+  if (!is_gbench_time_unit(unit.text())) unit.refuse("must be ns, us, ms or s");
+  return unit.text() + "/op";
+}
+
+// What one entry says, by the label that benchrun gives the same figure. The score has the empty label.
+std::map<std::string, Metric> figures_of(const Field& entry, const std::string& unit, int time_factor) {
+  const double time = entry["real_time"].required().real() * time_factor;
+  std::map<std::string, Metric> figures{
+      {"", {.unit = unit, .score = convert_unit(time, unit_of(entry), unit).value_or(not_a_number)}}};
+  entry.for_each_member([&](const std::string& key, const Field& value) {
+    if (key.empty() || !is_counter(entry, key) || !value.is_real()) return;
+    const std::string label =
+        key.starts_with(counter_prefix) && is_gbench_key(key.substr(counter_prefix.size()))
+            ? key.substr(counter_prefix.size())
+            : key;
+    figures[label] = {.unit = key.ends_with("_per_second") ? "#/s" : "#", .score = value.real()};
+  });
+  for (const GbenchRate& rate : gbench_rates) {
+    auto figure = figures.extract(rate.key);
+    if (!figure) continue;
+    figure.mapped().unit = rate.unit;
+    // A counter may have taken the short label; in a file of ours, it is the same figure again.
+    const auto other = figures.find(rate.label);
+    const bool is_free = other == figures.end() || other->second.score == figure.mapped().score;
+    figures[is_free ? rate.label : rate.key] = figure.mapped();
+  }
+  return figures;
+}
+
+class Reader {
+ public:
+  explicit Reader(const Field& context) {
+    const Field schema = context["json_schema_version"];
+    if (schema.whole(1, INT_MAX, 1) > 1) schema.refuse("is above 1; use a newer benchrun");
+    const std::string version = context["library_version"].text();
+    repetitions_are_forks_ = version.starts_with("benchrun ");
+    // The schema has been named since 1.8.4.
+    divides_by_threads_ = !schema || version.starts_with("v1.8.");
+    InvocationFacts facts{.version = repetitions_are_forks_
+                                         ? version
+                                         : "Google Benchmark" + (version.empty() ? "" : " " + version),
+                          .time = context["date"].text(),
+                          .host = {.name = context["host_name"].text(),
+                                   .cpus = static_cast<int>(context["num_cpus"].whole(-1, INT_MAX)),
+                                   .caches = context["caches"].list(
+                                       [](const Field& cache) { return read_cache(cache, "num_sharing"); })}};
+    facts.host.cpus = std::max(facts.host.cpus, 0);
+    context.for_each_member([&facts](const std::string& key, const Field& value) {
+      if (!is_gbench_context_key(key) && value.is_text()) facts.tags.emplace_back(key, value.text());
+    });
+    invocation_ = std::make_shared<const InvocationFacts>(std::move(facts));
+    if (const Field path = context["executable"])
+      plugin_ = std::make_shared<const PluginFacts>(PluginFacts{.path = path.text()});
+  }
+
+  Result read(const std::string& name, const Entries& entries) const {
+    Result result{
+        .id = identity_of(name, entries.first()), .forks = 1, .invocation = invocation_, .plugin = plugin_};
+    result.primary.unit = unit_of(entries.first());
+    result.label = entries.first()["label"].text();
+    const int time_factor = divides_by_threads_ ? result.id.threads : 1;
+    add_repetitions(result, entries, time_factor);
+    add_aggregates(result, entries, time_factor);
+    for (auto& [label, metric] : result.secondary) metric.better = better_in(metric.unit);
+    if (!repetitions_are_forks_) {
+      result.warnings.push_back({warning_id::one_process,
+                                 "it was measured in one process, and repetitions are not forks\n"
+                                 "Its error leaves out all that differs between processes. Run the program "
+                                 "under benchrun to see that."});
+    }
+    if (time_factor > 1) {
+      result.warnings.push_back(
+          {"time-of-one-call",
+           fmt::format("the score is {} times the time in the file\n"
+                       "Before 1.9, Google Benchmark divided the time of a call by the number of threads.",
+                       time_factor)});
+    }
+    return result;
+  }
+
+ private:
+  static Metric& metric_of(Result& result, const std::string& label) {
+    return label.empty() ? result.primary : result.secondary[label];
+  }
+
+  static double cpu_ns_of(const Field& entry) {
+    return convert_unit(entry["cpu_time"].real(), unit_of(entry), "ns").value_or(not_a_number);
+  }
+
+  void add_repetitions(Result& result, const Entries& entries, int time_factor) const {
+    double cpu_ns = 0;
+    int count = 0;
+    for (const Field& entry : entries.repetitions) {
+      if (entry["error_occurred"].flag().value_or(false)) {
+        result.failure = Failure{entry["error_message"].text(), "measurement"};
+      } else if (entry["skipped"].flag().value_or(false)) {
+        result.skip_reason = entry["skip_message"].text();
+      } else {
+        ++count;
+        cpu_ns += cpu_ns_of(entry);
+        for (const auto& [label, figure] : figures_of(entry, result.primary.unit, time_factor)) {
+          Metric& metric = metric_of(result, label);
+          metric.unit = figure.unit;
+          if (metric.raw.empty() || repetitions_are_forks_) metric.raw.emplace_back();
+          metric.raw.back().push_back(figure.score);
+        }
+      }
+    }
+    if (count == 0) return;
+    (repetitions_are_forks_ ? result.forks : result.measurement.count) = count;
+    result.cpu_ns_per_op = cpu_ns / count;
+    summarize(result.primary);
+    for (auto& [label, metric] : result.secondary) summarize(metric);
+  }
+
+  // For what no repetition gave, as under --benchmark_report_aggregates_only.
+  static void add_aggregates(Result& result, const Entries& entries, int time_factor) {
+    auto mean = entries.aggregates.find("mean");
+    if (mean == entries.aggregates.end()) mean = entries.aggregates.find("median");
+    if (mean == entries.aggregates.end()) {
+      if (entries.repetitions.empty()) entries.first().refuse("has neither repetitions, a mean nor a median");
+      return;
+    }
+    const Field& entry = mean->second;
+    // Some versions write 0 repetitions; from 1.5 on, an aggregate counts them as its iterations too.
+    const std::int64_t count = entry["run_type"] ? entry["iterations"].whole(0, INT64_MAX) : 0;
+    if (result.primary.raw.empty()) {
+      result.measurement.count = static_cast<int>(std::min<std::int64_t>(count, INT_MAX));
+      result.cpu_ns_per_op = cpu_ns_of(entry);
+    }
+    std::map<std::string, Metric> deviations;
+    if (const auto found = entries.aggregates.find("stddev"); found != entries.aggregates.end())
+      deviations = figures_of(found->second, result.primary.unit, time_factor);
+    for (const auto& [label, figure] : figures_of(entry, result.primary.unit, time_factor)) {
+      Metric& metric = metric_of(result, label);
+      if (!metric.raw.empty()) continue;
+      metric = figure;
+      metric.count = result.measurement.count;
+      metric.error = deviations[label].score * error_per_deviation(metric.count);
+      metric.confidence = {metric.score - metric.error, metric.score + metric.error};
+    }
+  }
+
+  std::shared_ptr<const InvocationFacts> invocation_;
+  std::shared_ptr<const PluginFacts> plugin_;
+  bool repetitions_are_forks_ = false;
+  bool divides_by_threads_ = false;
+};
+
+}  // namespace
+
+std::vector<Result> read_gbench(const Field& root) {
+  const Reader reader(root["context"]);
+  std::vector<Result> results;
+  for (const auto& [name, entries] : by_benchmark(root["benchmarks"]))
+    results.push_back(reader.read(name, entries));
+  return results;
+}
+
+}  // namespace benchrun::runner
