@@ -38,7 +38,7 @@ MEASURED(running_sums) {
 
 MEASURED(byte_histogram) {
   for (std::size_t i = 0; i < data.size; ++i) ++data.numbers_out[data.text[i]];
-  return data.numbers_out[' '];
+  return data.numbers_out[data.text[0]];
 }
 
 }  // namespace library

@@ -5,7 +5,7 @@ import shutil
 import struct
 from pathlib import Path
 
-from harness import SOURCE, plugin
+from harness import SOURCE, plugin, unsanitized
 from layout_files import KEEP, LayoutCase
 
 FUNCTION = "__attribute__((noinline)) int {name}(int x) {{ {padding} return x * {factor}; }}\n"
@@ -41,6 +41,7 @@ class Placement(LayoutCase):
                 new = self.library("new.so", ["unrelated", *names], padding, flags)
                 self.assertEqual(self.layouts(base, new)["moved"], moved, (flags, names, padding))
 
+    @unsanitized("the sanitizer adds code and frames of its own")
     def test_a_copy_of_a_plugin_has_layouts_that_run_and_can_be_profiled(self):
         shutil.copy(plugin("profiled_split"), self.folder / "copy.so")
         ((layout, _),) = self.layouts("copy.so", count=1)["layouts"]

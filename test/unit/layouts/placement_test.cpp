@@ -2,8 +2,10 @@
 
 #include <gtest/gtest.h>
 
-#include <algorithm>
+#include <array>
+#include <map>
 #include <set>
+#include <utility>
 
 #include "project/layouts/functions.hpp"
 #include "stats/random.hpp"
