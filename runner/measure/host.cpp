@@ -35,6 +35,16 @@ std::shared_ptr<InvocationFacts> describe_invocation(const ForkChoices& forks, s
   });
 }
 
+// A name that already has another value is qualified with its file.
+void add_tags(NamedValues& tags, const Catalog& catalog) {
+  for (auto tag : catalog.tags) {
+    const auto conflicts = [&tag](const auto& known) { return known.first == tag.first && known != tag; };
+    if (std::any_of(tags.begin(), tags.end(), conflicts)) tag.first = catalog.plugin.path + ": " + tag.first;
+    const auto has_name = [&tag](const auto& known) { return known.first == tag.first; };
+    if (std::none_of(tags.begin(), tags.end(), has_name)) tags.push_back(std::move(tag));
+  }
+}
+
 std::vector<int> usable_cpus(const std::vector<int>& pinned) {
   std::vector<int> allowed = allowed_cpus();
   for (const int cpu : pinned) {
@@ -73,8 +83,10 @@ ProcessLauncher& Host::processes() {
 std::vector<Listed> Host::list(const std::vector<std::string>& inputs, const Environment& side) {
   Environment environment = trials.settings.environment;
   environment.add(side);
-  return all_benchmarks(list_plugins(processes(), inputs, forks.plugin_args, environment,
-                                     trials.settings.timeout.value_or(default_timeout)));
+  const auto catalogs = list_plugins(processes(), inputs, forks.plugin_args, environment,
+                                     trials.settings.timeout.value_or(default_timeout));
+  for (const auto& catalog : catalogs) add_tags(invocation_->tags, *catalog);
+  return all_benchmarks(catalogs);
 }
 
 ForkRequest Host::request_for(const Run& run, std::uint64_t seed) const {

@@ -51,6 +51,7 @@ struct Catalog {
   std::vector<LoadedFile> files;   // the plugin, and every library that was loaded with it
   std::string inactive_allocator;  // a library that the plugin links for malloc, but that does not serve it
   std::vector<BenchmarkInfo> benchmarks;
+  NamedValues tags;
 };
 
 }  // namespace benchrun::runner

@@ -34,7 +34,7 @@ BENCHRUN_FIELDS(MemberInfo, name, threads)
 BENCHRUN_FIELDS(BenchmarkInfo, name, suite, params, settings, members, states, warmup_only, manual_time,
                 polls)
 BENCHRUN_FIELDS(LoadedFile, library, stamp)
-BENCHRUN_FIELDS(Catalog, plugin, files, inactive_allocator, benchmarks)
+BENCHRUN_FIELDS(Catalog, plugin, files, inactive_allocator, benchmarks, tags)
 
 BENCHRUN_FIELDS(CounterReading, name, kind, count)
 BENCHRUN_FIELDS(ThreadReading, member, calls, ns, spans, wall_ns, cpu_ns, blocked, param_lookups, counters)

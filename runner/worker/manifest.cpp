@@ -132,6 +132,12 @@ Catalog Manifest::catalog() {
       catalog.plugin.optimized = build.optimized != BENCHRUN_OPTIMIZED_NO;
   }
   baseline();
+  for (const benchrun_setting* pointer : budget_.listed(plugin_.tags, "tags")) {
+    const benchrun_setting tag = sized_copy(pointer, "a tag");
+    const char* const value = tag.value != nullptr ? tag.value : "";
+    catalog.tags.emplace_back(bounded_text(tag.name, "a tag's name"),
+                              std::string(value, strnlen(value, bounds::name_bytes)));
+  }
 
   std::set<std::string> names;
   for (const benchrun_benchmark* pointer : benchmarks()) {

@@ -65,10 +65,16 @@ class Loops(Case):
     def test_only_the_loop_is_timed_in_every_mode(self):
         for mode in ("avgt", "sample", "ss", "thrpt"):
             entries = self.by_name(LOOPS, "-e", "Together|threads:3", "-bm", mode, "-tu", "ns", *FAKE)
-            self.assertEqual(len(entries), 13)
+            self.assertEqual(len(entries), 15)
             for name, entry in entries.items():
                 with self.subTest(mode=mode, benchmark=name):
                     self.assertAlmostEqual(1 / score(entry) if mode == "thrpt" else score(entry), 1000, delta=2)
+
+    def test_what_comes_late_works_in_a_smoke_test_and_in_a_comparison(self):
+        self.benchrun(LOOPS, "Late", *FAKE_CLOCK, "--smoke")
+        options = [*FAKE_CLOCK, "--min-pairs", "3", "--budget", "1ms"]
+        rows = self.results("compare", LOOPS, LOOPS, "Late", *options)["comparisons"]
+        self.assertEqual([round(row["newScore"]) for row in rows], [1000] * 2)
 
     def test_code_around_the_loop_runs_once_per_fork(self):
         entry = self.result(LOOPS, "RangeFor", *FAKE)

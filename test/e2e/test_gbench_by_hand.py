@@ -194,6 +194,11 @@ class Alone(ByHand):
         self.assertAlmostEqual(score(entry), 1e6, delta=1e-3)
         self.assertEqual(score(entry, "allocs_per_iter"), 2.5)
 
+    def test_under_the_runner_the_context_becomes_tags(self):
+        self.assertEqual(self.result(OURS, "Fixed/Counted", *QUICK)["benchrun"]["tags"], {"from": "main"})
+        tags = self.result(OURS, "Fixed/Counted", *QUICK, "--tag", "from=outside")["benchrun"]["tags"]
+        self.assertEqual(tags, {"from": "outside", f"{OURS.resolve()}: from": "main"})
+
     def test_under_the_runner_main_never_sees_an_empty_reporter(self):
         done = self.benchrun(OURS, "Fixed/Counted", *QUICK, "--", "--way", "--collect")
         self.assertIn("A reporter has an effect only in a program that is started by hand", done.stderr)

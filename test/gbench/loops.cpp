@@ -31,6 +31,7 @@ void RangeFor(State& state) {
   for (auto _ : state) {
     spend_ns(1000);
     ++calls;
+    expect(state.iterations() == 0, "no iterations inside a range-for");
   }
   spend_ns(1000000000);
   expect(state.iterations() == calls && state.max_iterations == calls, "exact counts after the loop");
@@ -100,6 +101,24 @@ void SizedByMaxIterations(State& state) {
 }
 BENCHMARK(SizedByMaxIterations);
 BENCHMARK(SizedByMaxIterations)->Iterations(12345)->Threads(1)->Threads(3);
+
+void LateMaxIterations(State& state) {
+  spend_ns(1000000000);
+  int64_t calls = 0;
+  int last_calls = 0;
+  for (auto _ : state) {
+    spend_ns(1000);
+    last_calls += ++calls == state.max_iterations ? 1 : 0;
+  }
+  expect(last_calls == 1 && calls == state.iterations(), "the last call knows that it is");
+}
+BENCHMARK(LateMaxIterations);
+
+void LateManualTime(State& state) {
+  for (auto _ : state) spend_ns(5000);
+  state.SetIterationTime(1e-6 * static_cast<double>(state.iterations()));
+}
+BENCHMARK(LateManualTime)->UseManualTime();
 
 // Thread 0 is late, so that a missing wait shows.
 std::atomic<int> inside{0};

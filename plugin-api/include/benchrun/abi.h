@@ -168,6 +168,8 @@ typedef struct benchrun_plugin {
   const char* const* required_features;
   /* Returns the plugin's side of an extension, or NULL for an unknown id. Called on the main thread. */
   const void* (*extension)(const char* id);
+  /* List of names and values that results record beside those of --tag. A value is cut at 4 KiB. */
+  const benchrun_setting* const* tags;
 } benchrun_plugin;
 
 /* ---- What the runner provides while a trial runs ------------------------------------------------------- */

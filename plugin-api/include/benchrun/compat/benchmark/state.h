@@ -78,6 +78,7 @@ class State {
 
   StateIterator begin() {
     if (loop_.has_started()) loop_.fail("the benchmark function has a second loop over its state");
+    is_range_for_ = true;
     return StateIterator(&loop_);
   }
 
@@ -92,7 +93,10 @@ class State {
     return true;
   }
 
-  IterationCount iterations() const { return loop_.granted() - left_; }
+  // 0 inside a range-for, as with Google Benchmark. A body that computes with it then does the same work.
+  IterationCount iterations() const {
+    return is_range_for_ && loop_.is_inside() ? 0 : loop_.granted() - left_;
+  }
 
   void PauseTiming() { loop_.pause(); }
   void ResumeTiming() { loop_.resume(); }
@@ -179,6 +183,7 @@ class State {
 
   benchrun_detail::Loop& loop_;
   IterationCount left_ = 0;
+  bool is_range_for_ = false;
   const std::string& name_;
   const std::int64_t* arguments_;
   std::size_t argument_count_;

@@ -19,13 +19,16 @@ enum class CpuClock { none, thread, process };
 
 class Clocks {
  public:
-  Clocks(benchrun_context& context, CpuClock cpu) : context_(context), cpu_(cpu) {}
+  Clocks(benchrun_context& context, CpuClock cpu, bool manual_time)
+      : context_(context), cpu_(cpu), manual_time_(manual_time) {}
 
   // The new batch starts with the clocks running if it is `timed`.
   std::int64_t next_batch(std::int64_t made, bool timed) {
     const bool reads_cpu = cpu_ != CpuClock::none;
     if (reads_cpu) stop();
     if (is_measured_) measured_calls_ += made;
+    // Keeps the runner from refusing a missing time, which the trial can explain better.
+    if (manual_time_ && made != 0) context_.add_manual_time(&context_, 0);
     const std::uint64_t asked = context_.next_batch(&context_, static_cast<std::uint64_t>(made));
     is_measured_ = (context_.batch_flags & BENCHRUN_BATCH_WARMUP) == 0;
     if (asked != 0 && (!timed || reads_cpu)) context_.stop_clock(&context_);
@@ -59,6 +62,7 @@ class Clocks {
 
   benchrun_context& context_;
   const CpuClock cpu_;
+  const bool manual_time_;
   bool is_measured_ = false;
   bool cpu_runs_ = false;
   std::int64_t cpu_start_ns_ = 0;

@@ -42,6 +42,8 @@ class Loop {
     if (phase_ == Phase::after) return 0;
     const bool first = phase_ == Phase::before;
     if (first) enter();
+    // The time may come after the loop, all at once.
+    if (kind_ == Kind::open && manual_time_ && !first && !has_manual_time_) try_to_end_as_counted();
     const IterationCount calls = ended_ ? 0 : kind_ == Kind::open ? pull(!paused_) : first ? count_ : 0;
     granted_ += calls;
     if (calls == 0) {
@@ -93,16 +95,16 @@ class Loop {
       fail(unfinished_loop);
       leave();
     }
-    if (manual_time_ && !has_manual_time_ && granted_ != 0) {
-      fail("UseManualTime() is set, but SetIterationTime() is never called");
-    }
   }
 
   const benchrun_thread_info& thread() const { return *context_.thread; }
   Kind kind() const { return kind_; }
   bool has_started() const { return phase_ != Phase::before; }
   bool has_ended() const { return ended_; }
+  bool is_inside() const { return phase_ == Phase::inside; }
+  bool has_manual_time() const { return has_manual_time_; }
   IterationCount granted() const { return granted_; }
+  IterationCount unreported() const { return granted_ - reported_; }
   std::int64_t rehearsal_ns() const { return left_at_ - entered_at_; }
 
  private:
@@ -127,11 +129,20 @@ class Loop {
   }
 
   IterationCount pull(bool timed) {
-    const IterationCount made = granted_ - reported_;
+    const IterationCount made = unreported();
     reported_ = granted_;
-    // Keeps the runner from refusing a missing time, which close() can explain better.
-    if (manual_time_ && made != 0) context_.add_manual_time(&context_, 0);
     return clocks_.next_batch(made, timed);
+  }
+
+  // Makes the current batch the loop's last. The search for a count then takes the rest of the iteration,
+  // which must not be one that is scored by its length. Other threads could not follow.
+  bool try_to_end_as_counted() {
+    const bool is_spare =
+        (context_.batch_flags & BENCHRUN_BATCH_WARMUP) != 0 || context_.run_info->measurement->time_ns == 0;
+    if (thread().count > 1 || !(is_spare || batches_are_measured(context_))) return false;
+    kind_ = Kind::counted;
+    count_ = granted_;
+    return true;
   }
 
   void become_rehearsal() {
@@ -142,6 +153,7 @@ class Loop {
   __attribute__((noinline)) IterationCount fix_count() {
     if (phase_ == Phase::after) return granted_;
     if (phase_ == Phase::inside) {
+      if (try_to_end_as_counted()) return count_;
       fail("max_iterations is first read inside the loop; read it before the loop, or set Iterations(n)");
       return 1;
     }

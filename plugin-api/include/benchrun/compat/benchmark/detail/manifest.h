@@ -101,6 +101,16 @@ class Manifest {
     std::vector<const benchrun_benchmark*> benchmarks(entries_.size() + 1);
     for (std::size_t i = 0; i < entries_.size(); ++i) benchmarks[i] = entries_[i]->abi();
 
+    const auto& context = session().custom_context;
+    std::vector<benchrun_setting> tags(context.size());
+    std::vector<const benchrun_setting*> tag_list(context.size() + 1);
+    std::size_t tag = 0;
+    for (const auto& entry : context) {
+      tags[tag] = {sizeof(benchrun_setting), entry.first.c_str(), entry.second.c_str()};
+      tag_list[tag] = &tags[tag];
+      ++tag;
+    }
+
     benchrun_benchmark baseline{};
     baseline.size = sizeof baseline;
     baseline.name = "baseline";
@@ -112,6 +122,7 @@ class Manifest {
     plugin.benchmarks = benchmarks.data();
     plugin.build = &build;
     plugin.baseline = &baseline;
+    plugin.tags = tag_list.data();
     host.serve(&host, &plugin);
   }
 

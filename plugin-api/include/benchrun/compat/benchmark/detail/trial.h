@@ -39,9 +39,11 @@ class Trial {
         family_(instance.family()),
         sync_(sync),
         by_hand_(by_hand),
-        clocks_(context, family_.process_time ? CpuClock::process
-                         : by_hand            ? CpuClock::thread
-                                              : CpuClock::none) {}
+        clocks_(context,
+                family_.process_time ? CpuClock::process
+                : by_hand            ? CpuClock::thread
+                                     : CpuClock::none,
+                family_.manual_time) {}
 
   void run() {
     if (has_ended() || !can_be_measured()) return;
@@ -49,9 +51,13 @@ class Trial {
       call_once_per_batch(instance_.iterations, 0);
     } else {
       const Loop first = call(Loop::Kind::open, 0);
-      if (first.kind() == Loop::Kind::counted) call_once_per_batch(0, first.granted());
-      if (first.kind() == Loop::Kind::rehearsal)
-        call_once_per_batch(batches_are_measured(context_) ? 0 : rehearse(), 0);
+      if (first.kind() != Loop::Kind::open) {
+        const IterationCount made = first.kind() == Loop::Kind::counted ? first.unreported() : 0;
+        call_once_per_batch(batches_are_measured(context_) ? 0 : rehearse(), made);
+      }
+    }
+    if (family_.manual_time && !has_manual_time_ && sum_.iterations != 0) {
+      sync_.end(context_, EarlyEnd::failed, "UseManualTime() is set, but SetIterationTime() is never called");
     }
     if (has_ended() || sum_.iterations == 0) return;
     publish();
@@ -144,6 +150,7 @@ class Trial {
     sync_.meet(context_);
     if (!has_ended()) guard(loop, [&] { instance_.benchmark->Run(state); });
     loop.close();
+    has_manual_time_ = has_manual_time_ || loop.has_manual_time();
     if (counts_memory) session().memory_manager->Stop(memory_);
 
     Totals own;
@@ -174,6 +181,7 @@ class Trial {
   ThreadSync& sync_;
   const bool by_hand_;
   Clocks clocks_;
+  bool has_manual_time_ = false;
   Totals sum_;  // of the latest call
   std::string label_;
   MemoryManager::Result memory_;

@@ -83,7 +83,6 @@ inline std::size_t run_under_runner(const benchrun_host& host, const std::string
     return 0;
   }
   const Manifest manifest = manifest_for(host, filter);
-  warn_of_unused(!session().custom_context.empty(), "AddCustomContext()", "benchrun has --tag KEY=VALUE");
   warn_of_unused(session().profiler_manager != nullptr, "A ProfilerManager", "benchrun has -prof and --wrap");
   print_warnings(host);
   if (!session().error.empty()) {
