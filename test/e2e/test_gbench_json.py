@@ -82,6 +82,10 @@ class Reading(ReportCase):
         self.assertEqual((score(row, "bytes"), score(row, "hits")), (5e9, 7))
         self.assertEqual([row["benchrun"][key] for key in ("cpuNsPerOp", "label", "tags")], [1.5e6, "note", {"commit": "abc"}])
 
+    def test_repetitions_of_a_program_of_ours_are_forks(self):
+        (row,) = self.read(repetitions("a", [1, 2]), context={**CURRENT, "library_version": "v1.9.5+benchrun"}).values()
+        self.assertEqual((row["primaryMetric"]["rawData"], warning_ids(row)), ([[1], [2]], []))
+
     def test_aggregates_alone_give_the_same_score_and_error(self):
         rows = self.read(repetitions("a", [9, 10, 11]), aggregates("b", 3, mean=10, median=10, stddev=1))
         for key in "score", "scoreError":

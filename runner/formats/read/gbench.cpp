@@ -128,7 +128,8 @@ class Reader {
     const Field schema = context["json_schema_version"];
     if (schema.whole(1, INT_MAX, 1) > 1) schema.refuse("is above 1; use a newer benchrun");
     const std::string version = context["library_version"].text();
-    repetitions_are_forks_ = version.starts_with("benchrun ");
+    // Written by -rf gbench, or by one of our programs that was started by hand.
+    repetitions_are_forks_ = version.starts_with("benchrun ") || version.ends_with("+benchrun");
     // The schema has been named since 1.8.4.
     divides_by_threads_ = !schema || version.starts_with("v1.8.");
     InvocationFacts facts{.version = repetitions_are_forks_
