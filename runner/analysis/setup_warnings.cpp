@@ -1,6 +1,8 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/core/demangle.hpp>
 
 #include "analysis/warnings.hpp"
 #include "base/text.hpp"
@@ -54,6 +56,44 @@ void check_members(const Run& run, const WarningInputs& inputs, std::vector<Warn
   }
 }
 
+void check_detours(const WarningInputs& inputs, std::vector<Warning>& warnings) {
+  // The least that each costs. A call that the compiler may not inline often costs far more.
+  constexpr double call_ns = 1;
+  constexpr double lookup_ns = 2;
+  constexpr double least_share = 0.1;
+  // A batch that was far slower than the later ones did other work, such as filling a table on first use.
+  constexpr double most_slowdown = 10;
+  const std::vector<float>& times = inputs.members.front().call_ns;
+  if (times.empty()) return;
+  const double body_ns = *std::min_element(times.begin(), times.end());
+  for (const Detours& detours : inputs.detours) {
+    const double calls_ns = detours.calls * call_ns;
+    const double lookups_ns = detours.lookups * lookup_ns;
+    if (calls_ns + lookups_ns < least_share * body_ns || detours.call_ns > most_slowdown * body_ns) continue;
+    const auto counted = [](double count, const char* what) {
+      return fmt::format("{:.{}f} {}{}", count, count < 0.95 ? 2 : 0, what,
+                         count >= 0.95 && count < 1.5 ? "" : "s");
+    };
+    std::vector<std::string> causes;
+    if (lookups_ns > calls_ns / 10)
+      causes.push_back(counted(detours.lookups, "lookup") + " of thread-local data");
+    if (calls_ns > lookups_ns / 10) {
+      causes.push_back(fmt::format(
+          "{} through the PLT to the plugin's own functions, such as {}", counted(detours.calls, "call"),
+          detours.callee.starts_with("_Z") ? boost::core::demangle(detours.callee.c_str()) : detours.callee));
+    }
+    warnings.push_back(
+        {"position-independent",
+         fmt::format(
+             "each call of the body makes {}\n"
+             "Code built with -fPIC pays for that, and an executable does not. Unless you ship it in a "
+             "shared library, measure it in a program: use benchrun_add_executable, or link without "
+             "-shared and -fPIC.",
+             fmt::join(causes, ", and "))});
+    return;
+  }
+}
+
 void check_build(const Run& run, std::vector<Warning>& warnings) {
   const PluginFacts& plugin = run.catalog->plugin;
   if (plugin.optimized == false) {
@@ -86,6 +126,7 @@ std::vector<Warning> setup_warnings(const Run& run, const WarningInputs& inputs,
   if (inputs.calls == 0) return warnings;
   check_build(run, warnings);
   check_members(run, inputs, warnings);
+  if (!run.benchmark->manual_time) check_detours(inputs, warnings);
 
   if (inputs.param_lookups >= inputs.calls &&
       inputs.members.front().timed_ns < 10'000 * inputs.param_lookups) {
@@ -109,7 +150,7 @@ std::vector<Warning> setup_warnings(const Run& run, const WarningInputs& inputs,
   if (run.trial.settings.forks == 0) {
     warnings.push_back(
         {"not-forked",
-         "it ran inside the benchrun process\n"
+         "it ran without a process of its own\n"
          "Earlier benchmarks can change its score, and differences between processes go unseen. "
          "Use -f 0 only for debugging."});
   }

@@ -6,8 +6,10 @@
 namespace benchrun::runner {
 
 void WarningInputs::add_fork(const Run& run, const ForkMeasurement& fork) {
+  constexpr std::size_t most_detours = 8;
   members.resize(run.trial.distribution.size());
   clock_ns = clock_ns == 0 ? fork.summary->clock_ns : std::min(clock_ns, fork.summary->clock_ns);
+  if (fork.summary->detours && detours.size() < most_detours) detours.push_back(*fork.summary->detours);
   for (const DeclaredMetric& metric : fork.summary->metrics) {
     if (metric.kind == MetricKind::rate) declared_amount = std::max(declared_amount, metric.value);
   }

@@ -22,7 +22,8 @@ struct WarningInputs {
   double clock_ns = 0;
   double calls = 0;
   double param_lookups = 0;
-  double declared_amount = 0;  // bytes or items per call
+  double declared_amount = 0;    // bytes or items per call
+  std::vector<Detours> detours;  // of the first few forks that had any
 
   void add_fork(const Run& run, const ForkMeasurement& fork);
 };

@@ -7,6 +7,7 @@
 #include "launch/plugin_files.hpp"
 #include "measure/build_comparison.hpp"
 #include "measure/stored_comparison.hpp"
+#include "plan/qualified_names.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -24,10 +25,11 @@ Outputs outputs_for(const CompareRequest& request) {
 }
 
 int compare_files(const CompareRequest& request) {
-  const RunDocument base = as_run(request.base, read_document(request.base));
-  const RunDocument candidate = as_run(request.candidate, read_document(request.candidate));
+  RunDocument base = as_run(request.base, read_document(request.base));
+  RunDocument candidate = as_run(request.candidate, read_document(request.candidate));
   if (!request.measuring_option.empty())
     throw InputError(request.measuring_option + " does not apply to result files");
+  qualify_alike(base, candidate);
   const Outputs outputs = outputs_for(request);
   const ResultDocument document = compare_stored(base, candidate, request, limits_for(request.checks));
   Log log(request.output);

@@ -5,6 +5,7 @@
 #include "base/text_values.hpp"
 #include "by_hand/repetition.hpp"
 #include "commands/commands.hpp"
+#include "launch/plugin_files.hpp"
 #include "os/signals.hpp"
 
 int main(int argc, char** argv) {
@@ -14,7 +15,7 @@ int main(int argc, char** argv) {
     if (argc > 1 && argv[1] == gbench_repetition_option)
       return measure_gbench_repetition({argv + 2, argv + argc});
     return std::visit([](const auto& request) { return execute(request); },
-                      parse_request({argv + 1, argv + argc}));
+                      parse_request({argv + 1, argv + argc}, is_further_input));
   } catch (const Interrupted& interruption) {
     return exit_status::signalled + interruption.signal;
   } catch (const std::bad_alloc&) {

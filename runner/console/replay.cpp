@@ -69,7 +69,7 @@ void add_warmups(Words& words, const Run& run, const TrialChoices& trials) {
     words.add("-wm", "BULK");
     std::erase(others, run.trial.id.name);
   }
-  for (const std::string& name : others) words.add("-wmb", name);
+  for (const std::string& name : others) words.add("-wmb", run.catalog->declared_name(name));
 }
 
 }  // namespace
@@ -80,7 +80,7 @@ std::string replay_command(const Run& run, const TrialChoices& trials, const For
   Words words;
   words.add(program_invocation_name);
   words.add(run.catalog->plugin.path);
-  words.add(id.name);
+  words.add(run.catalog->declared_name(id.name));
   for (const auto& [name, value] : id.params) words.add("-p", name + "=" + escaped_param(value));
   words.add("-bm", name_of(id.mode));
   words.add("-t", id.threads);

@@ -45,6 +45,7 @@ std::vector<std::shared_ptr<const Catalog>> list_plugins(ProcessLauncher& launch
       throw InputError(fmt::format("cannot load {}: it changed while it was being listed", path));
     if (!listing.catalog)
       throw InputError(fmt::format("cannot load {}: {}", path, load_fault(listing.measurement)));
+    listing.catalog->has_fixed_address = launcher.how_to_start(path) == ProcessLauncher::Start::fixed_program;
     for (LoadedFile& file : listing.catalog->files) file.stamp = file_stamp(file.library);
     catalogs.push_back(std::make_shared<const Catalog>(std::move(*listing.catalog)));
   }

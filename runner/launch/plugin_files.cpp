@@ -99,6 +99,18 @@ std::vector<std::string> find_plugins(const std::vector<std::string>& inputs) {
   return plugins;
 }
 
+bool is_further_input(const std::string& word, const std::vector<std::string>& earlier) {
+  std::error_code ignored;
+  if (fs::is_directory(word, ignored)) {
+    // "/lib" is as likely the end of a benchmark's name.
+    return word.starts_with("./") || word.starts_with("../") ||
+           (word.starts_with('/') && word.rfind('/') > 0);
+  }
+  if (word.find('/') != std::string::npos) return is_library(word);
+  const auto is_it = [&](const std::string& input) { return fs::equivalent(word, input, ignored); };
+  return kind_of_file(word) == TargetKind::program && std::none_of(earlier.begin(), earlier.end(), is_it);
+}
+
 bool is_library(const std::string& path) {
   // Opening a named pipe would take its writer's one reader.
   if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return false;

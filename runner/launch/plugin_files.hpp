@@ -13,6 +13,10 @@ std::vector<std::string> find_plugins(const std::vector<std::string>& inputs);
 // folders, CMakeFiles, and libraries that another of them links.
 std::vector<std::string> targets_under(const std::string& folder);
 
+// Whether a word of the command line that could be a pattern is plainly a path: of a program that was not
+// given already, of an executable in some folder, or of a folder from `./`, `../` or `/`.
+bool is_further_input(const std::string& word, const std::vector<std::string>& earlier);
+
 // Whether it is a regular file that starts like a library or a program.
 bool is_library(const std::string& path);
 

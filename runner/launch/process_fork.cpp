@@ -51,7 +51,8 @@ ProcessFork::ProcessFork(ProcessLauncher& launcher, ForkRequest request, const E
     : launcher_(launcher),
       record_(request),
       timeout_ns_(request.load_timeout_ns),
-      is_program_(launcher.is_program(request.plugin_path)),
+      start_(launcher.how_to_start(request.plugin_path)),
+      is_program_(start_ != ProcessLauncher::Start::plugin),
       wrapped_(request.trial && !launcher.wrapper_.empty()),
       timed_(!request.runs_many && (!wrapped_ || launcher.wrapped_timeouts_)) {
   InterruptWatch::throw_if_interrupted();
@@ -65,7 +66,9 @@ ProcessFork::ProcessFork(ProcessLauncher& launcher, ForkRequest request, const E
   const Descriptor its_socket(ends[1]);
   SpawnRequest spawning{.inherited = {its_socket.get(), shared_file.get()}};
   // Both sides of a pair get one layout, from their seed, so that its luck cancels.
-  spawning.fixed_addresses = request.directed;
+  // But at one address they would share branch predictions, and the second would learn from the first one's
+  // inputs. The worker moves a plugin, and only the kernel can move a program.
+  spawning.fixed_addresses = request.directed && start_ != ProcessLauncher::Start::movable_program;
   Descriptor its_output;
   if (wrapped_) {
     spawning.command = launcher.wrapper_;

@@ -46,6 +46,7 @@ class ProcessFork final : public Fork {
   ProcessLauncher& launcher_;
   ForkRecord record_;
   std::int64_t timeout_ns_;
+  ProcessLauncher::Start start_;
   bool is_program_;
   bool wrapped_;
   bool timed_;

@@ -3,10 +3,12 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/personality.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 
 #include "launch/build_watch.hpp"
 #include "launch/process_fork.hpp"
@@ -23,6 +25,12 @@ namespace fs = std::filesystem;
 // Every benchrun holds a shared lock on this one byte of the temporary directory, which needs no file.
 struct flock presence_lock(short type) {
   return {.l_type = type, .l_whence = SEEK_SET, .l_start = 0x62656e63, .l_len = 1};
+}
+
+bool randomises_addresses() {
+  int level = 1;
+  std::ifstream("/proc/sys/kernel/randomize_va_space") >> level;
+  return level != 0 && (personality(0xffffffff) & ADDR_NO_RANDOMIZE) == 0;
 }
 
 std::string find_worker() {
@@ -92,14 +100,16 @@ bool ProcessLauncher::reserve_more_static_tls() {
   return true;
 }
 
-bool ProcessLauncher::is_program(const std::string& path) {
-  auto& [stamp, program] = programs_[path];
+ProcessLauncher::Start ProcessLauncher::how_to_start(const std::string& path) {
+  auto& [stamp, start] = starts_[path];
   if (std::string now = file_stamp({path}); now != stamp) {
     const TargetFile file = inspect_target(path);
-    program = file.kind == TargetKind::program && file.fault.empty();
     stamp = std::move(now);
+    if (file.kind != TargetKind::program || !file.fault.empty()) return start = Start::plugin;
+    start = file.is_position_independent && randomises_addresses() ? Start::movable_program
+                                                                   : Start::fixed_program;
   }
-  return program;
+  return start;
 }
 
 std::vector<std::string> ProcessLauncher::environment_for(const Environment& extra,

@@ -27,6 +27,13 @@ class ProcessLauncher final : public Launcher {
   bool has_rival() const override;
 
   void wrap_forks(std::vector<std::string> command, bool keep_timeouts);
+  enum class Start {
+    plugin,           // by the worker
+    movable_program,  // at an address that the kernel chooses anew each time
+    fixed_program
+  };
+  // Reads the file again whenever it has changed, so that no other executable is ever started.
+  Start how_to_start(const std::string& path);
   // Makes later forks of plugins reserve more static TLS. False if that is as much as is reasonable already.
   bool reserve_more_static_tls();
   // A folder that is removed with all that it holds, even if the host is killed.
@@ -35,8 +42,6 @@ class ProcessLauncher final : public Launcher {
  private:
   friend class ProcessFork;
 
-  // Reads the file again whenever it has changed, so that no other executable is ever started.
-  bool is_program(const std::string& path);
   std::vector<std::string> environment_for(const Environment& extra, const std::vector<std::string>& preload,
                                            const std::string& folder, bool for_program) const;
   // As LD_PRELOAD can name it.
@@ -44,7 +49,7 @@ class ProcessLauncher final : public Launcher {
 
   std::string worker_;
   std::string worker_library_;
-  std::map<std::string, std::pair<std::string, bool>> programs_;  // by path: a stamp, and whether it is one
+  std::map<std::string, std::pair<std::string, Start>> starts_;  // by path, with the file's stamp
   std::size_t static_tls_bytes_ = 0;
   std::vector<std::string> wrapper_;
   bool wrapped_timeouts_ = false;

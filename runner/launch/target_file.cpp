@@ -154,12 +154,11 @@ TargetFile inspect_target(const std::string& path) {
 
   ElfFacts facts(elf.get(), header, static_cast<std::uint64_t>(status.st_size));
   if (facts.is_debug_file) return {.fault = "it holds only debugging information"};
-  TargetFile target{.is_executable = header.e_type == ET_EXEC || facts.is_pie ||
-                                     (facts.has_interpreter && !facts.exports_manifest),
+  TargetFile target{.is_position_independent = header.e_type == ET_DYN,
                     .is_damaged = !facts.is_whole,
                     .soname = std::move(facts.soname),
                     .needed = std::move(facts.needed)};
-  if (target.is_executable) {
+  if (header.e_type == ET_EXEC || facts.is_pie || (facts.has_interpreter && !facts.exports_manifest)) {
     if (facts.marks.contains(BENCHRUN_NOTE_PROGRAM)) target.kind = TargetKind::program;
     target.fault = fault_of_executable(path, facts);
   } else if (facts.exports_manifest || (!facts.is_whole && !facts.marks.empty())) {

@@ -11,7 +11,7 @@ enum class TargetKind { none, plugin, program };
 struct TargetFile {
   TargetKind kind = TargetKind::none;
   std::string fault;  // why it cannot be started; a whole shared library has none, whatever it exports
-  bool is_executable = false;
+  bool is_position_independent = false;
   bool is_damaged = false;  // empty or truncated, so it may have been ours
   std::string soname;
   std::vector<std::string> needed;  // the libraries that it links

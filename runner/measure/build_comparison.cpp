@@ -10,6 +10,7 @@
 #include "analysis/side_checks.hpp"
 #include "analysis/warning_ids.hpp"
 #include "base/error.hpp"
+#include "plan/qualified_names.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -62,11 +63,11 @@ bool is_shared_on_purpose(const std::string& path, const CompareRequest& request
 BuildComparison::BuildComparison(Host& host, const CompareRequest& request, std::vector<Limit> limits)
     : host_(host), request_(request) {
   refuse_incomparable(host, request.comparison.metrics);
-  const std::vector<Listed> base = host.list({request.base}, request.comparison.base.environment);
-  const std::vector<Listed> candidate =
-      host.list({request.candidate}, request.comparison.candidate.environment);
+  std::vector<Listed> base = host.list({request.base}, request.comparison.base.environment);
+  std::vector<Listed> candidate = host.list({request.candidate}, request.comparison.candidate.environment);
   if (candidate.empty()) throw InputError(request.candidate + " declares no benchmarks");
 
+  qualify_alike(base, candidate);
   plan_ = plan_comparison(base, candidate, request, host.cpu_count());
   if (!limits.empty()) {
     limits_ = limits_that_apply(std::move(limits), {.selected = expected_results(plan_.candidates),

@@ -99,6 +99,12 @@ ForkRequest Host::request_for(const Run& run, std::uint64_t seed) const {
                       .scopes = trials.scopes,
                       .cpus = forks.pin,
                       .seed = seed};
+  const auto unqualify = [&run](TrialSpec& trial) {
+    trial.id.name = run.catalog->declared_name(trial.id.name);
+  };
+  unqualify(*request.trial);
+  std::for_each(request.warm_first.begin(), request.warm_first.end(), unqualify);
+  std::for_each(request.mixed_paths.begin(), request.mixed_paths.end(), unqualify);
   for (const auto& profiler : profilers) request.profilers.push_back(profiler->choice());
   return request;
 }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/facts.hpp"
@@ -52,6 +54,17 @@ struct Catalog {
   std::string inactive_allocator;  // a library that the plugin links for malloc, but that does not serve it
   std::vector<BenchmarkInfo> benchmarks;
   NamedValues tags;
+
+  // These are the host's to fill in.
+  bool has_fixed_address = false;  // a program whose code lies at one address in every process
+  NamedValues declared_names;      // sorted; of the benchmarks whose names the host has qualified
+
+  // The name by which the file itself knows a benchmark.
+  std::string declared_name(const std::string& name) const {
+    const auto found =
+        std::lower_bound(declared_names.begin(), declared_names.end(), std::pair(name, std::string()));
+    return found != declared_names.end() && found->first == name ? found->second : name;
+  }
 };
 
 }  // namespace benchrun::runner

@@ -79,12 +79,21 @@ struct DeclaredMetric {
   double value = 0;
 };
 
+// What a plugin did in one call of the body, on its first thread, that an executable would not have.
+struct Detours {
+  double calls = 0;    // to its own functions, through its PLT
+  double lookups = 0;  // of thread-local variables
+  double call_ns = 0;  // of the body, while these were counted
+  std::string callee;  // the symbol of one such function
+};
+
 struct TrialSummary {
   std::vector<DeclaredMetric> metrics;
   std::string label;
   double clock_ns = 0;   // the cost of reading the clock
   NamedValues profiles;  // a profiler's name, and bytes for its other half in the host
   std::vector<LibraryFacts> libraries;
+  std::optional<Detours> detours;
 };
 
 struct ForkMeasurement {

@@ -56,10 +56,14 @@ std::optional<HelpRequest::Topic> help_topic(const OptionValues& values) {
 
 bool is_named_like_input(const std::string& word) { return word.ends_with(".so") || word.ends_with('/'); }
 
-Request run_request(const std::vector<std::string>& words, OptionValues values) {
+Request run_request(const std::vector<std::string>& words, OptionValues values,
+                    const InputTest& is_further_input) {
   std::vector<std::string> inputs;
-  for (const std::string& word : words)
-    (inputs.empty() || is_named_like_input(word) ? inputs : values.selection.patterns).push_back(word);
+  for (const std::string& word : words) {
+    const bool is_input =
+        inputs.empty() || is_named_like_input(word) || (is_further_input && is_further_input(word, inputs));
+    (is_input ? inputs : values.selection.patterns).push_back(word);
+  }
   if (values.list || values.list_params)
     return ListRequest{inputs, values.selection, values.trials, values.forks, values.list_params};
   return RunRequest{inputs, values.selection, values.trials, values.forks, values.checks, values.output};
@@ -119,7 +123,7 @@ CompareRequest compare_request(const CommandLine& line, OptionValues values) {
 
 }  // namespace
 
-Request parse_request(const std::vector<std::string>& words) {
+Request parse_request(const std::vector<std::string>& words, const InputTest& is_further_input) {
   const auto separator = std::find(words.begin(), words.end(), "--");
   CommandLine line = split_command_line({words.begin(), separator});
   const CommandSpec& spec = take_command(line.words);
@@ -136,7 +140,7 @@ Request parse_request(const std::vector<std::string>& words) {
   if (command == Command::report) return ReportRequest{line.words, values.checks, values.output};
   if (command == Command::limits) return LimitsRequest{line.words, values.headroom, values.output.log_file};
   if (command == Command::compare) return compare_request(line, std::move(values));
-  return run_request(line.words, std::move(values));
+  return run_request(line.words, std::move(values), is_further_input);
 }
 
 }  // namespace benchrun::runner

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -137,7 +138,10 @@ struct HelpRequest {
 using Request =
     std::variant<HelpRequest, RunRequest, ListRequest, CompareRequest, ReportRequest, LimitsRequest>;
 
+// Whether a word that could be a pattern names something to measure, given the inputs before it.
+using InputTest = std::function<bool(const std::string& word, const std::vector<std::string>& earlier)>;
+
 // `words` leaves out the program's name. Throws InputError.
-Request parse_request(const std::vector<std::string>& words);
+Request parse_request(const std::vector<std::string>& words, const InputTest& is_further_input = {});
 
 }  // namespace benchrun::runner

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/text_values.hpp"
 #include "model/pattern.hpp"
+#include "plan/qualified_names.hpp"
 
 namespace benchrun::runner {
 
@@ -25,7 +26,7 @@ std::string as_declared(const std::string& pattern, const std::vector<std::strin
 
 std::vector<Listed> all_benchmarks(const Catalogs& catalogs) {
   std::vector<Listed> all;
-  for (const auto& catalog : catalogs) {
+  for (const auto& catalog : with_collisions_qualified(catalogs)) {
     for (const BenchmarkInfo& benchmark : catalog->benchmarks) {
       if (!benchmark.warmup_only) all.push_back({catalog, &benchmark});
     }
@@ -36,9 +37,9 @@ std::vector<Listed> all_benchmarks(const Catalogs& catalogs) {
     return a.benchmark->name == b.benchmark->name;
   });
   if (twin != all.end()) {
-    throw InputError(
-        fmt::format("both {} and {} declare '{}'; to hold one against the other, use benchrun compare",
-                    twin[0].catalog->plugin.path, twin[1].catalog->plugin.path, twin->benchmark->name));
+    throw InputError(fmt::format("both {} and {} have a benchmark named '{}'; rename one of the files",
+                                 twin[0].catalog->plugin.path, twin[1].catalog->plugin.path,
+                                 twin->benchmark->name));
   }
   return all;
 }

@@ -15,7 +15,7 @@ struct Listed {
   const BenchmarkInfo* benchmark;
 };
 
-// The benchmarks that can be measured, by name. Throws InputError if two plugins share a name.
+// The benchmarks that can be measured, by name. Names that several files declare are qualified.
 std::vector<Listed> all_benchmarks(const Catalogs& catalogs);
 
 // Those that any pattern selects (all, without patterns) and no exclusion does.

@@ -34,14 +34,16 @@ BENCHRUN_FIELDS(MemberInfo, name, threads)
 BENCHRUN_FIELDS(BenchmarkInfo, name, suite, params, settings, members, states, warmup_only, manual_time,
                 polls)
 BENCHRUN_FIELDS(LoadedFile, library, stamp)
-BENCHRUN_FIELDS(Catalog, plugin, files, inactive_allocator, benchmarks, tags)
+BENCHRUN_FIELDS(Catalog, plugin, files, inactive_allocator, benchmarks, tags, has_fixed_address,
+                declared_names)
 
 BENCHRUN_FIELDS(CounterReading, name, kind, count)
 BENCHRUN_FIELDS(ThreadReading, member, calls, ns, spans, wall_ns, cpu_ns, blocked, param_lookups, counters)
 BENCHRUN_FIELDS(ProbeValue, label, unit, kind, amount)
 BENCHRUN_FIELDS(WindowReading, warmup, threads, histograms, probes, baseline_ns, cpu_ns, wall_ns)
 BENCHRUN_FIELDS(DeclaredMetric, thread, name, unit, kind, amount)
-BENCHRUN_FIELDS(TrialSummary, metrics, label, clock_ns, profiles, libraries)
+BENCHRUN_FIELDS(Detours, calls, lookups, call_ns, callee)
+BENCHRUN_FIELDS(TrialSummary, metrics, label, clock_ns, profiles, libraries, detours)
 BENCHRUN_FIELDS(EarlyEnd, skipped, message, phase)
 
 #undef BENCHRUN_FIELDS

@@ -43,6 +43,10 @@ bool run_request(const ForkRequest& request, Manifest& manifest, HostLink& link)
   for (const ProfilerChoice& choice : request.profilers) probes.push_back(make_probe(choice));
   TrialState trial_state(request, *request.trial, manifest, link, TrialState::Role::measured);
   Trial trial(trial_state, probes);
+  // Counting must not show in a profile, nor in a slice of a comparison.
+  const bool may_count = request.trial->settings.warmup.count > 0 || (probes.empty() && !request.directed);
+  DetourCounter detours(may_count ? manifest.library_handle() : nullptr);
+  trial.count_detours(detours);
   // Both sides of a pair start from the same heap, unless a shared warmup was meant to leave its mark.
   if (request.directed && request.warm_first.empty() && request.mixed_paths.empty()) {
     fill_heap_holes();
@@ -53,6 +57,7 @@ bool run_request(const ForkRequest& request, Manifest& manifest, HostLink& link)
 
   TrialSummary summary = trial_state.summary();
   summary.clock_ns = clock_cost_ns();
+  summary.detours = detours.result();
   for (std::size_t i = 0; i < probes.size(); ++i) {
     summary.profiles.emplace_back(request.profilers[i].name, probes[i]->finish());
   }

@@ -26,10 +26,8 @@ std::string hexadecimal(std::string_view bytes) {
 std::string build_id_of(const dl_phdr_info& library) {
   for (const auto& segment : std::span(library.dlpi_phdr, library.dlpi_phnum)) {
     if (segment.p_type != PT_NOTE) continue;
-    const std::size_t alignment = segment.p_align == 8 ? 8 : 4;
-    const auto aligned = [alignment](std::size_t size) {
-      return (size + alignment - 1) / alignment * alignment;
-    };
+    // Whatever the segment's alignment says: mold joins notes of both kinds, and those of 8 need no padding.
+    const auto aligned = [](std::size_t size) { return (size + 3) / 4 * 4; };
     std::string_view notes(reinterpret_cast<const char*>(library.dlpi_addr + segment.p_vaddr),
                            segment.p_memsz);
     for (ElfW(Nhdr) note; notes.size() >= sizeof note;) {

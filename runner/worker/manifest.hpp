@@ -49,6 +49,7 @@ class Manifest {
   std::vector<LibraryFacts> loaded_files() const;
   Benchmark benchmark(std::string_view name);
   std::optional<Member> baseline();
+  void* library_handle() const { return library_handle_; }
   const benchrun_host* host() const { return host_; }
 
  private:

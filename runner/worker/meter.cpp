@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace benchrun::runner {
 namespace {
@@ -31,6 +32,7 @@ std::uint64_t Meter::begin_window(const Window& window) {
   waited_ns_ = 0;
   if (window.calls_per_sample != 0) histogram_.clear();
   pacer_.begin(window);
+  if (detours_ != nullptr && !detours_->begin_window(window)) stop_counting_detours();
   waits_at_start_ = voluntary_waits();
   cpu_start_ = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
   batch_start_ = window_start_ = read_clock_ns();
@@ -54,6 +56,10 @@ std::uint64_t Meter::next_batch(std::uint64_t calls_made, bool stopping) {
   const std::int64_t now = was_running ? span_end_ : read_clock_ns();
   reading_.ns += batch_ns_;
   sample_ns_ += batch_ns_;
+  if (detours_ != nullptr &&
+      !detours_->end_batch(one_long_span_ ? reading_.calls : calls_made, batch_ns_, now - window_start_)) {
+    stop_counting_detours();
+  }
 
   const std::uint64_t sample_calls =
       pacer_.end_batch(calls_made, now - batch_start_, now - window_start_, stopping);
@@ -88,6 +94,7 @@ void Meter::start_clock() {
   if (!window_.warmup) {
     for (ThreadProbe* probe : probes_) probe->resume();
   }
+  if (detours_ != nullptr) detours_->resume();
   span_start_ = read_clock_ns();
 }
 
@@ -95,16 +102,20 @@ void Meter::stop_clock() {
   if (!running_) return;
   span_end_ = read_clock_ns();
   running_ = false;
+  if (detours_ != nullptr) detours_->pause();
   if (!window_.warmup) {
     for (auto probe = probes_.rbegin(); probe != probes_.rend(); ++probe) (*probe)->pause();
   }
   if (!manual_) batch_ns_ += static_cast<double>(span_end_ - span_start_);
 }
 
+void Meter::stop_counting_detours() { std::exchange(detours_, nullptr)->stop(); }
+
 void Meter::end_window(std::int64_t now) {
   reading_.wall_ns = now - window_start_ - waited_ns_;
   reading_.cpu_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_start_;
   reading_.blocked = voluntary_waits() != waits_at_start_;
+  if (detours_ != nullptr) stop_counting_detours();
 }
 
 }  // namespace benchrun::runner

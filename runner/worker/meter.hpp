@@ -7,6 +7,7 @@
 #include "profilers/probe.hpp"
 #include "stats/histogram.hpp"
 #include "worker/clock.hpp"
+#include "worker/detour_counter.hpp"
 #include "worker/manifest.hpp"
 #include "worker/pacer.hpp"
 
@@ -18,6 +19,9 @@ class Meter {
   explicit Meter(const Member& member);
 
   void add_probe(ThreadProbe& probe) { probes_.push_back(&probe); }
+
+  // For the first batches of the next window.
+  void count_detours(DetourCounter& counter) { detours_ = &counter; }
 
   // Both return the size of the batch that they have begun; 0 means that the window is over.
   std::uint64_t begin_window(const Window& window);
@@ -45,6 +49,7 @@ class Meter {
     return polls_ && !own_spans_ && window.calls_per_sample == 0;
   }
   std::uint64_t begin_batch();
+  void stop_counting_detours();
   void end_window(std::int64_t now);
 
   const bool own_spans_;
@@ -52,6 +57,7 @@ class Meter {
   const bool polls_;
   Pacer pacer_;
   std::vector<ThreadProbe*> probes_;
+  DetourCounter* detours_ = nullptr;
   stats::Histogram histogram_;
   ThreadReading reading_;
 

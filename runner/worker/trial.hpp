@@ -22,6 +22,7 @@ class Trial {
 
   // The calling thread is the first benchmark thread, so a one-thread benchmark has a one-thread process.
   void run();
+  void count_detours(DetourCounter& counter) { threads_.front()->meter().count_detours(counter); }
 
   // Reports the window that has ended and chooses the next. Runs while all threads wait.
   void advance() noexcept;

@@ -84,10 +84,6 @@ class Plugins(Refusing):
         source = 'void absent(void); __attribute__((visibility("default"))) void f(void) { absent(); }'
         self.refuse([self.compile_plugin("b", source, compiler="gcc", suffix=".c")], "b.so: undefined symbol: absent\n")
 
-    def test_two_plugins_that_share_a_name(self):
-        (self.folder / "copy.so").write_bytes(NAMES.read_bytes())
-        self.refuse([NAMES, "copy.so"], "declare 'Name.")
-
     def test_a_suite_that_throws(self):
         source = '#include <benchrun/benchrun.hpp>\nBENCHRUN_SUITE(S, suite) { throw "no data file"; }'
         self.refuse([self.compile_plugin("s", source)], "no data file")

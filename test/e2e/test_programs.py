@@ -41,6 +41,7 @@ int main(int argc, char** argv) {
     if (std::strcmp(argv[i], "leave") == 0) return 7;
     if (std::strcmp(argv[i], "hang") == 0) pause();
     if (std::strcmp(argv[i], "where") == 0) std::printf("@%lu\\n", (unsigned long)&local % 4096 / 64);
+    if (std::strcmp(argv[i], "code") == 0) std::printf("@%p\\n", (void*)&churn);
     if (std::strncmp(argv[i], "cost=", 5) == 0) cost = std::atoi(argv[i] + 5);
   }
   if (std::strstr(argv[0], "slow")) cost *= 2;
@@ -117,11 +118,24 @@ class Native(Case):
 
     def test_the_locals_of_main_lie_alike_on_both_sides_whatever_the_path(self):
         longer = "copy" + "y" * 150
-        shutil.copy(self.folder / "pie", self.folder / longer)
-        done = self.benchrun("compare", "pie", longer, "costs", *FAKE_CLOCK, "--", "where")
+        shutil.copy(self.folder / "fixed", self.folder / longer)
+        done = self.benchrun("compare", "fixed", longer, "costs", *FAKE_CLOCK, "--", "where")
         places = traced(done)[2:]
         self.assertEqual(places[-8::2], places[-7::2])
         self.assertGreater(len(set(places)), 2)
+
+    def test_a_pair_of_movable_programs_never_shares_an_address(self):
+        if Path("/proc/sys/kernel/randomize_va_space").read_text().strip() == "0":
+            self.skipTest("addresses are not randomised here")
+        addresses = traced(self.benchrun("compare", "pie", "pie", "costs", *FAKE_CLOCK, "--", "code"))
+        self.assertGreater(len(addresses), 6)
+        self.assertEqual(len(set(addresses)), len(addresses))
+
+    def test_a_word_is_a_further_program_or_a_pattern(self):
+        self.assertEqual(self.benchrun("pie", "fixed", "costs", "-l").stdout.split(), ["fixed:P.costs", "pie:P.costs"])
+        shutil.copy(self.folder / "pie", self.folder / "costs")
+        self.assertEqual(self.benchrun("./costs", "costs", "-l").stdout.split(), ["P.costs"])
+        self.assert_refused(["pie", BENCHRUN], "not built with benchrun's headers")
 
     def test_profilers(self):
         for program in "pie", "fixed":
@@ -143,7 +157,7 @@ class Native(Case):
     def test_wrap_and_replay(self):
         done = self.benchrun("pie", "say2", "--smoke", "--wrap", "env WORD=wrapped")
         self.assertEqual({line.split()[1] for line in traced(done)}, {"wrapped"})
-        done = self.benchrun("pie", "say3crash", "--smoke", status=1)
+        done = self.benchrun("pie", "fixed", "pie:P.say3crash", "--smoke", status=1)
         replay = shlex.split(done.stderr.split("Replay: ")[1].splitlines()[0])
         self.assertIn("SIGABRT", self.execute(*replay, status=1).stdout)
 
@@ -263,6 +277,26 @@ class Trees(WithC):
         self.place(plugin("timed"), "folder/timed.so", "folder/old/timed.so")
         self.place(self.program(), "folder/bench")
         self.assertEqual(self.names("folder"), self.names(plugin("timed")))
+
+    def test_only_names_that_collide_are_qualified(self):
+        self.place(self.program(), "tree/x/bench", "tree/y/bench", "tree/y/other")
+        self.compile_c("tree/half.so.1", PLAIN_C.replace("PlainC.discarded", "Alone"), "-shared", "-fPIC")
+        expected = ["Alone"] + [f"{owner}:PlainC.consumed" for owner in ("half", "other", "x/bench", "y/bench")]
+        self.assertEqual(self.names("tree", "-e", "discarded"), expected)
+        rows = self.results("tree", "-e", "discarded", "-p", "length=1", *QUICK, "-wm", "BULK")
+        self.assertEqual([row["benchmark"] for row in rows], expected)
+        self.assertEqual(self.names("tree/x/bench", "tree/y/other", "other:.*cons"), ["other:PlainC.consumed"])
+
+    def test_a_collision_on_one_side_qualifies_both(self):
+        self.place(self.program(), "old/x/bench", "new/x/bench", "new/y/bench")
+        options = ["consumed", "-p", "length=1"]
+        for side in "old", "new":
+            self.benchrun(side, *options, "-f", 3, "-wi", 0, "-i", 1, "-r", "1ms", "-rff", f"{side}.json")
+        for arguments in ["old", "new", *options, "--budget", "100ms"], ["old.json", "new.json"]:
+            document = self.results("compare", *arguments, status=None)
+            self.assertEqual([row["benchmark"] for row in document["comparisons"]], ["x/bench:PlainC.consumed"])
+            self.assertEqual([row["benchmark"] for row in document["added"]], ["y/bench:PlainC.consumed"])
+            self.assertEqual(document["removed"], [])
 
 
 @unsanitized("a sanitizer takes the place of the loader's TLS")

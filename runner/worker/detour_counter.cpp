@@ -1,0 +1,213 @@
+#include "worker/detour_counter.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace benchrun::runner {
+namespace {
+
+#if defined(__x86_64__)
+constexpr bool has_stubs = true;
+#else
+constexpr bool has_stubs = false;
+#endif
+
+constexpr std::size_t stub_bytes = 48;
+
+// The stubs reach these at a fixed distance from the thread pointer.
+[[gnu::tls_model("initial-exec")]] thread_local volatile std::uint64_t calls_of_thread = 0;
+[[gnu::tls_model("initial-exec")]] thread_local volatile std::uint64_t lookups_of_thread = 0;
+[[gnu::tls_model("initial-exec")]] thread_local volatile std::uint32_t callee_of_thread = 0;
+
+std::int32_t thread_offset(const volatile void* variable) {
+  std::uintptr_t thread_pointer = 0;
+#if defined(__x86_64__)
+  asm("mov %%fs:0, %0" : "=r"(thread_pointer));
+#endif
+  return static_cast<std::int32_t>(reinterpret_cast<std::uintptr_t>(variable) - thread_pointer);
+}
+
+void write_stub(char* code, bool is_lookup, std::uint32_t index, std::uintptr_t target) {
+  const auto put = [&code](std::string_view opcode, auto... operands) {
+    code += opcode.copy(code, opcode.size());
+    ((std::memcpy(code, &operands, sizeof operands), code += sizeof operands), ...);
+  };
+  put("\xf3\x0f\x1e\xfa");                                                                        // endbr64
+  put("\x64\x48\xff\x04\x25", thread_offset(is_lookup ? &lookups_of_thread : &calls_of_thread));  // incq %fs:
+  if (!is_lookup) put("\x64\xc7\x04\x25", thread_offset(&callee_of_thread), index);  // movl $index, %fs:
+  put("\x49\xbb", target);                                                           // movabs $target, %r11
+  put("\x41\xff\xe3");                                                               // jmp *%r11
+}
+
+template <class T>
+const T* dynamic_table(const link_map& library, ElfW(Sxword) tag) {
+  for (const ElfW(Dyn)* entry = library.l_ld; entry->d_tag != DT_NULL; ++entry) {
+    // The loader makes these absolute, unless the section is read-only.
+    const ElfW(Addr) address = entry->d_un.d_ptr;
+    if (entry->d_tag == tag)
+      return reinterpret_cast<const T*>(address < library.l_addr ? library.l_addr + address : address);
+  }
+  return nullptr;
+}
+
+std::span<const ElfW(Rela)> relocations(const link_map& library, ElfW(Sxword) tag, ElfW(Sxword) size_tag) {
+  for (const ElfW(Dyn)* entry = library.l_ld; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == size_tag)
+      return {dynamic_table<ElfW(Rela)>(library, tag), entry->d_un.d_val / sizeof(ElfW(Rela))};
+  }
+  return {};
+}
+
+// What the loader has made read-only after relocating the library.
+std::span<char> protected_pages(const link_map& library) {
+  struct Search {
+    std::uintptr_t base;
+    std::span<char> pages;
+  } search{library.l_addr, {}};
+  dl_iterate_phdr(
+      [](dl_phdr_info* file, std::size_t, void* data) {
+        auto& [base, pages] = *static_cast<Search*>(data);
+        const std::uintptr_t whole_pages = -static_cast<std::uintptr_t>(getpagesize());
+        for (const auto& segment :
+             std::span(file->dlpi_phdr, file->dlpi_addr == base ? file->dlpi_phnum : 0)) {
+          if (segment.p_type != PT_GNU_RELRO) continue;
+          const std::uintptr_t start = (base + segment.p_vaddr) & whole_pages;
+          const std::uintptr_t end = (base + segment.p_vaddr + segment.p_memsz) & whole_pages;
+          pages = {reinterpret_cast<char*>(start), end - start};
+        }
+        return 0;
+      },
+      &search);
+  return search.pages;
+}
+
+}  // namespace
+
+class DetourTable {
+ public:
+  explicit DetourTable(const link_map& library) {
+    const auto* symbols = dynamic_table<ElfW(Sym)>(library, DT_SYMTAB);
+    const auto* names = dynamic_table<char>(library, DT_STRTAB);
+    for (const auto table :
+         {relocations(library, DT_JMPREL, DT_PLTRELSZ), relocations(library, DT_RELA, DT_RELASZ)}) {
+      for (const ElfW(Rela) & relocation : table) {
+        const auto type = ELF64_R_TYPE(relocation.r_info);
+        if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) continue;
+        const ElfW(Sym)& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
+        auto* entry = reinterpret_cast<std::uintptr_t*>(library.l_addr + relocation.r_offset);
+        const bool is_lookup = std::strcmp(names + symbol.st_name, "__tls_get_addr") == 0;
+        // An inline function or a template is weak, and the compiler was free to inline it. Other entries
+        // than the PLT's also give a function's address, which must not change.
+        const bool is_own_call = type == R_X86_64_JUMP_SLOT && ELF64_ST_BIND(symbol.st_info) == STB_GLOBAL &&
+                                 symbol.st_shndx != SHN_UNDEF && *entry == library.l_addr + symbol.st_value;
+        if (is_lookup || is_own_call) slots_.push_back({entry, *entry, names + symbol.st_name, is_lookup});
+      }
+    }
+    if (slots_.empty()) return;
+    protected_ = protected_pages(library);
+    const auto is_protected = [this](const Slot& slot) {
+      return static_cast<void*>(slot.entry) < protected_.data() + protected_.size();
+    };
+    if (std::none_of(slots_.begin(), slots_.end(), is_protected)) protected_ = {};
+    make_stubs();
+  }
+
+  bool is_usable() const { return stubs_ != nullptr; }
+  const char* name_of(std::uint32_t index) const { return slots_[index].name; }
+
+  bool point_at_stubs(bool at_stubs) {
+    if (!protect(PROT_READ | PROT_WRITE)) return false;
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+      const auto stub = reinterpret_cast<std::uintptr_t>(stubs_ + i * stub_bytes);
+      __atomic_store_n(slots_[i].entry, at_stubs ? stub : slots_[i].target, __ATOMIC_RELAXED);
+    }
+    protect(PROT_READ);
+    return true;
+  }
+
+ private:
+  struct Slot {
+    std::uintptr_t* entry;
+    std::uintptr_t target;
+    const char* name;
+    bool is_lookup;
+  };
+
+  bool protect(int rights) {
+    return protected_.empty() || mprotect(protected_.data(), protected_.size(), rights) == 0;
+  }
+
+  // Never unmapped: another thread may still be inside one.
+  void make_stubs() {
+    const std::size_t bytes = slots_.size() * stub_bytes;
+    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) return;
+    for (std::uint32_t i = 0; i < slots_.size(); ++i)
+      write_stub(static_cast<char*>(memory) + i * stub_bytes, slots_[i].is_lookup, i, slots_[i].target);
+    if (mprotect(memory, bytes, PROT_READ | PROT_EXEC) == 0) stubs_ = static_cast<char*>(memory);
+  }
+
+  std::vector<Slot> slots_;
+  std::span<char> protected_;
+  char* stubs_ = nullptr;
+};
+
+DetourCounter::DetourCounter(void* library_handle) : table_(nullptr) {
+  static auto* const tables = new std::map<const link_map*, DetourTable>;
+  link_map* library = nullptr;
+  if (!has_stubs || library_handle == nullptr || dlinfo(library_handle, RTLD_DI_LINKMAP, &library) != 0)
+    return;
+  DetourTable& table = tables->try_emplace(library, *library).first->second;
+  if (table.is_usable()) table_ = &table;
+}
+
+// A stub costs about a cycle. Without a warmup, only a small share of the first iteration may pay that.
+bool DetourCounter::begin_window(const Window& window) {
+  constexpr std::int64_t enough_ns = 500'000;
+  longest_ns_ = std::min(enough_ns, window.duration_ns / (window.warmup ? 4 : 50));
+  return table_ != nullptr && (window.warmup ? start() : longest_ns_ > 0);
+}
+
+bool DetourCounter::end_batch(std::uint64_t calls, double timed_ns, std::int64_t elapsed_ns) {
+  if (!counting_) return elapsed_ns < 2 * longest_ns_ && start();
+  const auto each = [calls](auto amount) { return static_cast<double>(amount) / static_cast<double>(calls); };
+  result_ = {.calls = each(timed_.calls), .lookups = each(timed_.lookups), .call_ns = each(timed_ns)};
+  timed_ = {};
+  return elapsed_ns < longest_ns_;
+}
+
+bool DetourCounter::start() { return counting_ = table_->point_at_stubs(true); }
+
+void DetourCounter::stop() {
+  if (counting_) table_->point_at_stubs(false);
+  counting_ = false;
+}
+
+void DetourCounter::resume() {
+  timed_.calls -= calls_of_thread;
+  timed_.lookups -= lookups_of_thread;
+}
+
+void DetourCounter::pause() {
+  timed_.calls += calls_of_thread;
+  timed_.lookups += lookups_of_thread;
+  last_callee_ = callee_of_thread;
+}
+
+std::optional<Detours> DetourCounter::result() const {
+  if (result_.calls == 0 && result_.lookups == 0) return std::nullopt;
+  Detours detours = result_;
+  if (detours.calls > 0) detours.callee = table_->name_of(last_callee_);
+  return detours;
+}
+
+}  // namespace benchrun::runner
