@@ -11,5 +11,6 @@ int execute(const ListRequest& request);
 int execute(const CompareRequest& request);
 int execute(const ReportRequest& request);
 int execute(const LimitsRequest& request);
+int execute(const BuildRequest& request);
 
 }  // namespace benchrun::runner

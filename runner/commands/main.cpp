@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <filesystem>
 #include <new>
 
 #include "analysis/exit_status.hpp"
@@ -6,7 +7,26 @@
 #include "by_hand/repetition.hpp"
 #include "commands/commands.hpp"
 #include "launch/plugin_files.hpp"
+#include "launch/target_file.hpp"
 #include "os/signals.hpp"
+
+namespace {
+
+bool holds_only_plugins(const std::string& folder) {
+  using namespace benchrun::runner;
+  bool has_plugin = false;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    if (entry.path().extension() != ".so") continue;
+    if (kind_of_file(entry.path()) != TargetKind::plugin) return false;
+    has_plugin = true;
+  }
+  if (has_plugin)
+    std::fputs("benchrun: taking 'build' for the folder of plugins; to build, say 'build .'\n", stderr);
+  return has_plugin;
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   using namespace benchrun::runner;
@@ -15,7 +35,7 @@ int main(int argc, char** argv) {
     if (argc > 1 && argv[1] == gbench_repetition_option)
       return measure_gbench_repetition({argv + 2, argv + argc});
     return std::visit([](const auto& request) { return execute(request); },
-                      parse_request({argv + 1, argv + argc}, is_further_input));
+                      parse_request({argv + 1, argv + argc}, is_further_input, holds_only_plugins));
   } catch (const Interrupted& interruption) {
     return exit_status::signalled + interruption.signal;
   } catch (const std::bad_alloc&) {

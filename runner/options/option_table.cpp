@@ -18,9 +18,11 @@ constexpr unsigned run = bit_of(Command::run);
 constexpr unsigned compare = bit_of(Command::compare);
 constexpr unsigned report = bit_of(Command::report);
 constexpr unsigned limits = bit_of(Command::limits);
+constexpr unsigned build = bit_of(Command::build);
+constexpr unsigned building = build;
 constexpr unsigned measuring = run | compare;
 constexpr unsigned writing = run | compare | report;
-constexpr unsigned everywhere = writing | limits;
+constexpr unsigned everywhere = writing | limits | build;
 
 constexpr std::int64_t largest_count = 1'000'000'000;
 constexpr std::int64_t largest_batch = std::int64_t{1} << 40;
@@ -29,7 +31,7 @@ constexpr std::int64_t largest_batch = std::int64_t{1} << 40;
 template <class Part, class Value>
 Value& field(OptionValues& values, Value Part::*member) {
   auto parts = std::tie(values, values.selection, values.trials, values.trials.settings, values.forks,
-                        values.comparison, values.checks, values.output);
+                        values.comparison, values.checks, values.output, values.build);
   return std::get<Part&>(parts).*member;
 }
 
@@ -221,7 +223,8 @@ constexpr OptionSpec output[] = {
   {"list-formats", "lrf", "", "List the result formats", writing, raise<&O::list_formats>},
   {"output", "o", "FILE", "Write the log and the table, or the new limits, here instead of to the terminal",
    everywhere, store<&OutputChoices::log_file, parse_path>},
-  {"verbosity", "v", "SILENT|NORMAL|EXTRA", "SILENT prints no log; EXTRA prints every iteration (NORMAL)", writing,
+  {"verbosity", "v", "SILENT|NORMAL|EXTRA", "SILENT prints no log; EXTRA prints every iteration, and a build's output (NORMAL)",
+   writing | build,
    [](O& o, Text v) { o.output.verbosity = Verbosity(parse_word(v, {"SILENT", "NORMAL", "EXTRA"})); }},
   many({"tag", "", "KEY=VALUE", "Record a label, such as a commit, in the results", measuring, add_tag}),
 };
@@ -253,6 +256,17 @@ constexpr OptionSpec comparing[] = {
   many({"new-preload", "", "LIB", "Like --preload, for the new side only", compare, add_side_preload<new_side>}),
 };
 
+constexpr OptionSpec project[] = {
+  {"build-dir", "", "DIR", "Where to build (under ~/.cache/benchrun)", building,
+   store<&BuildChoices::build_dir, parse_path>},
+  many({"cmake-arg", "", "ARG", "One more argument for configuring, such as -DWITH_BENCHMARKS=ON", building,
+        collect<&BuildChoices::cmake_arguments>}),
+  many({"target", "", "NAME", "Build this CMake target, and not all benchmarks", building,
+        collect<&BuildChoices::targets>}),
+  {"build", "", "COMMAND", "Build with this shell command, for Meson or Make", building,
+   [](O& o, Text v) { o.build.command = v; }},
+};
+
 constexpr OptionSpec about[] = {
   {"help", "h", "", "Show this help", everywhere, raise<&O::help>},
   {"version", "", "", "Show the version", everywhere, raise<&O::version>},
@@ -260,7 +274,8 @@ constexpr OptionSpec about[] = {
 
 constexpr OptionGroup groups[] = {
   {"Choosing benchmarks", choosing}, {"Measuring", timing}, {"Threads", threading}, {"Forks and profilers", forking},
-  {"Passing and failing", gating}, {"Output", output}, {"Comparing", comparing}, {"Help", about},
+  {"Passing and failing", gating}, {"Output", output}, {"Comparing", comparing}, {"Building", project},
+  {"Help", about},
 };
 // clang-format on
 

@@ -21,6 +21,7 @@ struct OptionValues {
   ComparisonChoices comparison;
   CheckChoices checks;
   OutputChoices output;
+  BuildChoices build;
 };
 
 struct OptionSpec {

@@ -121,17 +121,39 @@ CompareRequest compare_request(const CommandLine& line, OptionValues values) {
           values.checks, values.output,          first_measuring_option(line.options)};
 }
 
+BuildRequest build_request(const std::vector<std::string>& words, OptionValues values) {
+  if (words.size() > 1) throw InputError("build takes one folder; choose among its benchmarks with --target");
+  if (!values.forks.plugin_args.empty()) throw InputError("build takes no -- ARGS; use --cmake-arg");
+  if (!words.empty()) values.build.project = words.front();
+  return {values.build, values.output};
+}
+
+// Scripts from before there was a command `build` may name a folder so.
+bool could_be_plain_run(const CommandLine& line) {
+  const auto runs_take = [](const GivenOption& option) {
+    return (option.spec->commands & bit_of(Command::run)) != 0;
+  };
+  std::error_code ignored;
+  return !line.words.empty() && line.words.front() == "build" &&
+         std::all_of(line.options.begin(), line.options.end(), runs_take) &&
+         (line.words.size() != 2 || !std::filesystem::is_directory(line.words[1], ignored));
+}
+
 }  // namespace
 
-Request parse_request(const std::vector<std::string>& words, const InputTest& is_further_input) {
+Request parse_request(const std::vector<std::string>& words, const InputTest& is_further_input,
+                      bool (*holds_plugins)(const std::string&)) {
   const auto separator = std::find(words.begin(), words.end(), "--");
   CommandLine line = split_command_line({words.begin(), separator});
+  if (holds_plugins != nullptr && could_be_plain_run(line) && holds_plugins(line.words.front()))
+    line.words.front() += '/';
   const CommandSpec& spec = take_command(line.words);
   const Command command = spec.command;
   OptionValues values = values_of(line.options, spec);
   if (separator != words.end()) values.forks.plugin_args.assign(separator + 1, words.end());
 
   if (const auto topic = help_topic(values)) return HelpRequest{*topic, command, values.forks.profilers};
+  if (command == Command::build) return build_request(line.words, std::move(values));
   if (line.words.empty()) {
     const bool reads_results = command == Command::report || command == Command::limits;
     throw InputError(fmt::format("no {} given; benchrun -h shows how to use it",

@@ -16,7 +16,7 @@
 // What each command is asked to do, put together from parts that each concern one room.
 namespace benchrun::runner {
 
-enum class Command { run, compare, report, limits };
+enum class Command { run, compare, report, limits, build };
 enum class Verbosity { silent, normal, extra };
 enum class ForkOrder { interleaved, sequential };
 
@@ -86,6 +86,14 @@ struct ComparisonChoices {
   std::vector<std::string> metrics;
 };
 
+struct BuildChoices {
+  std::string project = ".";
+  std::string build_dir;
+  std::vector<std::string> cmake_arguments;
+  std::vector<std::string> targets;
+  std::string command;
+};
+
 struct RunRequest {
   std::vector<std::string> inputs;  // plugins and folders
   Selection selection;
@@ -127,6 +135,11 @@ struct LimitsRequest {
   std::optional<std::string> output_file;
 };
 
+struct BuildRequest {
+  BuildChoices build;
+  OutputChoices output;
+};
+
 struct HelpRequest {
   enum class Topic { usage, version, profilers, formats, one_profiler };
 
@@ -135,13 +148,15 @@ struct HelpRequest {
   std::vector<std::string> profilers;
 };
 
-using Request =
-    std::variant<HelpRequest, RunRequest, ListRequest, CompareRequest, ReportRequest, LimitsRequest>;
+using Request = std::variant<HelpRequest, RunRequest, ListRequest, CompareRequest, ReportRequest,
+                             LimitsRequest, BuildRequest>;
 
 // Whether a word that could be a pattern names something to measure, given the inputs before it.
 using InputTest = std::function<bool(const std::string& word, const std::vector<std::string>& earlier)>;
 
-// `words` leaves out the program's name. Throws InputError.
-Request parse_request(const std::vector<std::string>& words, const InputTest& is_further_input = {});
+// `words` leaves out the program's name. A folder for which `holds_plugins` is true is run, as it always was,
+// though a newer command has its name. Throws InputError.
+Request parse_request(const std::vector<std::string>& words, const InputTest& is_further_input = {},
+                      bool (*holds_plugins)(const std::string&) = nullptr);
 
 }  // namespace benchrun::runner

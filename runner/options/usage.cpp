@@ -14,6 +14,9 @@ std::span<const CommandSpec> command_specs() {
        "Merge result files, benchrun's or JMH's, and render them in any format."},
       {Command::limits, "limits", "RESULTS.json... [options]",
        "Print a first file for --limits, made from results."},
+      {Command::build, "build", "[FOLDER] [options]",
+       "Build a project's benchmarks, with benchrun in the place of Google Benchmark, and print their "
+       "paths."},
   };
   return commands;
 }

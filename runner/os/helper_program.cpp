@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/wait.h>
 
+#include <chrono>
 #include <csignal>
 
 #include "os/descriptor.hpp"
@@ -36,6 +37,16 @@ std::string read_some(Descriptor& from) {
   return {bytes, static_cast<std::size_t>(count > 0 ? count : 0)};
 }
 
+// Make removes a half-written file, and Ninja ends its jobs, which lead groups of their own.
+void ask_to_end(pid_t group, Descriptor& output) {
+  kill(-group, SIGTERM);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  while (output && std::chrono::steady_clock::now() < deadline) {
+    pollfd watched{output.get(), POLLIN, 0};
+    if (poll(&watched, 1, 100) > 0) read_some(output);
+  }
+}
+
 }  // namespace
 
 HelperOutcome run_helper(const HelperRequest& request) {
@@ -59,6 +70,7 @@ HelperOutcome run_helper(const HelperRequest& request) {
                         {errors.reading.get(), POLLIN, 0},
                         {request.stops_on_signal ? InterruptWatch::descriptor() : -1, POLLIN, 0}};
     poll(watched, std::size(watched), -1);
+    if (watched[2].revents != 0 && request.may_clean_up) ask_to_end(child.process, output.reading);
     if (request.stops_on_signal) InterruptWatch::throw_if_interrupted();
     if (watched[1].revents != 0) outcome.errors += read_some(errors.reading);
     if (watched[0].revents == 0) continue;

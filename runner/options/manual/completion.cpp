@@ -54,7 +54,9 @@ Words spellings(const OptionSpec& option) {
   return words;
 }
 
-bool takes_path(const OptionSpec& option) { return option.argument == "FILE" || option.argument == "LIB"; }
+bool takes_path(const OptionSpec& option) {
+  return option.argument == "FILE" || option.argument == "LIB" || option.argument == "DIR";
+}
 
 Words choices(const OptionSpec& option) {
   if (option.argument.find('|') != std::string_view::npos) return split(option.argument, '|');

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+// What to try when a build gives no benchmarks. Each result is whole lines, or empty.
+namespace benchrun::runner {
+
+// For a folder without a CMakeLists.txt.
+std::string advice_on_build_system(const std::filesystem::path& source);
+
+// For a CMake project that has no benchmark target. `cache` is the text of its CMakeCache.txt.
+std::string advice_on_options(const std::filesystem::path& source, std::string_view cache);
+
+// For a step that failed with this output. `cache` is empty without CMake.
+std::string advice_on_failure(const std::filesystem::path& source, std::string_view cache,
+                              std::string_view output);
+
+}  // namespace benchrun::runner

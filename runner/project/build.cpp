@@ -1,0 +1,51 @@
+#include "project/build.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "project/build_steps.hpp"
+#include "project/cmake_build.hpp"
+#include "project/command_build.hpp"
+#include "project/folders.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> build_in_folder(BuildJob& job) {
+  if (!fs::is_directory(job.source)) throw InputError(fmt::format("there is no folder {}", job.source));
+  job.source = fs::canonical(job.source);
+  if (job.command.empty()) check_cmake_project(job.source);
+
+  if (job.build_dir.empty()) job.build_dir = project_cache(job.source) / "build";
+  make_build_folder(job.build_dir);
+  job.build_dir = fs::canonical(job.build_dir);
+  if (job.command.empty() && job.build_dir == job.source)
+    throw InputError("--build-dir must not be the project's own folder");
+
+  const Descriptor lock = lock_folder(job.build_dir, [&job] {
+    job.on_progress({.activity = "waiting for another build in " + job.build_dir});
+  });
+  BuildSteps steps(job);
+  return job.command.empty() ? build_with_cmake(job, steps) : build_with_command(job, steps);
+}
+
+}  // namespace
+
+std::vector<std::string> build_benchmarks(BuildJob job) {
+  if (!job.command.empty() && !(job.cmake_arguments.empty() && job.targets.empty()))
+    throw InputError("--cmake-arg and --target do nothing with --build; put them in its command");
+  try {
+    std::vector<std::string> paths = build_in_folder(job);
+    std::sort(paths.begin(), paths.end());
+    paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
+    return paths;
+  } catch (const fs::filesystem_error& error) {
+    throw_file_error(error);
+  }
+}
+
+}  // namespace benchrun::runner
