@@ -52,6 +52,12 @@ def build(source: str, output: str, *flags: str) -> Path:
     return target
 
 
+def target_kind(program: bool) -> tuple[str, list[str]]:
+    """The suffix and the flags of a plugin or a program that has layouts."""
+    flags = [PLUGIN_FLAGS[-1], "-DAS_PROGRAM", "-ldl"] if program else PLUGIN_FLAGS
+    return "" if program else ".so", [*flags, "-Wl,--emit-relocs"]
+
+
 def catch_flags() -> list[str]:
     """Catch2 2 is a header; 3 has a library too."""
     libraries = run("pkg-config", "--libs", "catch2").split()

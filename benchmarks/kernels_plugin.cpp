@@ -11,3 +11,7 @@ BENCHRUN_SUITE(Kernel, suite) {
   suite.add<&Timed<Copy>::call>("copy");
   suite.add<&Timed<Allocate>::call>("allocate");
 }
+
+#ifdef AS_PROGRAM
+BENCHRUN_MAIN();
+#endif

@@ -62,11 +62,13 @@ def definitions(variant: Variant) -> list[str]:
 
 
 def build(variant: Variant, program: bool = False) -> Path:
-    """Only the benchmarks are kept between calls: the library takes a fraction of a second."""
     kind, flags, link = ("program", ["-DAS_PROGRAM"], "-ldl") if program else ("plugin", ["-fPIC"], "-shared")
     include = f"-I{bench.HERE.parent / 'plugin-api' / 'include'}"
     suite = bench.build("library_suite.cpp", f"library-{kind}.o", "-c", "-falign-functions=16", include, *flags)
     output = bench.WORK / f"library-{variant.name}{'' if program else '.so'}"
+    newest = max(path.stat().st_mtime for path in [*(bench.HERE / "library").iterdir(), Path(__file__), suite])
+    if output.exists() and output.stat().st_mtime > newest:
+        return output
     compiler = os.environ.get("CXX", "c++")
     inputs = [*variant.order, suite]
     bench.run(compiler, "-O2", *flags, *definitions(variant), *inputs, link, "-Wl,--emit-relocs", "-o", output)

@@ -10,16 +10,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import bench
+import library
 
 KERNELS = 5
 PADDINGS = [72, 328, 1096, 2376, 3656]
 SHARP = ("--threshold", "0.5")
+LIBRARY_CHANGES = {"library-moved": library.moved, "library-shifted": library.shifted, "library-plus5": library.plus5}
 
 
 @dataclass(frozen=True)
 class Line:
-    change: str  # copy, moved, plus1 or stalls
+    change: str  # copy, moved, plus1 or stalls in the kernels; one of LIBRARY_CHANGES; or a pattern in hidden.cpp
     flags: tuple[str, ...] = ()
+    verdicts: int = 100
     busy: bool = False
     google_seconds: int = 0  # per benchmark; 0 runs benchrun
 
@@ -34,31 +37,67 @@ LINES = {
     "plus1-3s-busy": Line("plus1", ("--budget", "3s", *SHARP), busy=True),
     "copy-google": Line("copy", google_seconds=1),
     "plus1-3s-google": Line("plus1", google_seconds=3),
+    "library-one-layout": Line("library-moved", ("--layouts", "1"), verdicts=96),
+    "library-moved": Line("library-moved", verdicts=300),
+    "library-shifted": Line("library-shifted"),
+    "library-plus5": Line("library-plus5"),
+    **{name: Line(f"Hidden.{name}", verdicts=20) for name in ("lateStall", "cacheSized", "eventLoop", "oneIn4")},
 }
 
 
 @dataclass
+class Table:
+    base: Path
+    new: Path
+    patterns: tuple[str, ...] = ()
+
+
+@dataclass
 class Outcome:
-    kernel: str
+    benchmark: str
     verdict: str
     change: float
 
 
-def builds(line: Line) -> tuple[Path, list[Path]]:
-    """The base, and the builds to hold against it in turn."""
-    source, suffix, flags = ("kernels_plugin.cpp", ".so", bench.PLUGIN_FLAGS)
+def kernel_tables(line: Line, verdicts: int, programs: bool) -> list[Table]:
+    source, (suffix, flags) = "kernels_plugin.cpp", bench.target_kind(programs)
     if line.google_seconds:
-        source, suffix, flags = ("kernels_google.cpp", "", bench.GOOGLE_FLAGS)
+        source, suffix, flags = ("kernels_google.cpp", "-google", bench.GOOGLE_FLAGS)
 
     def variant(name: str, *definitions: str) -> Path:
         return bench.build(source, f"kernels-{name}{suffix}", *definitions, *flags)
 
     base = variant("base")
     if line.change == "copy":
-        return base, [Path(shutil.copy(base, bench.WORK / f"kernels-copy-under-a-much-longer-name{suffix}"))]
-    if line.change == "moved":
-        return base, [variant(f"moved{size}", f'-DPADDING="{size}"') for size in PADDINGS]
-    return base, [variant(line.change, "-DUNITS=101" if line.change == "plus1" else "-DSTALLS=1")]
+        others = [Path(shutil.copy(base, bench.WORK / f"kernels-copy-under-a-much-longer-name{suffix}"))]
+    elif line.change == "moved":
+        others = [variant(f"moved{size}", f'-DPADDING="{size}"') for size in PADDINGS]
+    else:
+        others = [variant(line.change, "-DUNITS=101" if line.change == "plus1" else "-DSTALLS=1")]
+    tables = [Table(base, others[number % len(others)]) for number in range(math.ceil(verdicts / KERNELS))]
+    if line.change in ("copy", "moved"):
+        tables[1::2] = [Table(table.new, table.base) for table in tables[1::2]]
+    return tables
+
+
+def library_tables(line: Line, verdicts: int, programs: bool) -> list[Table]:
+    base = library.build(library.Variant(), programs)
+    change = LIBRARY_CHANGES[line.change]
+    if line.change != "library-plus5":
+        count = math.ceil(verdicts / len(library.FUNCTIONS))
+        return [Table(base, library.build(change(seed), programs)) for seed in range(count)]
+    variants = [change(seed) for seed in range(verdicts)]
+    return [Table(base, library.build(one, programs), (library.benchmark_name(one.slower),)) for one in variants]
+
+
+def tables_of(line: Line, verdicts: int, programs: bool) -> list[Table]:
+    if line.change in LIBRARY_CHANGES:
+        return library_tables(line, verdicts, programs)
+    if not line.change.startswith("Hidden."):
+        return kernel_tables(line, verdicts, programs)
+    suffix, flags = bench.target_kind(programs)
+    base, new = (bench.build("hidden.cpp", f"hidden{side}{suffix}", f"-DNEW={side}", *flags) for side in (0, 1))
+    return [Table(base, new, (line.change,))] * verdicts
 
 
 def u_test(base: list[float], new: list[float]) -> str:
@@ -71,13 +110,13 @@ def u_test(base: list[float], new: list[float]) -> str:
     return "slower" if excess > 0 else "faster"
 
 
-def compare(line: Line, base: Path, new: Path) -> list[Outcome]:
+def compare(line: Line, table: Table) -> list[Outcome]:
     if not line.google_seconds:
-        rows = bench.benchrun("compare", base, new, *line.flags)["comparisons"]
+        rows = bench.benchrun("compare", table.base, table.new, *table.patterns, *line.flags)["comparisons"]
         return [Outcome(row["benchmark"], row["verdict"], row["change"]) for row in rows]
     # Ten repetitions a side; each runs about 1.4 times its minimum.
     flags = ["--benchmark_repetitions=10", f"--benchmark_min_time={line.google_seconds / 28:.4f}"]
-    before, after = bench.google_times(base, *flags), bench.google_times(new, *flags)
+    before, after = bench.google_times(table.base, *flags), bench.google_times(table.new, *flags)
     return [
         Outcome(name, u_test(times, after[name]), statistics.mean(after[name]) / statistics.mean(times) - 1)
         for name, times in before.items()
@@ -89,32 +128,32 @@ def describe(outcomes: list[Outcome]) -> str:
     return f"{counts}; median change {statistics.median(o.change for o in outcomes):+.2%}"
 
 
-def measure(name: str, tables: int) -> None:
+def measure(name: str, tables: list[Table]) -> None:
     line = LINES[name]
-    base, others = builds(line)
-    outcomes: list[Outcome] = []
     with bench.busy_neighbour() if line.busy else nullcontext():
-        for table in range(tables):
-            other = others[table % len(others)]
-            swapped = line.change in ("copy", "moved") and table % 2 == 1
-            outcomes += compare(line, *((other, base) if swapped else (base, other)))
-    print(f"{name}: {len(outcomes)} verdicts: {describe(outcomes)}")
-    for kernel in sorted({outcome.kernel for outcome in outcomes}):
-        print(f"    {kernel}: {describe([o for o in outcomes if o.kernel == kernel])}", flush=True)
+        outcomes = [outcome for table in tables for outcome in compare(line, table)]
+    print(f"{name}: {len(outcomes)} verdicts: {describe(outcomes)}", flush=True)
+    ((usual, _),) = Counter(outcome.verdict for outcome in outcomes).most_common(1)
+    for benchmark in sorted({outcome.benchmark for outcome in outcomes if outcome.verdict != usual}):
+        print(f"    {benchmark}: {describe([o for o in outcomes if o.benchmark == benchmark])}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lines", nargs="*", metavar="LINE", help=f"any of: {', '.join(LINES)} (default: all)")
-    parser.add_argument("--verdicts", type=int, default=100, help="for each line; 0 only builds (default: 100)")
+    parser.add_argument("--verdicts", type=int, help="for each line, in place of its own number")
+    parser.add_argument("--programs", action="store_true", help="build programs in place of plugins")
+    parser.add_argument("--build-only", action="store_true")
     arguments = parser.parse_args()
-    names = arguments.lines or list(LINES)
-    for name in names:
+    for name in arguments.lines:
         if name not in LINES:
             parser.error(f"unknown line {name}")
-        builds(LINES[name])
-    for name in names if arguments.verdicts > 0 else []:
-        measure(name, math.ceil(arguments.verdicts / KERNELS))
+    tables = {
+        name: tables_of(LINES[name], arguments.verdicts or LINES[name].verdicts, arguments.programs)
+        for name in arguments.lines or LINES
+    }
+    for name in [] if arguments.build_only else tables:
+        measure(name, tables[name])
 
 
 if __name__ == "__main__":

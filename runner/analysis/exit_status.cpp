@@ -34,7 +34,7 @@ class Findings {
       } else if (warning.id == warning_id::limit_unmatched || warning.id == warning_id::metric_unmatched ||
                  warning.id == warning_id::shard_problem) {
         add(exit_status::bad_input, finding_of(warning));
-      } else if (criteria.strict) {
+      } else if (criteria.strict && warning.id != warning_id::placement) {
         add(exit_status::failed, "there are warnings, and --strict makes them fail the run");
       }
     }

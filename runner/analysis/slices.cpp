@@ -44,12 +44,14 @@ struct Value {
   Better better = Better::lower;
 };
 
-Value value_of(const SlicedFork& fork, const WindowReading& window, const std::string& label) {
-  const TrialSpec& trial = fork.run.trial;
+using Part = SlicedPair::Part;
+
+Value value_of(const Part& fork, const WindowReading& window, const std::string& label) {
+  const TrialSpec& trial = fork.run->trial;
   const std::string unit = score_unit(trial);
   const Better better = trial.id.mode == Mode::thrpt ? Better::higher : Better::lower;
   if (label.empty()) return {window_score(trial, window), unit, better};
-  const std::vector<MemberInfo>& members = fork.run.benchmark->members;
+  const std::vector<MemberInfo>& members = fork.run->benchmark->members;
   for (std::size_t i = 0; i < members.size(); ++i) {
     if (members[i].name == label) return {window_score(trial, window, i), unit, better};
   }
@@ -64,6 +66,63 @@ Value value_of(const SlicedFork& fork, const WindowReading& window, const std::s
 double amount_in(const std::string& unit, const Value& value) {
   return value.unit == unit ? value.amount
                             : convert_unit(value.amount, value.unit, unit).value_or(not_a_number);
+}
+
+// What one part of a pair shows of one metric.
+struct Ratios {
+  Value new_total;
+  double base_total = not_a_number;  // in the same unit
+  double of_totals = not_a_number;
+  std::vector<double> of_slices;
+};
+
+std::optional<Ratios> ratios_of(const std::array<Part, 2>& parts, bool base_went_first,
+                                const std::string& label) {
+  Ratios ratios{value_of(parts[1], parts[1].joined.windows.at(0), label)};
+  const std::string& unit = ratios.new_total.unit;
+  ratios.base_total = amount_in(unit, value_of(parts[0], parts[0].joined.windows.at(0), label));
+  if (std::isnan(ratios.new_total.amount) || std::isnan(ratios.base_total)) return std::nullopt;
+
+  const double sign = ratios.new_total.better == Better::higher ? -1 : 1;
+  const auto log_costs = [&](const Part& part) {
+    std::vector<double> costs;
+    for (const WindowReading& slice : part.slices.windows)
+      costs.push_back(sign * log_cost(amount_in(unit, value_of(part, slice, label))));
+    return costs;
+  };
+  const std::vector<double> base_costs = log_costs(parts[0]);
+  const std::vector<double> new_costs = log_costs(parts[1]);
+
+  // Each slice is held against the other side's slices just before and just after it. The machine's speed
+  // then cancels, even where it flips between two levels, and so does the order.
+  for (std::size_t i = 0; i < std::min(base_costs.size(), new_costs.size()); ++i) {
+    ratios.of_slices.push_back(new_costs[i] - base_costs[i]);
+    if (i > 0)
+      ratios.of_slices.push_back(base_went_first ? new_costs[i - 1] - base_costs[i]
+                                                 : new_costs[i] - base_costs[i - 1]);
+  }
+  std::erase_if(ratios.of_slices, [](double ratio) { return std::isnan(ratio); });
+  ratios.of_totals = sign * (log_cost(ratios.new_total.amount) - log_cost(ratios.base_total));
+  if (ratios.of_slices.empty()) ratios.of_slices.push_back(ratios.of_totals);
+  return ratios;
+}
+
+// From the quartiles, so that the few slices that hold a stall do not pass for noise.
+double standard_error_of(const std::vector<double>& slice_ratios) {
+  const stats::Sample sample(slice_ratios);
+  const double deviation = (sample.percentile(75) - sample.percentile(25)) / 1.349;
+  return deviation / std::sqrt(static_cast<double>(sample.count() + 1) / 2);
+}
+
+// A long slice cannot dodge other work as most short ones do, so the time that it waited for the CPU is taken
+// out.
+void remove_lost_time(WindowReading& slice) {
+  for (ThreadReading& thread : slice.threads) {
+    const auto wall_ns = static_cast<double>(thread.wall_ns);
+    const bool is_all_timed = thread.ns >= 0.9 * wall_ns && thread.ns <= wall_ns;
+    if (!thread.blocked && is_all_timed)
+      thread.ns *= std::min(1.0, static_cast<double>(thread.cpu_ns) / wall_ns);
+  }
 }
 
 }  // namespace
@@ -85,36 +144,36 @@ ForkMeasurement with_slices_joined(const ForkMeasurement& fork) {
   return joined;
 }
 
-std::optional<LabelledReading> read_pair(const SlicedFork& base, const SlicedFork& candidate,
-                                         bool base_went_first, const std::string& label) {
-  const Value new_total = value_of(candidate, candidate.joined.windows.at(0), label);
-  const std::string& unit = new_total.unit;
-  const double base_total = amount_in(unit, value_of(base, base.joined.windows.at(0), label));
-  if (std::isnan(new_total.amount) || std::isnan(base_total)) return std::nullopt;
-
-  const double direction = new_total.better == Better::higher ? -1 : 1;
-  const auto log_costs = [&](const SlicedFork& fork) {
-    std::vector<double> costs;
-    for (const WindowReading& slice : fork.slices.windows) {
-      if (!slice.warmup) costs.push_back(direction * log_cost(amount_in(unit, value_of(fork, slice, label))));
+SlicedPair::SlicedPair(const Run& base, const Run& candidate, const std::array<ForkMeasurement, 2>& forks,
+                       bool base_went_first, std::size_t short_slices, bool on_one_cpu)
+    : base_went_first_(base_went_first) {
+  for (const std::size_t side : {0, 1}) {
+    const Run& run = side == 0 ? base : candidate;
+    short_[side] = long_[side] = {&run, {.summary = forks[side].summary}};
+    double life_ns = 0;
+    for (const WindowReading& slice : forks[side].windows) {
+      life_ns += static_cast<double>(slice.threads.front().wall_ns);
+      if (slice.warmup) continue;
+      const bool is_short = short_[side].slices.windows.size() < short_slices;
+      WindowReading& kept = (is_short ? short_ : long_)[side].slices.windows.emplace_back(slice);
+      if (!is_short && on_one_cpu && !run.benchmark->manual_time) remove_lost_time(kept);
     }
-    return costs;
-  };
-  const std::vector<double> base_costs = log_costs(base);
-  const std::vector<double> new_costs = log_costs(candidate);
-
-  // Each slice is held against the other side's slices just before and just after it. The machine's speed
-  // then cancels, even where it flips between two levels, and so does the order.
-  std::vector<double> ratios;
-  for (std::size_t i = 0; i < std::min(base_costs.size(), new_costs.size()); ++i) {
-    ratios.push_back(new_costs[i] - base_costs[i]);
-    if (i > 0)
-      ratios.push_back(base_went_first ? new_costs[i - 1] - base_costs[i] : new_costs[i] - base_costs[i - 1]);
+    shorter_life_ns_ = std::min(shorter_life_ns_, life_ns);
+    for (Part* part : {&short_[side], &long_[side]}) part->joined = with_slices_joined(part->slices);
   }
-  std::erase_if(ratios, [](double ratio) { return std::isnan(ratio); });
-  const double total_ratio = direction * (log_cost(new_total.amount) - log_cost(base_total));
-  const double median_ratio = ratios.empty() ? total_ratio : stats::Sample(ratios).median();
-  return LabelledReading{unit, {base_total, new_total.amount, median_ratio, total_ratio}};
+}
+
+std::optional<LabelledReading> SlicedPair::read(const std::string& label) const {
+  const std::optional<Ratios> early = ratios_of(short_, base_went_first_, label);
+  if (!early) return std::nullopt;
+  PairReading reading{early->base_total, early->new_total.amount, stats::Sample(early->of_slices).median(),
+                      early->of_totals};
+  if (const auto late = is_long() ? ratios_of(long_, base_went_first_, label) : std::nullopt) {
+    reading.long_base_score = late->base_total;
+    reading.long_log_ratio = late->of_totals;
+    reading.long_error = standard_error_of(late->of_slices);
+  }
+  return LabelledReading{early->new_total.unit, early->new_total.better, reading};
 }
 
 }  // namespace benchrun::runner

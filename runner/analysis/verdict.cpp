@@ -4,6 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "analysis/pair_samples.hpp"
+#include "analysis/units.hpp"
+
 namespace benchrun::runner {
 namespace {
 
@@ -26,8 +29,6 @@ struct Band {
     return holds(interval) ? Verdict::same : Verdict::unresolved;
   }
 };
-
-bool is_change(Verdict verdict) { return verdict == Verdict::slower || verdict == Verdict::faster; }
 
 // Only a cost that was zero gets this far.
 double change_of(double log_ratio) {
@@ -52,36 +53,95 @@ bool totals_decide(const Band& band, const Interval& medians, const Interval& to
   return by_medians == Verdict::same ? !band.holds(totals.estimate) : by_totals == Verdict::same;
 }
 
+// The new score follows from the base's and the change, which is far more exact than either: a machine's
+// speed wanders, and only their ratio is measured side by side.
+void set_scores(Comparison& row) {
+  std::vector<double> base_scores;
+  std::vector<double> long_base_scores;
+  std::vector<double> new_scores;
+  for (const PairReading& pair : row.pairs) {
+    base_scores.push_back(pair.base_score);
+    new_scores.push_back(pair.new_score);
+    if (!std::isnan(pair.long_base_score)) long_base_scores.push_back(pair.long_base_score);
+  }
+  // In short slices each side pays for the caches that the other has emptied.
+  const bool by_long = !long_base_scores.empty() && is_timed(row);
+  row.base_score = stats::trimmed_mean(by_long || row.basis == "long" ? long_base_scores : base_scores);
+  const double growth = 1 + row.change;
+  row.new_score = row.better == Better::higher ? row.base_score / growth : row.base_score * growth;
+  if (!std::isfinite(growth) || !std::isfinite(row.new_score) || growth == 0)
+    row.new_score = stats::trimmed_mean(new_scores);
+}
+
+bool is_clear(const Band& band, Verdict verdict, const Interval& interval) {
+  // Stopping as soon as an estimate crosses the threshold would favour the rows that noise pushed across.
+  return verdict == Verdict::same || interval.low > band.most || interval.high < band.least;
+}
+
 }  // namespace
+
+bool is_timed(const Comparison& row) {
+  return convert_unit(1, row.unit, "s") || better_in(row.unit) == Better::higher;
+}
 
 double log_cost(double cost) { return std::log(std::clamp(cost, 1e-40, 1e40)); }
 
-bool judge_pairs(Comparison& row, double alpha) {
-  std::vector<double> median_ratios;
-  std::vector<double> total_ratios;
-  std::vector<double> base_scores;
-  std::vector<double> new_scores;
-  for (const PairReading& pair : row.pairs) {
-    median_ratios.push_back(pair.median_log_ratio);
-    total_ratios.push_back(pair.total_log_ratio);
-    base_scores.push_back(pair.base_score);
-    new_scores.push_back(pair.new_score);
+bool judge_short_pairs(Comparison& row, double alpha) {
+  const Band band(row.threshold);
+  const stats::BlockedSample median_ratios = sample_of(row, &PairReading::median_log_ratio);
+  const Interval medians = median_ratios.trimmed_interval(0.6 * alpha);
+  const Interval totals = sample_of(row, &PairReading::total_log_ratio).trimmed_interval(0.3 * alpha);
+  const Interval untrimmed = median_ratios.plain_interval(0.1 * alpha);
+  const bool by_totals = totals_decide(band, medians, totals);
+  Interval deciding = by_totals ? totals : medians;
+  Verdict verdict = band.verdict_of(deciding);
+
+  // A process that really is different is evidence, not an outlier, so it may not be trimmed into `same`.
+  const bool processes_differ = !far_off_pairs(row).empty();
+  const bool survives = verdict == Verdict::slower ? untrimmed.estimate > band.most
+                        : verdict == Verdict::faster
+                            ? untrimmed.estimate < band.least
+                            : !processes_differ && (by_totals || band.holds(untrimmed.estimate));
+  const bool mean_shows_change = processes_differ && is_change(band.verdict_of(untrimmed));
+  const bool by_mean =
+      mean_shows_change || (!survives && (processes_differ || verdict == Verdict::same) && !by_totals);
+  if (by_mean) {
+    deciding = untrimmed;
+    verdict = band.verdict_of(untrimmed);
   }
-  row.base_score = stats::trimmed_mean(base_scores);
-  row.new_score = stats::trimmed_mean(new_scores);
+  if (verdict == Verdict::same && !survives) verdict = Verdict::unresolved;
+  row.basis = by_totals && !by_mean ? "totals" : "medians";
+  set_outcome(row, verdict, deciding);
+  set_scores(row);
+
+  if (!is_clear(band, verdict, deciding)) return false;
+  // The totals could still reverse it, unless a long pair has borne the medians out.
+  if (long_pairs_of(row) > 0 && !by_totals && totals.holds(medians.estimate)) return true;
+  if (verdict == Verdict::slower) return totals.low >= band.least;
+  if (verdict == Verdict::faster) return totals.high <= band.most;
+  return band.holds(medians) && band.holds(totals);
+}
+
+bool judge_long_pairs(Comparison& row, double alpha) {
+  if (what_long_pairs_say(row) == LongPairs::agree) return judge_short_pairs(row, alpha);
+  const Interval by_themselves = sample_of(row, &PairReading::long_log_ratio).trimmed_interval(alpha / 2);
+  // What a long life adds can be far steadier than the ratios, which swing with the layout.
+  std::vector<double> additions;
+  for (const PairReading& pair : row.pairs) {
+    if (!std::isnan(pair.long_log_ratio)) additions.push_back(pair.long_log_ratio - pair.median_log_ratio);
+  }
+  const Interval added = stats::mean_interval(additions, alpha / 4);
+  const Interval medians = sample_of(row, &PairReading::median_log_ratio).trimmed_interval(alpha / 4);
+  const Interval summed{medians.estimate + added.estimate, medians.low + added.low,
+                        medians.high + added.high};
+  const Interval& deciding =
+      summed.high - summed.low < by_themselves.high - by_themselves.low ? summed : by_themselves;
 
   const Band band(row.threshold);
-  const Interval medians = stats::trimmed_mean_interval(median_ratios, alpha / 2);
-  const Interval totals = stats::trimmed_mean_interval(total_ratios, alpha / 2);
-  const bool by_totals = totals_decide(band, medians, totals);
-  const Interval& deciding = by_totals ? totals : medians;
-  row.basis = by_totals ? "totals" : "medians";
+  row.basis = "long";
   set_outcome(row, band.verdict_of(deciding), deciding);
-
-  // Stopping as soon as an estimate crosses the threshold would favour the rows that noise pushed across.
-  if (row.verdict == Verdict::slower) return deciding.low > band.most && totals.low >= band.least;
-  if (row.verdict == Verdict::faster) return deciding.high < band.least && totals.high <= band.most;
-  return row.verdict == Verdict::same && band.holds(medians) && band.holds(totals);
+  set_scores(row);
+  return is_clear(band, row.verdict, deciding);
 }
 
 void judge_interval(Comparison& row, const Interval& interval) {

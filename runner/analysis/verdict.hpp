@@ -13,12 +13,17 @@ inline constexpr double table_alpha = 0.01;
 // The logarithm of a time or another cost, kept finite for zero and infinity.
 double log_cost(double cost);
 
-// Sets a row's verdict, change, interval and basis from its pairs. `alpha` is this look's share of the error
-// rate. Returns whether the verdict is so clear that more pairs would be wasted.
-bool judge_pairs(Comparison& row, double alpha);
+// Each sets a row's verdict, change, interval, basis and scores, from its short slices or its long ones.
+// `alpha` is this look's share of the error rate. Returns whether the verdict is so clear that more pairs
+// would be wasted.
+bool judge_short_pairs(Comparison& row, double alpha);
+bool judge_long_pairs(Comparison& row, double alpha);
 
 // The same from one interval for the log ratio.
 void judge_interval(Comparison& row, const stats::Interval& interval);
+
+// Whether the row is about time or speed, and not about a count.
+bool is_timed(const Comparison& row);
 
 // How many times more data would probably settle an unresolved row.
 double effort_to_settle(const Comparison& row);

@@ -8,6 +8,7 @@
 
 #include "launch/fork_record.hpp"
 #include "model/settings.hpp"
+#include "os/cpu_times.hpp"
 
 // How the engines start forks. Unit tests put a fake behind it.
 namespace benchrun::runner {
@@ -24,8 +25,10 @@ class Fork {
 
   // For a directed fork.
   virtual void direct(const Direction& direction) = 0;
-  // Stops every thread and child until the next direction.
-  virtual void freeze() = 0;
+  // Stops every thread and child until the next direction. Declines, with false, if that could break one.
+  virtual bool freeze() = 0;
+  // Whether a thread or child of the benchmark's own is running or ready to.
+  virtual bool is_running() const = 0;
   // Whether it has a child, or more threads than the worker's own.
   virtual bool has_background_work(std::size_t own_threads) const = 0;
 };
@@ -44,6 +47,8 @@ class Launcher {
     return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now().time_since_epoch())
         .count();
   }
+
+  virtual CpuTimes cpu_times(const std::vector<int>& cpus) const { return read_cpu_times(cpus); }
 
   // Receives what forks print.
   std::function<void(std::string_view)> on_output;

@@ -152,9 +152,18 @@ ForkMeasurement ProcessFork::run_next(const ForkRequest& request) {
   return finish().measurement;
 }
 
-void ProcessFork::freeze() {
-  if (process_ == 0 || std::exchange(frozen_, true)) return;
-  stop_group(process_);
+bool ProcessFork::freeze() {
+  if (process_ == 0) return true;
+  if (!can_freeze_) can_freeze_ = survives_stopping(process_);
+  if (*can_freeze_ && !std::exchange(frozen_, true)) stop_group(process_);
+  return *can_freeze_;
+}
+
+bool ProcessFork::is_running() const {
+  const std::vector<pid_t> processes = with_descendants(process_);
+  // On a busy machine, the worker's first thread may still be on its way to wait.
+  return std::any_of(processes.begin(), processes.end(),
+                     [this](pid_t process) { return has_runnable_thread(process, process_); });
 }
 
 bool ProcessFork::has_background_work(std::size_t own_threads) const {

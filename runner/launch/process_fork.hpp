@@ -24,7 +24,8 @@ class ProcessFork final : public Fork {
   const WindowReading* next_reading() override;
   ForkRecord finish() override;
   void direct(const Direction& direction) override;
-  void freeze() override;
+  bool freeze() override;
+  bool is_running() const override;
   bool has_background_work(std::size_t own_threads) const override;
 
   // For a fork that runs many trials: runs one, or ends the process if the request has none.
@@ -52,6 +53,7 @@ class ProcessFork final : public Fork {
   bool timed_;
   bool has_terminal_ = false;
   bool frozen_ = false;
+  std::optional<bool> can_freeze_;
   std::unique_ptr<StatusPage, Unmap> status_;
   std::string folder_;
   Descriptor socket_;

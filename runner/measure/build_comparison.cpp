@@ -87,7 +87,8 @@ void BuildComparison::measure(Log& log, const std::function<void()>& after_fork)
   host_.launcher().on_output = [&log](std::string_view bytes) { log.relay(bytes); };
   log.line(headline(*host_.invocation()), Log::Tone::faint);
   log.line(fmt::format("# Base: {}; new: {}", request_.base, request_.candidate), Log::Tone::faint);
-  scheduler_.emplace(host_, log, plan_, request_.comparison, outline_);
+  layouts_.emplace(host_.processes().scratch(), host_.invocation()->seed);
+  scheduler_.emplace(host_, log, *layouts_, plan_, request_.comparison, outline_);
   if (!scheduler_->run(after_fork)) return;
   look_for_metrics_in_other_shards();
   measure_unpaired(log, after_fork);

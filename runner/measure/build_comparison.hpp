@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "measure/comparison_scheduler.hpp"
+#include "measure/layout_files.hpp"
 #include "measure/run_executor.hpp"
 #include "model/document.hpp"
 #include "model/limit.hpp"
@@ -33,6 +34,7 @@ class BuildComparison {
   std::vector<Limit> limits_;
   ComparisonPlan plan_;
   ComparisonDocument outline_;  // all but the rows
+  std::optional<LayoutFiles> layouts_;
   std::optional<ComparisonScheduler> scheduler_;
   std::vector<Run> unpaired_runs_;  // those that were added, then those with a limit on a percentile
   std::optional<RunExecutor> unpaired_;

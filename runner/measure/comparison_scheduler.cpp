@@ -14,7 +14,10 @@ namespace {
 
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 constexpr double default_budget_ns = 2e9;
-constexpr int default_min_pairs = 10;
+constexpr std::size_t default_min_pairs = 10;
+// What happens in one process of four shows in 99 of 100 samples of this size.
+constexpr std::size_t default_min_pairs_for_same = 16;
+constexpr std::size_t default_layouts = 256;
 
 double budget_of(const ComparisonChoices& choices) {
   if (choices.budget) return static_cast<double>(choices.budget->ns);
@@ -23,19 +26,20 @@ double budget_of(const ComparisonChoices& choices) {
 
 }  // namespace
 
-ComparisonScheduler::ComparisonScheduler(Host& host, Log& log, const ComparisonPlan& plan,
+ComparisonScheduler::ComparisonScheduler(Host& host, Log& log, Layouts& layouts, const ComparisonPlan& plan,
                                          const ComparisonChoices& choices, ComparisonDocument& document)
     : fail_on_error_(document.criteria.fail_on_error),
-      min_pairs_(choices.min_pairs.value_or(default_min_pairs)),
+
       budget_ns_(budget_of(choices)),
       total_budget_ns_(choices.total_budget ? static_cast<double>(choices.total_budget->ns) : unlimited),
-      context_{host,
-               log,
-               SharedCpu(host.cpus),
-               stats::Looks(table_alpha / static_cast<double>(plan.table_rows), min_pairs_),
-               std::min(budget_ns_, total_budget_ns_ / static_cast<double>(plan.matches.size())),
-               {&document.base_side, &document.new_side},
-               choices.metrics} {
+      context_{.tools = {host, log, layouts, SharedCpu(host.cpus),
+                         std::min(budget_ns_, total_budget_ns_ / static_cast<double>(plan.matches.size()))},
+               .alpha = table_alpha / static_cast<double>(plan.table_rows),
+               .min_pairs = choices.min_pairs.value_or(default_min_pairs),
+               .min_pairs_for_same = choices.min_pairs.value_or(default_min_pairs_for_same),
+               .most_layouts = choices.layouts.value_or(default_layouts),
+               .metrics = choices.metrics,
+               .sides = {&document.base_side, &document.new_side}} {
   for (const Match& match : plan.matches) comparisons_.emplace_back(match, context_);
 }
 
@@ -51,7 +55,7 @@ bool ComparisonScheduler::has_time(const PairedComparison& comparison) const {
 }
 
 bool ComparisonScheduler::run(const std::function<void()>& after_pair) {
-  Log& log = context_.log;
+  Log& log = context_.tools.log;
   const auto most_ns = [this](double open, double open_spent_ns) {
     return std::max(0.0, std::min(open * budget_ns_ - open_spent_ns, total_budget_ns_ - spent_ns_));
   };
@@ -59,7 +63,7 @@ bool ComparisonScheduler::run(const std::function<void()>& after_pair) {
   log.line(fmt::format(
                "# Expected duration: up to {} for {} benchmark{}, with at least {} pairs of processes each",
                duration_text(most_ns(static_cast<double>(comparisons_.size()), 0) / 1e9), comparisons_.size(),
-               comparisons_.size() == 1 ? "" : "s", min_pairs_),
+               comparisons_.size() == 1 ? "" : "s", context_.min_pairs),
            Log::Tone::faint);
 
   using Waiting = std::pair<double, std::size_t>;
@@ -69,7 +73,7 @@ bool ComparisonScheduler::run(const std::function<void()>& after_pair) {
   while (!open.empty()) {
     const std::size_t index = open.top().second;
     PairedComparison& comparison = comparisons_[index];
-    if (comparison.is_decided() || (comparison.pairs() >= min_pairs_ && !has_time(comparison))) {
+    if (comparison.is_decided() || (!comparison.owes_pairs() && !has_time(comparison))) {
       open.pop();
       ended_ns += comparison.spent_ns();
       announce(comparison);
@@ -87,7 +91,7 @@ bool ComparisonScheduler::run(const std::function<void()>& after_pair) {
     }
     after_pair();
   }
-  context_.cpu.spread();
+  context_.tools.cpu.spread();
   return open.empty();
 }
 
@@ -99,10 +103,10 @@ void ComparisonScheduler::announce(const PairedComparison& comparison) {
     line += fmt::format(" ({:+.2f}%)", 100 * rows.front().change);
   line +=
       fmt::format(" after {} pairs in {}", comparison.pairs(), duration_text(comparison.spent_ns() / 1e9));
-  if (comparison.pairs() == min_pairs_ && comparison.spent_ns() > context_.budget_ns) {
-    line += fmt::format("; over the budget, to reach the minimum of {} pairs", min_pairs_);
-  }
-  context_.log.line(line);
+  if (comparison.spent_ns() - comparison.last_pair_ns() > context_.tools.budget_ns &&
+      comparison.spent_ns() > std::min(budget_ns_, total_budget_ns_))
+    line += "; over the budget, to reach the minimum of pairs";
+  context_.tools.log.line(line);
 }
 
 std::vector<Comparison> ComparisonScheduler::rows() const {

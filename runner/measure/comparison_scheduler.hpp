@@ -13,8 +13,8 @@ namespace benchrun::runner {
 class ComparisonScheduler {
  public:
   // Notes in `document` the libraries that each side loads.
-  ComparisonScheduler(Host& host, Log& log, const ComparisonPlan& plan, const ComparisonChoices& choices,
-                      ComparisonDocument& document);
+  ComparisonScheduler(Host& host, Log& log, Layouts& layouts, const ComparisonPlan& plan,
+                      const ComparisonChoices& choices, ComparisonDocument& document);
 
   // False if -foe stopped it. Throws Interrupted, or InputError if a fork cannot be started;
   // what has finished is kept.
@@ -32,7 +32,7 @@ class ComparisonScheduler {
   void announce(const PairedComparison& comparison);
 
   bool fail_on_error_;
-  std::size_t min_pairs_;
+
   double budget_ns_;
   double total_budget_ns_;
   double spent_ns_ = 0;

@@ -19,9 +19,10 @@ class ForkDriver {
     if (!fork_) fork_ = launcher_.start(side_.request, side_.environment);
     // Before the last window, whose iteration teardown may end the threads that ran all along.
     if (next_ > 0 && next_ + 1 == side_.windows.size()) look_for_background_work();
+    if (is_left_running_ && fork_->is_running()) ++busy_waits_;
     fork_->direct(side_.windows[next_++]);
     broken_ = fork_->next_reading() == nullptr;
-    if (freeze_ && !broken_) fork_->freeze();
+    is_left_running_ = freeze_ && !broken_ && !fork_->freeze();
   }
 
   SideOutcome finish() {
@@ -29,7 +30,7 @@ class ForkDriver {
       look_for_background_work();
       fork_->direct(std::nullopt);
     }
-    return {fork_->finish().measurement, has_background_work_};
+    return {fork_->finish().measurement, has_background_work_, busy_waits_ > 1 && 4 * busy_waits_ > next_};
   }
 
  private:
@@ -42,6 +43,8 @@ class ForkDriver {
   bool freeze_;
   std::unique_ptr<Fork> fork_;
   std::size_t next_ = 0;
+  bool is_left_running_ = false;
+  std::size_t busy_waits_ = 0;
   bool broken_ = false;
   bool has_background_work_ = false;
 };

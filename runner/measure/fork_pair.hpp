@@ -18,13 +18,16 @@ struct SideRequest {
 struct SideOutcome {
   ForkMeasurement measurement;       // has neither a summary nor a failure if the other side cut it short
   bool has_background_work = false;  // threads or children of the benchmark's own
+  bool ran_while_waiting =
+      false;  // it could not be stopped, and often kept working in the other side's turns
 };
 
 // Runs one fork through its windows, with nothing beside it.
 SideOutcome run_alone(Launcher& launcher, const SideRequest& side);
 
 // Warms up both, then lets them take strict turns, the first of them first, so that every slice follows one
-// of the other side's. With `freeze`, the side that waits is stopped, background threads and all.
+// of the other side's. With `freeze`, the side that waits is stopped, background threads and all, where that
+// is safe.
 std::array<SideOutcome, 2> run_sliced(Launcher& launcher, const std::array<const SideRequest*, 2>& sides,
                                       bool freeze);
 

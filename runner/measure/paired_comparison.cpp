@@ -5,21 +5,32 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/pair_samples.hpp"
+#include "analysis/pair_warnings.hpp"
 #include "analysis/side_checks.hpp"
 #include "analysis/slices.hpp"
 #include "analysis/verdict.hpp"
-#include "console/replay.hpp"
-#include "stats/sample.hpp"
+#include "stats/looks.hpp"
 
 namespace benchrun::runner {
 namespace {
 
-constexpr std::array<const char*, 2> side_names{"base", "new"};
-constexpr double most_lost_time = 0.2;
-constexpr std::size_t base_failures_for_each_pair = 3;
+using Kind = PairOutcome::Kind;
 
-bool ended_early(const SideOutcome& outcome) {
-  return outcome.measurement.failure || outcome.measurement.skip_reason;
+// A failed base excuses the new side, so it takes more than an accident to call it failed.
+constexpr std::size_t base_failures_for_each_pair = 3;
+// Late enough to be held against short pairs, and at the start of a block, which further long pairs then
+// fill.
+constexpr std::size_t first_long_pair = 2 * layouts_per_block;
+constexpr std::size_t most_linked_pairs = 3;
+constexpr double long_share_of_alpha = 0.15;
+
+stats::Looks short_looks(const ComparisonContext& context) {
+  return {context.alpha * (1 - long_share_of_alpha), context.min_pairs, layouts_per_block};
+}
+
+stats::Looks long_looks(const ComparisonContext& context) {
+  return {context.alpha * long_share_of_alpha, layouts_per_block, layouts_per_block};
 }
 
 std::string budget_advice(double seconds) {
@@ -27,203 +38,173 @@ std::string budget_advice(double seconds) {
   return fmt::format("--budget {:.0f}s would probably settle it", std::ceil(seconds));
 }
 
+void add_note(Comparison& row, const std::string& note) { row.note += (row.note.empty() ? "" : "; ") + note; }
+
 }  // namespace
 
 PairedComparison::PairedComparison(const Match& match, ComparisonContext& context)
-    : runs_{&match.base, &match.candidate},
-      context_(context),
-      builders_{ResultBuilder(match.base, context.host.invocation()),
-                ResultBuilder(match.candidate, context.host.invocation())},
-      random_(seed()),
-      first_side_(random_.below(2)),
-      unsliced_(match.base.trial.settings.unsliced || match.candidate.trial.settings.unsliced) {
-  const auto& [base, candidate] = match;
-  pace_.spreads = id().threads > 1 || base.benchmark->polls_stop_flag || candidate.benchmark->polls_stop_flag;
-  for (std::string& label : row_labels(candidate, context.metrics)) {
+    : match_(match), context_(context), runner_(match, context.tools) {
+  start_rows();
+}
+
+void PairedComparison::start_rows() {
+  builders_.clear();
+  for (const Run* run : {&match_.base, &match_.candidate, &match_.candidate})
+    builders_.emplace_back(*run, context_.tools.host.invocation());
+  rows_.clear();
+  const TrialSpec& trial = match_.candidate.trial;
+  for (std::string& label : row_labels(match_.candidate, context_.metrics)) {
     rows_.push_back({.id = id(),
                      .metric = std::move(label),
-                     .unit = score_unit(candidate.trial),
-                     .threshold = candidate.trial.settings.threshold});
-    if (base.trial.id != id()) rows_.back().base_id = base.trial.id;
+                     .unit = score_unit(trial),
+                     .threshold = trial.settings.threshold});
+    if (match_.base.trial.id != id()) rows_.back().base_id = match_.base.trial.id;
   }
+  pairs_ = long_pairs_ = 0;
+  long_pairs_lead_ = false;
 }
 
-std::uint64_t PairedComparison::seed() const {
-  return stats::derive_seed(context_.host.invocation()->seed, key_of(id()),
-                            static_cast<std::int64_t>(attempts_));
+bool PairedComparison::owes_pairs() const {
+  return pairs_ < context_.min_pairs || (long_pairs_lead_ && long_pairs_ < context_.min_pairs);
 }
 
-SideRequest PairedComparison::side_request(std::size_t side, const SliceShape& shape,
-                                           const std::vector<int>& cpus) const {
-  const Run& run = *runs_[side];
-  SideRequest side_request{
-      context_.host.request_for(run, seed()), context_.host.environment_for(run),
-      windows_of(run.trial, shape),
-      static_cast<std::size_t>(run.trial.id.threads) + (run.benchmark->polls_stop_flag ? 1 : 0)};
-  side_request.request.directed = side_request.request.report_at_once = true;
-  side_request.request.cpus = cpus;
-  // At one address, the sides would share branch predictions, and one would learn from the other's inputs.
-  side_request.request.mapping_seed = stats::derive_seed(seed(), side_names[side], 0);
-  return side_request;
-}
-
-PairedComparison::Outcomes PairedComparison::run_forks(const SliceShape& shape, const std::vector<int>& cpus,
-                                                       std::size_t first) {
-  Launcher& launcher = context_.host.launcher();
-  const SideRequest leader = side_request(first, shape, cpus);
-  const SideRequest follower = side_request(1 - first, shape, cpus);
-  // The first pair is frozen just in case.
-  Outcomes outcomes = unsliced_
-                          ? Outcomes{run_alone(launcher, leader), run_alone(launcher, follower)}
-                          : run_sliced(launcher, {&leader, &follower}, has_background_work_ || !has_pace_);
-  if (first == 1) std::swap(outcomes[0], outcomes[1]);
-  for (const std::size_t side : {0, 1}) {
-    // Both sides fail, since a base that was replaced is not excused as a broken one is.
-    if (!context_.host.review(*runs_[side], outcomes[side].measurement))
-      outcomes[1 - side].measurement = outcomes[side].measurement;
-  }
-  return outcomes;
+// These only serve a warning, so they come when there is time, and are repeated only if they surprise.
+bool PairedComparison::wants_linked_pair() const {
+  if (!layout_obstacle_->empty() || pairs_ != first_long_pair || spent_ns_ > context_.tools.budget_ns / 2)
+    return false;
+  return linked_ratios_.empty() || (linked_ratios_.size() < most_linked_pairs &&
+                                    differs_from_layouts(rows_.front(), linked_ratios_.back()));
 }
 
 void PairedComparison::run_pair() {
-  const Launcher& launcher = context_.host.launcher();
-  const auto elapsed_ns = [&launcher, start = launcher.now_ns()] { return launcher.now_ns() - start; };
-
-  // The first pair does not count. It has all CPUs, or a library that sizes its thread pool by them would
-  // hide that it has one.
-  ++attempts_;
-  const bool is_pilot = !has_pace_;
-  const SliceShape shape =
-      is_pilot ? pilot_shape() : choose_shape(runs_[1]->trial, pace_, context_.budget_ns, random_);
-  const std::vector<int> cpus = is_pilot || pace_.spreads ? context_.cpu.spread() : context_.cpu.gather();
-  const std::size_t first = first_side_ = 1 - first_side_;
-
-  Outcomes outcomes = run_forks(shape, cpus, first);
-  if (is_pilot && cannot_live_twice(outcomes, cpus)) {
-    context_.log.line(to_text(id()) +
-                      ": whichever side starts second fails, so the sides run one after the other");
-    unsliced_ = true;
-    outcomes = run_forks(shape, cpus, first);
+  if (!layout_obstacle_) {
+    layout_obstacle_ = context_.most_layouts < layouts_per_block ? "--layouts allows no others"
+                                                                 : context_.tools.layouts.obstacle(match_);
   }
-  if (ended_early(outcomes[0]) || ended_early(outcomes[1])) {
-    record_early_end(outcomes, cpus);
-  } else if (learn_pace(outcomes, elapsed_ns()) && !is_pilot) {
-    record_pair(outcomes, first);
+  const Launcher& launcher = context_.tools.host.launcher();
+  const double start_ns = launcher.now_ns();
+  const bool as_linked = wants_linked_pair();
+  std::optional<std::size_t> layout;
+  if (layout_obstacle_->empty() && !as_linked)
+    layout = pairs_ % (context_.most_layouts / layouts_per_block * layouts_per_block);
+  const bool lives_long = long_pairs_lead_ || pairs_ == std::min(first_long_pair, context_.min_pairs - 1);
+
+  const PairOutcome outcome = runner_.run(layout, lives_long && !as_linked);
+  if (outcome.kind == Kind::measured && as_linked) {
+    const auto found =
+        SlicedPair(match_.base, match_.candidate, outcome.forks, outcome.base_went_first).read("");
+    linked_ratios_.push_back(found ? found->reading.median_log_ratio : not_a_number);
+  } else if (outcome.kind == Kind::measured) {
+    record_pair(outcome, layout);
+  } else if (outcome.kind == Kind::layouts_fail) {
+    context_.tools.log.line(
+        fmt::format("{}: {}; comparing the files as linked", to_text(id()), outcome.cause));
+    layout_obstacle_ = outcome.cause;
+    start_rows();
+  } else if (outcome.kind != Kind::not_counted) {
+    record_early_end(outcome);
   }
-  last_pair_ns_ = elapsed_ns();
+  last_pair_ns_ = launcher.now_ns() - start_ns;
   spent_ns_ += last_pair_ns_;
 }
 
-bool PairedComparison::cannot_live_twice(const Outcomes& outcomes, const std::vector<int>& cpus) {
-  const std::size_t second = 1 - first_side_;
-  if (unsliced_ || !outcomes[second].measurement.failure || !outcomes[second].measurement.windows.empty())
-    return false;
-  const Outcomes reversed = run_forks(pilot_shape(), cpus, second);
-  return reversed[first_side_].measurement.failure && !ended_early(reversed[second]);
-}
-
-void PairedComparison::log_failure(std::size_t side, const ForkMeasurement& fork) const {
-  context_.log.line(fmt::format("{}: {} FAILED in {}: {}", to_text(runs_[side]->trial.id), side_names[side],
-                                fork.failure->phase, fork.failure->message),
-                    Log::Tone::bad);
-  TrialChoices trials = context_.host.trials;
-  trials.settings.environment = runs_[side]->trial.settings.environment;
-  log_failure_details(context_.log, fork, replay_command(*runs_[side], trials, context_.host.forks, seed()));
-}
-
-void PairedComparison::record_early_end(Outcomes& outcomes, const std::vector<int>& cpus) {
-  for (const std::size_t side : {0, 1}) {
-    if (outcomes[side].measurement.failure) log_failure(side, outcomes[side].measurement);
-  }
-  // A failed base excuses the new side, so it takes more than an accident to call it failed.
-  if (outcomes[0].measurement.failure && !ended_early(outcomes[1])) {
-    last_base_failure_ = *outcomes[0].measurement.failure;
+void PairedComparison::record_early_end(const PairOutcome& outcome) {
+  if (outcome.kind == Kind::base_accident) {
+    last_base_failure_ = *outcome.forks[0].failure;
     if (++base_failures_ < base_failures_for_each_pair * (pairs_ + 1)) return;
   }
-
   broken_ = true;
   for (const std::size_t side : {0, 1}) {
-    ForkMeasurement& fork = outcomes[side].measurement;
     // A side that was cut short still has to show whether it works.
-    if (!ended_early(outcomes[side]) && !fork.summary) {
-      fork = run_alone(context_.host.launcher(), side_request(side, pilot_shape(), cpus)).measurement;
-      context_.host.review(*runs_[side], fork);
-      if (fork.failure) log_failure(side, fork);
-    }
-    builders_[side].add_fork(static_cast<int>(attempts_),
-                             ended_early(outcomes[side])
+    const ForkMeasurement& own = outcome.forks[side];
+    const ForkMeasurement fork =
+        own.failure || own.skip_reason || own.summary ? own : runner_.check_side(side);
+    builders_[side].add_fork(static_cast<int>(pairs_ + 1),
+                             fork.failure || fork.skip_reason
                                  ? ForkMeasurement{.failure = fork.failure, .skip_reason = fork.skip_reason}
                                  : with_slices_joined(fork));
   }
 }
 
-// Returns false if the pair ran in a way that it has itself shown to be wrong.
-bool PairedComparison::learn_pace(const Outcomes& outcomes, double elapsed_ns) {
-  double measured_ns = 0;
-  double running_ns = 0;
-  bool waits = false;
-  for (const std::size_t side : {0, 1}) {
-    std::vector<double> call_ns;
-    std::size_t blocked = 0;
-    for (const WindowReading& slice : outcomes[side].measurement.windows) {
-      if (slice.warmup) continue;
-      const ThreadReading& thread =
-          *std::min_element(slice.threads.begin(), slice.threads.end(),
-                            [](const auto& a, const auto& b) { return a.calls < b.calls; });
-      call_ns.push_back(static_cast<double>(thread.wall_ns) / static_cast<double>(thread.calls));
-      measured_ns += static_cast<double>(thread.wall_ns);
-      running_ns += static_cast<double>(thread.blocked ? thread.wall_ns : thread.cpu_ns);
-      blocked += thread.blocked ? 1 : 0;
-    }
-    pace_.call_ns[side] = stats::Sample(call_ns).median();
-    waits = waits || 2 * blocked > call_ns.size();
-  }
-  const double overhead_ns = std::max(0.0, elapsed_ns - measured_ns);
-  pace_.overhead_ns = !has_pace_ ? overhead_ns : std::min(pace_.overhead_ns, overhead_ns);
-  if (!pace_.spreads && has_pace_ && running_ns < (1 - most_lost_time) * measured_ns) context_.cpu.move_on();
-
-  const bool work_is_news =
-      !has_background_work_ && (outcomes[0].has_background_work || outcomes[1].has_background_work);
-  has_background_work_ = has_background_work_ || work_is_news;
-  pace_.spreads = pace_.spreads || has_background_work_ || (waits && !has_pace_);
-  has_pace_ = true;
-  return !work_is_news;
-}
-
-void PairedComparison::record_pair(const Outcomes& outcomes, std::size_t first) {
+void PairedComparison::record_pair(const PairOutcome& outcome, std::optional<std::size_t> layout) {
   ++pairs_;
-  std::array<ForkMeasurement, 2> joined;
+  const SlicedPair pair(match_.base, match_.candidate, outcome.forks, outcome.base_went_first,
+                        outcome.short_slices, runner_.runs_on_one_cpu());
   for (const std::size_t side : {0, 1}) {
-    joined[side] = with_slices_joined(outcomes[side].measurement);
-    builders_[side].add_fork(static_cast<int>(pairs_), joined[side]);
+    builders_[side].add_fork(static_cast<int>(pairs_), with_slices_joined(outcome.forks[side]));
     std::vector<LibraryFacts>& known = context_.sides[side]->libraries;
-    for (const LibraryFacts& library : joined[side].summary->libraries) {
+    for (const LibraryFacts& library : outcome.forks[side].summary->libraries) {
       if (std::count(known.begin(), known.end(), library) == 0) known.push_back(library);
     }
   }
-  const SlicedFork base{*runs_[0], outcomes[0].measurement, joined[0]};
-  const SlicedFork candidate{*runs_[1], outcomes[1].measurement, joined[1]};
-  const std::optional<double> look = context_.looks.early(pairs_);
-  settled_ = look.has_value();
+  if (pair.is_long()) builders_[2].add_fork(static_cast<int>(++long_pairs_), pair.long_part_of_new_side());
+
   for (Comparison& row : rows_) {
-    if (const auto found = read_pair(base, candidate, first == 0, row.metric)) {
-      row.unit = found->unit;
-      row.pairs.push_back(found->reading);
-    }
-    if (look && !row.pairs.empty()) settled_ = judge_pairs(row, *look) && settled_;
+    auto found = pair.read(row.metric);
+    if (!found) continue;
+    found->reading.layout = layout;
+    row.unit = found->unit;
+    row.better = found->better;
+    row.pairs.push_back(found->reading);
+    row.layouts = std::max(row.layouts, layout.value_or(0) + 1);
+    row.watched_seconds = std::fmax(row.watched_seconds, pair.shorter_life_ns() / 1e9);
   }
-  if (context_.log.is_extra() && !rows_.front().pairs.empty()) {
-    const PairReading& pair = rows_.front().pairs.back();
-    context_.log.line(fmt::format("{} pair {}: medians {:+.2f}%, totals {:+.2f}%", to_text(id()), pairs_,
-                                  100 * std::expm1(pair.median_log_ratio),
-                                  100 * std::expm1(pair.total_log_ratio)));
+  if (context_.tools.log.is_extra() && !rows_.front().pairs.empty()) {
+    const PairReading& reading = rows_.front().pairs.back();
+    context_.tools.log.line(fmt::format(
+        "{} pair {}: medians {:+.2f}%, totals {:+.2f}%{}", to_text(id()), pairs_,
+        100 * std::expm1(reading.median_log_ratio), 100 * std::expm1(reading.total_log_ratio),
+        pair.is_long() ? fmt::format(", long {:+.2f}%", 100 * std::expm1(reading.long_log_ratio)) : ""));
+  }
+  if (long_pairs_ > 0) {
+    long_pairs_lead_ = std::any_of(rows_.begin(), rows_.end(), [](const Comparison& row) {
+      return what_long_pairs_say(row) != LongPairs::agree;
+    });
+  }
+  look_at_rows();
+}
+
+void PairedComparison::look_at_rows() {
+  const std::optional<double> short_look = short_looks(context_).early(pairs_);
+  const std::optional<double> long_look = long_looks(context_).early(long_pairs_);
+  settled_ = long_pairs_lead_ ? long_look.has_value() : short_look.has_value();
+  for (Comparison& row : rows_) {
+    if (!settled_ || row.pairs.empty()) continue;
+    if (long_pairs_lead_) {
+      settled_ = judge_long_pairs(row, *long_look);
+    } else {
+      settled_ = judge_short_pairs(row, *short_look) &&
+                 (row.verdict != Verdict::same || pairs_ >= context_.min_pairs_for_same);
+    }
+  }
+}
+
+void PairedComparison::add_warnings(Comparison& row) const {
+  const Host& host = context_.tools.host;
+  Layouts& layouts = context_.tools.layouts;
+  row.warnings = differences_between(builders_[0].result(), builders_[1].result(), false);
+  add_side_warnings(row, side_names[0],
+                    setup_warnings(match_.base, builders_[0].inputs(), host.conditions()));
+  add_side_warnings(row, side_names[1],
+                    setup_warnings(match_.candidate, builders_[1].inputs(), host.conditions()));
+  if (base_failures_ > 0) {
+    row.warnings.push_back(
+        {"base-failed", fmt::format("{} of the base's forks failed, the last in {}: {}\n"
+                                    "Those pairs were left out, and the others give the verdict.",
+                                    base_failures_, last_base_failure_.phase, last_base_failure_.message)});
+  }
+  warn_of_placement(row, linked_ratios_);
+  if (layout_obstacle_->empty()) {
+    warn_of_one_layout(row, layouts.left_in_place(match_));
+  } else if (is_change(row.verdict) && layouts.has_moved(match_)) {
+    warn_of_one_layout(row, *layout_obstacle_);
   }
 }
 
 std::vector<Comparison> PairedComparison::rows() const {
-  const std::array results{builders_[0].result(), builders_[1].result()};
   std::vector<Comparison> rows = rows_;
   if (broken_) {
+    const std::array results{builders_[0].result(), builders_[1].result()};
     rows.resize(1);
     rows[0].base_score = results[0].primary.unit == rows[0].unit ? results[0].primary.score : not_a_number;
     rows[0].new_score = results[1].primary.score;
@@ -231,25 +212,24 @@ std::vector<Comparison> PairedComparison::rows() const {
     return rows;
   }
   std::erase_if(rows, [](const Comparison& row) { return row.pairs.empty(); });
+  const CpuUse& cpu_use = runner_.cpu_use();
   for (Comparison& row : rows) {
-    if (!settled_) judge_pairs(row, context_.looks.last());
+    if (!settled_ && long_pairs_lead_) judge_long_pairs(row, long_looks(context_).last());
+    if (!settled_ && !long_pairs_lead_) judge_short_pairs(row, short_looks(context_).last());
     if (row.verdict == Verdict::unresolved)
       row.note = leaning(row) + "; " + budget_advice(effort_to_settle(row) * spent_ns_ / 1e9);
-    if (unsliced_) row.note += row.note.empty() ? "unsliced" : "; unsliced";
-    if (!row.metric.empty()) continue;
-    row.warnings = differences_between(results[0], results[1], false);
-    if (base_failures_ > 0) {
-      row.warnings.push_back(
-          {"base-failed", fmt::format("{} of the base's forks failed, the last in {}: {}\nThose pairs were "
-                                      "left out, and the others give the verdict.",
-                                      base_failures_, last_base_failure_.phase, last_base_failure_.message)});
-    }
-    for (const std::size_t side : {0, 1}) {
-      add_side_warnings(row, side_names[side],
-                        setup_warnings(*runs_[side], builders_[side].inputs(), context_.host.conditions()));
-    }
+    if (row.metric.empty()) add_warnings(row);
+    warn_of_far_off_pairs(row);
+    if (cpu_use.lacked_cpus(id().threads, context_.tools.host.cpu_count()) && is_timed(row))
+      doubt_for_busy_cpus(row, cpu_use.sides_use_threads_alike());
+    if (row.basis == "long") add_note(row, "long-lived pairs decided, as short ones show otherwise");
+    if (runner_.is_unsliced()) add_note(row, "unsliced");
   }
   return rows;
+}
+
+Result PairedComparison::new_result() const {
+  return builders_[long_pairs_lead_ && !broken_ ? 2 : 1].result();
 }
 
 }  // namespace benchrun::runner

@@ -1,79 +1,72 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "analysis/result_builder.hpp"
-#include "console/log.hpp"
-#include "measure/fork_pair.hpp"
-#include "measure/host.hpp"
-#include "measure/shared_cpu.hpp"
+#include "measure/pair_runner.hpp"
 #include "model/comparison.hpp"
-#include "plan/comparison_plan.hpp"
-#include "plan/slicing.hpp"
-#include "stats/looks.hpp"
 
 namespace benchrun::runner {
 
-// What all comparisons of one comparison share.
+// What all matches of one comparison share.
 struct ComparisonContext {
-  Host& host;
-  Log& log;
-  SharedCpu cpu;
-  stats::Looks looks;  // for one row
-  double budget_ns;    // that a comparison can expect
-  std::array<ComparisonSide*, 2> sides;
+  PairTools tools;
+  double alpha;  // one row's share of the error rate
+  std::size_t min_pairs;
+  std::size_t min_pairs_for_same;  // to stop early
+  std::size_t most_layouts;
   std::vector<std::string> metrics;
+  std::array<ComparisonSide*, 2> sides;
 };
 
-// One benchmark's base against its new side, pair after pair. Index 0 is the base.
+// One match, pair after pair: decides which pair comes next, and makes the rows from them.
 class PairedComparison {
  public:
   PairedComparison(const Match& match, ComparisonContext& context);
 
   void run_pair();
 
-  const RunId& id() const { return runs_[1]->trial.id; }
+  const RunId& id() const { return match_.candidate.trial.id; }
   std::size_t pairs() const { return pairs_; }
   double spent_ns() const { return spent_ns_; }
   double last_pair_ns() const { return last_pair_ns_; }
   bool is_decided() const { return settled_ || broken_; }
+  // Whether it has yet to run the pairs that it needs whatever the budget.
+  bool owes_pairs() const;
 
   // Judged on the pairs so far.
   std::vector<Comparison> rows() const;
-  Result new_result() const { return builders_[1].result(); }
+  Result new_result() const;
 
  private:
-  using Outcomes = std::array<SideOutcome, 2>;
+  void start_rows();
+  bool wants_linked_pair() const;
+  void record_pair(const PairOutcome& outcome, std::optional<std::size_t> layout);
+  void record_early_end(const PairOutcome& outcome);
+  void look_at_rows();
+  void add_warnings(Comparison& row) const;
 
-  SideRequest side_request(std::size_t side, const SliceShape& shape, const std::vector<int>& cpus) const;
-  Outcomes run_forks(const SliceShape& shape, const std::vector<int>& cpus, std::size_t first);
-  bool cannot_live_twice(const Outcomes& outcomes, const std::vector<int>& cpus);
-  void record_early_end(Outcomes& outcomes, const std::vector<int>& cpus);
-  void log_failure(std::size_t side, const ForkMeasurement& fork) const;
-  bool learn_pace(const Outcomes& outcomes, double elapsed_ns);
-  void record_pair(const Outcomes& outcomes, std::size_t first);
-  std::uint64_t seed() const;
-
-  std::array<const Run*, 2> runs_;
+  const Match& match_;
   ComparisonContext& context_;
-  std::array<ResultBuilder, 2> builders_;
+  PairRunner runner_;
+  std::optional<std::string> layout_obstacle_;  // unknown before the first pair; empty if there are layouts
+
+  std::vector<ResultBuilder> builders_;  // the base, the new side, and the new side's long parts
   std::vector<Comparison> rows_;
-  std::size_t attempts_ = 0;
-  stats::Random random_;
-  Pace pace_;
+  std::vector<double> linked_ratios_;  // of the score, in pairs that ran the files as linked
   std::size_t pairs_ = 0;
-  std::size_t first_side_;
-  double spent_ns_ = 0;
-  double last_pair_ns_ = 0;
+  std::size_t long_pairs_ = 0;
+  bool long_pairs_lead_ = false;  // they do not agree with the short ones
+  bool settled_ = false;
+
   std::size_t base_failures_ = 0;
   Failure last_base_failure_;
-  bool has_pace_ = false;
-  bool unsliced_;
-  bool has_background_work_ = false;
-  bool settled_ = false;
   bool broken_ = false;
+  double spent_ns_ = 0;
+  double last_pair_ns_ = 0;
 };
 
 }  // namespace benchrun::runner

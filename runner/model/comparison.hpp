@@ -13,8 +13,16 @@ namespace benchrun::runner {
 
 inline constexpr double default_threshold = 0.02;
 
+// Layouts 0 to 3, 4 to 7 and so on are blocks. In each, every function starts once at each quarter of a
+// cache line.
+inline constexpr std::size_t layouts_per_block = 4;
+
+inline constexpr std::array<const char*, 2> side_names{"base", "new"};
+
 // Worst first.
 enum class Verdict { failed, slower, unresolved, faster, same, skipped };
+
+inline bool is_change(Verdict verdict) { return verdict == Verdict::slower || verdict == Verdict::faster; }
 
 std::string_view name_of(Verdict verdict);
 std::optional<Verdict> verdict_named(std::string_view name);
@@ -25,6 +33,12 @@ struct PairReading {
   double new_score = not_a_number;
   double median_log_ratio = not_a_number;  // of the median slice
   double total_log_ratio = not_a_number;   // of the totals
+  std::optional<std::size_t> layout;       // none for the files as linked
+
+  // Only a long pair has these: of the totals of the long slices that followed its short ones.
+  double long_base_score = not_a_number;
+  double long_log_ratio = not_a_number;
+  double long_error = not_a_number;  // the standard error that the scatter of those slices gives
 };
 
 struct Comparison {
@@ -40,13 +54,17 @@ struct Comparison {
   double change = not_a_number;
   std::array<double, 2> change_confidence{not_a_number, not_a_number};
   double threshold = default_threshold;  // a fraction
-  std::string basis;                     // the deciding statistic: "medians", "totals" or "forks"
+  std::string basis;                     // the deciding statistic: "medians", "totals", "long" or "forks"
   std::string note;         // which way an open row leans and what would settle it, or why it failed
   std::string failed_side;  // "base", "new" or "both"; empty unless the verdict is `failed`
 
   std::vector<PairReading> pairs;  // empty when result files were compared
   std::vector<Warning> warnings;
   std::vector<AppliedLimit> limits;  // on the new side
+
+  Better better = Better::lower;
+  std::size_t layouts = 0;                // that were measured; 0 where that is not known
+  double watched_seconds = not_a_number;  // that both forks of the longest pair ran
 };
 
 struct ComparisonSide {

@@ -236,6 +236,8 @@ constexpr OptionSpec comparing[] = {
    [](O& o, Text v) { o.comparison.total_budget = positive_time(v); }},
   {"min-pairs", "", "N", "Pairs of processes to run for each benchmark, whatever the budget (10)", compare,
    [](O& o, Text v) { o.comparison.min_pairs = number<3, 100'000>(v); }},
+  {"layouts", "", "N", "Places of the code to measure, at most, in blocks of 4; 1 compares the files as linked (256)", compare,
+   store<&ComparisonChoices::layouts, number<1, 10'000>>},
   setting({"threshold", "", "PERCENT", "The smallest change that matters (2)", compare,
            store<&S::threshold, parse_percent>}),
   {"fail-on", "", "LIST", "All that exits with 3: any of slower, unresolved and removed, or none (slower)",

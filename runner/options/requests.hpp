@@ -82,7 +82,8 @@ struct ComparisonChoices {
   SideChoices candidate;
   std::optional<TimeSpan> budget;
   std::optional<TimeSpan> total_budget;
-  std::optional<int> min_pairs;
+  std::optional<std::size_t> min_pairs;
+  std::optional<std::size_t> layouts;
   std::vector<std::string> metrics;
 };
 

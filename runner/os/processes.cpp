@@ -1,8 +1,10 @@
 #include "os/processes.hpp"
 
 #include <fmt/format.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -50,7 +52,49 @@ std::vector<pid_t> children_of(pid_t process, pid_t thread) {
   return children;
 }
 
+bool has_epoll_descriptor(pid_t process) {
+  for (const pid_t descriptor : numbered_entries(fmt::format("/proc/{}/fd", process))) {
+    std::error_code ignored;
+    const auto target =
+        std::filesystem::read_symlink(fmt::format("/proc/{}/fd/{}", process, descriptor), ignored);
+    if (target == "anon_inode:[eventpoll]" || target == "anon_inode:[io_uring]") return true;
+  }
+  return false;
+}
+
+// As signal(7) lists them. Calls on sockets belong here only with a timeout, which cannot be seen from
+// outside.
+bool fails_after_stop(long system_call) {
+  constexpr long calls[] = {SYS_semop,   SYS_semtimedop, SYS_rt_sigtimedwait, SYS_io_getevents, SYS_accept,
+                            SYS_accept4, SYS_connect,    SYS_recvfrom,        SYS_recvmsg,      SYS_recvmmsg};
+  return std::find(std::begin(calls), std::end(calls), system_call) != std::end(calls);
+}
+
 }  // namespace
+
+std::vector<pid_t> with_descendants(pid_t process) {
+  std::vector<pid_t> found{process};
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    for (const pid_t thread : numbered_entries(fmt::format("/proc/{}/task", found[i]))) {
+      for (const pid_t child : children_of(found[i], thread)) found.push_back(child);
+    }
+  }
+  return found;
+}
+
+bool survives_stopping(pid_t worker) {
+  int receiving = 0;
+  for (const pid_t process : with_descendants(worker)) {
+    if (has_epoll_descriptor(process)) return false;
+    for (const pid_t thread : numbered_entries(fmt::format("/proc/{}/task", process))) {
+      long system_call = -1;
+      if (!(std::ifstream(fmt::format("/proc/{}/task/{}/syscall", process, thread)) >> system_call)) continue;
+      const bool is_own_wait = process == worker && system_call == SYS_recvfrom && receiving++ == 0;
+      if (fails_after_stop(system_call) && !is_own_wait) return false;
+    }
+  }
+  return true;
+}
 
 std::vector<pid_t> own_children() { return children_of(getpid(), getpid()); }
 
@@ -70,20 +114,20 @@ std::vector<pid_t> processes_using_scratch(const std::string& scratch) {
   return processes;
 }
 
-bool has_runnable_thread(pid_t process) {
+bool has_runnable_thread(pid_t process, pid_t except) {
   for (const pid_t thread : numbered_entries(fmt::format("/proc/{}/task", process))) {
     char state = 0;
     stat_fields(fmt::format("/proc/{}/task/{}", process, thread)) >> state;
-    if (state == 'R') return true;
+    if (state == 'R' && thread != except) return true;
   }
   return false;
 }
 
 bool has_more_threads_or_children(pid_t process, std::size_t expected_threads) {
   const std::vector<pid_t> threads = numbered_entries(fmt::format("/proc/{}/task", process));
-  bool company = threads.size() > expected_threads;
-  for (const pid_t thread : threads) company = company || !children_of(process, thread).empty();
-  return company;
+  bool found = threads.size() > expected_threads;
+  for (const pid_t thread : threads) found = found || !children_of(process, thread).empty();
+  return found;
 }
 
 }  // namespace benchrun::runner

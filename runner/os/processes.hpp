@@ -19,7 +19,14 @@ bool uses_scratch(pid_t process, const std::string& scratch);
 
 std::vector<pid_t> processes_using_scratch(const std::string& scratch);
 
-bool has_runnable_thread(pid_t process);
+bool has_runnable_thread(pid_t process, pid_t except = 0);
+
+std::vector<pid_t> with_descendants(pid_t process);
+
+// After SIGSTOP and SIGCONT some system calls fail with EINTR, even in a program that handles no signal. This
+// says whether a worker and its descendants, apart from the worker's wait for its next window, keep clear of
+// them.
+bool survives_stopping(pid_t worker);
 
 // Whether it has more threads than `expected_threads`, or any child.
 bool has_more_threads_or_children(pid_t process, std::size_t expected_threads);

@@ -3,66 +3,124 @@
 #include <algorithm>
 #include <cmath>
 
+#include "plan/trials.hpp"
+
 namespace benchrun::runner {
 namespace {
 
 // Short, so that both sides see the same machine; threads need longer to get going together.
 constexpr double slice_ns = 100e3;
 constexpr double threaded_slice_ns = 2e6;
-constexpr double shortest_fork_ns = 10e6;
-// A stall that comes once in thousands of calls must show in most forks, or trimming would hide it.
+// Below this, reading the clock begins to count.
+constexpr double shortest_slice_ns = 25e3;
+constexpr double shortest_fork_ns = 8e6;
+// A stall that comes once in thousands of calls should show in most short pairs, which are many.
 constexpr double calls_to_see_stalls = 4000;
-constexpr double fewest_pairs_in_budget = 24;
+constexpr double fewest_pairs_in_budget = 32;
 constexpr double most_slices = 2000;
 
-}  // namespace
+// Refilling a core's caches takes about a hundredth of this. In longer slices, the machine's drift takes
+// over.
+constexpr double long_slice_ns = 10e6;
+constexpr double default_fork_ns = 350e6;
 
-SliceShape pilot_shape() { return {.duration_ns = static_cast<std::int64_t>(threaded_slice_ns)}; }
+// Each side's. It makes the default budget give a fork the life that it has in a default run.
+constexpr double long_share_of_budget = 0.175;
 
-SliceShape choose_shape(const TrialSpec& trial, const Pace& pace, double budget_ns, stats::Random& random) {
-  const auto [fast_ns, slow_ns] =
-      std::minmax({std::max(pace.call_ns[0], 1e-2), std::max(pace.call_ns[1], 1e-2)});
-  const IterationSettings& asked = trial.settings.measurement;
-  auto iteration_ns = static_cast<double>(asked.time.ns);
-  if (iteration_ns == 0) {
-    const double for_stalls = std::min(calls_to_see_stalls * slow_ns, budget_ns / fewest_pairs_in_budget / 2);
-    // Where setup is costly, measuring for as long again costs little more.
-    const double fork_ns = std::max({shortest_fork_ns, for_stalls, pace.overhead_ns / 4});
-    // Lengths vary, so that nothing periodic keeps landing on one side.
-    iteration_ns = fork_ns * (0.5 + random.fraction()) / asked.count;
-  }
-
+// Slices of about `length_ns` that fill iterations of about `iteration_ns`.
+SliceShape fill(const Pace& pace, double length_ns, double iteration_ns) {
+  const std::array call_ns{std::max(pace.call_ns[0], 1e-2), std::max(pace.call_ns[1], 1e-2)};
+  const auto [fast_ns, slow_ns] = std::minmax(call_ns[0], call_ns[1]);
   SliceShape shape;
-  const double wanted_ns = (pace.spreads ? threaded_slice_ns : slice_ns) * (0.8 + 0.4 * random.fraction());
-  double length_ns = std::max(wanted_ns, iteration_ns / most_slices);
   if (pace.spreads) {
     shape.duration_ns = static_cast<std::int64_t>(length_ns);
     length_ns = std::max(length_ns, slow_ns);
   } else {
-    shape.calls = static_cast<std::uint64_t>(std::max(1.0, length_ns / std::sqrt(fast_ns * slow_ns)));
-    length_ns = static_cast<double>(shape.calls) * (fast_ns + slow_ns) / 2;
+    // Equal calls give both sides the same inputs and the same history, but not where one is far the faster.
+    const double calls = std::max(1.0, std::floor(length_ns / std::sqrt(fast_ns * slow_ns)));
+    const bool equal = calls * fast_ns >= shortest_slice_ns && slow_ns < 8 * fast_ns;
+    double both_ns = 0;
+    for (const std::size_t side : {0, 1}) {
+      const double own_calls = equal ? calls : std::max(1.0, std::floor(length_ns / call_ns[side]));
+      shape.calls[side] = static_cast<std::uint64_t>(own_calls);
+      both_ns += own_calls * call_ns[side];
+    }
+    length_ns = both_ns / 2;
   }
   shape.slices = std::max<std::int64_t>(1, std::llround(iteration_ns / length_ns));
   return shape;
 }
 
-std::vector<Window> windows_of(const TrialSpec& trial, const SliceShape& shape) {
+// Lengths vary, so that nothing periodic keeps landing on one side.
+double varied(double ns, stats::Random& random) { return ns * (0.8 + 0.4 * random.fraction()); }
+
+}  // namespace
+
+PairShape pilot_shape(const TrialSpec& trial) {
+  return {{.iterations = trial.settings.measurement.count,
+           .duration_ns = static_cast<std::int64_t>(threaded_slice_ns)}};
+}
+
+SliceShape short_slices(const TrialSpec& trial, const Pace& pace, double budget_ns, stats::Random& random) {
+  const IterationSettings& asked = trial.settings.measurement;
+  auto iteration_ns = static_cast<double>(asked.time.ns);
+  if (iteration_ns == 0) {
+    const double slow_ns = std::max(pace.call_ns[0], pace.call_ns[1]);
+    const double for_stalls = std::min(calls_to_see_stalls * slow_ns, budget_ns / fewest_pairs_in_budget / 4);
+    // Where setup is costly, measuring for as long again costs little more.
+    const double fork_ns = std::max({shortest_fork_ns, for_stalls, pace.overhead_ns / 4});
+    iteration_ns = fork_ns * (0.5 + random.fraction()) / asked.count;
+  }
+  const double wanted_ns = varied(pace.spreads ? threaded_slice_ns : slice_ns, random);
+  SliceShape shape = fill(pace, std::max(wanted_ns, iteration_ns / most_slices), iteration_ns);
+  shape.iterations = asked.count;
+  return shape;
+}
+
+SliceShape long_slices(const TrialSpec& alone, const Pace& pace, double budget_ns, stats::Random& random) {
+  const double life_ns =
+      std::min(long_share_of_budget * budget_ns, std::max(default_fork_ns, nominal_fork_ns(alone)));
+  const double short_life_ns = std::max(shortest_fork_ns, std::min(pace.call_ns[0], pace.call_ns[1]));
+  if (alone.id.mode == Mode::ss || life_ns < 2 * short_life_ns) return {};
+
+  // Iteration fixtures come as often as in a run, since a state may not be made to last longer.
+  const auto declared_ns = static_cast<double>(alone.settings.measurement.time.ns);
+  const double iteration_ns = std::clamp(declared_ns, life_ns / most_slices, life_ns);
+  SliceShape shape = fill(pace, std::min(varied(long_slice_ns, random), iteration_ns), iteration_ns);
+  double shorter_slice_ns =
+      std::max(static_cast<double>(shape.duration_ns), std::min(pace.call_ns[0], pace.call_ns[1]));
+  if (!pace.spreads) {
+    shorter_slice_ns = std::min(static_cast<double>(shape.calls[0]) * pace.call_ns[0],
+                                static_cast<double>(shape.calls[1]) * pace.call_ns[1]);
+  }
+  const double slices = std::ceil(life_ns / std::max(shorter_slice_ns, life_ns / most_slices));
+  shape.iterations = static_cast<std::int64_t>(std::ceil(slices / static_cast<double>(shape.slices)));
+  shape.slices = std::llround(std::ceil(slices / static_cast<double>(shape.iterations)));
+  return shape;
+}
+
+std::vector<Window> windows_of(const TrialSpec& trial, const PairShape& shape, std::size_t side) {
   std::vector<Window> windows;
-  for (const bool warmup : {true, false}) {
-    const IterationSettings& settings = warmup ? trial.settings.warmup : trial.settings.measurement;
-    SliceShape used = warmup ? SliceShape{.duration_ns = settings.time.ns} : shape;
-    if (trial.id.mode == Mode::ss) used = {.calls = static_cast<std::uint64_t>(settings.batch_size)};
-    for (int iteration = 0; iteration < settings.count; ++iteration) {
-      for (std::int64_t slice = 0; slice < used.slices; ++slice) {
+  const auto add = [&](bool warmup, SliceShape part, std::int64_t first_iteration) {
+    if (trial.id.mode == Mode::ss) {
+      part = {.iterations = part.iterations};
+      part.calls.fill((warmup ? trial.settings.warmup : trial.settings.measurement).batch_size);
+    }
+    for (std::int64_t iteration = 0; iteration < part.iterations; ++iteration) {
+      for (std::int64_t slice = 0; slice < part.slices; ++slice) {
         windows.push_back({.warmup = warmup,
                            .opens_iteration = slice == 0,
-                           .closes_iteration = slice + 1 == used.slices,
-                           .iteration = static_cast<std::uint32_t>(iteration),
-                           .duration_ns = used.duration_ns,
-                           .calls = used.calls});
+                           .closes_iteration = slice + 1 == part.slices,
+                           .iteration = static_cast<std::uint32_t>(first_iteration + iteration),
+                           .duration_ns = part.duration_ns,
+                           .calls = part.calls[side]});
       }
     }
-  }
+  };
+  const IterationSettings& warmup = trial.settings.warmup;
+  add(true, {.iterations = warmup.count, .duration_ns = warmup.time.ns}, 0);
+  add(false, shape.short_part, 0);
+  add(false, shape.long_part, shape.short_part.iterations);
   return windows;
 }
 

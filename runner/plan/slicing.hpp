@@ -1,34 +1,45 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <vector>
 
 #include "model/measurement.hpp"
 #include "model/run.hpp"
 #include "stats/random.hpp"
 
-// How the two forks of a pair take turns.
+// How the two forks of a pair take turns. Index 0 is the base.
 namespace benchrun::runner {
 
 // What earlier pairs have shown about a benchmark.
 struct Pace {
-  std::array<double, 2> call_ns{};  // on each side, untimed work included
+  std::array<double, 2> call_ns{};  // untimed work included
   double overhead_ns = 0;           // of a pair: loading, setup, warmup and exit
   bool spreads = false;             // it has several threads, or waits for something, so one CPU will not do
 };
 
 struct SliceShape {
+  std::int64_t iterations = 0;
   std::int64_t slices = 1;  // in each iteration
   std::int64_t duration_ns = 0;
-  std::uint64_t calls = 0;  // 0 where slices are of equal time, not equal calls
+  std::array<std::uint64_t, 2> calls{};  // 0 where slices are of equal time, not equal calls
+};
+
+// Every pair begins with short slices. A long pair then lives on, in long ones.
+struct PairShape {
+  SliceShape short_part;
+  SliceShape long_part;
 };
 
 // For the first pair, which only finds the pace.
-SliceShape pilot_shape();
+PairShape pilot_shape(const TrialSpec& trial);
 
-SliceShape choose_shape(const TrialSpec& trial, const Pace& pace, double budget_ns, stats::Random& random);
+SliceShape short_slices(const TrialSpec& trial, const Pace& pace, double budget_ns, stats::Random& random);
+
+// `alone` is the benchmark's trial in a run of its own. No iterations where short pairs live as long anyway.
+SliceShape long_slices(const TrialSpec& alone, const Pace& pace, double budget_ns, stats::Random& random);
 
 // Warmup iterations, then slices. In single-shot mode each iteration is one slice, whatever the shape.
-std::vector<Window> windows_of(const TrialSpec& trial, const SliceShape& shape);
+std::vector<Window> windows_of(const TrialSpec& trial, const PairShape& shape, std::size_t side);
 
 }  // namespace benchrun::runner

@@ -14,11 +14,20 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 std::ptrdiff_t trimmed_from_each_end(const std::vector<double>& values) { return std::ssize(values) / 5; }
 
-Interval around(double estimate, double half_width) {
-  return {estimate, estimate - half_width, estimate + half_width};
+}  // namespace
+
+Interval mean_interval(const std::vector<double>& values, double alpha) {
+  const Sample sample(values);
+  return around(sample.mean(), values.size() < 3 ? infinity : sample.mean_error(1 - alpha));
 }
 
-}  // namespace
+std::vector<double> winsorized(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  const std::ptrdiff_t cut = trimmed_from_each_end(values);
+  std::fill(values.begin(), values.begin() + cut, values[cut]);
+  std::fill(values.end() - cut, values.end(), *(values.end() - cut - 1));
+  return values;
+}
 
 double trimmed_mean(std::vector<double> values) {
   std::sort(values.begin(), values.end());
@@ -30,10 +39,8 @@ Interval trimmed_mean_interval(std::vector<double> values, double alpha) {
   const double estimate = trimmed_mean(values);
   if (values.size() < 3) return around(estimate, infinity);
 
-  std::sort(values.begin(), values.end());
+  values = winsorized(std::move(values));
   const std::ptrdiff_t cut = trimmed_from_each_end(values);
-  std::fill(values.begin(), values.begin() + cut, values[cut]);
-  std::fill(values.end() - cut, values.end(), *(values.end() - cut - 1));
   const auto count = static_cast<double>(values.size());
   const double kept = count - 2 * static_cast<double>(cut);
   const double standard_error = std::sqrt(Sample(values).variance() * (count - 1) / (kept * (kept - 1)));

@@ -11,8 +11,17 @@ struct Interval {
   double high;
 
   bool holds(double value) const { return low <= value && value <= high; }
-  bool lies_within(double least, double most) const { return least < low && high < most; }
 };
+
+inline Interval around(double estimate, double half_width) {
+  return {estimate, estimate - half_width, estimate + half_width};
+}
+
+// Student's.
+Interval mean_interval(const std::vector<double>& values, double alpha);
+
+// Sorted, with the lowest and the highest fifth moved in to the nearest value that is left.
+std::vector<double> winsorized(std::vector<double> values);
 
 // The mean of the middle 60%. NaN for no values.
 double trimmed_mean(std::vector<double> values);

@@ -10,12 +10,15 @@ namespace benchrun::runner::stats {
 // keeps the error rate.
 class Looks {
  public:
-  Looks(double alpha, std::size_t first_size) : alpha_(alpha), first_size_(first_size) {}
+  // Looks after the first fall on multiples of `step`.
+  Looks(double alpha, std::size_t first_size, std::size_t step = 1)
+      : alpha_(alpha), first_size_(first_size), step_(step) {}
 
   // The share of a look at this size, if one falls there.
   std::optional<double> early(std::size_t size) const {
     double number = 1;
-    for (std::size_t due = first_size_; due <= size; due += (due + 1) / 2, ++number) {
+    for (std::size_t due = first_size_; due <= size;
+         due = (due + (due + 1) / 2 + step_ - 1) / step_ * step_, ++number) {
       if (due == size) return alpha_ * early_share / (number * (number + 1));
     }
     return std::nullopt;
@@ -29,6 +32,7 @@ class Looks {
 
   double alpha_;
   std::size_t first_size_;
+  std::size_t step_;
 };
 
 }  // namespace benchrun::runner::stats

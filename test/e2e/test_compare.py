@@ -37,9 +37,9 @@ class Verdicts(Comparing):
         self.assert_outcome(self.row("Side.lenient", "--new-env", "COST=1400"), "same", 0.4)
         self.assertEqual(self.costs(1000, 2000, "--fail-on", "removed")["verdict"], "slower")
 
-    def test_a_rare_stall_is_found_by_the_totals(self):
+    def test_a_rare_stall_is_found(self):
         row = self.row("Side.work", "--new-env", "STALL=200000", "--budget", "10min", status=3)
-        self.assertEqual((row["verdict"], row["basis"]), ("slower", "totals"))
+        self.assertEqual(row["verdict"], "slower")
         self.assertAlmostEqual(row["change"], 0.1, delta=0.03)
 
     def test_calls_longer_than_a_slice(self):
@@ -69,6 +69,39 @@ class Verdicts(Comparing):
         self.costs(1010, 1000, "--limits", "limits")
         self.benchrun("compare", SIDES, "Side.work", "--new-env", "COST=1010", *FEW, "--limits", "limits", "-rff", "c.json", status=3)
         self.benchrun("report", "c.json", status=3)
+
+
+class Layouts(Comparing):
+    # A call costs more at one of the four offsets that its function can have. PAD moves it to another.
+    SOURCE = """
+        #include <benchrun/benchrun.hpp>
+        extern "C" void fake_clock_spend(long);
+        extern "C" [[gnu::noinline]] void work() { fake_clock_spend((benchrun::opaque((long)&work) + PAD) / 16 % 4 == 0 ? 1600 : 1000); }
+        BENCHRUN_SUITE(S, suite) { suite.add("a", [] { work(); }); }"""
+
+    def builds(self, *flags):
+        return [self.compile_plugin(f"pad{pad}", self.SOURCE, f"-DPAD={pad}", *flags) for pad in (0, 16)]
+
+    def test_the_luck_of_placement_is_no_change(self):
+        builds = self.builds("-Wl,--emit-relocs")
+        report = self.results("compare", *builds, *FAKE_CLOCK, "--budget", "10min", "--strict")
+        (row,) = report["comparisons"]
+        self.assert_outcome(row, "same", 0)
+        self.assertEqual(row["layouts"], len(row["pairs"]))
+        (warning,) = row["warnings"]
+        self.assertEqual(warning["id"], "placement")
+        self.assertIn("from -37.5% to +60.0%; in the files as linked it is -37.5%", warning["message"])
+        self.assertIn(str(builds[0]), [library["path"] for library in report["base"]["libraries"]])
+
+        (row,) = self.results("compare", *builds, *FEW, "--layouts", 1)["comparisons"]
+        self.assert_outcome(row, "faster", -0.375)
+
+    def test_a_build_without_layouts_is_compared_as_linked_and_says_so(self):
+        base = self.compile_plugin("base", self.SOURCE, "-DPAD=16")
+        new = self.compile_plugin("new", 'void other() { asm(".skip 200"); }\n' + self.SOURCE, "-DPAD=0")
+        (row,) = self.results("compare", base, new, *FEW, status=3)["comparisons"]
+        self.assertEqual((row["layouts"], [warning["id"] for warning in row["warnings"]]), (1, ["one-layout"]))
+        self.assertIn("was linked without -Wl,--emit-relocs", row["warnings"][0]["message"])
 
 
 class Pairing(Comparing):
@@ -145,6 +178,19 @@ class HardCases(Comparing):
 
     def test_background_threads_of_the_idle_side_do_not_run(self):
         self.assertEqual(self.row(SIDES, "background", "-r", "6ms")["verdict"], "same")
+
+    def test_an_event_loop_is_never_stopped(self):
+        for busy in 0, 1:
+            done = self.benchrun("compare", SIDES, "eventLoop", "--env", f"BUSY={busy}", "--new-env", "COST=4000", *FEW, status=3)
+            self.assertNotIn("FAILED", done.stderr)
+            self.assertNotIn("a side fails", done.stderr)
+            self.assertTrue("unsliced" in done.stdout or not busy)
+
+    def test_a_cost_that_comes_with_age(self):
+        row = self.row("Side.work", "--new-env", "STALL=25000000", "--new-env", "PERIOD=50000", status=3)
+        self.assertEqual(row["basis"], "long")
+        self.assertGreater(row["watchedSeconds"], 0.35)
+        self.assertAlmostEqual(row["change"], 0.5, delta=0.06)
 
     def test_spinning_groups_end(self):
         arguments = ["compare", plugin("traced"), plugin("traced"), "pingPong", "--min-pairs", 3, "--budget", "1ms"]

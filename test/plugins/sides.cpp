@@ -1,5 +1,7 @@
 // Both sides of comparisons under the fake clock. COST and STALL come from each side's environment.
 #include <fcntl.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -20,13 +22,14 @@ std::int64_t setting(const char* name, std::int64_t fallback) {
 struct Work {
   std::int64_t cost = setting("COST", 1000);
   std::int64_t stall = setting("STALL", 0);
+  std::int64_t period = setting("PERIOD", 2000);
   long calls = 0;
   long misses = 0;
 
   static void declare_counters(benchrun::Counters<Work>& counters) {
     counters.events("misses", &Work::misses);
   }
-  void run() { spend_ns(++calls % 2000 == 0 ? cost + stall : cost); }
+  void run() { spend_ns(++calls % period == 0 ? cost + stall : cost); }
   void teardown_iteration() { misses = setting("MISSES", 0); }
 };
 
@@ -76,6 +79,26 @@ struct Background {
   }
 };
 
+// Stopping and continuing the process would make its wait fail.
+struct EventLoop {
+  int stop = eventfd(0, 0);
+  int events = epoll_create1(0);
+  std::thread loop{[this] {
+    epoll_event event{EPOLLIN, {}};
+    epoll_ctl(events, EPOLL_CTL_ADD, stop, &event);
+    const int timeout = setting("BUSY", 0) != 0 ? 0 : -1;
+    for (int ready = 0; ready == 0;) {
+      ready = epoll_wait(events, &event, 1, timeout);
+      if (ready < 0) std::abort();
+    }
+  }};
+
+  void teardown() {
+    eventfd_write(stop, 1);
+    loop.join();
+  }
+};
+
 struct Size {
   std::int64_t value = 0;
   void setup(const benchrun::Params& params) { value = params.get<int>("size"); }
@@ -92,6 +115,7 @@ BENCHRUN_SUITE(Side, suite) {
     Background::check_that_the_other_side_is_stopped();
     spend_ns(millisecond);
   });
+  suite.add("eventLoop", [](EventLoop&, Work& work) { work.run(); });
   suite.group("team").add("changed", 1, [](Work& work) { work.run(); }).add("unchanged", 1, [] {
     spend_ns(1000);
   });

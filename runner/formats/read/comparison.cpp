@@ -2,12 +2,23 @@
 
 #include "analysis/recompute.hpp"
 
+#include <climits>
+
 namespace benchrun::runner {
 namespace {
 
 PairReading read_pair(const Field& field) {
-  return {field["baseScore"].real(), field["newScore"].real(), field["medianLogRatio"].real(),
-          field["totalLogRatio"].real()};
+  const Field late = field["long"];
+  PairReading pair{field["baseScore"].real(),
+                   field["newScore"].real(),
+                   field["medianLogRatio"].real(),
+                   field["totalLogRatio"].real(),
+                   std::nullopt,
+                   late["baseScore"].real(),
+                   late["logRatio"].real(),
+                   late["error"].real()};
+  if (const Field layout = field["layout"]) pair.layout = layout.whole(0, INT_MAX);
+  return pair;
 }
 
 Verdict read_verdict(const Field& field) {
@@ -31,7 +42,9 @@ Comparison read_comparison(const Field& field) {
                  .failed_side = field["failedSide"].text(),
                  .pairs = field["pairs"].list(read_pair),
                  .warnings = field["warnings"].list(read_warning),
-                 .limits = field["limits"].list(read_applied_limit)};
+                 .limits = field["limits"].list(read_applied_limit),
+                 .layouts = static_cast<std::size_t>(field["layouts"].whole(0, INT_MAX)),
+                 .watched_seconds = field["watchedSeconds"].real()};
   if (const Field base = field["base"]) row.base_id = read_run_id(base);
   return row;
 }

@@ -55,6 +55,8 @@ Grid grid_of(const std::vector<Comparison>& rows) {
     if (row.base_id) identity.include(*row.base_id);
   }
   Grid table = identity.table_with({{.heading = "Pairs", .align = Align::right, .optional = true},
+                                    {.heading = "Layouts", .align = Align::right, .optional = true},
+                                    {.heading = "Watched", .align = Align::right, .optional = true},
                                     {"Base", Align::right},
                                     {"New", Align::right},
                                     {"Units", Align::right},
@@ -62,12 +64,14 @@ Grid grid_of(const std::vector<Comparison>& rows) {
                                     {"99% interval", Align::right},
                                     {.heading = "Verdict", .verdict = true}});
   for (const Comparison& row : rows) {
-    table.rows.push_back(
-        identity.row_with(row.base_id.value_or(row.id), row.id, row.metric,
-                          {row.pairs.empty() ? "" : std::to_string(row.pairs.size()),
-                           known_score(row.base_score), known_score(row.new_score), printable(row.unit),
-                           change_text(row.change), interval_text(row.change_confidence), verdict_text(row)},
-                          tone_of(row.verdict)));
+    table.rows.push_back(identity.row_with(
+        row.base_id.value_or(row.id), row.id, row.metric,
+        {row.pairs.empty() ? "" : std::to_string(row.pairs.size()),
+         row.layouts == 0 ? "" : std::to_string(row.layouts),
+         std::isnan(row.watched_seconds) ? "" : fmt::format("{:.2f} s", row.watched_seconds),
+         known_score(row.base_score), known_score(row.new_score), printable(row.unit),
+         change_text(row.change), interval_text(row.change_confidence), verdict_text(row)},
+        tone_of(row.verdict)));
   }
   drop_empty_columns(table);
   return table;

@@ -3,6 +3,8 @@
 #include "formats/write/json_output.hpp"
 #include "formats/write/writers.hpp"
 
+#include <cmath>
+
 namespace benchrun::runner {
 namespace {
 
@@ -78,10 +80,17 @@ Json json_of(const RunId& id) {
 }
 
 Json json_of(const PairReading& pair) {
-  return {{"baseScore", json_of(pair.base_score)},
-          {"newScore", json_of(pair.new_score)},
-          {"medianLogRatio", json_of(pair.median_log_ratio)},
-          {"totalLogRatio", json_of(pair.total_log_ratio)}};
+  Json json{{"baseScore", json_of(pair.base_score)},
+            {"newScore", json_of(pair.new_score)},
+            {"medianLogRatio", json_of(pair.median_log_ratio)},
+            {"totalLogRatio", json_of(pair.total_log_ratio)}};
+  if (pair.layout) json["layout"] = *pair.layout;
+  if (!std::isnan(pair.long_log_ratio)) {
+    json["long"] = {{"baseScore", json_of(pair.long_base_score)},
+                    {"logRatio", json_of(pair.long_log_ratio)},
+                    {"error", json_of(pair.long_error)}};
+  }
+  return json;
 }
 
 Json json_of(const Result& result);
@@ -187,6 +196,8 @@ Json json_of(const Comparison& row) {
   json["baseScore"] = json_of(row.base_score);
   json["newScore"] = json_of(row.new_score);
   json["scoreUnit"] = row.unit;
+  if (row.layouts > 0) json["layouts"] = row.layouts;
+  if (!std::isnan(row.watched_seconds)) json["watchedSeconds"] = json_of(row.watched_seconds);
   if (!row.note.empty()) json["note"] = row.note;
   if (!row.failed_side.empty()) json["failedSide"] = row.failed_side;
   json["warnings"] = json_of(row.warnings);

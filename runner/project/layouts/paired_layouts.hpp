@@ -6,12 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "model/comparison.hpp"
+
 // Copies of two builds in which every function stands at another address. See docs/layouts.md.
 namespace benchrun::runner {
-
-// Layouts 0 to 3, 4 to 7 and so on are blocks. In each, every function starts once at each quarter of a
-// cache line.
-constexpr std::size_t layouts_per_block = 4;
 
 struct LinkedBuild {
   std::string path;                    // a plugin or a program

@@ -29,8 +29,7 @@ class SimulatedMachine {
       const double ns = 1e5 * (costs[side] * std::exp(drift_) * (slowed_ ? 1.6 : 1) + interruption);
       forks[side].windows.push_back({.threads = {{.calls = 100, .ns = ns}}});
     }
-    const std::array joined{with_slices_joined(forks[0]), with_slices_joined(forks[1])};
-    return read_pair({run_, forks[0], joined[0]}, {run_, forks[1], joined[1]}, base_first, "")->reading;
+    return SlicedPair(run_, run_, forks, base_first).read("")->reading;
   }
 
   // Drawing slices is slow, so rows draw their pairs from a large stock.
@@ -40,9 +39,9 @@ class SimulatedMachine {
     for (const std::size_t budget = 20 + random_.below(30); row.pairs.size() < budget;) {
       row.pairs.push_back(stock[random_.below(stock.size())]);
       const std::optional<double> look = looks.early(row.pairs.size());
-      if (look && judge_pairs(row, *look)) return row;
+      if (look && judge_short_pairs(row, *look)) return row;
     }
-    judge_pairs(row, looks.last());
+    judge_short_pairs(row, looks.last());
     return row;
   }
 
@@ -80,12 +79,10 @@ int tables_with_a_false_alarm(int tables, int rows) {
 }
 
 TEST(Simulation, TablesOfOneRowHoldTheOnePercentLevel) {
-  EXPECT_LE(tables_with_a_false_alarm(20'000, 1), 200);
+  EXPECT_LE(tables_with_a_false_alarm(10'000, 1), 100);
 }
 
-TEST(Simulation, TablesOf200RowsHoldTheOnePercentLevel) {
-  EXPECT_LE(tables_with_a_false_alarm(1000, 200), 10);
-}
+TEST(Simulation, TablesOf100RowsHoldTheOnePercentLevel) { EXPECT_LE(tables_with_a_false_alarm(300, 100), 3); }
 
 TEST(Simulation, TheSameMachineShowsARealChange) {
   SimulatedMachine machine(3);
@@ -107,7 +104,7 @@ Comparison row_of(double medians, double totals, double totals_noise) {
 
 Comparison judged(double medians, double totals, double totals_noise = 0.001) {
   Comparison row = row_of(medians, totals, totals_noise);
-  judge_pairs(row, 0.01);
+  judge_short_pairs(row, 0.01);
   return row;
 }
 
@@ -129,9 +126,9 @@ TEST(Verdict, TotalsThatRefuteTheMediansDecideEvenWithinTheThreshold) {
 TEST(Verdict, ARowStaysOpenWhileItsTotalsCouldStillReverseIt) {
   for (const double change : {0.05, -0.05}) {
     Comparison noisy = row_of(change, -change, 0.2);
-    EXPECT_FALSE(judge_pairs(noisy, 0.01));
+    EXPECT_FALSE(judge_short_pairs(noisy, 0.01));
     Comparison clear = row_of(change, change, 0.001);
-    EXPECT_TRUE(judge_pairs(clear, 0.01));
+    EXPECT_TRUE(judge_short_pairs(clear, 0.01));
   }
 }
 

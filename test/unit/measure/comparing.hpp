@@ -11,6 +11,26 @@ namespace benchrun::runner {
 
 inline bool is_new(const ForkRequest& fork) { return fork.plugin_path.starts_with("new"); }
 
+// The layout that a fork runs in; -1 as linked.
+inline int layout_of(const ForkRequest& fork) {
+  const std::size_t mark = fork.plugin_path.find('#');
+  return mark == std::string::npos ? -1 : std::stoi(fork.plugin_path.substr(mark + 1));
+}
+
+struct FakeLayouts final : Layouts {
+  std::string cause;
+  std::string fixed_code;
+  bool moved = true;
+
+  std::string obstacle(const Match&) override { return cause; }
+  std::array<std::string, 2> files(const Match&, std::size_t layout) override {
+    return {"base#" + std::to_string(layout), "new#" + std::to_string(layout)};
+  }
+  LibraryFacts original_of(const Match&, const LibraryFacts& file) override { return file; }
+  bool has_moved(const Match&) override { return moved; }
+  std::string left_in_place(const Match&) override { return fixed_code; }
+};
+
 // Compares two builds of the same benchmarks, whose forks do what `launcher.behaviour` says.
 class Comparing : public testing::Test {
  protected:
@@ -23,7 +43,7 @@ class Comparing : public testing::Test {
     Host host(request.trials, request.forks, {}, &launcher);
     Log log({.verbosity = Verbosity::silent});
     ComparisonDocument document{.criteria = request.checks.criteria()};
-    ComparisonScheduler scheduler(host, log, plan, request.comparison, document);
+    ComparisonScheduler scheduler(host, log, layouts, plan, request.comparison, document);
     const double start_ns = launcher.now_ns();
     finished = scheduler.run([] {});
     seconds = (launcher.now_ns() - start_ns) / 1e9;
@@ -37,6 +57,7 @@ class Comparing : public testing::Test {
   double noisy(double ns, double spread) { return ns * (1 + spread * (2 * random.fraction() - 1)); }
 
   FakeLauncher launcher;
+  FakeLayouts layouts;
   stats::Random random{1};
   bool finished = false;
   double seconds = 0;

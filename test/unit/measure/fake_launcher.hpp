@@ -16,6 +16,9 @@ struct Behaviour {
   bool fails = false;
   // Added to a window, given the calls made before it and those in it.
   std::function<double(double before, double calls)> extra_ns;
+  bool fails_beside_another = false;
+  bool is_busy_and_unstoppable = false;
+  double cpu_share = 1;  // of each thread's time
 };
 
 // Starts no process. Its clock moves by what the forks pretend to spend.
@@ -27,16 +30,23 @@ class FakeLauncher final : public Launcher {
   std::unique_ptr<Fork> start(ForkRequest request, const Environment&) override {
     now_ns_ += 2e6;
     started.push_back(request);
-    return std::make_unique<FakeFork>(now_ns_, request, behaviour(request));
+    Behaviour chosen = behaviour(request);
+    chosen.fails = chosen.fails || (chosen.fails_beside_another && alive_.use_count() > 1);
+    return std::make_unique<FakeFork>(now_ns_, alive_, request, chosen);
   }
   bool has_rival() const override { return false; }
   double now_ns() const override { return now_ns_; }
+  CpuTimes cpu_times(const std::vector<int>&) const override { return {now_ns_, 0}; }
 
  private:
   class FakeFork final : public Fork {
    public:
-    FakeFork(double& clock_ns, const ForkRequest& request, Behaviour behaviour)
-        : clock_ns_(clock_ns), behaviour_(std::move(behaviour)), record_(request) {
+    FakeFork(double& clock_ns, std::shared_ptr<int> alive, const ForkRequest& request, Behaviour behaviour)
+        : clock_ns_(clock_ns),
+          alive_(std::move(alive)),
+          threads_(request.trial->id.threads),
+          behaviour_(std::move(behaviour)),
+          record_(request) {
       if (behaviour_.fails) record_.measurement.failure = Failure{"killed by SIGSEGV", "setup"};
       const IterationSettings& iterations = request.trial->settings.measurement;
       for (int i = 0; !request.directed && i < iterations.count; ++i)
@@ -54,8 +64,9 @@ class FakeLauncher final : public Launcher {
     void direct(const Direction& window) override {
       if (window) run(*window);
     }
-    void freeze() override {}
-    bool has_background_work(std::size_t) const override { return false; }
+    bool freeze() override { return !behaviour_.is_busy_and_unstoppable; }
+    bool is_running() const override { return behaviour_.is_busy_and_unstoppable; }
+    bool has_background_work(std::size_t) const override { return behaviour_.is_busy_and_unstoppable; }
 
    private:
     void run(const Window& window) {
@@ -67,16 +78,18 @@ class FakeLauncher final : public Launcher {
           calls * behaviour_.call_ns + (behaviour_.extra_ns ? behaviour_.extra_ns(calls_, calls) : 0);
       calls_ += calls;
       clock_ns_ += ns;
-      const auto whole_ns = static_cast<std::int64_t>(std::ceil(ns));
-      record_.measurement.windows.push_back({.warmup = window.warmup,
-                                             .threads = {{.calls = static_cast<std::uint64_t>(calls),
-                                                          .ns = ns,
-                                                          .spans = 1,
-                                                          .wall_ns = whole_ns,
-                                                          .cpu_ns = whole_ns}}});
+      const ThreadReading thread{.calls = static_cast<std::uint64_t>(calls),
+                                 .ns = ns,
+                                 .spans = 1,
+                                 .wall_ns = std::llround(std::ceil(ns)),
+                                 .cpu_ns = std::llround(std::ceil(ns * behaviour_.cpu_share))};
+      record_.measurement.windows.push_back(
+          {.warmup = window.warmup, .threads = std::vector(threads_, thread)});
     }
 
     double& clock_ns_;
+    std::shared_ptr<int> alive_;
+    std::size_t threads_;
     Behaviour behaviour_;
     ForkRecord record_;
     std::size_t taken_ = 0;
@@ -84,6 +97,7 @@ class FakeLauncher final : public Launcher {
   };
 
   double now_ns_ = 0;
+  std::shared_ptr<int> alive_ = std::make_shared<int>();  // shared by the forks that exist
 };
 
 }  // namespace benchrun::runner

@@ -1,0 +1,57 @@
+#include "analysis/pair_samples.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace benchrun::runner {
+namespace {
+
+// Forks of one build differ by up to a fifth through the luck of their pages and branch history.
+const double far_off_distance = std::log(1.5);
+// Beyond this, noise is no excuse for a long pair: another one has to settle it.
+constexpr double widest_allowance = 0.05;
+
+bool is_long(const PairReading& pair) { return !std::isnan(pair.long_log_ratio); }
+
+}  // namespace
+
+stats::BlockedSample sample_of(const Comparison& row, double PairReading::*ratio) {
+  const bool has_layouts = !row.pairs.empty() && row.pairs.front().layout.has_value();
+  stats::BlockedSample sample(has_layouts ? layouts_per_block : 1);
+  for (std::size_t i = 0; i < row.pairs.size(); ++i) {
+    const PairReading& pair = row.pairs[i];
+    if (!std::isnan(pair.*ratio)) sample.add(pair.layout.value_or(i), pair.*ratio);
+  }
+  return sample;
+}
+
+std::vector<double> far_off_pairs(const Comparison& row) {
+  return sample_of(row, &PairReading::median_log_ratio).far_off_values(far_off_distance);
+}
+
+std::size_t long_pairs_of(const Comparison& row) {
+  return std::count_if(row.pairs.begin(), row.pairs.end(), is_long);
+}
+
+LongPairs what_long_pairs_say(const Comparison& row) {
+  const std::size_t count = long_pairs_of(row);
+  if (count == 0) return LongPairs::agree;
+  const double usual = stats::trimmed_mean(sample_of(row, &PairReading::median_log_ratio).group_means());
+  // Stalls that the short pairs' totals show as well need no long pairs to measure them.
+  const stats::Interval totals = sample_of(row, &PairReading::total_log_ratio).trimmed_interval(0.001);
+  std::size_t above = 0;
+  std::size_t below = 0;
+  for (const PairReading& pair : row.pairs) {
+    if (!is_long(pair) || (!totals.holds(usual) && totals.holds(pair.long_log_ratio))) continue;
+    const double allowance =
+        std::max(std::log1p(row.threshold), std::min(4 * pair.long_error, widest_allowance));
+    // Its own short slices share its layout and its luck; the other pairs' do not share their accidents.
+    const auto [least, most] = std::minmax(pair.median_log_ratio, usual);
+    above += pair.long_log_ratio > most + allowance ? 1 : 0;
+    below += pair.long_log_ratio < least - allowance ? 1 : 0;
+  }
+  if (2 * std::max(above, below) <= count) return LongPairs::agree;
+  return count == 1 ? LongPairs::in_doubt : LongPairs::disagree;
+}
+
+}  // namespace benchrun::runner

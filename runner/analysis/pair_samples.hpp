@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "model/comparison.hpp"
+#include "stats/blocks.hpp"
+
+// What the pairs of one row show, before it is judged.
+namespace benchrun::runner {
+
+// One log ratio of every pair that has it, grouped by layout.
+stats::BlockedSample sample_of(const Comparison& row, double PairReading::*ratio);
+
+// The log ratios of the pairs in which one process ran at quite another speed than its side usually does.
+std::vector<double> far_off_pairs(const Comparison& row);
+
+std::size_t long_pairs_of(const Comparison& row);
+
+// Whether long-lived pairs bear out what the short ones show. One that does not may be an accident.
+enum class LongPairs { agree, in_doubt, disagree };
+LongPairs what_long_pairs_say(const Comparison& row);
+
+}  // namespace benchrun::runner

@@ -1,0 +1,52 @@
+#include "measure/cpu_use.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace benchrun::runner {
+namespace {
+
+constexpr double least_share = 0.2;
+// In CPUs.
+constexpr double least_other_work = 0.3;
+constexpr double least_headroom = 0.5;
+
+}  // namespace
+
+void CpuUse::add_pair(const std::array<const ForkMeasurement*, 2>& forks, const CpuTimes& start,
+                      const CpuTimes& end) {
+  all_ns_ += end.all_ns - start.all_ns;
+  other_work_ns_ += end.other_work_ns - start.other_work_ns;
+  for (const std::size_t index : {0, 1}) {
+    Side& side = sides_[index];
+    for (const WindowReading& window : forks[index]->windows) {
+      side.wall_ns += static_cast<double>(window.process_wall_ns);
+      side.process_ns += static_cast<double>(window.process_cpu_ns);
+      for (const ThreadReading& thread : window.threads) {
+        side.harness_ns += static_cast<double>(thread.cpu_ns);
+        side.wanted_ns += thread.blocked ? 0 : static_cast<double>(thread.wall_ns);
+        side.given_ns += thread.blocked ? 0 : static_cast<double>(thread.cpu_ns);
+        blocked_ = blocked_ || (thread.blocked && 2 * thread.cpu_ns < thread.wall_ns);
+      }
+    }
+  }
+}
+
+bool CpuUse::lacked_cpus(int threads, int cpus) const {
+  // With more threads than CPUs, waiting is its own doing, and has its own warning.
+  if (threads > cpus || all_ns_ == 0) return false;
+  const double other_work = cpus * other_work_ns_ / all_ns_;
+  return std::any_of(sides_.begin(), sides_.end(), [&](const Side& side) {
+    if (threads > 1 && side.given_ns < (1 - least_share) * side.wanted_ns) return true;
+    // How long other threads waited for a CPU is not known, only that none was left.
+    const bool unknown = threads > 1 ? blocked_ : side.share_of_other_threads() > least_share;
+    const double used = std::max<double>(threads, side.process_ns / side.wall_ns);
+    return unknown && other_work > least_other_work && other_work + used > cpus - least_headroom;
+  });
+}
+
+bool CpuUse::sides_use_threads_alike() const {
+  return std::abs(sides_[0].share_of_other_threads() - sides_[1].share_of_other_threads()) < least_share;
+}
+
+}  // namespace benchrun::runner

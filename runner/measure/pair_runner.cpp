@@ -1,0 +1,227 @@
+#include "measure/pair_runner.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "console/replay.hpp"
+#include "model/comparison.hpp"
+#include "stats/sample.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+using Kind = PairOutcome::Kind;
+
+constexpr double most_lost_time = 0.2;
+constexpr std::int64_t head_start_ns = 3'000'000;
+
+bool ended_early(const ForkMeasurement& fork) { return fork.failure || fork.skip_reason; }
+
+}  // namespace
+
+PairRunner::PairRunner(const Match& match, PairTools& tools)
+    : match_(match),
+      tools_(tools),
+      random_(seed()),
+      first_side_(random_.below(2)),
+      unsliced_(match.base.trial.settings.unsliced || match.candidate.trial.settings.unsliced) {
+  pace_.spreads = match.candidate.trial.id.threads > 1 || match.base.benchmark->polls_stop_flag ||
+                  match.candidate.benchmark->polls_stop_flag;
+}
+
+std::uint64_t PairRunner::seed() const {
+  return stats::derive_seed(tools_.host.invocation()->seed, key_of(match_.candidate.trial.id),
+                            static_cast<std::int64_t>(attempts_));
+}
+
+PairShape PairRunner::choose_shape(bool lives_long) {
+  const Run& run = match_.candidate;
+  if (!has_pace_) return pilot_shape(run.trial);
+  PairShape shape{short_slices(run.trial, pace_, tools_.budget_ns, random_)};
+  if (!lives_long) return shape;
+  for (const TrialSpec& alone :
+       trials_of(*run.benchmark, tools_.host.trials, tools_.host.cpu_count(), ForkUse::alone)) {
+    if (alone.id.mode == run.trial.id.mode)
+      shape.long_part = long_slices(alone, pace_, tools_.budget_ns, random_);
+  }
+  return shape;
+}
+
+SideRequest PairRunner::request_for(std::size_t index, const Setup& setup) const {
+  const Run& run = run_of(index);
+  SideRequest side{tools_.host.request_for(run, seed()), tools_.host.environment_for(run),
+                   windows_of(run.trial, setup.shape, index),
+                   static_cast<std::size_t>(run.trial.id.threads) + (run.benchmark->polls_stop_flag ? 1 : 0)};
+  ForkRequest& request = side.request;
+  request.directed = request.report_at_once = true;
+  request.cpus = setup.cpus;
+  request.trial->settings.measurement.count =
+      static_cast<int>(setup.shape.short_part.iterations + setup.shape.long_part.iterations);
+  // At one address, the sides would share branch predictions, and one would learn from the other's inputs.
+  request.mapping_seed = stats::derive_seed(seed(), side_names[index], 0);
+  // A program at a fixed address cannot move, so there one side gets ahead in the inputs.
+  const bool shares_address =
+      match_.base.catalog->has_fixed_address && match_.candidate.catalog->has_fixed_address;
+  if (shares_address && index == setup.first && side.windows.front().warmup)
+    side.windows.front().duration_ns += head_start_ns;
+  if (setup.layout_files) request.plugin_path = (*setup.layout_files)[index];
+  return side;
+}
+
+// Returns false if the side's code was replaced.
+bool PairRunner::review(std::size_t side, const Setup& setup, ForkMeasurement& fork) {
+  if (setup.layout_files && fork.summary) {
+    for (LibraryFacts& file : fork.summary->libraries) file = tools_.layouts.original_of(match_, file);
+  }
+  return tools_.host.review(run_of(side), fork);
+}
+
+ForkMeasurement PairRunner::run_side(std::size_t side, const Setup& setup) {
+  ForkMeasurement fork = run_alone(tools_.host.launcher(), request_for(side, setup)).measurement;
+  review(side, setup, fork);
+  return fork;
+}
+
+ForkMeasurement PairRunner::check_side(std::size_t side) {
+  ForkMeasurement fork = run_side(side, {pilot_shape(run_of(side).trial), tools_.cpu.spread()});
+  if (fork.failure) log_failure(side, fork);
+  return fork;
+}
+
+PairRunner::Outcomes PairRunner::run_both(const Setup& setup) {
+  Launcher& launcher = tools_.host.launcher();
+  const SideRequest leader = request_for(setup.first, setup);
+  const SideRequest follower = request_for(1 - setup.first, setup);
+  // Nothing is known yet of what the pilot does while it waits.
+  Outcomes outcomes = unsliced_
+                          ? Outcomes{run_alone(launcher, leader), run_alone(launcher, follower)}
+                          : run_sliced(launcher, {&leader, &follower}, has_background_work_ || !has_pace_);
+  if (setup.first == 1) std::swap(outcomes[0], outcomes[1]);
+  for (const std::size_t side : {0, 1}) {
+    // Both sides fail, since a base that was replaced is not excused as a broken one is.
+    if (!review(side, setup, outcomes[side].measurement))
+      outcomes[1 - side].measurement = outcomes[side].measurement;
+  }
+  return outcomes;
+}
+
+PairOutcome PairRunner::run(std::optional<std::size_t> layout, bool lives_long) {
+  ++attempts_;
+  const bool is_pilot = !has_pace_;
+  // The pilot has all CPUs, or a library that sizes its thread pool by them would hide that it has one.
+  const bool spreads = is_pilot || pace_.spreads;
+  Setup setup{choose_shape(lives_long), spreads ? tools_.cpu.spread() : tools_.cpu.gather(),
+              first_side_ = 1 - first_side_};
+  // Within each block of layouts too, the sides must take turns to start.
+  if (layout && *layout % layouts_per_block == 0) setup.first = first_side_ = random_.below(2);
+  try {
+    if (layout && !is_pilot) setup.layout_files = tools_.layouts.files(match_, *layout);
+  } catch (const InputError& error) {
+    return {.kind = Kind::layouts_fail, .cause = error.what()};
+  }
+
+  const Launcher& launcher = tools_.host.launcher();
+  const CpuTimes cpu_at_start = pace_.spreads ? launcher.cpu_times(setup.cpus) : CpuTimes();
+  const double start_ns = launcher.now_ns();
+  Outcomes outcomes = run_both(setup);
+  const double elapsed_ns = launcher.now_ns() - start_ns;
+
+  const SliceShape& short_part = setup.shape.short_part;
+  const bool is_single_shot = match_.candidate.trial.id.mode == Mode::ss;
+  PairOutcome outcome{.base_went_first = setup.first == 0,
+                      .short_slices = static_cast<std::size_t>(short_part.iterations *
+                                                               (is_single_shot ? 1 : short_part.slices))};
+  const bool ended = ended_early(outcomes[0].measurement) || ended_early(outcomes[1].measurement);
+  if (!ended && learn_pace(outcomes, outcome.short_slices, elapsed_ns) && !is_pilot) {
+    outcome.kind = Kind::measured;
+    if (spreads)
+      cpu_use_.add_pair({&outcomes[0].measurement, &outcomes[1].measurement}, cpu_at_start,
+                        launcher.cpu_times(setup.cpus));
+  }
+  outcome.forks = {std::move(outcomes[0].measurement), std::move(outcomes[1].measurement)};
+  if (ended) explain_failure(setup, outcome);
+  return outcome;
+}
+
+// A benchmark that works in a run must work here, so a failure is first laid to what a pair adds: the other
+// side and the layout.
+void PairRunner::explain_failure(const Setup& setup, PairOutcome& outcome) {
+  std::array<ForkMeasurement, 2>& forks = outcome.forks;
+  const std::size_t failed = forks[1].failure ? 1 : 0;
+  const bool is_unusual = !unsliced_ || setup.layout_files;
+  if (forks[failed].failure && is_unusual && !run_side(failed, {setup.shape, tools_.cpu.spread()}).failure) {
+    if (setup.layout_files && run_side(failed, setup).failure && run_side(failed, setup).failure) {
+      outcome.kind = Kind::layouts_fail;
+      outcome.cause = fmt::format("the {} side works as linked, but not with its code moved: {}",
+                                  side_names[failed], forks[failed].failure->message);
+      return;
+    }
+    const auto fails_again = [&] {
+      const Outcomes again = run_both(setup);
+      return again[0].measurement.failure || again[1].measurement.failure;
+    };
+    if (!unsliced_ && fails_again() && !run_side(failed, setup).failure)
+      return stop_slicing("a side fails while the other is alive");
+  }
+
+  for (const std::size_t side : {0, 1}) {
+    if (forks[side].failure) log_failure(side, forks[side]);
+  }
+  outcome.kind = forks[0].failure && !ended_early(forks[1]) ? Kind::base_accident : Kind::ended;
+}
+
+void PairRunner::log_failure(std::size_t side, const ForkMeasurement& fork) const {
+  const Run& run = run_of(side);
+  tools_.log.line(fmt::format("{}: {} FAILED in {}: {}", to_text(run.trial.id), side_names[side],
+                              fork.failure->phase, fork.failure->message),
+                  Log::Tone::bad);
+  TrialChoices trials = tools_.host.trials;
+  trials.settings.environment = run.trial.settings.environment;
+  log_failure_details(tools_.log, fork, replay_command(run, trials, tools_.host.forks, seed()));
+}
+
+void PairRunner::stop_slicing(const std::string& reason) {
+  tools_.log.line(fmt::format("{}: {}, so the sides run one after the other",
+                              to_text(match_.candidate.trial.id), reason));
+  unsliced_ = true;
+}
+
+// Returns false if the pair ran in a way that it has itself shown to be wrong.
+bool PairRunner::learn_pace(const Outcomes& outcomes, std::size_t slices, double elapsed_ns) {
+  double measured_ns = 0;
+  double running_ns = 0;
+  bool waits = false;
+  for (const std::size_t side : {0, 1}) {
+    std::vector<double> call_ns;
+    std::size_t blocked = 0;
+    for (const WindowReading& slice : outcomes[side].measurement.windows) {
+      if (slice.warmup) continue;
+      const ThreadReading& thread =
+          *std::min_element(slice.threads.begin(), slice.threads.end(),
+                            [](const auto& a, const auto& b) { return a.calls < b.calls; });
+      measured_ns += static_cast<double>(thread.wall_ns);
+      running_ns += static_cast<double>(thread.blocked ? thread.wall_ns : thread.cpu_ns);
+      if (call_ns.size() == slices) continue;
+      call_ns.push_back(static_cast<double>(thread.wall_ns) / static_cast<double>(thread.calls));
+      blocked += thread.blocked ? 1 : 0;
+    }
+    pace_.call_ns[side] = stats::Sample(call_ns).median();
+    waits = waits || 2 * blocked > call_ns.size();
+  }
+  const double overhead_ns = std::max(0.0, elapsed_ns - measured_ns);
+  pace_.overhead_ns = has_pace_ ? std::min(pace_.overhead_ns, overhead_ns) : overhead_ns;
+  if (!pace_.spreads && has_pace_ && running_ns < (1 - most_lost_time) * measured_ns) tools_.cpu.move_on();
+
+  const bool work_is_news =
+      !has_background_work_ && (outcomes[0].has_background_work || outcomes[1].has_background_work);
+  has_background_work_ = has_background_work_ || work_is_news;
+  pace_.spreads = pace_.spreads || has_background_work_ || (waits && !has_pace_);
+  const bool was_disturbed = has_pace_ && (outcomes[0].ran_while_waiting || outcomes[1].ran_while_waiting);
+  if (was_disturbed) stop_slicing("the side that waits keeps working, and stopping it could break it");
+  has_pace_ = true;
+  return !work_is_news && !was_disturbed;
+}
+
+}  // namespace benchrun::runner

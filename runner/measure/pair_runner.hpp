@@ -1,0 +1,91 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "console/log.hpp"
+#include "measure/cpu_use.hpp"
+#include "measure/fork_pair.hpp"
+#include "measure/host.hpp"
+#include "measure/layouts.hpp"
+#include "measure/shared_cpu.hpp"
+#include "plan/slicing.hpp"
+
+namespace benchrun::runner {
+
+// What the pairs of all matches are run with.
+struct PairTools {
+  Host& host;
+  Log& log;
+  Layouts& layouts;
+  SharedCpu cpu;
+  double budget_ns;  // that a match can expect
+};
+
+struct PairOutcome {
+  enum class Kind {
+    measured,
+    not_counted,    // it only showed how the pairs have to be run
+    layouts_fail,   // it works only as linked, for the reason in `cause`
+    base_accident,  // the base failed, and may not do so again
+    ended           // a side failed or skipped, as `forks` say
+  };
+
+  Kind kind = Kind::not_counted;
+  std::array<ForkMeasurement, 2> forks;
+  bool base_went_first = true;
+  std::size_t short_slices = 0;  // any more are long
+  std::string cause;
+};
+
+// Runs the pairs of one match, and learns from them how it has to be run. Index 0 is the base.
+class PairRunner {
+ public:
+  PairRunner(const Match& match, PairTools& tools);
+
+  // In that layout, or as linked. The first pair is a pilot, and does not count.
+  PairOutcome run(std::optional<std::size_t> layout, bool lives_long);
+  // A short fork of one side by itself, as linked.
+  ForkMeasurement check_side(std::size_t side);
+
+  bool is_unsliced() const { return unsliced_; }
+  bool runs_on_one_cpu() const { return !pace_.spreads; }
+  const CpuUse& cpu_use() const { return cpu_use_; }
+
+ private:
+  using Outcomes = std::array<SideOutcome, 2>;
+  using Files = std::array<std::string, 2>;
+
+  struct Setup {
+    PairShape shape;
+    std::vector<int> cpus;
+    std::size_t first = 0;
+    std::optional<Files> layout_files;
+  };
+
+  const Run& run_of(std::size_t side) const { return side == 0 ? match_.base : match_.candidate; }
+  std::uint64_t seed() const;
+  PairShape choose_shape(bool lives_long);
+  SideRequest request_for(std::size_t side, const Setup& setup) const;
+  bool review(std::size_t side, const Setup& setup, ForkMeasurement& fork);
+  ForkMeasurement run_side(std::size_t side, const Setup& setup);
+  Outcomes run_both(const Setup& setup);
+  void explain_failure(const Setup& setup, PairOutcome& outcome);
+  void log_failure(std::size_t side, const ForkMeasurement& fork) const;
+  void stop_slicing(const std::string& reason);
+  bool learn_pace(const Outcomes& outcomes, std::size_t slices, double elapsed_ns);
+
+  const Match& match_;
+  PairTools& tools_;
+  std::size_t attempts_ = 0;
+  stats::Random random_;
+  std::size_t first_side_;
+  Pace pace_;
+  CpuUse cpu_use_;
+  bool has_pace_ = false;
+  bool unsliced_;
+  bool has_background_work_ = false;
+};
+
+}  // namespace benchrun::runner
