@@ -11,6 +11,8 @@ namespace benchrun::runner {
 // quickly, so that the threads seldom wait for each other.
 class EqualCalls {
  public:
+  explicit EqualCalls(bool threads_share_cpus) : threads_share_cpus_(threads_share_cpus) {}
+
   // Runs while all threads wait, as does plan_round().
   void begin(const Window& window);
 
@@ -21,6 +23,9 @@ class EqualCalls {
   // The calls that each thread has made when the round ends.
   std::uint64_t goal() const { return goal_; }
   bool is_over() const { return over_; }
+  // Threads that share CPUs run one after another. Their own times would then claim more calls per second than
+  // the machine made, so the wait for the others counts too, unless it would pass for a slow sample.
+  bool times_waits() const { return threads_share_cpus_ && window_.calls_per_sample == 0; }
 
  private:
   struct Progress {
@@ -30,6 +35,7 @@ class EqualCalls {
 
   void set_goal();
 
+  const bool threads_share_cpus_;
   Window window_;
   std::mutex arriving_;
   Progress round_start_;

@@ -76,7 +76,8 @@ std::uint64_t Meter::next_batch(std::uint64_t calls_made, bool stopping) {
   return 0;
 }
 
-void Meter::wait_untimed(const std::function<void(std::int64_t)>& wait) {
+void Meter::wait_for_others(bool timed, const std::function<void(std::int64_t)>& wait) {
+  if (timed) return wait(read_clock_ns() - window_start_);
   stop_clock();
   const long waits_before = voluntary_waits();
   const std::int64_t start = read_clock_ns();

@@ -27,8 +27,8 @@ class Meter {
   std::uint64_t begin_window(const Window& window);
   std::uint64_t next_batch(std::uint64_t calls_made, bool stopping);
 
-  // Stops the clock, and leaves the wait out of the reading. `wait` is told how long the window has lasted.
-  void wait_untimed(const std::function<void(std::int64_t elapsed_ns)>& wait);
+  // Unless it is `timed`, the wait is left out of the reading. `wait` is told how long the window has lasted.
+  void wait_for_others(bool timed, const std::function<void(std::int64_t elapsed_ns)>& wait);
 
   void start_clock();
   void stop_clock();

@@ -31,7 +31,7 @@ void Trial::run() {
     if (timer_ || !std::all_of(members.begin(), members.end(), wants_equal_calls)) {
       return trial_state_.fail("BENCHRUN_EQUAL_CALLS must be on every member, and without the stop flag");
     }
-    equal_calls_.emplace();
+    equal_calls_.emplace(threads_.size() > allowed_cpus().size());
   }
 
   std::vector<std::thread> others;

@@ -75,7 +75,8 @@ std::uint64_t TrialThread::next_timed_batch(std::uint64_t calls_made) {
       rounds->arrive(made, elapsed_ns);
       trial_state_.barrier.meet([rounds] { rounds->plan_round(); });
     };
-    meter_.wait_untimed(std::cref(end_round));  // by reference, so that -prof alloc sees nothing
+    // By reference, so that -prof alloc sees nothing.
+    meter_.wait_for_others(rounds->times_waits(), std::cref(end_round));
     if (trial_state_.ended()) return 0;
   }
   const std::uint64_t calls = meter_.next_batch(calls_made, rounds->is_over());

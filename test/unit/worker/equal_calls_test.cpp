@@ -18,19 +18,28 @@ int run_window(EqualCalls& rounds, const Window& window, std::int64_t slow_call_
 }
 
 TEST(EqualCalls, TheSlowestThreadFillsTheWindowInAFewRounds) {
-  EqualCalls rounds;
+  EqualCalls rounds(false);
   EXPECT_EQ(run_window(rounds, {.duration_ns = 50'000'000}, 1000), 7);
   EXPECT_EQ(rounds.goal(), 52'500U);
 }
 
 TEST(EqualCalls, ALaterSliceIsOneRound) {
-  EqualCalls rounds;
+  EqualCalls rounds(false);
   run_window(rounds, {.duration_ns = 1'000'000}, 1000);
   EXPECT_EQ(run_window(rounds, {.opens_iteration = false, .duration_ns = 1'000'000}, 1000), 1);
 }
 
+TEST(EqualCalls, WaitsAreTimedOnlyOnSharedCpusAndNeverAsSamples) {
+  EXPECT_FALSE(EqualCalls(false).times_waits());
+  EqualCalls rounds(true);
+  rounds.begin({.duration_ns = 1000});
+  EXPECT_TRUE(rounds.times_waits());
+  rounds.begin({.duration_ns = 1000, .calls_per_sample = 1});
+  EXPECT_FALSE(rounds.times_waits());
+}
+
 TEST(EqualCalls, NoRoundEndsInsideASample) {
-  EqualCalls rounds;
+  EqualCalls rounds(false);
   run_window(rounds, {.duration_ns = 1'000'000, .calls_per_sample = 17}, 1000);
   EXPECT_EQ(rounds.goal() % 17, 0U);
 }

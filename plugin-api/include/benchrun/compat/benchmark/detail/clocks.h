@@ -15,6 +15,11 @@ inline std::int64_t read_clock_ns(clockid_t id) {
   return std::int64_t{now.tv_sec} * 1000000000 + now.tv_nsec;
 }
 
+// In these modes the size of a batch is part of what is measured, so it is the runner's to choose.
+inline bool batches_are_measured(const benchrun_context& context) {
+  return context.run_info->mode == BENCHRUN_MODE_SS || context.run_info->mode == BENCHRUN_MODE_SAMPLE;
+}
+
 enum class CpuClock { none, thread, process };
 
 class Clocks {
@@ -24,19 +29,22 @@ class Clocks {
 
   // The new batch starts with the clocks running if it is `timed`.
   std::int64_t next_batch(std::int64_t made, bool timed) {
-    const bool reads_cpu = cpu_ != CpuClock::none;
-    if (reads_cpu) stop();
+    // Reading the CPU clock is a system call, which would show in a short batch. It also lets another thread
+    // have the CPU, which must show in a long one.
+    const bool reads_untimed = cpu_ != CpuClock::none && batches_are_measured(context_);
+    if (reads_untimed) context_.stop_clock(&context_);
+    stop_cpu_clock();
     if (is_measured_) measured_calls_ += made;
     // Keeps the runner from refusing a missing time, which the trial can explain better.
     if (manual_time_ && made != 0) context_.add_manual_time(&context_, 0);
-    const std::uint64_t asked = context_.next_batch(&context_, static_cast<std::uint64_t>(made));
+    const auto asked = static_cast<std::int64_t>(context_.next_batch(&context_, static_cast<std::uint64_t>(made)));
     is_measured_ = (context_.batch_flags & BENCHRUN_BATCH_WARMUP) == 0;
-    if (asked != 0 && (!timed || reads_cpu)) context_.stop_clock(&context_);
-    if (asked != 0 && timed && reads_cpu) start();
-    return static_cast<std::int64_t>(asked);
+    if (asked == 0) return 0;
+    if (!timed || reads_untimed) context_.stop_clock(&context_);
+    if (timed && cpu_ != CpuClock::none) start();
+    return asked;
   }
 
-  // The CPU clock costs a system call, so it is read while the other stands still.
   void start() {
     if (cpu_ != CpuClock::none && !cpu_runs_) {
       cpu_runs_ = true;
@@ -47,8 +55,7 @@ class Clocks {
 
   void stop() {
     context_.stop_clock(&context_);
-    if (cpu_runs_ && is_measured_) measured_cpu_ns_ += read_cpu_ns() - cpu_start_ns_;
-    cpu_runs_ = false;
+    stop_cpu_clock();
   }
 
   // Both leave out the warmup.
@@ -56,6 +63,11 @@ class Clocks {
   std::int64_t measured_cpu_ns() const { return measured_cpu_ns_; }
 
  private:
+  void stop_cpu_clock() {
+    if (cpu_runs_ && is_measured_) measured_cpu_ns_ += read_cpu_ns() - cpu_start_ns_;
+    cpu_runs_ = false;
+  }
+
   std::int64_t read_cpu_ns() const {
     return read_clock_ns(cpu_ == CpuClock::process ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_THREAD_CPUTIME_ID);
   }

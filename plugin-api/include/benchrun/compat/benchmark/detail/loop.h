@@ -17,11 +17,6 @@ constexpr const char* no_loop = "the benchmark function returned without running
 constexpr const char* unfinished_loop =
     "the benchmark function left its loop early, without SkipWithError() or SkipWithMessage()";
 
-// In these modes the size of a batch is part of what is measured, so it is the runner's to choose.
-inline bool batches_are_measured(const benchrun_context& context) {
-  return context.run_info->mode == BENCHRUN_MODE_SS || context.run_info->mode == BENCHRUN_MODE_SAMPLE;
-}
-
 class Loop {
  public:
   enum class Kind { open, counted, rehearsal };  // a rehearsal is counted, and the runner does not see it
