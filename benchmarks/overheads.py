@@ -40,7 +40,15 @@ def compile_time() -> Ratios:
     ours = bench.seconds(*bench.compile_command("one_plugin.cpp", "one.so", *bench.PLUGIN_FLAGS))
     theirs = bench.seconds(*bench.compile_command("one_google.cpp", "one-google", *bench.GOOGLE_FLAGS))
     catch = bench.seconds(*bench.compile_command("one_catch.cpp", "one-catch", *bench.catch_flags()))
+    include = bench.HERE.parent / "plugin-api" / "include"
+    compat = [f"-I{include}", f"-I{include / 'benchrun' / 'compat'}"]
+    real, whole, separate = (
+        bench.seconds(*bench.compile_command("one_google.cpp", "one-google.o", "-c", *flags))
+        for flags in ([], compat, [*compat, "-DBENCHRUN_GBENCH_SEPARATE"])
+    )
     return {
+        "compiling a Google Benchmark main() with our header / with theirs (s)": (whole, real),
+        "the same, with the machinery compiled apart / with theirs (s)": (separate, real),
         "compiling one benchmark / for Google Benchmark (s)": (ours, theirs),
         "compiling one benchmark / for Catch2 (s)": (ours, catch),
     }

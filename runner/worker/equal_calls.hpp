@@ -23,8 +23,8 @@ class EqualCalls {
   // The calls that each thread has made when the round ends.
   std::uint64_t goal() const { return goal_; }
   bool is_over() const { return over_; }
-  // Threads that share CPUs run one after another. Their own times would then claim more calls per second than
-  // the machine made, so the wait for the others counts too, unless it would pass for a slow sample.
+  // Threads that share CPUs run one after another. Their own times would then claim more calls per second
+  // than the machine made, so the wait for the others counts too, unless it would pass for a slow sample.
   bool times_waits() const { return threads_share_cpus_ && window_.calls_per_sample == 0; }
 
  private:

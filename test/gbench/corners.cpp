@@ -40,6 +40,8 @@ int main(int argc, char** argv) {
   internal::RegisterBenchmarkInternal(
       internal::make_unique<internal::FunctionBenchmark>("Made", Unoptimized));
   Initialize(&argc, argv, PrintDefaultHelp);
-  RunSpecifiedBenchmarks(CreateDefaultDisplayReporter().get(), "Own");
+  const std::unique_ptr<BenchmarkReporter> owned(CreateDefaultDisplayReporter());
+  RunSpecifiedBenchmarks(owned.get(), "Own");
+  RunSpecifiedBenchmarks(CreateDefaultDisplayReporter());
   return CPUInfo::Get().caches.empty() || SystemInfo::Get().name.empty() ? 1 : 0;
 }

@@ -101,7 +101,6 @@ class Collector : public benchmark::ConsoleReporter {
   std::vector<Run> runs;
 };
 
-// Version 1.7 calls the second Stop().
 class FixedMemory : public benchmark::MemoryManager {
  public:
   void Start() override {}
@@ -109,6 +108,7 @@ class FixedMemory : public benchmark::MemoryManager {
     result.num_allocs = 25;
     result.max_bytes_used = 4096;
   }
+  // Version 1.7 demands it, and later ones do not know it.
   void Stop(Result* result) { Stop(*result); }  // NOLINT(modernize-use-override)
 };
 

@@ -8,8 +8,11 @@
 
 #include <cstdio>
 #include <ios>
+#include <map>
 #include <memory>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "counter.h"
 #include "detail/flags.h"
@@ -38,9 +41,26 @@ BENCHRUN_GBENCH_LOCAL inline const benchrun_build& this_build() {
   return build;
 }
 
+// Version 1.9.5 returns a plain pointer that the library owns, and later ones a unique_ptr.
+struct DisplayReporter : std::unique_ptr<BenchmarkReporter> {
+  explicit DisplayReporter(std::unique_ptr<BenchmarkReporter> made) : unique_ptr(std::move(made)) {}
+
+  operator BenchmarkReporter*() const& { return get(); }
+
+  operator BenchmarkReporter*() && {
+    static std::vector<std::unique_ptr<BenchmarkReporter>> kept;
+    kept.emplace_back(release());
+    return kept.back().get();
+  }
+};
+
 }  // namespace benchrun_detail
 
 namespace internal {
+
+inline std::map<std::string, std::string>* GetGlobalContext() {
+  return &benchrun_detail::session().custom_context;
+}
 
 inline int InitializeStreams() {
   static const std::ios_base::Init streams;
@@ -91,8 +111,8 @@ inline bool ReportUnrecognizedArguments(int argc, char** argv) {
   return argc > 1;
 }
 
-inline std::unique_ptr<BenchmarkReporter> CreateDefaultDisplayReporter() {
-  return benchrun_detail::make_display_reporter();
+inline benchrun_detail::DisplayReporter CreateDefaultDisplayReporter() {
+  return benchrun_detail::DisplayReporter(benchrun_detail::make_display_reporter());
 }
 
 inline std::size_t RunSpecifiedBenchmarks(BenchmarkReporter* display, BenchmarkReporter* file,

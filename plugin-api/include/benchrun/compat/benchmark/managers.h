@@ -23,7 +23,8 @@ class MemoryManager {
 
   virtual ~MemoryManager() = default;
   virtual void Start() = 0;
-  virtual void Stop(Result& result) = 0;
+  virtual void Stop(Result& result) { Stop(&result); }
+  virtual void Stop(Result*) {}  // what sources for version 1.7 override
 };
 
 class ProfilerManager {

@@ -37,7 +37,8 @@ class Clocks {
     if (is_measured_) measured_calls_ += made;
     // Keeps the runner from refusing a missing time, which the trial can explain better.
     if (manual_time_ && made != 0) context_.add_manual_time(&context_, 0);
-    const auto asked = static_cast<std::int64_t>(context_.next_batch(&context_, static_cast<std::uint64_t>(made)));
+    const auto asked =
+        static_cast<std::int64_t>(context_.next_batch(&context_, static_cast<std::uint64_t>(made)));
     is_measured_ = (context_.batch_flags & BENCHRUN_BATCH_WARMUP) == 0;
     if (asked == 0) return 0;
     if (!timed || reads_untimed) context_.stop_clock(&context_);
