@@ -18,6 +18,7 @@ WORK = BUILD / "benchmarks"
 
 COMMON_FLAGS = ["-std=c++17", "-O2", "-falign-functions=64"]
 PLUGIN_FLAGS = ["-shared", "-fPIC", "-fvisibility=hidden", f"-I{HERE.parent / 'plugin-api' / 'include'}"]
+PROGRAM_FLAGS = [f"-I{HERE.parent / 'plugin-api' / 'include'}", "-ldl"]
 GOOGLE_FLAGS = ["-lbenchmark", "-lpthread"]
 
 Word = Union[str, int, Path]

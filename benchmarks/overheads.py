@@ -28,7 +28,12 @@ def fork_cost() -> Ratios:
     if not bare.exists():
         bench.run("cc", "-O2", bench.HERE / "bare_fork.c", "-ldl", "-o", bare)
     ours = bench.seconds(bench.BENCHRUN, plugin, "-bm", "ss", "-f", FORKS)
-    return {"a fork / a bare exec and dlopen (ms)": (1e3 * ours / FORKS, 1e3 * bench.seconds(bare, plugin, FORKS) / FORKS)}
+    program = bench.build("one_program.cpp", "one-program", *bench.PROGRAM_FLAGS)
+    of_program = bench.seconds(bench.BENCHRUN, program, "-bm", "ss", "-f", FORKS)
+    return {
+        "a fork / a bare exec and dlopen (ms)": (1e3 * ours / FORKS, 1e3 * bench.seconds(bare, plugin, FORKS) / FORKS),
+        "a fork of a program / of a plugin (ms)": (1e3 * of_program / FORKS, 1e3 * ours / FORKS),
+    }
 
 
 def default_run() -> Ratios:

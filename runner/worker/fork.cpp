@@ -43,8 +43,9 @@ bool run_request(const ForkRequest& request, Manifest& manifest, HostLink& link)
   for (const ProfilerChoice& choice : request.profilers) probes.push_back(make_probe(choice));
   TrialState trial_state(request, *request.trial, manifest, link, TrialState::Role::measured);
   Trial trial(trial_state, probes);
-  // Counting must not show in a profile, nor in a slice of a comparison.
-  const bool may_count = request.trial->settings.warmup.count > 0 || (probes.empty() && !request.directed);
+  // Counting must not show in a profile, a single shot, or a slice of a comparison.
+  const bool may_count = request.trial->settings.warmup.count > 0 ||
+                         (probes.empty() && !request.directed && request.trial->id.mode != Mode::ss);
   DetourCounter detours(may_count ? manifest.library_handle() : nullptr);
   trial.count_detours(detours);
   // Both sides of a pair start from the same heap, unless a shared warmup was meant to leave its mark.

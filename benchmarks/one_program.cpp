@@ -1,0 +1,3 @@
+#include "one_plugin.cpp"  // NOLINT(bugprone-suspicious-include)
+
+BENCHRUN_MAIN();
