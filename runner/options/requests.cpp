@@ -27,9 +27,12 @@ OptionValues values_of(const std::vector<GivenOption>& options, const CommandSpe
   std::set<const OptionSpec*> seen;
   for (const auto& [spec, value] : options) {
     if ((spec->commands & bit_of(command.command)) == 0) {
+      std::error_code ignored;
+      const bool may_mean_folder = std::filesystem::is_directory(command.word, ignored);
       throw InputError(
-          fmt::format("{} does not apply to {}", both_spellings(*spec),
-                      command.word.empty() ? "a plain run" : fmt::format("benchrun {}", command.word)));
+          fmt::format("{} does not apply to {}{}", both_spellings(*spec),
+                      command.word.empty() ? "a plain run" : fmt::format("benchrun {}", command.word),
+                      may_mean_folder ? fmt::format("; for the folder, write {}/", command.word) : ""));
     }
     if (!seen.insert(spec).second && !spec->repeatable && !spec->argument.empty())
       throw InputError(both_spellings(*spec) + " is given more than once");

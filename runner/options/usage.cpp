@@ -5,10 +5,12 @@ namespace benchrun::runner {
 std::span<const CommandSpec> command_specs() {
   static constexpr CommandSpec commands[] = {
       {Command::run, "", "PLUGIN... [PATTERN...] [options] [-- ARGS]",
-       "Run the benchmarks of plugins, or of folders of plugins. A pattern is a full name or a regular "
-       "expression. ARGS go to the plugin."},
+       "Run the benchmarks of plugins, of programs, or of all that lie under a folder. A pattern is a full "
+       "name "
+       "or a regular expression. ARGS go to the plugin or the program."},
       {Command::compare, "compare", "BASE [NEW] [PATTERN...] [options] [-- ARGS]",
-       "Tell whether NEW is slower than BASE: two plugins, two folders or two result files. With one plugin, "
+       "Tell whether NEW is slower than BASE: two plugins or programs, two folders or two result files. With "
+       "one plugin, "
        "the --base and --new options say how the sides differ."},
       {Command::report, "report", "RESULTS.json... [options]",
        "Merge result files, benchrun's or JMH's, and render them in any format."},

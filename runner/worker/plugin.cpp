@@ -64,8 +64,7 @@ class AbiHost : public benchrun_host {
   }
 
   void load(decltype(benchrun_manifest)& entry) {
-    manifest_ = entry(this);
-    serve_once(manifest_);
+    serve_once(entry(this));
     if (error_) std::rethrow_exception(error_);
   }
 
@@ -83,6 +82,7 @@ class AbiHost : public benchrun_host {
   // For a plugin, exceptions wait until its frames have returned.
   void serve_once(const benchrun_plugin* plugin) noexcept {
     if (error_ || std::exchange(served_, true)) return;
+    manifest_ = plugin;
     try {
       Manifest manifest(plugin, this, library_handle_);
       use_(manifest);

@@ -76,7 +76,7 @@ class Choosing(Case):
 
     @unsanitized("a sanitized worker needs the sanitizer's libraries")
     def test_what_runs_in_a_fork_needs_only_libc(self):
-        for file in "benchrun-worker", "libbenchrun-alloc.so":
+        for file in "benchrun-worker", "libbenchrun-worker.so", "libbenchrun-alloc.so":
             needed = self.execute("objdump", "-p", BUILD / "libexec" / "benchrun" / file).stdout
             self.assertRegex(needed, r"NEEDED +libc\.so")
             self.assertNotRegex(needed, r"NEEDED +(?! |lib(c|m|dl|rt|pthread)\.so|ld-)")

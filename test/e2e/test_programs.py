@@ -65,6 +65,7 @@ void* realloc(void* old, size_t size) {
 void* aligned_alloc(size_t unit, size_t size) { return (void*)(((size_t)malloc(size + unit) + unit - 1) & -unit); }
 """
 
+FEW_PAIRS = ["--min-pairs", 6, "--budget", "1ms"]
 FOREIGN = '#include <stdio.h>\nint main(void) { return fopen("was-run", "w") == NULL; }\n'
 
 
@@ -110,7 +111,7 @@ class Native(Case):
 
     def test_compare(self):
         shutil.copy(self.folder / "fixed", self.folder / "slow")
-        document = self.results("compare", "pie", "slow", "costs", *FAKE_CLOCK, status=3)
+        document = self.results("compare", "pie", "slow", "costs", *FEW_PAIRS, *FAKE_CLOCK, status=3)
         (row,) = document["comparisons"]
         self.assertEqual(row["verdict"], "slower")
         self.assertAlmostEqual(row["change"], 1, places=3)
@@ -119,7 +120,7 @@ class Native(Case):
     def test_the_locals_of_main_lie_alike_on_both_sides_whatever_the_path(self):
         longer = "copy" + "y" * 150
         shutil.copy(self.folder / "fixed", self.folder / longer)
-        done = self.benchrun("compare", "fixed", longer, "costs", *FAKE_CLOCK, "--", "where")
+        done = self.benchrun("compare", "fixed", longer, "costs", *FEW_PAIRS, *FAKE_CLOCK, "--", "where")
         places = traced(done)[2:]
         self.assertEqual(places[-8::2], places[-7::2])
         self.assertGreater(len(set(places)), 2)
@@ -127,7 +128,7 @@ class Native(Case):
     def test_a_pair_of_movable_programs_never_shares_an_address(self):
         if Path("/proc/sys/kernel/randomize_va_space").read_text().strip() == "0":
             self.skipTest("addresses are not randomised here")
-        addresses = traced(self.benchrun("compare", "pie", "pie", "costs", *FAKE_CLOCK, "--", "code"))
+        addresses = traced(self.benchrun("compare", "pie", "pie", "costs", *FEW_PAIRS, *FAKE_CLOCK, "--", "code"))
         self.assertGreater(len(addresses), 6)
         self.assertEqual(len(set(addresses)), len(addresses))
 
@@ -153,6 +154,15 @@ class Native(Case):
         self.assertNotEqual(first[0], last[0])
         for words in "SIGABRT", "not here", "not-forked":
             self.assertIn(words, done.stdout)
+
+    def test_shards_and_limits(self):
+        arguments = ["pie", "fixed", "costs", *QUICK, *FAKE_CLOCK]
+        for index, name in (1, "fixed:P.costs"), (2, "pie:P.costs"):
+            self.benchrun(*arguments, "--shard", f"{index}/2", "-rff", f"{index}.json")
+            self.assertEqual(self.result("report", f"{index}.json", status=None)["benchmark"], name)
+        (self.folder / "limits").write_text(self.benchrun("limits", "1.json", "2.json").stdout)
+        self.benchrun(*arguments, "--limits", "limits")
+        self.benchrun(*arguments, "--limits", "limits", "--", "cost=900", status=3)
 
     def test_wrap_and_replay(self):
         done = self.benchrun("pie", "say2", "--smoke", "--wrap", "env WORD=wrapped")
@@ -209,6 +219,7 @@ class InC(WithC):
         self.execute("ctest", "--test-dir", "build", "--no-tests=error")
         self.assertIn("PlainC.consumed", self.execute("build/plain", "-l").stdout)
         self.assertEqual(traced(self.benchrun("build/own", "-l")), ["own"])
+        self.assert_refused(["build", "-l"], "for the folder, write build/")
 
 
 class Refused(WithC):
@@ -292,7 +303,7 @@ class Trees(WithC):
         options = ["consumed", "-p", "length=1"]
         for side in "old", "new":
             self.benchrun(side, *options, "-f", 3, "-wi", 0, "-i", 1, "-r", "1ms", "-rff", f"{side}.json")
-        for arguments in ["old", "new", *options, "--budget", "100ms"], ["old.json", "new.json"]:
+        for arguments in ["old", "new", *options, *FEW_PAIRS], ["old.json", "new.json"]:
             document = self.results("compare", *arguments, status=None)
             self.assertEqual([row["benchmark"] for row in document["comparisons"]], ["x/bench:PlainC.consumed"])
             self.assertEqual([row["benchmark"] for row in document["added"]], ["y/bench:PlainC.consumed"])

@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from harness import BENCHRUN, Case, strict_json, unsanitized, warning_ids
+from harness import BENCHRUN, INCLUDE, Case, strict_json, unsanitized, warning_ids
 
 SOURCE = """
 #include <benchrun/benchrun.hpp>
@@ -33,6 +33,13 @@ class AddressSanitizer(Case):
         self.assertEqual(throws["benchrun"]["failure"]["message"], "no such table")
         self.assertIn("failure", overflows["benchrun"])
         self.assertIn("heap-buffer-overflow", done.stderr)
+
+    def test_a_program_needs_no_remedy(self):
+        (self.folder / "asan.cpp").write_text(SOURCE + "BENCHRUN_MAIN();")
+        self.execute("g++", "-std=c++17", "-fsanitize=address", INCLUDE, "asan.cpp", "-ldl", "-o", "asan")
+        overflows, _, works = self.results("asan", status=1, env={"ASAN_OPTIONS": "symbolize=0"})
+        self.assertNotIn("failure", works["benchrun"])
+        self.assertIn("failure", overflows["benchrun"])
 
     def test_gcc(self):
         self.check_remedy("g++")

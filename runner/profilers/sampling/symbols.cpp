@@ -14,7 +14,8 @@ namespace {
 std::string base_name(std::string_view path) { return printable(path.substr(path.rfind('/') + 1)); }
 
 std::string readable(std::string symbol) {
-  for (const char* ours : {"_ZN8benchrun6detail", "_ZN9benchmark6detail", "_ZZN9benchmark6detail"}) {
+  for (const char* ours : {"_ZN8benchrun6detail", "_ZN9benchmark6detail", "_ZZN9benchmark6detail",
+                           "_ZN9benchmark15benchrun_detail", "_ZZN9benchmark15benchrun_detail"}) {
     if (symbol.starts_with(ours)) return std::string(benchmark_name);
   }
   // Without a symbol's version, or the suffix of a part or a copy that the compiler made.
