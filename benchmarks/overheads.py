@@ -47,9 +47,9 @@ def compile_time() -> Ratios:
     catch = bench.seconds(*bench.compile_command("one_catch.cpp", "one-catch", *bench.catch_flags()))
     include = bench.HERE.parent / "plugin-api" / "include"
     compat = [f"-I{include}", f"-I{include / 'benchrun' / 'compat'}"]
+    variants: list[list[str]] = [[], compat, [*compat, "-DBENCHRUN_GBENCH_SEPARATE"]]
     real, whole, separate = (
-        bench.seconds(*bench.compile_command("one_google.cpp", "one-google.o", "-c", *flags))
-        for flags in ([], compat, [*compat, "-DBENCHRUN_GBENCH_SEPARATE"])
+        bench.seconds(*bench.compile_command("one_google.cpp", "one-google.o", "-c", *flags)) for flags in variants
     )
     return {
         "compiling a Google Benchmark main() with our header / with theirs (s)": (whole, real),

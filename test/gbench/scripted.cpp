@@ -108,8 +108,9 @@ class FixedMemory : public benchmark::MemoryManager {
     result.num_allocs = 25;
     result.max_bytes_used = 4096;
   }
-  // Version 1.7 demands it, and later ones do not know it.
-  void Stop(Result* result) { Stop(*result); }  // NOLINT(modernize-use-override)
+#ifndef BENCHMARK_DISABLE_COUNTER_WARNING  // version 1.7 demands it
+  void Stop(Result* result) override { Stop(*result); }
+#endif
 };
 
 int run_in_way(const std::string& way) {

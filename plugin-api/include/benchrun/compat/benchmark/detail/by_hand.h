@@ -125,7 +125,7 @@ inline std::size_t run_by_hand(BenchmarkReporter* display, BenchmarkReporter* fi
   if (display == nullptr) display = usual_display.get();
   std::unique_ptr<OutputFile> output;
   if (!path.empty()) {
-    output = std::unique_ptr<OutputFile>(new OutputFile(path));
+    output = internal::make_unique<OutputFile>(path);
     if (file == nullptr) file = usual_file.get();
     file->SetOutputStream(output->stream());
     file->SetErrorStream(output->stream());

@@ -91,7 +91,7 @@ class Entry {
 class Manifest {
  public:
   void add(const std::string& name, const Instance& instance, bool by_hand) {
-    entries_.push_back(std::unique_ptr<Entry>(new Entry(name, instance, by_hand)));
+    entries_.push_back(internal::make_unique<Entry>(name, instance, by_hand));
   }
 
   std::size_t size() const { return entries_.size(); }
