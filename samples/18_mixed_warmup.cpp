@@ -4,6 +4,7 @@
 //
 //     benchrun 18_mixed_warmup.so
 //     => smallAfterMix > 3 * small
+//     => small may warn position-independent
 //
 // Or declare them on the suite, and -wm MIXED runs them among its benchmarks, in shuffled passes:
 //

@@ -3,9 +3,10 @@
 import platform
 import unittest
 
-from harness import FAKE_CLOCK, INCLUDE, Case, score, unsanitized
+from harness import FAKE_CLOCK, INCLUDE, SOURCE, Case, score, unsanitized
 
-SOURCE = """
+TEST_PLUGINS = SOURCE / "test" / "plugins"
+PLUGIN = """
 #include <benchrun/abi.h>
 void fake_clock_spend(long ns) __attribute__((weak));
 static __thread volatile long counter;
@@ -43,7 +44,7 @@ def complaints(warnings):
 @unittest.skipUnless(platform.machine() == "x86_64", "detours are counted on x86-64 only")
 class PositionIndependent(Case):
     def build(self, name, *flags, main=""):
-        (self.folder / "source.c").write_text(SOURCE + main)
+        (self.folder / "source.c").write_text(PLUGIN + main)
         self.execute("gcc", "-O2", INCLUDE, "source.c", *flags, "-o", name)
         return name
 
@@ -69,6 +70,11 @@ class PositionIndependent(Case):
         candidate = self.build("open.so", "-shared", "-fPIC")
         (row,) = self.results("compare", base, candidate, "dense", *FAKE_CLOCK)["comparisons"]
         self.assertEqual([message[:4] for message in complaints(row["warnings"])], ["new:"])
+
+    def test_our_own_helpers_earn_no_warning(self):
+        source = '#include "fake_time.hpp"\nBENCHRUN_SUITE(S, s) { s.add("burn", [] { benchrun::consume_cpu(1), spend_ns(2); }); }'
+        library = self.compile_plugin("clean", source, f"-I{TEST_PLUGINS}")
+        self.assertEqual(self.warned(library, "-wi", 1), {})
 
     @unsanitized("a sanitized worker cannot be loaded into a plain program")
     def test_a_program_is_the_remedy(self):

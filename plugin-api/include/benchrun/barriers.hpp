@@ -75,7 +75,8 @@ template <class T, std::enable_if_t<!std::is_scalar_v<std::remove_reference_t<T>
 // Burns time in proportion to `tokens`, a few cycles each, without touching shared memory.
 inline void consume_cpu(std::uint64_t tokens) {
   // Each call continues the last one's chain; otherwise the processor would overlap short calls.
-  static thread_local std::uint64_t carried = 1;
+  // In this model a plugin reaches it without a call, as a program does.
+  [[gnu::tls_model("initial-exec")]] static thread_local std::uint64_t carried = 1;
   std::uint64_t chain = carried;
   for (; tokens != 0; --tokens) {
     chain = chain * 0x9E3779B97F4A7C15U + 1;
