@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <filesystem>
 
 #include "analysis/exit_status.hpp"
@@ -5,6 +7,7 @@
 #include "commands/commands.hpp"
 #include "console/outputs.hpp"
 #include "os/signals.hpp"
+#include "project/build_cache.hpp"
 
 namespace benchrun::runner {
 
@@ -20,6 +23,12 @@ int execute(const BuildRequest& request) {
     print(lines);
     return exit_status::ok;
   });
+}
+
+int execute(const ClearCacheRequest& request) {
+  const double megabytes = static_cast<double>(clear_cache(request.build_dir)) / 1e6;
+  print(fmt::format("Removed {:.1f} MB of builds\n", megabytes));
+  return exit_status::ok;
 }
 
 }  // namespace benchrun::runner

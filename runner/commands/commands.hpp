@@ -12,5 +12,7 @@ int execute(const CompareRequest& request);
 int execute(const ReportRequest& request);
 int execute(const LimitsRequest& request);
 int execute(const BuildRequest& request);
+int execute(const ClearCacheRequest& request);
+int execute(const GateRequest& request);
 
 }  // namespace benchrun::runner

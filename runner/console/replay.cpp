@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstring>
+#include <filesystem>
 
 #include "base/text.hpp"
 #include "base/text_values.hpp"
@@ -78,7 +80,11 @@ std::string replay_command(const Run& run, const TrialChoices& trials, const For
                            std::uint64_t fork_seed) {
   const RunId& id = run.trial.id;
   Words words;
-  words.add(program_invocation_name);
+  const std::string& folder = run.trial.settings.environment.folder;
+  if (!folder.empty()) words.text = fmt::format("cd {} &&", shell_quoted(folder));
+  const bool is_relative = !folder.empty() && std::strchr(program_invocation_name, '/') != nullptr;
+  words.add(is_relative ? std::filesystem::absolute(program_invocation_name).c_str()
+                        : program_invocation_name);
   words.add(run.catalog->plugin.path);
   words.add(run.catalog->declared_name(id.name));
   for (const auto& [name, value] : id.params) words.add("-p", name + "=" + escaped_param(value));

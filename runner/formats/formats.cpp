@@ -43,6 +43,7 @@ constexpr std::array formats{
            "Google Benchmark's JSON, with one repetition for each fork",
            write_gbench,
            nullptr},
+    Format{"junit", {"xml"}, "JUnit XML, with a test case for each row", write_junit, write_junit},
 };
 
 }  // namespace

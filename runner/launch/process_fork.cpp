@@ -82,6 +82,7 @@ ProcessFork::ProcessFork(ProcessLauncher& launcher, ForkRequest request, const E
     spawning.output = spawning.errors = its_output.get();
   }
   folder_ = launcher.cleaner_.make_folder();
+  spawning.folder = environment.folder;
   spawning.environment = launcher.environment_for(environment, request.preload, folder_, is_program_);
   if (is_program_) {
     add_program(spawning, request);

@@ -28,6 +28,10 @@ void refuse_incomparable(const Host& host, const std::vector<std::string>& metri
   }
 }
 
+std::vector<Listed> list_side(Host& host, const std::string& source, const SideChoices& side) {
+  return host.list(side.inputs.value_or(std::vector{source}), side.environment);
+}
+
 ComparisonSide describe_side(const std::string& source, const std::vector<Listed>& all) {
   ComparisonSide side{.source = source};
   std::set<const Catalog*> seen;
@@ -63,8 +67,8 @@ bool is_shared_on_purpose(const std::string& path, const CompareRequest& request
 BuildComparison::BuildComparison(Host& host, const CompareRequest& request, std::vector<Limit> limits)
     : host_(host), request_(request) {
   refuse_incomparable(host, request.comparison.metrics);
-  std::vector<Listed> base = host.list({request.base}, request.comparison.base.environment);
-  std::vector<Listed> candidate = host.list({request.candidate}, request.comparison.candidate.environment);
+  std::vector<Listed> base = list_side(host, request.base, request.comparison.base);
+  std::vector<Listed> candidate = list_side(host, request.candidate, request.comparison.candidate);
   if (candidate.empty()) throw InputError(request.candidate + " declares no benchmarks");
 
   qualify_alike(base, candidate);

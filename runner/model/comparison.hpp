@@ -86,6 +86,9 @@ struct ComparisonDocument {
   Criteria criteria;
 };
 
+// Equal for the same row of two comparisons.
+inline std::string row_key_of(const Comparison& row) { return key_of(row.id) + '\0' + row.metric; }
+
 // By verdict, then by the largest change.
 void sort_worst_first(std::vector<Comparison>& comparisons);
 

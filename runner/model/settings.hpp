@@ -19,11 +19,13 @@ struct IterationSettings {
 struct Environment {
   NamedValues variables;
   std::vector<std::string> preload;
+  std::string folder;  // to run in; empty for this process's
 
   // What `more` says comes later, and so wins.
   void add(const Environment& more) {
     variables.insert(variables.end(), more.variables.begin(), more.variables.end());
     preload.insert(preload.end(), more.preload.begin(), more.preload.end());
+    if (!more.folder.empty()) folder = more.folder;
   }
 };
 

@@ -15,11 +15,14 @@ namespace {
 using Text = std::string_view;
 
 constexpr unsigned run = bit_of(Command::run);
-constexpr unsigned compare = bit_of(Command::compare);
+constexpr unsigned gate = bit_of(Command::gate);
+constexpr unsigned revisions = gate;
+constexpr unsigned compare_itself = bit_of(Command::compare);
+constexpr unsigned compare = compare_itself | revisions;
 constexpr unsigned report = bit_of(Command::report);
 constexpr unsigned limits = bit_of(Command::limits);
 constexpr unsigned build = bit_of(Command::build);
-constexpr unsigned building = build;
+constexpr unsigned building = build | revisions;
 constexpr unsigned measuring = run | compare;
 constexpr unsigned writing = run | compare | report;
 constexpr unsigned everywhere = writing | limits | build;
@@ -246,12 +249,12 @@ constexpr OptionSpec comparing[] = {
         [](O& o, Text v) { o.comparison.metrics.emplace_back(v); }}),
   setting({"unsliced", "", "", "Run the two sides one after the other, if they cannot be alive at once", compare,
            [](O& o, Text v) { o.trials.settings.unsliced = v.empty() || parse_boolean(v); }}),
-  {"base", "", "PATTERN", "With --new: compare two benchmarks, paired by parameters", compare,
+  {"base", "", "PATTERN", "With --new: compare two benchmarks, paired by parameters", compare_itself,
    set_side_pattern<base_side>},
-  {"new", "", "PATTERN", "The benchmark to hold against --base", compare, set_side_pattern<new_side>},
-  {"base-param", "", "NAME=VALUE", "With --new-param: compare two values of one parameter", compare,
+  {"new", "", "PATTERN", "The benchmark to hold against --base", compare_itself, set_side_pattern<new_side>},
+  {"base-param", "", "NAME=VALUE", "With --new-param: compare two values of one parameter", compare_itself,
    set_side_param<base_side>},
-  {"new-param", "", "NAME=VALUE", "The value to hold against --base-param", compare, set_side_param<new_side>},
+  {"new-param", "", "NAME=VALUE", "The value to hold against --base-param", compare_itself, set_side_param<new_side>},
   many({"base-env", "", "NAME=VALUE", "Like --env, for the base side only", compare, add_side_variable<base_side>}),
   many({"new-env", "", "NAME=VALUE", "Like --env, for the new side only", compare, add_side_variable<new_side>}),
   many({"base-preload", "", "LIB", "Like --preload, for the base side only", compare, add_side_preload<base_side>}),
@@ -267,6 +270,16 @@ constexpr OptionSpec project[] = {
         collect<&BuildChoices::targets>}),
   {"build", "", "COMMAND", "Build with this shell command, for Meson or Make", building,
    [](O& o, Text v) { o.build.command = v; }},
+  {"project", "", "DIR", "The project's folder in the checkout (the one around the current folder)", revisions,
+   store<&BuildChoices::project, parse_path>},
+  many({"suite", "", "PATH", "Measure this file or folder of each build, and not all benchmarks", revisions,
+        [](O& o, Text v) {
+          if (v.starts_with('/')) throw InputError("expected a path relative to the project or its build folder");
+          o.suites.emplace_back(v);
+        }}),
+  {"against", "", "REV", "The base (the merge base with the default branch)", gate, [](O& o, Text v) { o.against = v; }},
+  {"revision", "", "REV", "The new side (the working tree)", gate, [](O& o, Text v) { o.revision = v; }},
+  {"clear-cache", "", "", "Only remove the builds that are kept, of all projects", building, raise<&O::clear_cache>},
 };
 
 constexpr OptionSpec about[] = {

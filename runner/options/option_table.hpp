@@ -22,6 +22,9 @@ struct OptionValues {
   CheckChoices checks;
   OutputChoices output;
   BuildChoices build;
+  bool clear_cache = false;
+  std::vector<std::string> suites;
+  std::optional<std::string> against, revision;
 };
 
 struct OptionSpec {

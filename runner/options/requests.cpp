@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "options/project_file.hpp"
 #include "options/spelling.hpp"
 
 namespace benchrun::runner {
@@ -124,11 +125,34 @@ CompareRequest compare_request(const CommandLine& line, OptionValues values) {
           values.checks, values.output,          first_measuring_option(line.options)};
 }
 
-BuildRequest build_request(const std::vector<std::string>& words, OptionValues values) {
+BuildRequest build_request(const std::vector<std::string>& words, const OptionValues& values) {
   if (words.size() > 1) throw InputError("build takes one folder; choose among its benchmarks with --target");
   if (!values.forks.plugin_args.empty()) throw InputError("build takes no -- ARGS; use --cmake-arg");
-  if (!words.empty()) values.build.project = words.front();
   return {values.build, values.output};
+}
+
+RevisionChoices revision_choices(std::vector<std::string> patterns, OptionValues values) {
+  values.selection.patterns = std::move(patterns);
+  return {values.build,
+          values.suites,
+          {"", "", values.selection, values.trials, values.forks, values.comparison, values.checks,
+           values.output}};
+}
+
+// The commands that build, with the options of the project's file.
+Request building_request(CommandLine line, const CommandSpec& spec, const OptionValues& given) {
+  if (given.clear_cache) return ClearCacheRequest{given.build.build_dir};
+  std::string project = given.build.project;
+  if (spec.command == Command::build && !line.words.empty()) project = line.words.front();
+  if (project.empty()) project = current_project(given.build.command.empty());
+
+  const std::vector<GivenOption> usual = options_of_project(project, spec, line.options);
+  line.options.insert(line.options.begin(), usual.begin(), usual.end());
+  OptionValues values = values_of(line.options, spec);
+  values.forks.plugin_args = given.forks.plugin_args;
+  values.build.project = project;
+  if (spec.command == Command::build) return build_request(line.words, values);
+  return GateRequest{revision_choices(line.words, values), values.against, values.revision};
 }
 
 // Scripts from before there was a command `build` may name a folder so.
@@ -156,7 +180,7 @@ Request parse_request(const std::vector<std::string>& words, const InputTest& is
   if (separator != words.end()) values.forks.plugin_args.assign(separator + 1, words.end());
 
   if (const auto topic = help_topic(values)) return HelpRequest{*topic, command, values.forks.profilers};
-  if (command == Command::build) return build_request(line.words, std::move(values));
+  if ((option_named("build")->commands & bit_of(command)) != 0) return building_request(line, spec, values);
   if (line.words.empty()) {
     const bool reads_results = command == Command::report || command == Command::limits;
     throw InputError(fmt::format("no {} given; benchrun -h shows how to use it",

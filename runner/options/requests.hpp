@@ -16,7 +16,7 @@
 // What each command is asked to do, put together from parts that each concern one room.
 namespace benchrun::runner {
 
-enum class Command { run, compare, report, limits, build };
+enum class Command { run, compare, report, limits, build, gate };
 enum class Verbosity { silent, normal, extra };
 enum class ForkOrder { interleaved, sequential };
 
@@ -27,6 +27,7 @@ struct Selection {
   std::vector<std::string> excludes;
   ParamOverrides params;
   std::optional<Shard> shard;
+  std::vector<RunId> runs;  // if there are any, a comparison keeps to them
 };
 
 // What a fork does.
@@ -75,6 +76,7 @@ struct SideChoices {
   std::optional<std::string> pattern;
   std::optional<std::pair<std::string, std::string>> param;
   Environment environment;
+  std::optional<std::vector<std::string>> inputs;  // if set, the request's BASE or NEW is only a name
 };
 
 struct ComparisonChoices {
@@ -88,7 +90,7 @@ struct ComparisonChoices {
 };
 
 struct BuildChoices {
-  std::string project = ".";
+  std::string project;
   std::string build_dir;
   std::vector<std::string> cmake_arguments;
   std::vector<std::string> targets;
@@ -141,6 +143,23 @@ struct BuildRequest {
   OutputChoices output;
 };
 
+struct ClearCacheRequest {
+  std::string build_dir;
+};
+
+// How to build revisions of a project, and to compare two of them.
+struct RevisionChoices {
+  BuildChoices build;
+  std::vector<std::string> suites;
+  CompareRequest compare;  // without its sides
+};
+
+struct GateRequest {
+  RevisionChoices revisions;
+  std::optional<std::string> against;
+  std::optional<std::string> revision;
+};
+
 struct HelpRequest {
   enum class Topic { usage, version, profilers, formats, one_profiler };
 
@@ -150,7 +169,7 @@ struct HelpRequest {
 };
 
 using Request = std::variant<HelpRequest, RunRequest, ListRequest, CompareRequest, ReportRequest,
-                             LimitsRequest, BuildRequest>;
+                             LimitsRequest, BuildRequest, ClearCacheRequest, GateRequest>;
 
 // Whether a word that could be a pattern names something to measure, given the inputs before it.
 using InputTest = std::function<bool(const std::string& word, const std::vector<std::string>& earlier)>;

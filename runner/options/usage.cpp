@@ -19,12 +19,17 @@ std::span<const CommandSpec> command_specs() {
       {Command::build, "build", "[FOLDER] [options]",
        "Build a project's benchmarks, with benchrun in the place of Google Benchmark, and print their "
        "paths."},
+      {Command::gate, "gate", "[PATTERN...] [options] [-- ARGS]",
+       "Tell whether the working tree of a git checkout is slower than where it branched off. Builds both, "
+       "and "
+       "compares them. The commands that build read their usual options from the project's benchrun.ini."},
   };
   return commands;
 }
 
 std::span<const Described> example_commands() {
   static constexpr Described examples[] = {
+      {"benchrun gate", "Build a project and its base; exit with 3 if slower"},
       {"benchrun plugin.so -f 3 -wi 5 -i 5", "Measure everything in three fresh processes each"},
       {"benchrun plugin.so sort -p size=10,1000 -t 2", "Choose benchmarks, parameters and threads"},
       {"benchrun plugin.so -bm sample -tu us", "See latency percentiles"},

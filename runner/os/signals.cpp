@@ -12,6 +12,7 @@
 namespace benchrun::runner {
 namespace {
 
+int watches = 0;  // they may be nested
 constexpr std::array stopping_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
 volatile std::sig_atomic_t received = 0;
@@ -40,6 +41,7 @@ void note_signal(int signal) {
 }  // namespace
 
 InterruptWatch::InterruptWatch() {
+  if (watches++ > 0) return;
   wake_up = checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "watch for signals");
   struct sigaction action {};
   action.sa_handler = note_signal;
@@ -53,7 +55,7 @@ InterruptWatch::InterruptWatch() {
 
 InterruptWatch::~InterruptWatch() {
   // After one signal, a second must not cut short the saving of results.
-  if (received != 0) return;
+  if (received != 0 || --watches > 0) return;
   for (std::size_t i = 0; i < stopping_signals.size(); ++i)
     sigaction(stopping_signals[i], &earlier_actions[i], nullptr);
   close(std::exchange(wake_up, -1));

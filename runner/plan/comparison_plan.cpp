@@ -20,6 +20,13 @@ std::vector<Run> runs_of_side(const std::vector<Listed>& all, const std::set<con
   return make_runs(selected, all, rules);
 }
 
+void keep_only(const std::vector<RunId>& wanted, std::vector<Run>& runs) {
+  std::set<std::string> keys;
+  for (const RunId& id : wanted) keys.insert(key_of(id));
+  std::erase_if(runs,
+                [&keys](const Run& run) { return !keys.empty() && !keys.contains(key_of(run.trial.id)); });
+}
+
 }  // namespace
 
 ComparisonPlan plan_comparison(const std::vector<Listed>& base, const std::vector<Listed>& candidate,
@@ -34,8 +41,10 @@ ComparisonPlan plan_comparison(const std::vector<Listed>& base, const std::vecto
   std::set<const BenchmarkInfo*> chosen;
   for (const Listed& listed : selected) chosen.insert(listed.benchmark);
   const RunRules rules{request.selection.params, request.trials, cpus, ForkUse::paired};
-  const std::vector<Run> base_runs = runs_of_side(base, chosen, sides.base, rules);
-  const std::vector<Run> candidate_runs = runs_of_side(candidate, chosen, sides.candidate, rules);
+  std::vector<Run> base_runs = runs_of_side(base, chosen, sides.base, rules);
+  std::vector<Run> candidate_runs = runs_of_side(candidate, chosen, sides.candidate, rules);
+  keep_only(request.selection.runs, base_runs);
+  keep_only(request.selection.runs, candidate_runs);
   const Pairing pairing = pair_runs(ids_of(base_runs), ids_of(candidate_runs), {}, sides);
 
   ComparisonPlan plan;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "project/build_cache.hpp"
 #include "project/build_steps.hpp"
 #include "project/cmake_build.hpp"
 #include "project/command_build.hpp"
@@ -20,7 +21,8 @@ std::vector<std::string> build_in_folder(BuildJob& job) {
   job.source = fs::canonical(job.source);
   if (job.command.empty()) check_cmake_project(job.source);
 
-  if (job.build_dir.empty()) job.build_dir = project_cache(job.source) / "build";
+  const bool uses_cache = job.build_dir.empty();
+  if (uses_cache) job.build_dir = project_cache(job.source) / "build";
   make_build_folder(job.build_dir);
   job.build_dir = fs::canonical(job.build_dir);
   if (job.command.empty() && job.build_dir == job.source)
@@ -29,8 +31,16 @@ std::vector<std::string> build_in_folder(BuildJob& job) {
   const Descriptor lock = lock_folder(job.build_dir, [&job] {
     job.on_progress({.activity = "waiting for another build in " + job.build_dir});
   });
+  // Marked before too, so that a build that fails can still be cleared.
+  if (uses_cache) mark_entry(job.build_dir, "checkout");
   BuildSteps steps(job);
-  return job.command.empty() ? build_with_cmake(job, steps) : build_with_command(job, steps);
+  std::vector<std::string> paths =
+      job.command.empty() ? build_with_cmake(job, steps) : build_with_command(job, steps);
+  if (uses_cache) {
+    mark_entry(job.build_dir, "checkout");
+    trim_cache();
+  }
+  return paths;
 }
 
 }  // namespace

@@ -50,6 +50,13 @@ void write_compiler_scripts(const fs::path& folder) {
   }
 }
 
+// As in a revision from before there were benchmarks. A missing source file is "needed by" something.
+bool lacks_target(const std::string& output) {
+  const auto says = [&output](const char* words) { return output.find(words) != std::string::npos; };
+  return (says("make: *** No rule to make target") && !says("needed by")) ||
+         says("make: *** No targets specified and no makefile found") || says("ninja: error: unknown target");
+}
+
 Variables environment_for(const BuildJob& job, const fs::path& compilers) {
   const fs::path drop_in = drop_in_folder();
   const fs::path prefix = drop_in.parent_path().parent_path().parent_path();
@@ -85,6 +92,9 @@ std::vector<std::string> build_with_command(const BuildJob& job, BuildSteps& ste
   const HelperOutcome outcome = steps.run("building", {.command = {"/bin/sh", "-c", job.command},
                                                        .folder = job.source,
                                                        .variables = environment_for(job, compilers)});
+  if (outcome.status != 0 && lacks_target(outcome.output))
+    throw NoBenchmarks("the build has nothing of that name to make:\n  " +
+                       std::string(trimmed(last_lines(outcome.output))));
   if (outcome.status != 0)
     steps.fail("the build", outcome, advice_on_failure(job.source, "", last_lines(outcome.output)));
 

@@ -17,7 +17,7 @@ namespace benchrun::runner::wire {
 BENCHRUN_FIELDS(TimeSpan, ns, unit)
 BENCHRUN_FIELDS(RunId, name, params, mode, threads)
 BENCHRUN_FIELDS(IterationSettings, count, time, batch_size)
-BENCHRUN_FIELDS(Environment, variables, preload)
+BENCHRUN_FIELDS(Environment, variables, preload, folder)
 BENCHRUN_FIELDS(Settings, forks, warmup_forks, warmup, measurement, ops, sync, unit, timeout, environment,
                 threshold, unsliced)
 BENCHRUN_FIELDS(TrialSpec, id, settings, distribution)

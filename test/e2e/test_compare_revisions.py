@@ -33,6 +33,7 @@ class Revisions(Case):
     def compare(self, *arguments, status):
         script = SOURCE / "scripts/compare-revisions"
         environment = {"BENCHRUN": str(BENCHRUN), "TMPDIR": str(self.folder / ".git/temporary files")}
+        environment["XDG_CACHE_HOME"] = str(self.folder / ".git/cache")
         return self.execute(script, *arguments, *FAKE_CLOCK, status=status, env=environment)
 
     def test_a_slower_library_fails_the_gate_and_the_checkout_is_untouched(self):

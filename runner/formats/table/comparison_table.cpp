@@ -27,25 +27,9 @@ Tone tone_of(Verdict verdict) {
 
 std::string known_score(double score) { return std::isnan(score) ? "" : score_text(score); }
 
-std::string change_text(double change) {
-  if (std::isnan(change)) return "";
-  return (change > 0 && std::isfinite(100 * change) ? "+" : "") + percent_text(change);
-}
-
-std::string interval_text(const std::array<double, 2>& ends) {
-  if (std::isnan(ends[0]) || std::isnan(ends[1])) return "";
-  return "[" + change_text(ends[0]) + ", " + change_text(ends[1]) + "]";
-}
-
 std::string verdict_text(const Comparison& row) {
   const std::string verdict(name_of(row.verdict));
   return row.failed_side.empty() ? verdict : verdict + " (" + printable(row.failed_side) + ")";
-}
-
-std::string subject_of(const Comparison& row) {
-  RunId id = row.id;
-  id.name = metric_name(row.id, row.metric);
-  return to_text(id);
 }
 
 Grid grid_of(const std::vector<Comparison>& rows) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text_values.hpp"
 
@@ -144,6 +145,22 @@ std::string failure_text(const Failure& failure) {
 std::string status_text(const Result& result) {
   if (result.failure) return failure_text(*result.failure);
   return result.skip_reason ? "skipped: " + *result.skip_reason : "";
+}
+
+std::string change_text(double change) {
+  if (std::isnan(change)) return "";
+  return (change > 0 && std::isfinite(100 * change) ? "+" : "") + percent_text(change);
+}
+
+std::string interval_text(const std::array<double, 2>& ends) {
+  if (std::isnan(ends[0]) || std::isnan(ends[1])) return "";
+  return "[" + change_text(ends[0]) + ", " + change_text(ends[1]) + "]";
+}
+
+std::string subject_of(const Comparison& row) {
+  RunId id = row.id;
+  id.name = metric_name(row.id, row.metric);
+  return to_text(id);
 }
 
 }  // namespace benchrun::runner

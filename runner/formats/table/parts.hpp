@@ -56,6 +56,13 @@ class WarningNotes {
   std::map<std::pair<std::string, std::string>, Findings> kinds_;  // by id and advice
 };
 
+// "+1.23%" and "[+1.00%, +1.50%]"; empty for NaN.
+std::string change_text(double change);
+std::string interval_text(const std::array<double, 2>& ends);
+
+// The row's run and metric, for messages.
+std::string subject_of(const Comparison& row);
+
 // "failed in fork 2 (setup): message"
 std::string failure_text(const Failure& failure);
 

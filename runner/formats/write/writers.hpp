@@ -19,6 +19,9 @@ void write_csv(std::ostream& out, const ComparisonDocument& report, char separat
 void write_html(std::ostream& out, std::span<const Result> results, Style style);
 void write_html(std::ostream& out, const ComparisonDocument& report, Style style);
 
+void write_junit(std::ostream& out, std::span<const Result> results, Style style);
+void write_junit(std::ostream& out, const ComparisonDocument& report, Style style);
+
 void write_gbench(std::ostream& out, std::span<const Result> results, Style style);
 
 void write_json(std::ostream& out, std::span<const Result> results, Style style);

@@ -1,0 +1,162 @@
+#include "commands/revisions.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <set>
+
+#include "commands/building.hpp"
+#include "commands/conclusion.hpp"
+#include "measure/build_comparison.hpp"
+#include "model/pattern.hpp"
+#include "project/folders.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string name_of(const std::optional<Commit>& commit) {
+  return commit ? commit->hash.substr(0, 8) : "working tree";
+}
+
+// A Makefile seldom says where its libraries are, and the user's own path could lead to an installed copy.
+std::string library_path(const Revision& revision, bool uses_cmake) {
+  const std::string inherited = variable("LD_LIBRARY_PATH");
+  if (uses_cmake && inherited.empty()) return {};
+  std::set<std::string> folders;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(
+           uses_cmake ? fs::path(revision.build_dir) : revision.entry.folder())) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with("lib") && (name.ends_with(".so") || name.find(".so.") != std::string::npos))
+      folders.insert(entry.path().parent_path());
+  }
+  if (folders.empty()) return {};
+  return fmt::format("{}{}{}", fmt::join(folders, ":"), inherited.empty() ? "" : ":", inherited);
+}
+
+}  // namespace
+
+Revisions::Revisions(const RevisionChoices& choices)
+    : choices_(choices),
+      checkout_(choices.build.project),
+      outputs_(choices.compare.output, DocumentKind::comparison,
+               {.limits_file = choices.compare.checks.limits_file}),
+      limits_(limits_for(choices.compare.checks)) {
+  const CompareRequest& request = choices.compare;
+  const Host trial(request.trials, request.forks, request.selection.shard);
+  for (const std::string& pattern : request.selection.patterns) {
+    // A full name need not be a valid expression, but only the build can tell that it is one.
+    if (pattern.find_first_of("<(/") == std::string::npos) match_names(pattern, {});
+  }
+}
+
+Log& Revisions::log() { return log_ ? *log_ : log_.emplace(choices_.compare.output); }
+
+Side Revisions::build(const std::optional<Commit>& commit) {
+  const auto built = [&] {
+    try {
+      return build_revision(checkout_, commit, job_for(choices_.build, name_of(commit), log()));
+    } catch (const BuildFailed& error) {
+      throw BuildFailed(fmt::format("{}: {}", commit ? to_text(*commit) : "the working tree", error.what()));
+    }
+  };
+  Side side{commit, built()};
+  log().hide_progress();
+  if (choices_.suites.empty()) return side;
+
+  Revision& revision = side.revision;
+  revision.suites.clear();
+  for (const std::string& suite : choices_.suites) {
+    for (const fs::path folder : {revision.folder, revision.build_dir}) {
+      if (!fs::exists(folder / suite)) continue;
+      revision.suites.push_back(folder / suite);
+      break;
+    }
+  }
+  // The base may lack one that the change adds.
+  revision.why_none = revision.suites.size() < choices_.suites.size()
+                          ? fmt::format("the build did not make {}", fmt::join(choices_.suites, " and "))
+                          : "";
+  return side;
+}
+
+CompareRequest Revisions::request_for(const Side& base, const Side& candidate) const {
+  CompareRequest request = choices_.compare;
+  const auto describe = [&](const Side& side, std::string& name, SideChoices& own, const std::string& tag) {
+    name = name_of(side.commit);
+    own.inputs = side.revision.suites;
+    if (fs::is_directory(side.revision.folder)) own.environment.folder = side.revision.folder;
+    if (const std::string path = library_path(side.revision, choices_.build.command.empty()); !path.empty())
+      own.environment.variables.emplace(own.environment.variables.begin(), "LD_LIBRARY_PATH", path);
+    NamedValues& tags = request.forks.tags;
+    if (side.commit && std::ranges::count(tags, tag, &NamedValues::value_type::first) == 0)
+      tags.emplace_back(tag, side.commit->hash);
+  };
+  describe(base, request.base, request.comparison.base, "base");
+  describe(candidate, request.candidate, request.comparison.candidate, "new");
+  return request;
+}
+
+void Revisions::compare(const Side& base, const Side& candidate, ComparisonDocument& so_far, bool saves) {
+  const CompareRequest request = request_for(base, candidate);
+  Host host(request.trials, request.forks, request.selection.shard);
+  BuildComparison comparison(host, request, limits_);
+  try {
+    comparison.measure(log(), [&] {
+      if (saves) outputs_.save([&] { return comparison.document(); }, log());
+    });
+  } catch (...) {
+    so_far = comparison.document();
+    throw;
+  }
+  so_far = comparison.document();
+}
+
+std::vector<Comparison> Revisions::compare_rows(const Side& base, const Side& candidate,
+                                                const std::vector<Comparison>& rows, int effort) {
+  CompareRequest request = request_for(base, candidate);
+  request.selection.patterns.clear();
+  request.selection.shard.reset();
+  request.checks = {};
+  // Each comparison must draw layouts of its own.
+  if (request.forks.seed) *request.forks.seed += ++comparisons_;
+  std::set<std::string> keys;
+  for (const Comparison& row : rows) {
+    request.selection.runs.push_back(row.id);
+    keys.insert(row_key_of(row));
+  }
+  ComparisonChoices& choices = request.comparison;
+  if (effort > 1 && !choices.budget && !choices.total_budget) choices.budget = time_span(2, TimeUnit::s);
+  for (std::optional<TimeSpan>* budget : {&choices.budget, &choices.total_budget}) {
+    if (*budget) (*budget)->ns *= effort;
+  }
+
+  Host host(request.trials, request.forks, std::nullopt);
+  std::optional<BuildComparison> comparison;
+  try {
+    comparison.emplace(host, request, std::vector<Limit>());
+  } catch (const InputError& error) {
+    log().line(error.what(), Log::Tone::bad);
+    return {};
+  }
+  comparison->measure(log(), [] {});
+  std::vector<Comparison> found = comparison->document().comparisons;
+  std::erase_if(found, [&keys](const Comparison& row) { return !keys.contains(row_key_of(row)); });
+  return found;
+}
+
+int Revisions::finish(const ComparisonDocument& document, int stopped) {
+  const std::string summary = variable("GITHUB_STEP_SUMMARY");
+  if (!summary.empty() && (stopped == 0 || has_rows(document))) {
+    std::ofstream file(summary, std::ios::app);
+    format_named("markdown")->write_comparison(file << '\n', document, {});
+    if (!file.flush()) log().alert("cannot write the job's summary to " + summary);
+  }
+  return conclude(document, outputs_, log(), stopped);
+}
+
+}  // namespace benchrun::runner

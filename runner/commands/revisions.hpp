@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "console/log.hpp"
+#include "console/outputs.hpp"
+#include "model/limit.hpp"
+#include "os/signals.hpp"
+#include "project/revision.hpp"
+
+namespace benchrun::runner {
+
+// A commit, or the working tree, ready to be measured.
+struct Side {
+  std::optional<Commit> commit;
+  Revision revision;
+};
+
+// What gate, bisect and history share: they build revisions of one checkout, and compare two at a time.
+class Revisions {
+ public:
+  // Checks what can be checked before the first build. Throws InputError.
+  explicit Revisions(const RevisionChoices& choices);
+
+  const Checkout& checkout() const { return checkout_; }
+  Outputs& outputs() { return outputs_; }
+  // Opens the file of -o when first called.
+  Log& log();
+
+  // Throws BuildFailed.
+  Side build(const std::optional<Commit>& commit);
+
+  // Compares as the command line says. `so_far` is kept up to date, also when this throws.
+  void compare(const Side& base, const Side& candidate, ComparisonDocument& so_far, bool saves = false);
+
+  // Compares only these rows, with `effort` times the budget. Returns those that both sides have.
+  std::vector<Comparison> compare_rows(const Side& base, const Side& candidate,
+                                       const std::vector<Comparison>& rows, int effort = 1);
+
+  // Writes the document, also as the summary of a job in GitHub Actions, and returns the exit status.
+  int finish(const ComparisonDocument& document, int stopped);
+
+ private:
+  CompareRequest request_for(const Side& base, const Side& candidate) const;
+
+  const RevisionChoices& choices_;
+  InterruptWatch interrupts_;
+  Checkout checkout_;
+  Outputs outputs_;
+  std::vector<Limit> limits_;
+  std::optional<Log> log_;
+  unsigned comparisons_ = 0;
+};
+
+}  // namespace benchrun::runner

@@ -1,0 +1,157 @@
+#include "options/project_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/program_options.hpp>
+#include <fstream>
+#include <iterator>
+#include <set>
+#include <sstream>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "options/values.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+namespace fs = std::filesystem;
+namespace po = boost::program_options;
+
+constexpr const char* file_name = "benchrun.ini";
+
+bool has(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
+bool declares_cmake_project(const fs::path& folder) {
+  std::ifstream file(folder / "CMakeLists.txt");
+  for (std::string line; std::getline(file, line);) {
+    if (const std::string start = lower_case(trimmed(line));
+        start.starts_with("project(") || start.starts_with("project ("))
+      return true;
+  }
+  return false;
+}
+
+std::vector<po::option> entries_of(const fs::path& path) {
+  std::error_code ignored;
+  std::ifstream file;
+  if (fs::is_regular_file(path, ignored)) file.open(path, std::ios::binary);
+  if (!file.is_open()) throw InputError("it cannot be read");
+  std::string text(std::istreambuf_iterator<char>(file), {});
+  if (text.find('\0') != std::string::npos) throw InputError("it is not UTF-8 text");
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  std::string lines;
+  for (const std::string& line : split(text, '\n')) {
+    if (!trimmed(line).starts_with(';')) lines += line + "\n";
+  }
+  std::istringstream stream(lines);
+  try {
+    return po::parse_config_file(stream, po::options_description(), true).options;
+  } catch (const po::error& error) {
+    throw InputError(error.what());
+  }
+}
+
+bool builds(const CommandSpec& command) {
+  return (option_named("build")->commands & bit_of(command.command)) != 0;
+}
+
+// `gate.budget` is the line `budget` under [gate].
+bool is_for(const std::string& section, const CommandSpec& command) {
+  const auto named = std::ranges::find(command_specs(), section, &CommandSpec::word);
+  if (named == command_specs().end() || !builds(*named))
+    throw InputError(fmt::format("[{}] is no command that builds", section));
+  return section == command.word;
+}
+
+// People quote a value as they would in a shell.
+std::string unquoted(const std::string& value) {
+  const bool is_quoted = value.size() > 1 && (value.front() == '"' || value.front() == '\'') &&
+                         value.find(value.front(), 1) == value.size() - 1;
+  return is_quoted ? value.substr(1, value.size() - 2) : value;
+}
+
+GivenOption option_of(const std::string& name, const std::string& text, const fs::path& project) {
+  const OptionSpec* spec = option_named(name);
+  if (spec == nullptr)
+    throw InputError(fmt::format("unknown option '{}'; write its long name, without dashes", name));
+  if (name == "help" || name == "version" || name == "clear-cache" || name == "project")
+    throw InputError(name + " belongs on the command line");
+  std::string value = unquoted(text);
+  if (value.empty()) throw InputError(name + " needs a value");
+  const bool is_path = spec->argument == "FILE" || spec->argument == "DIR" ||
+                       (spec->argument == "LIB" && has(project / value));
+  if (is_path && value != "-") value = project / value;
+  try {
+    OptionValues trial;
+    spec->argument.empty() ? void(parse_boolean(value)) : spec->apply(trial, value);
+  } catch (const InputError& error) {
+    throw InputError(name + ": " + error.what());
+  }
+  return {spec, value};
+}
+
+// `winners` replace all of `options` with their name. One way of building replaces the other.
+void drop_replaced(std::vector<GivenOption>& options, const std::vector<GivenOption>& winners) {
+  std::set<std::string_view> names;
+  for (const GivenOption& winner : winners) {
+    names.insert(winner.spec->name);
+    if (winner.spec->name == "build") names.insert({"cmake-arg", "target"});
+    if (winner.spec->name == "cmake-arg" || winner.spec->name == "target") names.insert("build");
+  }
+  std::erase_if(options, [&names](const GivenOption& option) { return names.contains(option.spec->name); });
+}
+
+}  // namespace
+
+fs::path current_project(bool uses_cmake) {
+  fs::path start = fs::current_path();
+  std::vector<fs::path> folders{start};
+  while (!has(folders.back() / ".git") && folders.back().has_relative_path())
+    folders.push_back(folders.back().parent_path());
+  if (!has(folders.back() / ".git")) return start;
+  for (const fs::path& folder : folders) {
+    if (has(folder / file_name) || (uses_cmake && declares_cmake_project(folder))) return folder;
+  }
+  return start;
+}
+
+std::vector<GivenOption> options_of_project(const fs::path& project, const CommandSpec& command,
+                                            const std::vector<GivenOption>& given) {
+  const fs::path path = project / file_name;
+  if (!has(path)) return {};
+  std::vector<GivenOption> options;
+  std::vector<GivenOption> in_section;
+  try {
+    for (const po::option& entry : entries_of(path)) {
+      const std::string& key = entry.string_key;
+      const std::size_t dot = key.find('.');
+      const bool has_section = dot != std::string::npos;
+      const GivenOption option =
+          option_of(has_section ? key.substr(dot + 1) : key, entry.value.at(0), project);
+      if (has_section && !is_for(key.substr(0, dot), command)) continue;
+      const bool applies = (option.spec->commands & bit_of(command.command)) != 0;
+      if (has_section && !applies)
+        throw InputError(fmt::format("{} does not apply to {}", option.spec->name, command.word));
+      std::vector<GivenOption>& list = has_section ? in_section : options;
+      if (!option.spec->repeatable && std::ranges::count(list, option.spec, &GivenOption::spec) != 0)
+        throw InputError(fmt::format("{} is given more than once", option.spec->name));
+      if (applies) list.push_back(option);
+    }
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+  }
+  drop_replaced(options, in_section);
+  options.insert(options.end(), in_section.begin(), in_section.end());
+  drop_replaced(options, given);
+  std::erase_if(options, [](const GivenOption& option) {
+    return option.spec->argument.empty() && !parse_boolean(option.value);
+  });
+  return options;
+}
+
+}  // namespace benchrun::runner
