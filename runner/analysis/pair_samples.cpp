@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "stats/sample.hpp"
+
 namespace benchrun::runner {
 namespace {
 
@@ -10,6 +12,9 @@ namespace {
 const double far_off_distance = std::log(1.5);
 // Beyond this, noise is no excuse for a long pair: another one has to settle it.
 constexpr double widest_allowance = 0.05;
+
+// What a layout costs changes by about this much while a neighbour comes and goes.
+constexpr double wandering_share = 0.3;
 
 bool is_long(const PairReading& pair) { return !std::isnan(pair.long_log_ratio); }
 
@@ -29,6 +34,11 @@ std::vector<double> far_off_pairs(const Comparison& row) {
   return sample_of(row, &PairReading::median_log_ratio).far_off_values(far_off_distance);
 }
 
+bool pairs_scatter(const Comparison& row) {
+  return std::sqrt(stats::Sample(sample_of(row, &PairReading::median_log_ratio).group_means()).variance()) >
+         row.threshold / 4;
+}
+
 std::size_t long_pairs_of(const Comparison& row) {
   return std::count_if(row.pairs.begin(), row.pairs.end(), is_long);
 }
@@ -44,7 +54,8 @@ LongPairs what_long_pairs_say(const Comparison& row) {
   for (const PairReading& pair : row.pairs) {
     if (!is_long(pair) || (!totals.holds(usual) && totals.holds(pair.long_log_ratio))) continue;
     const double allowance =
-        std::max(std::log1p(row.threshold), std::min(4 * pair.long_error, widest_allowance));
+        std::max(std::log1p(row.threshold), std::min(4 * pair.long_error, widest_allowance)) +
+        wandering_share * std::abs(pair.median_log_ratio - usual);
     // Its own short slices share its layout and its luck; the other pairs' do not share their accidents.
     const auto [least, most] = std::minmax(pair.median_log_ratio, usual);
     above += pair.long_log_ratio > most + allowance ? 1 : 0;

@@ -14,6 +14,9 @@ stats::BlockedSample sample_of(const Comparison& row, double PairReading::*ratio
 // The log ratios of the pairs in which one process ran at quite another speed than its side usually does.
 std::vector<double> far_off_pairs(const Comparison& row);
 
+// Whether pairs differ so much that more of them help, and longer ones do not.
+bool pairs_scatter(const Comparison& row);
+
 std::size_t long_pairs_of(const Comparison& row);
 
 // Whether long-lived pairs bear out what the short ones show. One that does not may be an accident.

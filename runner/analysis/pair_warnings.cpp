@@ -42,12 +42,16 @@ bool differs_from_layouts(const Comparison& row, double linked_log_ratio) {
 
 void warn_of_placement(Comparison& row, std::span<const double> linked) {
   if (row.layouts <= 1) return;
-  const stats::Sample layouts(sample_of(row, &PairReading::median_log_ratio).group_means());
-  const bool swings = layouts.count() >= 2 * layouts_per_block &&
-                      layouts.percentile(80) - layouts.percentile(20) > std::max(least_swing, row.threshold);
-  const bool linked_differs =
-      linked.size() > 1 && std::all_of(linked.begin(), linked.end(),
-                                       [&row](double ratio) { return differs_from_layouts(row, ratio); });
+  const stats::BlockedSample sample = sample_of(row, &PairReading::median_log_ratio);
+  const stats::Sample layouts(sample.group_means());
+  const stats::Sample blocks(sample.block_means());
+  // Mere noise would leave a block a quarter of the variance of a layout.
+  const bool evens_out = blocks.count() > 2 && blocks.variance() < layouts.variance() / 10;
+  const bool swings =
+      evens_out && layouts.percentile(80) - layouts.percentile(20) > std::max(least_swing, row.threshold);
+  const bool linked_differs = linked.size() > 1 && (evens_out || far_off_pairs(row).empty()) &&
+                              std::all_of(linked.begin(), linked.end(),
+                                          [&row](double ratio) { return differs_from_layouts(row, ratio); });
   if (!swings && !linked_differs) return;
 
   std::string seen = fmt::format("in single layouts the change ranges from {} to {}",

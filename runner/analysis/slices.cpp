@@ -114,14 +114,12 @@ double standard_error_of(const std::vector<double>& slice_ratios) {
   return deviation / std::sqrt(static_cast<double>(sample.count() + 1) / 2);
 }
 
-// A long slice cannot dodge other work as most short ones do, so the time that it waited for the CPU is taken
-// out.
+// The time that a slice waited for the CPU is taken out, or totals would show little but the other work.
 void remove_lost_time(WindowReading& slice) {
   for (ThreadReading& thread : slice.threads) {
     const auto wall_ns = static_cast<double>(thread.wall_ns);
     const bool is_all_timed = thread.ns >= 0.9 * wall_ns && thread.ns <= wall_ns;
-    if (!thread.blocked && is_all_timed)
-      thread.ns *= std::min(1.0, static_cast<double>(thread.cpu_ns) / wall_ns);
+    if (is_all_timed && wall_ns > 0) thread.ns *= thread.running_ns() / wall_ns;
   }
 }
 
@@ -152,11 +150,11 @@ SlicedPair::SlicedPair(const Run& base, const Run& candidate, const std::array<F
     short_[side] = long_[side] = {&run, {.summary = forks[side].summary}};
     double life_ns = 0;
     for (const WindowReading& slice : forks[side].windows) {
-      life_ns += static_cast<double>(slice.threads.front().wall_ns);
+      life_ns += slice.threads.front().running_ns();
       if (slice.warmup) continue;
       const bool is_short = short_[side].slices.windows.size() < short_slices;
       WindowReading& kept = (is_short ? short_ : long_)[side].slices.windows.emplace_back(slice);
-      if (!is_short && on_one_cpu && !run.benchmark->manual_time) remove_lost_time(kept);
+      if (on_one_cpu && !run.benchmark->manual_time) remove_lost_time(kept);
     }
     shorter_life_ns_ = std::min(shorter_life_ns_, life_ns);
     for (Part* part : {&short_[side], &long_[side]}) part->joined = with_slices_joined(part->slices);

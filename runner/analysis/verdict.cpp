@@ -92,7 +92,11 @@ bool judge_short_pairs(Comparison& row, double alpha) {
   const Interval medians = median_ratios.trimmed_interval(0.6 * alpha);
   const Interval totals = sample_of(row, &PairReading::total_log_ratio).trimmed_interval(0.3 * alpha);
   const Interval untrimmed = median_ratios.plain_interval(0.1 * alpha);
-  const bool by_totals = totals_decide(band, medians, totals);
+  // Totals that are merely noisy say less than a long pair that has borne the medians out.
+  const bool borne_out =
+      long_pairs_of(row) > 0 && totals.holds(medians.estimate) && !is_change(band.verdict_of(totals));
+  const bool by_totals =
+      (!borne_out || band.verdict_of(medians) == Verdict::unresolved) && totals_decide(band, medians, totals);
   Interval deciding = by_totals ? totals : medians;
   Verdict verdict = band.verdict_of(deciding);
 
@@ -115,8 +119,8 @@ bool judge_short_pairs(Comparison& row, double alpha) {
   set_scores(row);
 
   if (!is_clear(band, verdict, deciding)) return false;
-  // The totals could still reverse it, unless a long pair has borne the medians out.
-  if (long_pairs_of(row) > 0 && !by_totals && totals.holds(medians.estimate)) return true;
+  if (borne_out && !by_totals) return true;
+  // The totals could still reverse it.
   if (verdict == Verdict::slower) return totals.low >= band.least;
   if (verdict == Verdict::faster) return totals.high <= band.most;
   return band.holds(medians) && band.holds(totals);
@@ -134,8 +138,15 @@ bool judge_long_pairs(Comparison& row, double alpha) {
   const Interval medians = sample_of(row, &PairReading::median_log_ratio).trimmed_interval(alpha / 4);
   const Interval summed{medians.estimate + added.estimate, medians.low + added.low,
                         medians.high + added.high};
-  const Interval& deciding =
+  Interval deciding =
       summed.high - summed.low < by_themselves.high - by_themselves.low ? summed : by_themselves;
+  // Where every long pair goes beyond a change that the short ones have shown, that change is the least there
+  // is.
+  const auto [least, most] = std::minmax_element(additions.begin(), additions.end());
+  if (*least > 0 && medians.low > 0)
+    deciding.low = std::max(deciding.low, std::min(medians.low, deciding.estimate));
+  if (*most < 0 && medians.high < 0)
+    deciding.high = std::min(deciding.high, std::max(medians.high, deciding.estimate));
 
   const Band band(row.threshold);
   row.basis = "long";

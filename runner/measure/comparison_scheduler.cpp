@@ -14,6 +14,8 @@ namespace {
 
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 constexpr double default_budget_ns = 2e9;
+// Where no budget was given, for the few rows on which the exit status may hang.
+constexpr double extended_budget_ns = 6e9;
 constexpr std::size_t default_min_pairs = 10;
 // What happens in one process of four shows in 99 of 100 samples of this size.
 constexpr std::size_t default_min_pairs_for_same = 16;
@@ -32,6 +34,7 @@ ComparisonScheduler::ComparisonScheduler(Host& host, Log& log, Layouts& layouts,
 
       budget_ns_(budget_of(choices)),
       total_budget_ns_(choices.total_budget ? static_cast<double>(choices.total_budget->ns) : unlimited),
+      may_extend_(!choices.budget),
       context_{.tools = {host, log, layouts, SharedCpu(host.cpus),
                          std::min(budget_ns_, total_budget_ns_ / static_cast<double>(plan.matches.size()))},
                .alpha = table_alpha / static_cast<double>(plan.table_rows),
@@ -49,9 +52,14 @@ std::vector<Comparison> ComparisonScheduler::rows_of_one_pair(const Match& match
   return comparison.rows();
 }
 
-bool ComparisonScheduler::has_time(const PairedComparison& comparison) const {
+bool ComparisonScheduler::has_time(std::size_t index) {
+  const PairedComparison& comparison = comparisons_[index];
   const double next_ns = comparison.last_pair_ns() / 2;
-  return comparison.spent_ns() + next_ns < budget_ns_ && spent_ns_ + next_ns < total_budget_ns_;
+  if (spent_ns_ + next_ns >= total_budget_ns_) return false;
+  if (comparison.spent_ns() + next_ns < budget_ns_) return true;
+  // Asked once, so that a row cannot stop at the moment when noise favours a verdict.
+  if (may_extend_ && !extended_.contains(index) && comparison.deserves_more_time()) extended_.insert(index);
+  return extended_.contains(index) && comparison.spent_ns() + next_ns < extended_budget_ns;
 }
 
 bool ComparisonScheduler::run(const std::function<void()>& after_pair) {
@@ -60,11 +68,12 @@ bool ComparisonScheduler::run(const std::function<void()>& after_pair) {
     return std::max(0.0, std::min(open * budget_ns_ - open_spent_ns, total_budget_ns_ - spent_ns_));
   };
   if (comparisons_.empty()) return true;
-  log.line(fmt::format(
-               "# Expected duration: up to {} for {} benchmark{}, with at least {} pairs of processes each",
-               duration_text(most_ns(static_cast<double>(comparisons_.size()), 0) / 1e9), comparisons_.size(),
-               comparisons_.size() == 1 ? "" : "s", context_.min_pairs),
-           Log::Tone::faint);
+  log.line(
+      fmt::format(
+          "# Expected duration: up to about {} for {} benchmark{}, with at least {} pairs of processes each",
+          duration_text(most_ns(static_cast<double>(comparisons_.size()), 0) / 1e9), comparisons_.size(),
+          comparisons_.size() == 1 ? "" : "s", context_.min_pairs),
+      Log::Tone::faint);
 
   using Waiting = std::pair<double, std::size_t>;
   std::priority_queue<Waiting, std::vector<Waiting>, std::greater<>> open;
@@ -73,10 +82,10 @@ bool ComparisonScheduler::run(const std::function<void()>& after_pair) {
   while (!open.empty()) {
     const std::size_t index = open.top().second;
     PairedComparison& comparison = comparisons_[index];
-    if (comparison.is_decided() || (!comparison.owes_pairs() && !has_time(comparison))) {
+    if (comparison.is_decided() || (!comparison.owes_pairs() && !has_time(index))) {
       open.pop();
       ended_ns += comparison.spent_ns();
-      announce(comparison);
+      announce(index);
       continue;
     }
     const double left_ns = most_ns(static_cast<double>(open.size()), spent_ns_ - ended_ns);
@@ -84,9 +93,9 @@ bool ComparisonScheduler::run(const std::function<void()>& after_pair) {
     comparison.run_pair();
     spent_ns_ += comparison.last_pair_ns();
     open.pop();
-    open.emplace(comparison.is_decided() ? 0 : comparison.spent_ns(), index);
+    open.emplace(comparison.is_decided() || comparison.is_within_block() ? -1 : comparison.spent_ns(), index);
     if (fail_on_error_ && comparison.is_decided() && comparison.new_result().failure) {
-      announce(comparison);
+      announce(index);
       break;
     }
     after_pair();
@@ -95,7 +104,8 @@ bool ComparisonScheduler::run(const std::function<void()>& after_pair) {
   return open.empty();
 }
 
-void ComparisonScheduler::announce(const PairedComparison& comparison) {
+void ComparisonScheduler::announce(std::size_t index) {
+  const PairedComparison& comparison = comparisons_[index];
   const std::vector<Comparison> rows = comparison.rows();
   std::string line = fmt::format("[{}/{}] {}: {}", ++ended_, comparisons_.size(), to_text(comparison.id()),
                                  rows.empty() ? "no score" : name_of(rows.front().verdict));
@@ -105,7 +115,8 @@ void ComparisonScheduler::announce(const PairedComparison& comparison) {
       fmt::format(" after {} pairs in {}", comparison.pairs(), duration_text(comparison.spent_ns() / 1e9));
   if (comparison.spent_ns() - comparison.last_pair_ns() > context_.tools.budget_ns &&
       comparison.spent_ns() > std::min(budget_ns_, total_budget_ns_))
-    line += "; over the budget, to reach the minimum of pairs";
+    line += extended_.contains(index) ? "; it was open, and got more time"
+                                      : "; over the budget, to reach the minimum of pairs";
   context_.tools.log.line(line);
 }
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <set>
 #include <vector>
 
 #include "measure/paired_comparison.hpp"
@@ -28,13 +29,15 @@ class ComparisonScheduler {
   std::vector<Result> new_results() const;
 
  private:
-  bool has_time(const PairedComparison& comparison) const;
-  void announce(const PairedComparison& comparison);
+  bool has_time(std::size_t index);
+  void announce(std::size_t index);
 
   bool fail_on_error_;
 
   double budget_ns_;
   double total_budget_ns_;
+  bool may_extend_;
+  std::set<std::size_t> extended_;
   double spent_ns_ = 0;
   std::size_t ended_ = 0;
   ComparisonContext context_;

@@ -1,5 +1,6 @@
 #include "measure/fork_pair.hpp"
 
+#include <algorithm>
 #include <optional>
 
 namespace benchrun::runner {
@@ -9,19 +10,33 @@ namespace {
 class ForkDriver {
  public:
   ForkDriver(Launcher& launcher, const SideRequest& side, bool freeze)
-      : launcher_(launcher), side_(side), freeze_(freeze) {}
+      : launcher_(launcher), side_(side), freeze_(freeze), end_(side.windows.size()) {}
 
-  bool has_turns() const { return next_ < side_.windows.size(); }
+  bool has_turns() const { return next_ < end_; }
   bool is_warming() const { return has_turns() && side_.windows[next_].warmup; }
   bool is_broken() const { return broken_; }
+
+  double share_of_life() const { return lived_ns_ / side_.life_ns; }
+
+  void make_next_turn_the_last() {
+    // Enough long slices to show how much they scatter.
+    constexpr std::size_t fewest_optional = 4;
+    if (side_.optional_windows > 0 &&
+        next_ + side_.optional_windows + 1 >= side_.windows.size() + fewest_optional)
+      end_ = std::min(end_, next_ + 1);
+  }
 
   void take_turn() {
     if (!fork_) fork_ = launcher_.start(side_.request, side_.environment);
     // Before the last window, whose iteration teardown may end the threads that ran all along.
-    if (next_ > 0 && next_ + 1 == side_.windows.size()) look_for_background_work();
+    if (next_ > 0 && next_ + 1 == end_) look_for_background_work();
     if (is_left_running_ && fork_->is_running()) ++busy_waits_;
-    fork_->direct(side_.windows[next_++]);
-    broken_ = fork_->next_reading() == nullptr;
+    Window window = side_.windows[next_++];
+    window.closes_iteration = window.closes_iteration || !has_turns();
+    fork_->direct(window);
+    const WindowReading* reading = fork_->next_reading();
+    broken_ = reading == nullptr;
+    if (!broken_) lived_ns_ += reading->threads.front().running_ns();
     is_left_running_ = freeze_ && !broken_ && !fork_->freeze();
   }
 
@@ -41,6 +56,8 @@ class ForkDriver {
   Launcher& launcher_;
   const SideRequest& side_;
   bool freeze_;
+  std::size_t end_;
+  double lived_ns_ = 0;
   std::unique_ptr<Fork> fork_;
   std::size_t next_ = 0;
   bool is_left_running_ = false;
@@ -53,7 +70,10 @@ class ForkDriver {
 
 SideOutcome run_alone(Launcher& launcher, const SideRequest& side) {
   ForkDriver driver(launcher, side, false);
-  while (driver.has_turns() && !driver.is_broken()) driver.take_turn();
+  while (driver.has_turns() && !driver.is_broken()) {
+    if (driver.share_of_life() >= 1) driver.make_next_turn_the_last();
+    driver.take_turn();
+  }
   return driver.finish();
 }
 
@@ -66,7 +86,10 @@ std::array<SideOutcome, 2> run_sliced(Launcher& launcher, const std::array<const
     while (intact() && driver.is_warming()) driver.take_turn();
   }
   while (intact() && (drivers[0].has_turns() || drivers[1].has_turns())) {
+    // With equal calls, a much slower side would otherwise live many times as long as it has to.
+    const auto [least, most] = std::minmax({drivers[0].share_of_life(), drivers[1].share_of_life()});
     for (ForkDriver& driver : drivers) {
+      if (least >= 1 || most >= 2) driver.make_next_turn_the_last();
       if (intact() && driver.has_turns()) driver.take_turn();
     }
   }

@@ -13,6 +13,9 @@ struct SideRequest {
   Environment environment;
   std::vector<Window> windows;
   std::size_t own_threads = 1;  // that the worker has, if the benchmark starts none
+  // Of the last so many windows, only as many are run as it takes to live this long.
+  std::size_t optional_windows = 0;
+  double life_ns = 0;
 };
 
 struct SideOutcome {

@@ -36,11 +36,11 @@ std::uint64_t PairRunner::seed() const {
                             static_cast<std::int64_t>(attempts_));
 }
 
-PairShape PairRunner::choose_shape(bool lives_long) {
+PairShape PairRunner::choose_shape(PairLife life) {
   const Run& run = match_.candidate;
   if (!has_pace_) return pilot_shape(run.trial);
-  PairShape shape{short_slices(run.trial, pace_, tools_.budget_ns, random_)};
-  if (!lives_long) return shape;
+  PairShape shape{short_slices(run.trial, pace_, life == PairLife::brief, tools_.budget_ns, random_)};
+  if (life != PairLife::long_lived) return shape;
   for (const TrialSpec& alone :
        trials_of(*run.benchmark, tools_.host.trials, tools_.host.cpu_count(), ForkUse::alone)) {
     if (alone.id.mode == run.trial.id.mode)
@@ -54,6 +54,9 @@ SideRequest PairRunner::request_for(std::size_t index, const Setup& setup) const
   SideRequest side{tools_.host.request_for(run, seed()), tools_.host.environment_for(run),
                    windows_of(run.trial, setup.shape, index),
                    static_cast<std::size_t>(run.trial.id.threads) + (run.benchmark->polls_stop_flag ? 1 : 0)};
+  side.life_ns = setup.shape.long_part.life_ns;
+  side.optional_windows =
+      static_cast<std::size_t>(setup.shape.long_part.iterations * setup.shape.long_part.slices);
   ForkRequest& request = side.request;
   request.directed = request.report_at_once = true;
   request.cpus = setup.cpus;
@@ -107,12 +110,12 @@ PairRunner::Outcomes PairRunner::run_both(const Setup& setup) {
   return outcomes;
 }
 
-PairOutcome PairRunner::run(std::optional<std::size_t> layout, bool lives_long) {
+PairOutcome PairRunner::run(std::optional<std::size_t> layout, PairLife life) {
   ++attempts_;
   const bool is_pilot = !has_pace_;
   // The pilot has all CPUs, or a library that sizes its thread pool by them would hide that it has one.
   const bool spreads = is_pilot || pace_.spreads;
-  Setup setup{choose_shape(lives_long), spreads ? tools_.cpu.spread() : tools_.cpu.gather(),
+  Setup setup{choose_shape(life), spreads ? tools_.cpu.spread() : tools_.cpu.gather(),
               first_side_ = 1 - first_side_};
   // Within each block of layouts too, the sides must take turns to start.
   if (layout && *layout % layouts_per_block == 0) setup.first = first_side_ = random_.below(2);
@@ -202,7 +205,7 @@ bool PairRunner::learn_pace(const Outcomes& outcomes, std::size_t slices, double
           *std::min_element(slice.threads.begin(), slice.threads.end(),
                             [](const auto& a, const auto& b) { return a.calls < b.calls; });
       measured_ns += static_cast<double>(thread.wall_ns);
-      running_ns += static_cast<double>(thread.blocked ? thread.wall_ns : thread.cpu_ns);
+      running_ns += thread.running_ns();
       if (call_ns.size() == slices) continue;
       call_ns.push_back(static_cast<double>(thread.wall_ns) / static_cast<double>(thread.calls));
       blocked += thread.blocked ? 1 : 0;
@@ -212,7 +215,9 @@ bool PairRunner::learn_pace(const Outcomes& outcomes, std::size_t slices, double
   }
   const double overhead_ns = std::max(0.0, elapsed_ns - measured_ns);
   pace_.overhead_ns = has_pace_ ? std::min(pace_.overhead_ns, overhead_ns) : overhead_ns;
-  if (!pace_.spreads && has_pace_ && running_ns < (1 - most_lost_time) * measured_ns) tools_.cpu.move_on();
+  // Not every time, or two comparisons would follow each other from CPU to CPU.
+  if (!pace_.spreads && has_pace_ && running_ns < (1 - most_lost_time) * measured_ns && random_.below(2) == 0)
+    tools_.cpu.move_on();
 
   const bool work_is_news =
       !has_background_work_ && (outcomes[0].has_background_work || outcomes[1].has_background_work);

@@ -23,6 +23,8 @@ struct PairTools {
   double budget_ns;  // that a match can expect
 };
 
+enum class PairLife { brief, usual, long_lived };
+
 struct PairOutcome {
   enum class Kind {
     measured,
@@ -45,7 +47,7 @@ class PairRunner {
   PairRunner(const Match& match, PairTools& tools);
 
   // In that layout, or as linked. The first pair is a pilot, and does not count.
-  PairOutcome run(std::optional<std::size_t> layout, bool lives_long);
+  PairOutcome run(std::optional<std::size_t> layout, PairLife life);
   // A short fork of one side by itself, as linked.
   ForkMeasurement check_side(std::size_t side);
 
@@ -66,7 +68,7 @@ class PairRunner {
 
   const Run& run_of(std::size_t side) const { return side == 0 ? match_.base : match_.candidate; }
   std::uint64_t seed() const;
-  PairShape choose_shape(bool lives_long);
+  PairShape choose_shape(PairLife life);
   SideRequest request_for(std::size_t side, const Setup& setup) const;
   bool review(std::size_t side, const Setup& setup, ForkMeasurement& fork);
   ForkMeasurement run_side(std::size_t side, const Setup& setup);

@@ -23,7 +23,7 @@ constexpr std::size_t base_failures_for_each_pair = 3;
 // fill.
 constexpr std::size_t first_long_pair = 2 * layouts_per_block;
 constexpr std::size_t most_linked_pairs = 3;
-constexpr double long_share_of_alpha = 0.15;
+constexpr double long_share_of_alpha = 0.2;
 
 stats::Looks short_looks(const ComparisonContext& context) {
   return {context.alpha * (1 - long_share_of_alpha), context.min_pairs, layouts_per_block};
@@ -68,12 +68,30 @@ bool PairedComparison::owes_pairs() const {
   return pairs_ < context_.min_pairs || (long_pairs_lead_ && long_pairs_ < context_.min_pairs);
 }
 
+bool PairedComparison::deserves_more_time() const {
+  const std::vector<Comparison> judged = rows();
+  return std::any_of(judged.begin(), judged.end(), [this](const Comparison& row) {
+    return row.verdict == Verdict::unresolved &&
+           (std::abs(row.change) > row.threshold / 2 || long_pairs_ > 1);
+  });
+}
+
 // These only serve a warning, so they come when there is time, and are repeated only if they surprise.
 bool PairedComparison::wants_linked_pair() const {
   if (!layout_obstacle_->empty() || pairs_ != first_long_pair || spent_ns_ > context_.tools.budget_ns / 2)
     return false;
   return linked_ratios_.empty() || (linked_ratios_.size() < most_linked_pairs &&
                                     differs_from_layouts(rows_.front(), linked_ratios_.back()));
+}
+
+PairLife PairedComparison::next_life() const {
+  if (long_pairs_lead_ || pairs_ == std::min(first_long_pair, context_.min_pairs - 1))
+    return PairLife::long_lived;
+  return pairs_scatter_ ? PairLife::brief : PairLife::usual;
+}
+
+bool PairedComparison::is_within_block() const {
+  return layout_obstacle_ && layout_obstacle_->empty() && pairs_ % layouts_per_block != 0;
 }
 
 void PairedComparison::run_pair() {
@@ -87,9 +105,8 @@ void PairedComparison::run_pair() {
   std::optional<std::size_t> layout;
   if (layout_obstacle_->empty() && !as_linked)
     layout = pairs_ % (context_.most_layouts / layouts_per_block * layouts_per_block);
-  const bool lives_long = long_pairs_lead_ || pairs_ == std::min(first_long_pair, context_.min_pairs - 1);
 
-  const PairOutcome outcome = runner_.run(layout, lives_long && !as_linked);
+  const PairOutcome outcome = runner_.run(layout, as_linked ? PairLife::brief : next_life());
   if (outcome.kind == Kind::measured && as_linked) {
     const auto found =
         SlicedPair(match_.base, match_.candidate, outcome.forks, outcome.base_went_first).read("");
@@ -156,7 +173,9 @@ void PairedComparison::record_pair(const PairOutcome& outcome, std::optional<std
         100 * std::expm1(reading.median_log_ratio), 100 * std::expm1(reading.total_log_ratio),
         pair.is_long() ? fmt::format(", long {:+.2f}%", 100 * std::expm1(reading.long_log_ratio)) : ""));
   }
-  if (long_pairs_ > 0) {
+  // Not after every pair, or the cost would grow with the square of their number.
+  if (pair.is_long() || pairs_ == layouts_per_block || short_looks(context_).early(pairs_)) {
+    pairs_scatter_ = pairs_scatter(rows_.front());
     long_pairs_lead_ = std::any_of(rows_.begin(), rows_.end(), [](const Comparison& row) {
       return what_long_pairs_say(row) != LongPairs::agree;
     });

@@ -36,6 +36,10 @@ class PairedComparison {
   bool is_decided() const { return settled_ || broken_; }
   // Whether it has yet to run the pairs that it needs whatever the budget.
   bool owes_pairs() const;
+  // Whether it is open and leans to a change, or has lost time to a long pair that had to be repeated.
+  bool deserves_more_time() const;
+  // What a layout costs depends on the moment, so the layouts of a block even out best if they run in a row.
+  bool is_within_block() const;
 
   // Judged on the pairs so far.
   std::vector<Comparison> rows() const;
@@ -44,6 +48,7 @@ class PairedComparison {
  private:
   void start_rows();
   bool wants_linked_pair() const;
+  PairLife next_life() const;
   void record_pair(const PairOutcome& outcome, std::optional<std::size_t> layout);
   void record_early_end(const PairOutcome& outcome);
   void look_at_rows();
@@ -60,6 +65,7 @@ class PairedComparison {
   std::size_t pairs_ = 0;
   std::size_t long_pairs_ = 0;
   bool long_pairs_lead_ = false;  // they do not agree with the short ones
+  bool pairs_scatter_ = false;
   bool settled_ = false;
 
   std::size_t base_failures_ = 0;

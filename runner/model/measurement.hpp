@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -40,6 +41,9 @@ struct ThreadReading {
   bool blocked = false;             // it slept or waited by its own choice
   std::uint64_t param_lookups = 0;  // made while the clock ran
   std::vector<CounterReading> counters;
+
+  // Without the time for which other work had its CPU.
+  double running_ns() const { return static_cast<double>(blocked ? wall_ns : std::min(wall_ns, cpu_ns)); }
 };
 
 // How a profiler's amount becomes a secondary metric.

@@ -233,7 +233,7 @@ constexpr OptionSpec output[] = {
 };
 
 constexpr OptionSpec comparing[] = {
-  {"budget", "", "TIME", "Time to spend on each benchmark, at most (2s)", compare,
+  {"budget", "", "TIME", "Time to spend on each benchmark, at most (2s; 6s for an open row that looks like a change)", compare,
    [](O& o, Text v) { o.comparison.budget = positive_time(v); }},
   {"total-budget", "", "TIME", "Time for all benchmarks together, spent where verdicts are still open", compare,
    [](O& o, Text v) { o.comparison.total_budget = positive_time(v); }},

@@ -17,6 +17,7 @@ constexpr double shortest_fork_ns = 8e6;
 // A stall that comes once in thousands of calls should show in most short pairs, which are many.
 constexpr double calls_to_see_stalls = 4000;
 constexpr double fewest_pairs_in_budget = 32;
+constexpr double fewest_slices = 16;
 constexpr double most_slices = 2000;
 
 // Refilling a core's caches takes about a hundredth of this. In longer slices, the machine's drift takes
@@ -61,14 +62,17 @@ PairShape pilot_shape(const TrialSpec& trial) {
            .duration_ns = static_cast<std::int64_t>(threaded_slice_ns)}};
 }
 
-SliceShape short_slices(const TrialSpec& trial, const Pace& pace, double budget_ns, stats::Random& random) {
+SliceShape short_slices(const TrialSpec& trial, const Pace& pace, bool brief, double budget_ns,
+                        stats::Random& random) {
   const IterationSettings& asked = trial.settings.measurement;
   auto iteration_ns = static_cast<double>(asked.time.ns);
   if (iteration_ns == 0) {
     const double slow_ns = std::max(pace.call_ns[0], pace.call_ns[1]);
     const double for_stalls = std::min(calls_to_see_stalls * slow_ns, budget_ns / fewest_pairs_in_budget / 4);
     // Where setup is costly, measuring for as long again costs little more.
-    const double fork_ns = std::max({shortest_fork_ns, for_stalls, pace.overhead_ns / 4});
+    const double usual_ns = std::max(shortest_fork_ns, for_stalls);
+    const double brief_ns = fewest_slices * std::max(slow_ns, pace.spreads ? threaded_slice_ns : slice_ns);
+    const double fork_ns = std::max(brief ? std::min(brief_ns, usual_ns) : usual_ns, pace.overhead_ns / 4);
     iteration_ns = fork_ns * (0.5 + random.fraction()) / asked.count;
   }
   const double wanted_ns = varied(pace.spreads ? threaded_slice_ns : slice_ns, random);
@@ -87,15 +91,9 @@ SliceShape long_slices(const TrialSpec& alone, const Pace& pace, double budget_n
   const auto declared_ns = static_cast<double>(alone.settings.measurement.time.ns);
   const double iteration_ns = std::clamp(declared_ns, life_ns / most_slices, life_ns);
   SliceShape shape = fill(pace, std::min(varied(long_slice_ns, random), iteration_ns), iteration_ns);
-  double shorter_slice_ns =
-      std::max(static_cast<double>(shape.duration_ns), std::min(pace.call_ns[0], pace.call_ns[1]));
-  if (!pace.spreads) {
-    shorter_slice_ns = std::min(static_cast<double>(shape.calls[0]) * pace.call_ns[0],
-                                static_cast<double>(shape.calls[1]) * pace.call_ns[1]);
-  }
-  const double slices = std::ceil(life_ns / std::max(shorter_slice_ns, life_ns / most_slices));
-  shape.iterations = static_cast<std::int64_t>(std::ceil(slices / static_cast<double>(shape.slices)));
-  shape.slices = std::llround(std::ceil(slices / static_cast<double>(shape.iterations)));
+  // More than it should take, since the pace was found in another layout and at another moment.
+  shape.iterations = std::llround(std::ceil(3 * life_ns / iteration_ns));
+  shape.life_ns = life_ns;
   return shape;
 }
 

@@ -23,6 +23,7 @@ struct SliceShape {
   std::int64_t slices = 1;  // in each iteration
   std::int64_t duration_ns = 0;
   std::array<std::uint64_t, 2> calls{};  // 0 where slices are of equal time, not equal calls
+  double life_ns = 0;  // where it is not 0, the slices end as soon as the forks have run for this long
 };
 
 // Every pair begins with short slices. A long pair then lives on, in long ones.
@@ -34,7 +35,9 @@ struct PairShape {
 // For the first pair, which only finds the pace.
 PairShape pilot_shape(const TrialSpec& trial);
 
-SliceShape short_slices(const TrialSpec& trial, const Pace& pace, double budget_ns, stats::Random& random);
+// Brief pairs are for rows that need many.
+SliceShape short_slices(const TrialSpec& trial, const Pace& pace, bool brief, double budget_ns,
+                        stats::Random& random);
 
 // `alone` is the benchmark's trial in a run of its own. No iterations where short pairs live as long anyway.
 SliceShape long_slices(const TrialSpec& alone, const Pace& pace, double budget_ns, stats::Random& random);

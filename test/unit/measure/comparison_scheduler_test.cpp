@@ -17,6 +17,16 @@ TEST_F(Comparing, AnOpenRowSpendsItsBudgetAndNoMore) {
   EXPECT_NEAR(seconds, 3, 0.1);
 }
 
+TEST_F(Comparing, WithoutABudgetAnOpenRowThatLooksLikeAChangeGetsMoreTime) {
+  launcher.behaviour = [this](const ForkRequest& fork) {
+    return Behaviour{noisy(is_new(fork) ? 1045 : 1000, 0.15)};
+  };
+  EXPECT_EQ(row({"--budget", "2s"}).verdict, Verdict::unresolved);
+  EXPECT_NEAR(seconds, 2, 0.1);
+  EXPECT_EQ(row().verdict, Verdict::slower);
+  EXPECT_LT(seconds, 6.1);
+}
+
 TEST_F(Comparing, TheMinimumOfPairsWinsOverEitherBudget) {
   launcher.behaviour = [this](const ForkRequest&) { return Behaviour{noisy(1000, 0.1)}; };
   for (const char* budget : {"--budget", "--total-budget"}) EXPECT_EQ(row({budget, "1us"}).pairs.size(), 10U);
