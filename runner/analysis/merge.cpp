@@ -188,6 +188,10 @@ ComparisonDocument merge_comparisons(NamedFiles<ComparisonDocument> files) {
   ComparisonDocument merged{.base_side = merged_side(files, &ComparisonDocument::base_side),
                             .new_side = merged_side(files, &ComparisonDocument::new_side),
                             .criteria = files.front().second.criteria};
+  if (files.size() == 1) {
+    merged.bisection = files.front().second.bisection;
+    merged.history = files.front().second.history;
+  }
   ShardList shards;
   NamedFiles<std::vector<Comparison>> rows;
   std::set<std::string> rows_of_shards;

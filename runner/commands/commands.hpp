@@ -14,5 +14,7 @@ int execute(const LimitsRequest& request);
 int execute(const BuildRequest& request);
 int execute(const ClearCacheRequest& request);
 int execute(const GateRequest& request);
+int execute(const BisectRequest& request);
+int execute(const HistoryRequest& request);
 
 }  // namespace benchrun::runner

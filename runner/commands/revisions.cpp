@@ -84,6 +84,12 @@ Side Revisions::build(const std::optional<Commit>& commit) {
   return side;
 }
 
+Side Revisions::build_with_benchmarks(const Commit& commit) {
+  Side side = build(commit);
+  if (!side.revision.why_none.empty()) throw BuildFailed(to_text(commit) + ": " + side.revision.why_none);
+  return side;
+}
+
 CompareRequest Revisions::request_for(const Side& base, const Side& candidate) const {
   CompareRequest request = choices_.compare;
   const auto describe = [&](const Side& side, std::string& name, SideChoices& own, const std::string& tag) {
@@ -157,6 +163,15 @@ int Revisions::finish(const ComparisonDocument& document, int stopped) {
     if (!file.flush()) log().alert("cannot write the job's summary to " + summary);
   }
   return conclude(document, outputs_, log(), stopped);
+}
+
+int until_interrupted(const std::function<void()>& work, Log& log) {
+  try {
+    work();
+    return 0;
+  } catch (const Interrupted&) {
+    return until_stopped([] { throw; }, log);
+  }
 }
 
 }  // namespace benchrun::runner

@@ -33,6 +33,9 @@ class Revisions {
   // Throws BuildFailed.
   Side build(const std::optional<Commit>& commit);
 
+  // Throws BuildFailed too if it has no benchmarks.
+  Side build_with_benchmarks(const Commit& commit);
+
   // Compares as the command line says. `so_far` is kept up to date, also when this throws.
   void compare(const Side& base, const Side& candidate, ComparisonDocument& so_far, bool saves = false);
 
@@ -54,5 +57,8 @@ class Revisions {
   std::optional<Log> log_;
   unsigned comparisons_ = 0;
 };
+
+// Runs `work`. After a signal, says so and returns the exit status; otherwise 0.
+int until_interrupted(const std::function<void()>& work, Log& log);
 
 }  // namespace benchrun::runner

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/commits.hpp"
 #include "model/result.hpp"
 
 namespace benchrun::runner {
@@ -84,6 +85,8 @@ struct ComparisonDocument {
   std::shared_ptr<const InvocationFacts> invocation;
   std::vector<Result> added_results;  // what the added runs gave on their own
   Criteria criteria;
+  std::optional<Bisection> bisection;  // of the commits between the sides
+  std::optional<History> history;
 };
 
 // Equal for the same row of two comparisons.

@@ -16,7 +16,8 @@ using Text = std::string_view;
 
 constexpr unsigned run = bit_of(Command::run);
 constexpr unsigned gate = bit_of(Command::gate);
-constexpr unsigned revisions = gate;
+constexpr unsigned history = bit_of(Command::history);
+constexpr unsigned revisions = gate | bit_of(Command::bisect) | history;
 constexpr unsigned compare_itself = bit_of(Command::compare);
 constexpr unsigned compare = compare_itself | revisions;
 constexpr unsigned report = bit_of(Command::report);
@@ -140,7 +141,7 @@ constexpr OptionSpec choosing[] = {
   {"list-params", "lp", "", "List them with their parameters", run, raise<&O::list_params>},
   many({"exclude", "e", "PATTERNS", "Leave out what matches; comma-separated", measuring, collect<&Selection::excludes>}),
   many({"param", "p", "NAME=V1,V2", "Replace a parameter's values", measuring, add_param}),
-  {"shard", "", "I/N", "Do only part I of N; report merges the parts", measuring, store<&Selection::shard, parse_shard>},
+  {"shard", "", "I/N", "Do only part I of N; report merges the parts", run | compare_itself | gate, store<&Selection::shard, parse_shard>},
 };
 
 constexpr OptionSpec timing[] = {
@@ -279,6 +280,8 @@ constexpr OptionSpec project[] = {
         }}),
   {"against", "", "REV", "The base (the merge base with the default branch)", gate, [](O& o, Text v) { o.against = v; }},
   {"revision", "", "REV", "The new side (the working tree)", gate, [](O& o, Text v) { o.revision = v; }},
+  {"commits", "", "N", "How many commits of the range to measure, evenly spaced (20)", history,
+   store<&O::commits, number<2, 100'000>>},
   {"clear-cache", "", "", "Only remove the builds that are kept, of all projects", building, raise<&O::clear_cache>},
 };
 

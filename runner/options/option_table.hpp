@@ -23,6 +23,7 @@ struct OptionValues {
   OutputChoices output;
   BuildChoices build;
   bool clear_cache = false;
+  std::size_t commits = 20;
   std::vector<std::string> suites;
   std::optional<std::string> against, revision;
 };

@@ -152,7 +152,15 @@ Request building_request(CommandLine line, const CommandSpec& spec, const Option
   values.forks.plugin_args = given.forks.plugin_args;
   values.build.project = project;
   if (spec.command == Command::build) return build_request(line.words, values);
-  return GateRequest{revision_choices(line.words, values), values.against, values.revision};
+  if (spec.command == Command::gate)
+    return GateRequest{revision_choices(line.words, values), values.against, values.revision};
+
+  if (line.words.empty()) throw InputError(fmt::format("{} needs a range, such as v1.0..HEAD", spec.word));
+  RevisionChoices choices = revision_choices({line.words.begin() + 1, line.words.end()}, values);
+  if (spec.command == Command::bisect) return BisectRequest{choices, line.words.front()};
+  // A history is for looking at.
+  if (!choices.compare.checks.fail_on) choices.compare.checks.fail_on = FailOn{.slower = false};
+  return HistoryRequest{choices, line.words.front(), values.commits};
 }
 
 // Scripts from before there was a command `build` may name a folder so.

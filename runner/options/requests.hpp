@@ -16,7 +16,7 @@
 // What each command is asked to do, put together from parts that each concern one room.
 namespace benchrun::runner {
 
-enum class Command { run, compare, report, limits, build, gate };
+enum class Command { run, compare, report, limits, build, gate, bisect, history };
 enum class Verbosity { silent, normal, extra };
 enum class ForkOrder { interleaved, sequential };
 
@@ -160,6 +160,17 @@ struct GateRequest {
   std::optional<std::string> revision;
 };
 
+struct BisectRequest {
+  RevisionChoices revisions;
+  std::string range;
+};
+
+struct HistoryRequest {
+  RevisionChoices revisions;
+  std::string range;
+  std::size_t commits = 0;  // at most
+};
+
 struct HelpRequest {
   enum class Topic { usage, version, profilers, formats, one_profiler };
 
@@ -168,8 +179,9 @@ struct HelpRequest {
   std::vector<std::string> profilers;
 };
 
-using Request = std::variant<HelpRequest, RunRequest, ListRequest, CompareRequest, ReportRequest,
-                             LimitsRequest, BuildRequest, ClearCacheRequest, GateRequest>;
+using Request =
+    std::variant<HelpRequest, RunRequest, ListRequest, CompareRequest, ReportRequest, LimitsRequest,
+                 BuildRequest, ClearCacheRequest, GateRequest, BisectRequest, HistoryRequest>;
 
 // Whether a word that could be a pattern names something to measure, given the inputs before it.
 using InputTest = std::function<bool(const std::string& word, const std::vector<std::string>& earlier)>;

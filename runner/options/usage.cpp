@@ -23,6 +23,10 @@ std::span<const CommandSpec> command_specs() {
        "Tell whether the working tree of a git checkout is slower than where it branched off. Builds both, "
        "and "
        "compares them. The commands that build read their usual options from the project's benchrun.ini."},
+      {Command::bisect, "bisect", "GOOD..BAD [PATTERN...] [options] [-- ARGS]",
+       "Find the commits that made benchmarks slower between two revisions."},
+      {Command::history, "history", "FIRST..LAST [PATTERN...] [options] [-- ARGS]",
+       "Measure the commits of a range against its first, and show how each benchmark has moved."},
   };
   return commands;
 }

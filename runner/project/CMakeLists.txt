@@ -1,4 +1,4 @@
-benchrun_room(project USES benchrun_launch nlohmann_json::nlohmann_json)
+benchrun_room(project USES benchrun_launch benchrun_analysis nlohmann_json::nlohmann_json)
 # layouts/ is a library of its own.
 get_target_property(sources benchrun_project SOURCES)
 list(FILTER sources EXCLUDE REGEX "/project/layouts/[^/]*$")

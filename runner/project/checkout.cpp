@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 #include <cstdlib>
 
 #include "base/error.hpp"
@@ -33,11 +32,6 @@ Commit commit_in(const std::string& line) {
 }
 
 }  // namespace
-
-std::string to_text(const Commit& commit) {
-  // GitHub's runner obeys "##[command]" anywhere in a line of a log.
-  return commit.hash.substr(0, 8) + " " + boost::replace_all_copy(commit.subject, "##[", "## [");
-}
 
 Checkout::Checkout(const std::filesystem::path& folder) {
   // A git hook gets these, and they would turn the git commands of a build on the user's repository.

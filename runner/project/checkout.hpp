@@ -5,16 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "model/commits.hpp"
+
 // Asks git about a checkout. Nothing here changes one, or uses the network. Failures are InputErrors.
 namespace benchrun::runner {
-
-struct Commit {
-  std::string hash;
-  std::string subject;
-};
-
-// "1a2b3c4d Speed up the parser"
-std::string to_text(const Commit& commit);
 
 class Checkout {
  public:

@@ -6,7 +6,9 @@
 #include <page_assets.hpp>
 #include <set>
 
+#include "analysis/history.hpp"
 #include "base/text_values.hpp"
+#include "formats/html/history_charts.hpp"
 #include "formats/html/html_data.hpp"
 #include "formats/write/writers.hpp"
 
@@ -110,7 +112,8 @@ void write_alerts(std::ostream& out, const std::vector<Note>& notes) {
 }
 
 template <typename Data>
-void write_page(std::ostream& out, const char* title, const Facts& facts, const Data& data) {
+void write_page(std::ostream& out, const char* title, const Facts& facts, const Data& data,
+                const std::optional<History>& history) {
   const Table table = table_of(data);
   out << R"(<!doctype html>
 <html lang=en>
@@ -125,10 +128,17 @@ void write_page(std::ostream& out, const char* title, const Facts& facts, const 
   if (!table.summary.empty()) out << "<p id=summary>" << markup_text(table.summary) << "</p>\n";
   facts.write(out);
   write_alerts(out, table.notes);
-  out << "</header>\n<section id=table>\n<h2>Table</h2>\n";
+  out << "</header>\n";
+  if (history) write_history_charts(out, *history);
+  out << "<section id=table>\n<h2>Table</h2>\n";
   write_table(out, table.grid);
   out << "</section>\n<section id=notes>\n";
   for (const Note& note : table.notes) write_note(out, note);
+  // The script expects a row of the table for each row of the data.
+  if (history && history->paired) {
+    out << "</section>\n</html>\n";
+    return;
+  }
   out << "</section>\n<script id=data type=application/json>";
   write_chart_data(out, data);
   out << "</script>\n<script>\n" << page_script << "</script>\n</html>\n";
@@ -142,7 +152,7 @@ void write_html(std::ostream& out, std::span<const Result> results, Style) {
     facts.add(result.invocation.get());
     if (result.plugin) facts.add("Plugins", *result.plugin);
   }
-  write_page(out, "Benchmark results", facts, results);
+  write_page(out, "Benchmark results", facts, results, history_of(results));
 }
 
 void write_html(std::ostream& out, const ComparisonDocument& report, Style) {
@@ -151,7 +161,8 @@ void write_html(std::ostream& out, const ComparisonDocument& report, Style) {
   facts.add("Method", report.paired ? "pairs of processes" : "two result files, unpaired");
   for (const PluginFacts& plugin : report.base_side.plugins) facts.add("Base", plugin);
   for (const PluginFacts& plugin : report.new_side.plugins) facts.add("New", plugin);
-  write_page(out, "Benchmark comparison", facts, report);
+  write_page(out, report.history ? "Benchmark history" : "Benchmark comparison", facts, report,
+             report.history);
 }
 
 }  // namespace benchrun::runner

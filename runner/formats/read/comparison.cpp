@@ -75,6 +75,8 @@ ComparisonDocument read_comparison_report(const Field& root) {
                              fail_on["unresolved"].flag().value_or(false),
                              fail_on["removed"].flag().value_or(false)};
   for (Result& result : report.added_results) recompute_primary(result);
+  report.bisection = read_bisection(root);
+  report.history = read_history(root["history"]);
   report.comparisons = root["comparisons"].required().list(read_comparison);
   return report;
 }

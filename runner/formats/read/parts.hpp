@@ -28,4 +28,7 @@ inline std::array<double, 2> read_interval(const Field& field) {
   return {low.real(), high.real()};
 }
 
+std::optional<Bisection> read_bisection(const Field& root);
+std::optional<History> read_history(const Field& field);
+
 }  // namespace benchrun::runner

@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include "analysis/warning_ids.hpp"
 #include "base/text_values.hpp"
+#include "formats/table/commit_tables.hpp"
 #include "formats/table/parts.hpp"
 
 namespace benchrun::runner {
@@ -131,7 +133,12 @@ std::vector<Note> notes_of(const ComparisonDocument& report) {
 }  // namespace
 
 Table table_of(const ComparisonDocument& report) {
-  return {summary_of(report), grid_of(report.comparisons), notes_of(report)};
+  Table table =
+      report.history ? table_of(*report.history) : Table{summary_of(report), grid_of(report.comparisons), {}};
+  for (Note& note : notes_of(report)) table.notes.push_back(std::move(note));
+  if (report.bisection)
+    add_bisection(table, *report.bisection, !has_warning(report.warnings, warning_id::unfinished));
+  return table;
 }
 
 }  // namespace benchrun::runner

@@ -1,6 +1,8 @@
 #include <cmath>
 
+#include "analysis/history.hpp"
 #include "base/text_values.hpp"
+#include "formats/table/commit_tables.hpp"
 #include "formats/table/parts.hpp"
 
 namespace benchrun::runner {
@@ -73,6 +75,13 @@ Grid grid_of(std::span<const Result> results) {
   return table;
 }
 
+// Tells apart the rows of one run that were measured at different times.
+void add_times(Grid& grid, std::span<const Result> results) {
+  grid.columns.push_back({"Measured"});
+  auto result = results.begin();
+  for (Row& row : grid.rows) row.cells.push_back(row.secondary ? "" : printable(time_and_tags(*result++)));
+}
+
 std::vector<Note> notes_of(std::span<const Result> results) {
   std::vector<Note> notes;
   std::vector<std::string> failed;
@@ -100,7 +109,12 @@ std::vector<Note> notes_of(std::span<const Result> results) {
 }  // namespace
 
 Table table_of(std::span<const Result> results) {
-  return {.grid = grid_of(results), .notes = notes_of(results)};
+  Table table{.grid = grid_of(results), .notes = notes_of(results)};
+  if (const std::optional<History> history = history_of(results)) {
+    add_times(table.grid, results);
+    for (Note& note : notes_of(*history)) table.notes.push_back(std::move(note));
+  }
+  return table;
 }
 
 }  // namespace benchrun::runner

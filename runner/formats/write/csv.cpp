@@ -95,6 +95,35 @@ void write_comparison_row(CsvWriter& csv, const Comparison& row, std::string_vie
   csv.text(row.failed_side).text(row.note).warnings(row.warnings).end_row();
 }
 
+void write_history(CsvWriter& csv, const History& history) {
+  for (const HistorySeries& series : history.series) csv.include(series.id);
+  csv.header({"Commit", "Subject", "Verdict", "Change", "Change Low (99%)", "Change High (99%)", "Score",
+              "Unit", "Step"},
+             {});
+  for (const HistorySeries& series : history.series) {
+    for (const HistoryValue& value : series.values) {
+      const Commit& commit = history.points[value.point].commit;
+      csv.identity(series.id, series.metric).text(commit.hash).text(commit.subject).text(value.verdict);
+      csv.real(value.change.fraction).real(value.change.confidence[0]).real(value.change.confidence[1]);
+      csv.real(value.score).text(series.unit);
+      (value.step ? csv.real(value.step->fraction) : csv.text("")).parameters(series.id).end_row();
+    }
+  }
+}
+
+void write_findings(CsvWriter& csv, const std::vector<RangeChange>& findings, std::string_view kind) {
+  for (const RangeChange& found : findings) {
+    write_comparison_row(csv,
+                         {.id = found.id,
+                          .metric = found.metric,
+                          .change = found.change.fraction,
+                          .change_confidence = found.change.confidence,
+                          .threshold = not_a_number,
+                          .note = found.from.hash + ".." + found.to.hash},
+                         kind);
+  }
+}
+
 }  // namespace
 
 void write_csv(std::ostream& out, std::span<const Result> results, char separator) {
@@ -116,6 +145,7 @@ void write_csv(std::ostream& out, std::span<const Result> results, char separato
 
 void write_csv(std::ostream& out, const ComparisonDocument& report, char separator) {
   CsvWriter csv(out, separator);
+  if (report.history) return write_history(csv, *report.history);
   for (const Comparison& row : report.comparisons) csv.include(row.id);
   for (const RunId& id : report.added) csv.include(id);
   for (const RunId& id : report.removed) csv.include(id);
@@ -130,6 +160,9 @@ void write_csv(std::ostream& out, const ComparisonDocument& report, char separat
     write_comparison_row(csv, {.id = id, .threshold = not_a_number}, "added");
   for (const RunId& id : report.removed)
     write_comparison_row(csv, {.id = id, .threshold = not_a_number}, "removed");
+  if (!report.bisection) return;
+  write_findings(csv, report.bisection->culprits, "culprit");
+  write_findings(csv, report.bisection->gradual, "gradual");
 }
 
 }  // namespace benchrun::runner

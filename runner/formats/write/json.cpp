@@ -1,5 +1,7 @@
+#include "analysis/warning_ids.hpp"
 #include "base/text_values.hpp"
 #include "formats/json_keys.hpp"
+#include "formats/write/json_commits.hpp"
 #include "formats/write/json_output.hpp"
 #include "formats/write/writers.hpp"
 
@@ -231,6 +233,9 @@ void write_json(std::ostream& out, const ComparisonDocument& report, Style) {
   json["added"] = json_of(report.added);
   json["addedResults"] = json_of(report.added_results);
   json["removed"] = json_of(report.removed);
+  if (report.bisection)
+    add_keys(json, *report.bisection, !has_warning(report.warnings, warning_id::unfinished));
+  if (report.history) add_keys(json, *report.history);
   json["comparisons"] = Json::array();  // must be the last key
   write_document(out, json, report.comparisons);
 }

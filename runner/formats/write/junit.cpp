@@ -87,6 +87,10 @@ void write_junit(std::ostream& out, const ComparisonDocument& report, Style) {
     std::string finding(name_of(row.verdict));
     for (const std::string& part : {change_text(row.change), interval_text(row.change_confidence), row.note})
       finding += part.empty() ? "" : " " + part;
+    for (const RangeChange& culprit :
+         report.bisection ? report.bisection->culprits : std::vector<RangeChange>()) {
+      if (culprit.id == row.id && culprit.metric == row.metric) finding += "; from " + to_text(culprit.to);
+    }
     const bool has_no_verdict = row.verdict == Verdict::skipped || row.verdict == Verdict::unresolved ||
                                 row.verdict == Verdict::failed;
     suite.add(subject_of(row), finding, exit_status_of(alone), has_no_verdict, row.warnings);

@@ -1,0 +1,115 @@
+#include <fmt/format.h>
+
+#include <bit>
+#include <chrono>
+#include <map>
+#include <set>
+
+#include "analysis/warning_ids.hpp"
+#include "commands/building.hpp"
+#include "commands/commands.hpp"
+#include "commands/conclusion.hpp"
+#include "commands/revisions.hpp"
+#include "project/bisection.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+// Builds the commits of a range as they are asked for, and keeps only those that the next step needs.
+class BuiltCommits {
+ public:
+  BuiltCommits(Revisions& revisions, const std::vector<Commit>& commits)
+      : revisions_(revisions), commits_(commits) {}
+
+  // Throws InputError if it does not build, or has no benchmarks.
+  const Side& at(std::size_t index) {
+    if (!sides_.contains(index)) {
+      ++builds_;
+      sides_.emplace(index, revisions_.build_with_benchmarks(commits_[index]));
+    }
+    return sides_.at(index);
+  }
+
+  std::vector<Comparison> compare(std::size_t from, std::size_t to, const std::vector<Comparison>& rows,
+                                  int effort) {
+    try {
+      const Side& base = at(from);
+      return revisions_.compare_rows(base, at(to), rows, effort);
+    } catch (const BuildFailed& error) {
+      const std::string_view message = error.what();
+      revisions_.log().line(fmt::format("# Passing over {}", message.substr(0, message.find('\n'))),
+                            Log::Tone::bad);
+      return {};
+    }
+  }
+
+  void narrow(std::size_t from, std::size_t to) {
+    std::erase_if(sides_, [&](const auto& side) { return side.first != from && side.first != to; });
+    const auto now = std::chrono::steady_clock::now();
+    if (steps_ == 0) start_ = now;
+    const auto left = std::bit_width(to - from - 1) + 1;
+    const std::chrono::duration<double> spent = now - start_;
+    const std::string time =
+        steps_ == 0
+            ? ""
+            : fmt::format(", or {}", duration_text(spent.count() / steps_ * static_cast<double>(left)));
+    revisions_.log().line(to - from == 1
+                              ? "# Confirming " + to_text(commits_[to])
+                              : fmt::format("# Searching {} commits in {:.8}..{:.8}: about {} steps left{}",
+                                            to - from, commits_[from].hash, commits_[to].hash, left, time));
+    ++steps_;
+  }
+
+  std::size_t builds() const { return builds_; }
+
+ private:
+  Revisions& revisions_;
+  const std::vector<Commit>& commits_;
+  std::map<std::size_t, Side> sides_;
+  std::size_t builds_ = 0;
+  int steps_ = 0;
+  std::chrono::steady_clock::time_point start_;
+};
+
+void say_what_is_left(const Bisection& findings, const std::string& whole, Log& log) {
+  std::set<std::string> ranges;
+  for (const RangeChange& left : findings.unresolved) ranges.insert(left.from.hash + ".." + left.to.hash);
+  if (ranges.empty()) ranges.insert(whole);
+  for (const std::string& range : ranges) log.alert("left to search: " + range);
+}
+
+int bisect(const BisectRequest& request) {
+  Revisions revisions(request.revisions);
+  const std::vector<Commit> commits = revisions.checkout().range(request.range);
+  Log& log = revisions.log();
+  log.line("# Good: " + to_text(commits.front()), Log::Tone::faint);
+  log.line("# Bad: " + to_text(commits.back()), Log::Tone::faint);
+
+  BuiltCommits built(revisions, commits);
+  Bisector bisector(commits, {std::bind_front(&BuiltCommits::narrow, &built),
+                              std::bind_front(&BuiltCommits::compare, &built)});
+  ComparisonDocument document;
+  const int stopped = until_interrupted(
+      [&] {
+        const Side& good = built.at(0);
+        revisions.compare(good, built.at(commits.size() - 1), document);
+        if (!has_warning(document.warnings, warning_id::unfinished)) bisector.run(document.comparisons);
+      },
+      log);
+  document.bisection = bisector.findings();
+  document.bisection->builds = built.builds();
+  if (stopped != 0) {
+    say_what_is_left(*document.bisection, commits.front().hash + ".." + commits.back().hash, log);
+    if (!has_warning(document.warnings, warning_id::unfinished))
+      document.warnings.push_back(unfinished_warning());
+  }
+  return revisions.finish(document, stopped);
+}
+
+}  // namespace
+
+int execute(const BisectRequest& request) {
+  return with_long_errors([&request] { return bisect(request); });
+}
+
+}  // namespace benchrun::runner

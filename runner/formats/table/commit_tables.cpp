@@ -1,0 +1,150 @@
+#include "formats/table/commit_tables.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/text_values.hpp"
+#include "formats/table/parts.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+std::string range_text(const RangeChange& found) {
+  return fmt::format("{:.8}..{:.8}", found.from.hash, found.to.hash);
+}
+
+std::string finding_text(const RangeChange& found) {
+  return subject_of(found.id, found.metric) + " " + to_text(found.change);
+}
+
+std::string outcome_text(const Bisection& bisection, bool is_finished) {
+  std::set<std::string> commits;
+  for (const RangeChange& culprit : bisection.culprits) commits.insert(culprit.to.hash);
+  if (!is_finished) return "stopped before the end";
+  if (commits.size() == 1) return "found " + to_text(bisection.culprits.front().to);
+  if (!commits.empty()) return fmt::format("found {} commits", commits.size());
+  if (!bisection.gradual.empty()) return "gradual, no single commit";
+  return bisection.unresolved.empty() ? "none" : "none found, but some ranges are unresolved";
+}
+
+// As much of a long subject as a table has room for.
+std::string shortened(std::string_view text) {
+  std::string kept;
+  for (int characters = 0; characters < 48 && !text.empty(); ++characters) kept += take_character(text).bytes;
+  return printable(kept) + (text.empty() ? "" : "…");
+}
+
+std::string step_place(const History& history, const HistoryValue& value) {
+  const HistoryPoint& point = history.points[value.point];
+  return point.commits == 1 ? "at " + point.label
+                            : fmt::format("in the {} commits up to {}", point.commits, point.label);
+}
+
+}  // namespace
+
+std::string to_text(const Change& change) {
+  const std::string interval = interval_text(change.confidence);
+  return change_text(change.fraction) + (interval.empty() ? "" : " " + interval);
+}
+
+std::string subject_of(const RunId& id, const std::string& metric) {
+  return subject_of(Comparison{.id = id, .metric = metric});
+}
+
+void add_bisection(Table& table, const Bisection& bisection, bool is_finished) {
+  table.summary += printable("; " + outcome_text(bisection, is_finished));
+  std::vector<std::string> culprits, gradual, unresolved, skipped;
+  for (const RangeChange& found : bisection.culprits) {
+    const std::string doubt =
+        fmt::format(" (or another of {}, which could not be measured)", range_text(found));
+    culprits.push_back(to_text(found.to) + (found.untested.empty() ? "" : doubt) + ": " +
+                       finding_text(found));
+  }
+  for (const RangeChange& found : bisection.gradual) gradual.push_back(finding_text(found));
+  for (const RangeChange& found : bisection.unresolved)
+    unresolved.push_back(range_text(found) + ": " + finding_text(found));
+  for (const Commit& commit : bisection.skipped) skipped.push_back(to_text(commit));
+  add_list(table.notes, "Passed over, since they did not build or run", Tone::quiet, std::move(skipped));
+  add_list(table.notes, "Ranges that may hold a regression", Tone::doubtful, std::move(unresolved));
+  add_list(table.notes, "Gradual, from no single commit", Tone::bad, std::move(gradual));
+  add_list(table.notes, "Culprits", Tone::bad, std::move(culprits));
+}
+
+std::vector<Note> notes_of(const History& history) {
+  std::vector<std::string> steps, open_steps, creep, faults;
+  for (const HistorySeries& series : history.series) {
+    const std::string subject = subject_of(series.id, series.metric);
+    double in_steps = 0;
+    for (const HistoryValue& value : series.values) {
+      if (value.open_step)
+        open_steps.push_back(
+            fmt::format("{}: {} {}", subject, to_text(*value.open_step), step_place(history, value)));
+      if (!value.step) continue;
+      in_steps += std::log1p(value.step->fraction);
+      steps.push_back(fmt::format("{}: {} {}", subject, to_text(*value.step), step_place(history, value)));
+    }
+    const Change& total = series.values.back().change;
+    const auto rest = [in_steps](double fraction) { return std::expm1(std::log1p(fraction) - in_steps); };
+    if (rest(total.confidence[0]) > default_threshold || rest(total.confidence[1]) < -default_threshold)
+      creep.push_back(fmt::format("{}: {} in all, outside the steps that were found", subject,
+                                  change_text(rest(total.fraction))));
+  }
+  for (const HistoryPoint& point : history.points) {
+    if (!point.fault.empty()) faults.push_back(point.fault);
+  }
+  std::vector<Note> notes;
+  add_list(notes, "Steps", Tone::doubtful, std::move(steps), 200);
+  add_list(notes, "Unresolved, and so maybe steps", Tone::doubtful, std::move(open_steps), 200);
+  add_list(notes, "Creep", Tone::doubtful, std::move(creep), 200);
+  add_list(notes, "Not measured", Tone::doubtful, std::move(faults));
+  if (!history.paired) {
+    notes.push_back(
+        {.heading = "Not paired",
+         .tone = Tone::doubtful,
+         .advice = {"These runs were not paired: any drift of the machine between them looks like a change. "
+                    "benchrun history measures commits against one reference, here and now."}});
+  }
+  return notes;
+}
+
+Table table_of(const History& history) {
+  IdentityColumns identity;
+  for (const HistorySeries& series : history.series) identity.include(series.id);
+  Grid grid = identity.table_with({{"Commit"},
+                                   {"Score", Align::right},
+                                   {"Units", Align::right},
+                                   {"Change", Align::right},
+                                   {"99% interval", Align::right},
+                                   {.heading = "Verdict", .verdict = true},
+                                   {.heading = "Step", .align = Align::right, .optional = true}});
+  std::size_t steps = 0;
+  for (const HistorySeries& series : history.series) {
+    for (const HistoryValue& value : series.values) {
+      const bool is_first = &value == &series.values.front();
+      const Tone tone = !value.step ? Tone::plain : value.step->fraction > 0 ? Tone::bad : Tone::good;
+      steps += value.step ? 1 : 0;
+      grid.rows.push_back(
+          identity.row_with(series.id, series.id, series.metric,
+                            {shortened(history.points[value.point].label),
+                             std::isnan(value.score) ? "" : score_text(value.score), printable(series.unit),
+                             is_first ? "" : change_text(value.change.fraction),
+                             is_first ? "" : interval_text(value.change.confidence), printable(value.verdict),
+                             value.step        ? change_text(value.step->fraction)
+                             : value.open_step ? "unresolved"
+                                               : ""},
+                            tone));
+    }
+  }
+  drop_empty_columns(grid);
+  const auto counted = [](std::size_t count, const char* word) {
+    return fmt::format("{} {}{}", count, word, count == 1 ? "" : "s");
+  };
+  return {fmt::format("{} at {}: {}", counted(history.series.size(), "benchmark"),
+                      counted(history.points.size(), "commit"), counted(steps, "step")),
+          std::move(grid), notes_of(history)};
+}
+
+}  // namespace benchrun::runner
