@@ -31,12 +31,14 @@ std::uintmax_t bytes_of(const Run& run) {
   return bytes;
 }
 
-bool any_file_has_moved(const Catalog& base, const Catalog& candidate) {
-  if (code_has_moved(base.plugin.path, candidate.plugin.path)) return true;
+// Whether the two plugins differ in that way, or two libraries of one name.
+bool any_files_differ(const Catalog& base, const Catalog& candidate,
+                      bool (*differ)(const std::string&, const std::string&)) {
+  if (differ(base.plugin.path, candidate.plugin.path)) return true;
   for (const auto& [before, stamp] : base.files) {
     for (const auto& [after, new_stamp] : candidate.files) {
       if (stamp != new_stamp && fs::path(before.path).filename() == fs::path(after.path).filename() &&
-          code_has_moved(before.path, after.path)) {
+          differ(before.path, after.path)) {
         return true;
       }
     }
@@ -85,7 +87,15 @@ bool LayoutFiles::has_moved(const Match& match) {
   // Two benchmarks are two functions, even in one file.
   if (match.base.trial.id.name != match.candidate.trial.id.name) return true;
   const auto [known, is_new] = moved_.try_emplace({match.base.catalog.get(), match.candidate.catalog.get()});
-  if (is_new) known->second = any_file_has_moved(*match.base.catalog, *match.candidate.catalog);
+  if (is_new) known->second = any_files_differ(*match.base.catalog, *match.candidate.catalog, code_has_moved);
+  return known->second;
+}
+
+bool LayoutFiles::has_shifted_data(const Match& match) {
+  const auto [known, is_new] =
+      shifted_.try_emplace({match.base.catalog.get(), match.candidate.catalog.get()});
+  if (is_new)
+    known->second = any_files_differ(*match.base.catalog, *match.candidate.catalog, data_has_shifted);
   return known->second;
 }
 

@@ -20,6 +20,7 @@ class LayoutFiles final : public Layouts {
   std::array<std::string, 2> files(const Match& match, std::size_t layout) override;
   LibraryFacts original_of(const Match& match, const LibraryFacts& file) override;
   bool has_moved(const Match& match) override;
+  bool has_shifted_data(const Match& match) override;
   std::string left_in_place(const Match& match) override;
 
  private:
@@ -32,6 +33,7 @@ class LayoutFiles final : public Layouts {
   std::uint64_t seed_;
   std::map<Builds, std::unique_ptr<PairedLayouts>> layouts_;
   std::map<Builds, bool> moved_;
+  std::map<Builds, bool> shifted_;
   std::map<std::string, std::string> build_ids_;  // of the files as linked, by their real paths
   std::set<Layout> kept_;
   std::uintmax_t kept_bytes_ = 0;

@@ -22,6 +22,8 @@ class Layouts {
 
   // Whether the sides' code lies at different addresses in the files as linked.
   virtual bool has_moved(const Match& match) = 0;
+  // Whether static data lies differently, which layouts do not vary.
+  virtual bool has_shifted_data(const Match& match) = 0;
   // Names code that has moved, and that layouts leave where it is; empty if there is none.
   virtual std::string left_in_place(const Match& match) = 0;
 };

@@ -23,6 +23,8 @@ constexpr std::size_t base_failures_for_each_pair = 3;
 // fill.
 constexpr std::size_t first_long_pair = 2 * layouts_per_block;
 constexpr std::size_t most_linked_pairs = 3;
+// What loads that straddle two cache lines can cost a whole benchmark.
+constexpr double largest_effect_of_data = 0.25;
 constexpr double long_share_of_alpha = 0.2;
 
 stats::Looks short_looks(const ComparisonContext& context) {
@@ -69,6 +71,7 @@ bool PairedComparison::owes_pairs() const {
 }
 
 bool PairedComparison::deserves_more_time() const {
+  if (pairs_ < context_.min_pairs_for_same) return true;
   const std::vector<Comparison> judged = rows();
   return std::any_of(judged.begin(), judged.end(), [this](const Comparison& row) {
     return row.verdict == Verdict::unresolved &&
@@ -242,6 +245,9 @@ std::vector<Comparison> PairedComparison::rows() const {
     if (cpu_use.lacked_cpus(id().threads, context_.tools.host.cpu_count()) && is_timed(row))
       doubt_for_busy_cpus(row, cpu_use.sides_use_threads_alike());
     if (row.basis == "long") add_note(row, "long-lived pairs decided, as short ones show otherwise");
+    if (is_change(row.verdict) && is_timed(row) && std::abs(row.change) < largest_effect_of_data &&
+        context_.tools.layouts.has_shifted_data(match_))
+      add_note(row, "static data has shifted within its cache lines too, which layouts do not vary");
     if (runner_.is_unsliced()) add_note(row, "unsliced");
   }
   return rows;

@@ -36,7 +36,7 @@ class PairedComparison {
   bool is_decided() const { return settled_ || broken_; }
   // Whether it has yet to run the pairs that it needs whatever the budget.
   bool owes_pairs() const;
-  // Whether it is open and leans to a change, or has lost time to a long pair that had to be repeated.
+  // Whether it has had few pairs, or is open and either leans to a change or had to repeat its long pair.
   bool deserves_more_time() const;
   // What a layout costs depends on the moment, so the layouts of a block even out best if they run in a row.
   bool is_within_block() const;

@@ -96,6 +96,17 @@ class Layouts(Comparing):
         (row,) = self.results("compare", *builds, *FEW, "--layouts", 1)["comparisons"]
         self.assert_outcome(row, "faster", -0.375)
 
+    def test_a_small_change_beside_shifted_data_says_so(self):
+        source = """
+            #include <benchrun/benchrun.hpp>
+            extern "C" void fake_clock_spend(long);
+            asm(".data; .balign 64; .skip " GAP "; .type table, @object; .size table, 256; table: .skip 256; .text");
+            BENCHRUN_SUITE(S, suite) { suite.add("a", [] { fake_clock_spend(COST); }); }"""
+        sides = ("base", 8, 1000), ("same", 8, 1100), ("shifted", 24, 1100)
+        base, *others = (self.compile_plugin(name, source, f'-DGAP="{gap}"', f"-DCOST={ns}") for name, gap, ns in sides)
+        said = ["static data has shifted" in self.benchrun("compare", base, new, *FEW, status=3).stdout for new in others]
+        self.assertEqual(said, [False, True])
+
     def test_a_build_without_layouts_is_compared_as_linked_and_says_so(self):
         base = self.compile_plugin("base", self.SOURCE, "-DPAD=16")
         new = self.compile_plugin("new", 'void other() { asm(".skip 200"); }\n' + self.SOURCE, "-DPAD=0")

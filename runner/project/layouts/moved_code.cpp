@@ -48,7 +48,34 @@ bool has_moved_by_name(const ElfFile& base, const ElfFile& candidate, std::uint3
   });
 }
 
+constexpr std::uint64_t cache_line = 64;
+
+// Of the variables and tables that are large enough to be read with wide vectors, C++ type information apart.
+std::map<std::string_view, Address> offsets_of_data(const ElfFile& file) {
+  std::map<std::string_view, Address> offsets;
+  for (const Symbol& symbol : file.symbols(SHT_SYMTAB)) {
+    if (symbol.type() == STT_OBJECT && symbol.st_size >= 4 * cache_line && !symbol.name.starts_with("_ZT"))
+      offsets.emplace(symbol.name, symbol.st_value % cache_line);
+  }
+  return offsets;
+}
+
 }  // namespace
+
+bool data_has_shifted(const std::string& base, const std::string& candidate) {
+  try {
+    const ElfFile before(base);
+    const ElfFile after(candidate);
+    const auto offsets = offsets_of_data(before);
+    const auto new_offsets = offsets_of_data(after);
+    return std::any_of(offsets.begin(), offsets.end(), [&new_offsets](const auto& data) {
+      const auto found = new_offsets.find(data.first);
+      return found != new_offsets.end() && found->second != data.second;
+    });
+  } catch (const UnusableFile&) {
+    return false;
+  }
+}
 
 bool code_has_moved(const std::string& base, const std::string& candidate) {
   if (base == candidate) return false;

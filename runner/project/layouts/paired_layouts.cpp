@@ -63,12 +63,7 @@ struct PairedLayouts::State {
   std::vector<FixedLibrary> fixed;
   std::map<const BuildFile*, Placement> placements;
   std::map<std::pair<std::size_t, std::size_t>, std::vector<std::string>> written;  // by side and layout
-  struct Origin {
-    const BuildFile* file;
-    std::size_t side;
-    std::size_t layout;
-  };
-  std::map<std::string, Origin> origins;
+  std::map<std::string, std::string> origins;
 
   void plan(std::size_t side) {
     for (const BuildFile& file : sides[side]) {
@@ -112,7 +107,7 @@ struct PairedLayouts::State {
       if (sides[side][index].movable) request.libraries[name] = path_of(sides[side][index], side, layout);
     }
     written[{side, layout}].push_back(request.path);
-    origins[request.path] = {&file, side, layout};
+    origins[request.path] = file.path;
     try {
       write_layout(*file.movable, request);
     } catch (const UnusableFile& error) {
@@ -174,15 +169,7 @@ void PairedLayouts::discard(std::size_t layout) {
 
 std::string PairedLayouts::original_of(const std::string& path) const {
   const auto found = state_->origins.find(path);
-  return found == state_->origins.end() ? path : found->second.file->path;
-}
-
-std::uint64_t PairedLayouts::original_address(const std::string& path, std::uint64_t address) const {
-  const auto found = state_->origins.find(path);
-  if (found == state_->origins.end()) return address;
-  const auto [file, side, layout] = found->second;
-  const std::uint64_t offset = address - state_->first_page(*file, side, layout);
-  return state_->placements.at(file).address_as_linked(side, layout, offset).value_or(address);
+  return found == state_->origins.end() ? path : found->second;
 }
 
 }  // namespace benchrun::runner

@@ -46,14 +46,14 @@ class PairedLayouts {
 
   // The file that a file of a layout was made from. Any other path is returned as it is.
   std::string original_of(const std::string& path) const;
-  // Where that file has the same instruction. Layouts have symbols, but source lines are only in the
-  // original.
-  std::uint64_t original_address(const std::string& path, std::uint64_t address) const;
 
  private:
   struct State;
   std::unique_ptr<State> state_;
 };
+
+// Whether a static buffer or table starts at another place in its cache line, which layouts do not vary.
+bool data_has_shifted(const std::string& base, const std::string& candidate);
 
 // Whether any function starts or ends at another address in one file than in the other. Needs no symbols.
 // True if either cannot be read.

@@ -44,22 +44,4 @@ std::vector<std::uint64_t> Placement::offsets(std::size_t side, std::size_t layo
   return offsets;
 }
 
-std::optional<Address> Placement::address_as_linked(std::size_t side, std::size_t layout,
-                                                    std::uint64_t offset) const {
-  if (last_asked_ != std::pair(side, layout)) {
-    last_asked_ = {side, layout};
-    last_chunks_by_end_.clear();
-    const Chunk* chunk = sides_[side].data();
-    for (const std::uint64_t start : offsets(side, layout)) {
-      last_chunks_by_end_[start + chunk->size] = chunk;
-      ++chunk;
-    }
-  }
-  const auto found = last_chunks_by_end_.upper_bound(offset);
-  if (found == last_chunks_by_end_.end()) return std::nullopt;
-  const auto [end, chunk] = *found;
-  if (end - offset > chunk->size) return std::nullopt;
-  return chunk->start + chunk->size - (end - offset);
-}
-
 }  // namespace benchrun::runner::layouts

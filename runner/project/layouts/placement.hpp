@@ -2,8 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <map>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -27,8 +25,6 @@ class Placement {
 
   // For each chunk of side 0 (the base) or 1, its distance from the start of a page.
   std::vector<std::uint64_t> offsets(std::size_t side, std::size_t layout) const;
-  // Nothing if no chunk is at that offset.
-  std::optional<Address> address_as_linked(std::size_t side, std::size_t layout, std::uint64_t offset) const;
 
  private:
   struct Slot {
@@ -39,9 +35,6 @@ class Placement {
   std::array<std::span<const Chunk>, 2> sides_;
   std::uint64_t seed_;
   std::vector<Slot> slots_;
-  // Addresses are looked up by the thousand, one layout after another.
-  mutable std::optional<std::pair<std::size_t, std::size_t>> last_asked_;
-  mutable std::map<std::uint64_t, const Chunk*> last_chunks_by_end_;
 };
 
 }  // namespace benchrun::runner::layouts

@@ -66,16 +66,14 @@ TEST_F(PlacementTest, AChunkHasOnePlaceOnBothSidesWhateverElseDiffers) {
   }
 }
 
-TEST_F(PlacementTest, EveryByteHasAPlaceOfItsOwnThatLeadsBack) {
+TEST_F(PlacementTest, NoTwoChunksOverlap) {
   for (std::size_t layout = 0; layout < 4; ++layout) {
     const auto offsets = placement.offsets(1, layout);
     for (std::size_t i = 0; i < offsets.size(); ++i) {
-      const Chunk& chunk = sides[1][i];
-      for (const std::uint64_t byte : {std::uint64_t{0}, chunk.size - 1})
-        EXPECT_EQ(placement.address_as_linked(1, layout, offsets[i] + byte), chunk.start + byte);
+      for (std::size_t j = 0; j < i; ++j)
+        EXPECT_TRUE(offsets[i] >= offsets[j] + sides[1][j].size ||
+                    offsets[j] >= offsets[i] + sides[1][i].size);
     }
-    EXPECT_EQ(placement.address_as_linked(1, layout, 0), std::nullopt);
-    EXPECT_EQ(placement.address_as_linked(1, layout, 1 << 30), std::nullopt);
   }
 }
 

@@ -21,6 +21,7 @@ struct FakeLayouts final : Layouts {
   std::string cause;
   std::string fixed_code;
   bool moved = true;
+  bool shifted_data = false;
 
   std::string obstacle(const Match&) override { return cause; }
   std::array<std::string, 2> files(const Match&, std::size_t layout) override {
@@ -28,6 +29,7 @@ struct FakeLayouts final : Layouts {
   }
   LibraryFacts original_of(const Match&, const LibraryFacts& file) override { return file; }
   bool has_moved(const Match&) override { return moved; }
+  bool has_shifted_data(const Match&) override { return shifted_data; }
   std::string left_in_place(const Match&) override { return fixed_code; }
 };
 
