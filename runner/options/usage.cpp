@@ -48,7 +48,7 @@ std::span<const Described> exit_statuses() {
   static constexpr Described statuses[] = {
       {"0", "All ran"},
       {"1", "A benchmark failed (or warned, with --strict); the others were measured and saved"},
-      {"2", "Bad usage or input, or results could not be written"},
+      {"2", "Bad usage or input, a check that could not be made, or results that could not be written"},
       {"3", "A regression, or a limit exceeded"},
       {"128+n", "Stopped by signal n; finished forks were saved"},
   };
