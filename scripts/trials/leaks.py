@@ -47,10 +47,10 @@ def count_leaks(build: Path, kind: str, forks: int) -> tuple[Census, Census]:
     commands: dict[str, list[Word]] = {
         "run": [plugin, "works", "-wf", forks - 1],
         "crash": [plugin, "dies", "-p", "n=" + ",".join(map(str, range(forks)))],
-        "compare": ["compare", plugin, plugin, "works", "--min-pairs", forks // 2, *BRIEF_PAIRS],
+        "compare": ["compare", plugin, plugin, "works", "--min-pairs", forks // 2, "--layouts", 4, *BRIEF_PAIRS],
     }
-    # Even numbers, so that a comparison has both sides alive each time.
-    first, last = forks // 20 * 2, forks // 2 * 2
+    # Even numbers, so that a comparison has both sides alive each time, and has written its layouts by the first.
+    first, last = max(forks // 20, 6) * 2, forks // 2 * 2
     with started(build, *commands[kind], "--", first, last) as host:
         early, late = take_census(host), take_census(host)
         host.finish(status=1 if kind == "crash" else 0)
