@@ -49,10 +49,12 @@ LongPairs what_long_pairs_say(const Comparison& row) {
   const double usual = stats::trimmed_mean(sample_of(row, &PairReading::median_log_ratio).group_means());
   // Stalls that the short pairs' totals show as well need no long pairs to measure them.
   const stats::Interval totals = sample_of(row, &PairReading::total_log_ratio).trimmed_interval(0.001);
+  bool totals_show_it = !totals.holds(usual);
   std::size_t above = 0;
   std::size_t below = 0;
   for (const PairReading& pair : row.pairs) {
-    if (!is_long(pair) || (!totals.holds(usual) && totals.holds(pair.long_log_ratio))) continue;
+    if (!is_long(pair)) continue;
+    totals_show_it = totals_show_it && totals.holds(pair.long_log_ratio);
     const double allowance =
         std::max(std::log1p(row.threshold), std::min(4 * pair.long_error, widest_allowance)) +
         wandering_share * std::abs(pair.median_log_ratio - usual);
@@ -62,6 +64,7 @@ LongPairs what_long_pairs_say(const Comparison& row) {
     below += pair.long_log_ratio < least - allowance ? 1 : 0;
   }
   if (2 * std::max(above, below) <= count) return LongPairs::agree;
+  if (totals_show_it) return LongPairs::agree_with_totals;
   return count == 1 ? LongPairs::in_doubt : LongPairs::disagree;
 }
 

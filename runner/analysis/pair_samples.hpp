@@ -19,8 +19,10 @@ bool pairs_scatter(const Comparison& row);
 
 std::size_t long_pairs_of(const Comparison& row);
 
-// Whether long-lived pairs bear out what the short ones show. One that does not may be an accident.
-enum class LongPairs { agree, in_doubt, disagree };
+// Whether long-lived pairs bear out the short ones' medians, or at least a stall that their totals show. One
+// that does neither may be an accident.
+enum class LongPairs { agree, agree_with_totals, in_doubt, disagree };
+inline bool must_lead(LongPairs say) { return say == LongPairs::in_doubt || say == LongPairs::disagree; }
 LongPairs what_long_pairs_say(const Comparison& row);
 
 }  // namespace benchrun::runner

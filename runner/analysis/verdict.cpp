@@ -92,9 +92,10 @@ bool judge_short_pairs(Comparison& row, double alpha) {
   const Interval medians = median_ratios.trimmed_interval(0.6 * alpha);
   const Interval totals = sample_of(row, &PairReading::total_log_ratio).trimmed_interval(0.3 * alpha);
   const Interval untrimmed = median_ratios.plain_interval(0.1 * alpha);
+  const bool long_pairs_agree = what_long_pairs_say(row) == LongPairs::agree;
   // Totals that are merely noisy say less than a long pair that has borne the medians out.
-  const bool borne_out =
-      long_pairs_of(row) > 0 && totals.holds(medians.estimate) && !is_change(band.verdict_of(totals));
+  const bool borne_out = long_pairs_of(row) > 0 && long_pairs_agree && totals.holds(medians.estimate) &&
+                         !is_change(band.verdict_of(totals));
   const bool by_totals =
       (!borne_out || band.verdict_of(medians) == Verdict::unresolved) && totals_decide(band, medians, totals);
   Interval deciding = by_totals ? totals : medians;
@@ -113,7 +114,7 @@ bool judge_short_pairs(Comparison& row, double alpha) {
     deciding = untrimmed;
     verdict = band.verdict_of(untrimmed);
   }
-  if (verdict == Verdict::same && !survives) verdict = Verdict::unresolved;
+  if (verdict == Verdict::same && !(survives && long_pairs_agree)) verdict = Verdict::unresolved;
   row.basis = by_totals && !by_mean ? "totals" : "medians";
   set_outcome(row, verdict, deciding);
   set_scores(row);
@@ -127,7 +128,7 @@ bool judge_short_pairs(Comparison& row, double alpha) {
 }
 
 bool judge_long_pairs(Comparison& row, double alpha) {
-  if (what_long_pairs_say(row) == LongPairs::agree) return judge_short_pairs(row, alpha);
+  if (!must_lead(what_long_pairs_say(row))) return judge_short_pairs(row, alpha);
   const Interval by_themselves = sample_of(row, &PairReading::long_log_ratio).trimmed_interval(alpha / 2);
   // What a long life adds can be far steadier than the ratios, which swing with the layout.
   std::vector<double> additions;

@@ -67,8 +67,9 @@ ProcessFork::ProcessFork(ProcessLauncher& launcher, ForkRequest request, const E
   SpawnRequest spawning{.inherited = {its_socket.get(), shared_file.get()}};
   // Both sides of a pair get one layout, from their seed, so that its luck cancels.
   // But at one address they would share branch predictions, and the second would learn from the first one's
-  // inputs. The worker moves a plugin, and only the kernel can move a program.
-  spawning.fixed_addresses = request.directed && start_ != ProcessLauncher::Start::movable_program;
+  // inputs. The worker moves a plugin, and only a layout or the kernel can move a program.
+  spawning.fixed_addresses =
+      request.directed && (request.is_in_layout || start_ != ProcessLauncher::Start::movable_program);
   Descriptor its_output;
   if (wrapped_) {
     spawning.command = launcher.wrapper_;

@@ -13,7 +13,7 @@ namespace benchrun::runner {
 namespace {
 
 constexpr double unlimited = std::numeric_limits<double>::infinity();
-constexpr double default_budget_ns = 2e9;
+
 // Where no budget was given, for the few rows on which the exit status may hang.
 constexpr double extended_budget_ns = 6e9;
 constexpr std::size_t default_min_pairs = 10;

@@ -65,10 +65,11 @@ SideRequest PairRunner::request_for(std::size_t index, const Setup& setup) const
   // At one address, the sides would share branch predictions, and one would learn from the other's inputs.
   request.mapping_seed = stats::derive_seed(seed(), side_names[index], 0);
   // A program at a fixed address cannot move, so there one side gets ahead in the inputs.
-  const bool shares_address =
-      match_.base.catalog->has_fixed_address && match_.candidate.catalog->has_fixed_address;
+  const bool shares_address = !setup.layout_files && match_.base.catalog->has_fixed_address &&
+                              match_.candidate.catalog->has_fixed_address;
   if (shares_address && index == setup.first && side.windows.front().warmup)
     side.windows.front().duration_ns += head_start_ns;
+  request.is_in_layout = setup.layout_files.has_value();
   if (setup.layout_files) request.plugin_path = (*setup.layout_files)[index];
   return side;
 }

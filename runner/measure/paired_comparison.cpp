@@ -62,12 +62,12 @@ void PairedComparison::start_rows() {
                      .threshold = trial.settings.threshold});
     if (match_.base.trial.id != id()) rows_.back().base_id = match_.base.trial.id;
   }
-  pairs_ = long_pairs_ = 0;
+  pairs_ = long_pairs_ = pairs_led_by_long_ = 0;
   long_pairs_lead_ = false;
 }
 
 bool PairedComparison::owes_pairs() const {
-  return pairs_ < context_.min_pairs || (long_pairs_lead_ && long_pairs_ < context_.min_pairs);
+  return pairs_ < context_.min_pairs || (long_pairs_lead_ && pairs_led_by_long_ + 1 < context_.min_pairs);
 }
 
 bool PairedComparison::deserves_more_time() const {
@@ -148,6 +148,7 @@ void PairedComparison::record_early_end(const PairOutcome& outcome) {
 
 void PairedComparison::record_pair(const PairOutcome& outcome, std::optional<std::size_t> layout) {
   ++pairs_;
+  pairs_led_by_long_ += long_pairs_lead_ ? 1 : 0;
   const SlicedPair pair(match_.base, match_.candidate, outcome.forks, outcome.base_went_first,
                         outcome.short_slices, runner_.runs_on_one_cpu());
   for (const std::size_t side : {0, 1}) {
@@ -179,9 +180,8 @@ void PairedComparison::record_pair(const PairOutcome& outcome, std::optional<std
   // Not after every pair, or the cost would grow with the square of their number.
   if (pair.is_long() || pairs_ == layouts_per_block || short_looks(context_).early(pairs_)) {
     pairs_scatter_ = pairs_scatter(rows_.front());
-    long_pairs_lead_ = std::any_of(rows_.begin(), rows_.end(), [](const Comparison& row) {
-      return what_long_pairs_say(row) != LongPairs::agree;
-    });
+    long_pairs_lead_ = std::any_of(rows_.begin(), rows_.end(),
+                                   [](const Comparison& row) { return must_lead(what_long_pairs_say(row)); });
   }
   look_at_rows();
 }

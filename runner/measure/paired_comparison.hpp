@@ -64,7 +64,8 @@ class PairedComparison {
   std::vector<double> linked_ratios_;  // of the score, in pairs that ran the files as linked
   std::size_t pairs_ = 0;
   std::size_t long_pairs_ = 0;
-  bool long_pairs_lead_ = false;  // they do not agree with the short ones
+  bool long_pairs_lead_ = false;       // they do not agree with the short ones
+  std::size_t pairs_led_by_long_ = 0;  // meant to be long; very slow calls may leave no room for a long part
   bool pairs_scatter_ = false;
   bool settled_ = false;
 

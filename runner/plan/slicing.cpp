@@ -25,9 +25,6 @@ constexpr double most_slices = 2000;
 constexpr double long_slice_ns = 10e6;
 constexpr double default_fork_ns = 350e6;
 
-// Each side's. It makes the default budget give a fork the life that it has in a default run.
-constexpr double long_share_of_budget = 0.175;
-
 // Slices of about `length_ns` that fill iterations of about `iteration_ns`.
 SliceShape fill(const Pace& pace, double length_ns, double iteration_ns) {
   const std::array call_ns{std::max(pace.call_ns[0], 1e-2), std::max(pace.call_ns[1], 1e-2)};
@@ -82,8 +79,11 @@ SliceShape short_slices(const TrialSpec& trial, const Pace& pace, bool brief, do
 }
 
 SliceShape long_slices(const TrialSpec& alone, const Pace& pace, double budget_ns, stats::Random& random) {
-  const double life_ns =
-      std::min(long_share_of_budget * budget_ns, std::max(default_fork_ns, nominal_fork_ns(alone)));
+  // The default budget gives a fork the life that it has in a default run. A smaller one needs its short
+  // pairs more.
+  const double scale = budget_ns / default_budget_ns;
+  const double life_ns = std::min(default_fork_ns * scale * std::min(scale, 1.0),
+                                  std::max(default_fork_ns, nominal_fork_ns(alone)));
   const double short_life_ns = std::max(shortest_fork_ns, std::min(pace.call_ns[0], pace.call_ns[1]));
   if (alone.id.mode == Mode::ss || life_ns < 2 * short_life_ns) return {};
 

@@ -11,6 +11,8 @@
 // How the two forks of a pair take turns. Index 0 is the base.
 namespace benchrun::runner {
 
+inline constexpr double default_budget_ns = 2e9;
+
 // What earlier pairs have shown about a benchmark.
 struct Pace {
   std::array<double, 2> call_ns{};  // untimed work included

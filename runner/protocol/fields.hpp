@@ -23,7 +23,7 @@ BENCHRUN_FIELDS(Settings, forks, warmup_forks, warmup, measurement, ops, sync, u
 BENCHRUN_FIELDS(TrialSpec, id, settings, distribution)
 BENCHRUN_FIELDS(ProfilerChoice, name, options)
 BENCHRUN_FIELDS(ForkRequest, path, args, preload, timeout, trial, warm_first, mixed_paths, scopes, cpus,
-                profilers, seed, mapping_seed, directed, report_at_once, runs_many)
+                profilers, seed, mapping_seed, directed, report_at_once, runs_many, is_in_layout)
 BENCHRUN_FIELDS(Window, warmup, opens, closes, iteration, duration, calls, calls_per_sample)
 
 BENCHRUN_FIELDS(LibraryFacts, path, build_id)

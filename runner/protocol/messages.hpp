@@ -32,6 +32,7 @@ struct ForkRequest {
   bool directed = false;           // the host sends each window, instead of the settings deciding them
   bool report_at_once = false;     // otherwise readings are held back, so that the host sleeps
   bool runs_many = false;          // for -f 0: requests follow on the socket, until one has no trial
+  bool is_in_layout = false;       // its code lies on other pages than the other side's
 };
 
 // The trial, or loading, ended early.

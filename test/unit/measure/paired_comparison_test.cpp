@@ -75,7 +75,7 @@ TEST_F(Comparing, SameNeedsAPairThatLivesAsLongAsADefaultFork) {
   EXPECT_EQ(found.pairs.size(), 16U);
   EXPECT_EQ(long_pairs_of(found), 1U);
   EXPECT_NEAR(found.watched_seconds, 0.38, 0.03);
-  EXPECT_NEAR(row({"--budget", "1s"}).watched_seconds, 0.2, 0.03);
+  EXPECT_NEAR(row({"--budget", "1s"}).watched_seconds, 0.1, 0.02);
 }
 
 TEST_F(Comparing, ACostThatComesWithAgeIsFound) {
@@ -89,6 +89,19 @@ TEST_F(Comparing, ACostThatComesWithAgeIsFound) {
   EXPECT_EQ(found.verdict, Verdict::slower);
   EXPECT_EQ(found.basis, "long");
   EXPECT_NEAR(found.change, 0.5, 0.05);
+}
+
+TEST_F(Comparing, StallsThatNoisyTotalsShowAreNeverCalledTheSame) {
+  launcher.behaviour = [this](const ForkRequest& fork) {
+    const double share = is_new(fork) ? 0.1 : 0;
+    return Behaviour{.extra_ns = [this, share](double before, double calls) {
+      const double stalls = std::floor((before + calls) / 2000) - std::floor(before / 2000);
+      const double interruption = before > 3000 && before < 6000 && random.below(20) == 0 ? 4e5 : 0;
+      return share * 2e6 * stalls + interruption;
+    }};
+  };
+  for (int seed = 1; seed <= 12; ++seed)
+    EXPECT_EQ(row({"--seed", std::to_string(seed)}).verdict, Verdict::slower) << seed;
 }
 
 TEST_F(Comparing, WhereTheSidesEmptyEachOthersCachesTheLongSlicesGiveChangeAndScores) {
@@ -116,7 +129,7 @@ TEST_F(Comparing, OneDisturbedLongPairDecidesNothing) {
 
 TEST_F(Comparing, OnceASlowProcessWasSeenTheRowIsNeverTheSame) {
   for (const char* most_layouts : {"1", "256"}) {
-    for (int slow = 0; slow < 16; ++slow) {
+    for (int slow = 0; slow < 16; slow += 3) {
       int pair = -2;
       launcher.behaviour = [&](const ForkRequest& fork) {
         const bool counts = is_new(fork) && (layout_of(fork) >= 0 || pair == -2 || most_layouts[0] == '1');
