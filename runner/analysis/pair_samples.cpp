@@ -35,8 +35,12 @@ std::vector<double> far_off_pairs(const Comparison& row) {
 }
 
 bool pairs_scatter(const Comparison& row) {
-  return std::sqrt(stats::Sample(sample_of(row, &PairReading::median_log_ratio).group_means()).variance()) >
-         row.threshold / 4;
+  // Less than this is the error within a pair, which brief ones would only make larger.
+  constexpr double least_scatter = 0.005;
+  const stats::Sample ratios(sample_of(row, &PairReading::median_log_ratio).group_means());
+  // Brief pairs would miss the stalls that the totals are about to prove.
+  return std::sqrt(ratios.variance()) > least_scatter &&
+         what_long_pairs_say(row) != LongPairs::agree_with_totals;
 }
 
 std::size_t long_pairs_of(const Comparison& row) {
