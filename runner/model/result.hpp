@@ -67,6 +67,14 @@ struct IterationFacts {
   bool operator==(const IterationFacts&) const = default;
 };
 
+// A run's time for one operation over that of its baseline, in every mode: 2 is twice as slow.
+struct Ratio {
+  std::optional<RunId> baseline;  // a baseline names itself; none where no run fits
+  double value = not_a_number;
+  std::array<double, 2> confidence{not_a_number, not_a_number};  // at 99%, over fork means
+  std::string note;  // why a figure is missing, or what the interval leaves out
+};
+
 // One row of the table, and one entry of a result file.
 struct Result {
   RunId id;
@@ -90,6 +98,8 @@ struct Result {
   std::vector<double> fork_operations;  // timed in each fork; empty where a file does not say
   Criteria criteria;
   std::vector<AppliedLimit> limits;
+  std::optional<Ratio> ratio;
+  std::optional<double> precision;  // the fork error, as a fraction, that forks were added to reach
 
   // Both are null in results read from JMH.
   std::shared_ptr<const InvocationFacts> invocation;

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "model/catalog.hpp"
+#include "model/result.hpp"
 #include "model/settings.hpp"
 
 namespace benchrun::runner {
@@ -27,7 +29,8 @@ struct Run {
   const BenchmarkInfo* benchmark = nullptr;                  // in `catalog`
   std::shared_ptr<const std::vector<TrialSpec>> warm_first;  // warmups that each fork does before its own
   bool mixed_warmup = false;
-  std::size_t position = 0;  // among the runs of all shards
+  std::size_t position = 0;    // among the runs of all shards
+  std::optional<Ratio> ratio;  // what it is held against, still without figures
 };
 
 }  // namespace benchrun::runner

@@ -58,6 +58,7 @@ struct SettingChoices {
   std::optional<bool> sync_iterations, unsliced;
   std::optional<TimeUnit> unit;
   std::optional<double> threshold;
+  std::optional<std::string> baseline;  // a pattern; a benchmark that is its suite's baseline leaves it empty
   Environment environment;
 };
 

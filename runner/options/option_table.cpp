@@ -65,6 +65,12 @@ TimeSpan positive_time(Text value) {
   return span;
 }
 
+double positive_percent(Text value) {
+  const double fraction = parse_percent(value);
+  if (fraction == 0) throw InputError("expected a percentage above zero");
+  return fraction;
+}
+
 void add_modes(OptionValues& options, Text value) {
   auto& modes = options.trials.settings.modes ? *options.trials.settings.modes
                                               : options.trials.settings.modes.emplace();
@@ -140,7 +146,7 @@ constexpr OptionSpec choosing[] = {
   {"list", "l", "", "List the selected benchmarks, one name per line", run, raise<&O::list>},
   {"list-params", "lp", "", "List them with their parameters", run, raise<&O::list_params>},
   many({"exclude", "e", "PATTERNS", "Leave out what matches; comma-separated", measuring, collect<&Selection::excludes>}),
-  many({"param", "p", "NAME=V1,V2", "Replace a parameter's values", measuring, add_param}),
+  many({"param", "p", "NAME=V1,V2", "Replace a parameter's values, or choose among a Google Benchmark argument's", measuring, add_param}),
   {"shard", "", "I/N", "Do only part I of N; report merges the parts", run | compare_itself | gate, store<&Selection::shard, parse_shard>},
 };
 
@@ -149,6 +155,8 @@ constexpr OptionSpec timing[] = {
                 add_modes})),
   setting({"forks", "f", "N", "Fresh processes for each run; 0 runs in this one, for debuggers (5)", run,
            store<&S::forks, number<0>>}),
+  {"precision", "", "PERCENT", "Add forks to each run until its fork error is this small, or its --budget is spent", run,
+   [](O& o, Text v) { o.trials.precision.target = positive_percent(v); }},
   setting({"warmup-forks", "wf", "N", "Forks to run first and discard (0)", run,
            store<&S::warmup_forks, number<0>>}),
   setting({"iterations", "i", "N", "Measurement iterations in each fork (5; in ss, 1)", measuring,
@@ -218,8 +226,13 @@ constexpr OptionSpec gating[] = {
 };
 
 constexpr OptionSpec output[] = {
-  setting({"time-unit", "tu", "ns|us|ms|s|m|h", "The unit of scores (ns; in thrpt, s)", measuring,
-           store<&S::unit, parse_time_unit>}),
+  setting({"time-unit", "tu", "ns|us|ms|s|m|h", "The unit of scores (ns; in thrpt, s; for people, one that suits each)", measuring,
+           [](O& o, Text v) {
+             o.trials.settings.unit = parse_time_unit(v);
+             o.output.keeps_time_unit = true;
+           }}),
+  setting({"baseline", "", "PATTERN", "Give each run's ratio to this benchmark, or NAME=VALUE, at the same parameters",
+           run | report, [](O& o, Text v) { o.trials.settings.baseline = v; }}),
   {"result-format", "rf", "FORMAT", "The result file's format; alone, it writes benchrun-result.<extension>", writing,
    [](O& o, Text v) { o.output.result_format = v; }},
   many({"result-file", "rff", "FILE", "Write results here, in the format of the extension; - is standard output",
@@ -234,10 +247,10 @@ constexpr OptionSpec output[] = {
 };
 
 constexpr OptionSpec comparing[] = {
-  {"budget", "", "TIME", "Time to spend on each benchmark, at most (2s; 6s for an open row that looks like a change)", compare,
-   [](O& o, Text v) { o.comparison.budget = positive_time(v); }},
-  {"total-budget", "", "TIME", "Time for all benchmarks together, spent where verdicts are still open", compare,
-   [](O& o, Text v) { o.comparison.total_budget = positive_time(v); }},
+  {"budget", "", "TIME", "Time to spend on each benchmark, at most (2s; 6s for an open row that looks like a change; for --precision, 10s)", measuring,
+   [](O& o, Text v) { o.comparison.budget = o.trials.precision.budget = positive_time(v); }},
+  {"total-budget", "", "TIME", "Time for all benchmarks together, spent where verdicts are still open", measuring,
+   [](O& o, Text v) { o.comparison.total_budget = o.trials.precision.total_budget = positive_time(v); }},
   {"min-pairs", "", "N", "Pairs of processes to run for each benchmark, whatever the budget (10)", compare,
    [](O& o, Text v) { o.comparison.min_pairs = number<3, 100'000>(v); }},
   {"layouts", "", "N", "Places of the code to measure, at most, in blocks of 4; 1 compares the files as linked (256)", compare,

@@ -58,7 +58,21 @@ std::optional<HelpRequest::Topic> help_topic(const OptionValues& values) {
   return std::nullopt;
 }
 
-bool is_named_like_input(const std::string& word) { return word.ends_with(".so") || word.ends_with('/'); }
+// "BM_Copy/" is how one names a family of Google Benchmark.
+bool is_named_like_input(const std::string& word) {
+  std::error_code ignored;
+  return word.ends_with(".so") || (word.ends_with('/') && std::filesystem::is_directory(word, ignored));
+}
+
+void check_precision(const TrialChoices& trials) {
+  const PrecisionChoices& precision = trials.precision;
+  if (!precision.target && (precision.budget || precision.total_budget)) {
+    throw InputError(fmt::format("{} does not apply to a plain run without --precision",
+                                 precision.budget ? "--budget" : "--total-budget"));
+  }
+  if (precision.target && trials.smoke)
+    throw InputError("--smoke measures nothing, so it has no --precision");
+}
 
 Request run_request(const std::vector<std::string>& words, OptionValues values,
                     const InputTest& is_further_input) {
@@ -68,6 +82,7 @@ Request run_request(const std::vector<std::string>& words, OptionValues values,
         inputs.empty() || is_named_like_input(word) || (is_further_input && is_further_input(word, inputs));
     (is_input ? inputs : values.selection.patterns).push_back(word);
   }
+  check_precision(values.trials);
   if (values.list || values.list_params)
     return ListRequest{inputs, values.selection, values.trials, values.forks, values.list_params};
   return RunRequest{inputs, values.selection, values.trials, values.forks, values.checks, values.output};
@@ -187,6 +202,9 @@ Request parse_request(const std::vector<std::string>& words, const InputTest& is
   OptionValues values = values_of(line.options, spec);
   if (separator != words.end()) values.forks.plugin_args.assign(separator + 1, words.end());
 
+  if (const auto& baseline = values.trials.settings.baseline; baseline && baseline->empty())
+    throw InputError("--baseline: expected a pattern");
+
   if (const auto topic = help_topic(values)) return HelpRequest{*topic, command, values.forks.profilers};
   if ((option_named("build")->commands & bit_of(command)) != 0) return building_request(line, spec, values);
   if (line.words.empty()) {
@@ -194,7 +212,8 @@ Request parse_request(const std::vector<std::string>& words, const InputTest& is
     throw InputError(fmt::format("no {} given; benchrun -h shows how to use it",
                                  reads_results ? "result file" : "plugin"));
   }
-  if (command == Command::report) return ReportRequest{line.words, values.checks, values.output};
+  if (command == Command::report)
+    return ReportRequest{line.words, values.checks, values.output, values.trials.settings.baseline};
   if (command == Command::limits) return LimitsRequest{line.words, values.headroom, values.output.log_file};
   if (command == Command::compare) return compare_request(line, std::move(values));
   return run_request(line.words, std::move(values), is_further_input);

@@ -30,6 +30,13 @@ struct Selection {
   std::vector<RunId> runs;  // if there are any, a comparison keeps to them
 };
 
+// Forks are added to a run until its fork error is small enough.
+struct PrecisionChoices {
+  std::optional<double> target;  // a fraction
+  std::optional<TimeSpan> budget;
+  std::optional<TimeSpan> total_budget;
+};
+
 // What a fork does.
 struct TrialChoices {
   SettingChoices settings;
@@ -37,6 +44,7 @@ struct TrialChoices {
   std::vector<std::string> warmup_patterns;
   ScopeOverrides scopes;
   bool smoke = false;
+  PrecisionChoices precision;
 };
 
 // How forks are started.
@@ -70,6 +78,7 @@ struct OutputChoices {
   std::vector<std::string> result_files;
   std::optional<std::string> log_file;
   Verbosity verbosity = Verbosity::normal;
+  bool keeps_time_unit = false;  // -tu was given
 };
 
 struct SideChoices {
@@ -130,6 +139,7 @@ struct ReportRequest {
   std::vector<std::string> files;
   CheckChoices checks;
   OutputChoices output;
+  std::optional<std::string> baseline;
 };
 
 struct LimitsRequest {
