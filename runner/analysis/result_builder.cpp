@@ -64,6 +64,7 @@ ResultBuilder::ResultBuilder(const Run& run, std::shared_ptr<const InvocationFac
   result_.warmup = facts_of(trial.settings.warmup, trial.id.mode);
   result_.measurement = facts_of(trial.settings.measurement, trial.id.mode);
   result_.ops_per_invocation = trial.settings.ops_per_invocation;
+  result_.cold = trial.settings.cold;
   result_.primary.unit = score_unit(trial);
   result_.primary.better = better_in(result_.primary.unit);
   result_.position = run.position;
@@ -81,6 +82,8 @@ void ResultBuilder::add_fork(int number, const ForkMeasurement& fork) {
 
   ++forks_;
   result_.label = fork.summary->label;
+  // Every format shows the label, so a cold score never passes for a warm one.
+  if (result_.cold) result_.label.insert(0, result_.label.empty() ? "cold" : "cold; ");
   result_.warmup_scores.emplace_back();
   result_.fork_operations.push_back(0);
   for (const WindowReading& window : fork.windows) {

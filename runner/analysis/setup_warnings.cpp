@@ -19,6 +19,43 @@ double typical(const std::vector<float>& values) {
   return stats::Sample(std::vector<double>(values.begin(), values.end())).median();
 }
 
+void check_cold_calls(const WarningInputs::Member& member, double empty_call_ns, const std::string& whose,
+                      std::vector<Warning>& warnings) {
+  const double span_ns = member.timed_ns / member.spans;
+  if (empty_call_ns <= largest_clock_share * span_ns) return;
+  warnings.push_back(
+      {"timer-bound",
+       fmt::format(
+           "{}a cold call lasts {:.0f} ns, and an empty one about {:.0f} ns\n"
+           "Cold calls are timed one by one, so the score is in good part the clock's. Do more work in "
+           "each call, or leave out --cold and spread the calls over more data than the caches hold.",
+           whose, span_ns, empty_call_ns)});
+}
+
+void check_coldness(const Run& run, const WarningInputs& inputs, std::vector<Warning>& warnings) {
+  double spans = 0;
+  for (const WarningInputs::Member& member : inputs.members) spans += member.spans;
+  if (inputs.calls > spans && spans > 0) {
+    warnings.push_back(
+        {"partly-cold",
+         fmt::format(
+             "the caches were emptied once for every {:.3g} calls\n"
+             "The benchmark makes several calls when it is asked for one, and only the first is cold. "
+             "KeepRunningBatch does, and so does a loop of fixed length that was built with the headers "
+             "of benchrun 1.0.",
+             inputs.calls / spans)});
+  }
+  if (run.trial.id.threads > 1) {
+    warnings.push_back(
+        {"cold-threads",
+         fmt::format(
+             "each of {} threads empties the caches before its own calls\n"
+             "Their calls seldom overlap, so contention goes unseen, and one thread can warm or evict "
+             "the data of another's call. Measure cold calls on one thread.",
+             run.trial.id.threads)});
+  }
+}
+
 void check_members(const Run& run, const WarningInputs& inputs, std::vector<Warning>& warnings) {
   if (run.benchmark->manual_time) return;
   const double baseline = typical(inputs.baseline_ns);
@@ -40,7 +77,9 @@ void check_members(const Run& run, const WarningInputs& inputs, std::vector<Warn
                whose, fastest, baseline)});
     }
     const double span_ns = member.timed_ns / member.spans;
-    if (inputs.clock_ns > largest_clock_share * span_ns) {
+    if (run.trial.settings.cold) {
+      check_cold_calls(member, inputs.clock_ns, whose, warnings);
+    } else if (inputs.clock_ns > largest_clock_share * span_ns) {
       const Mode mode = run.trial.id.mode;
       warnings.push_back(
           {"timer-bound",
@@ -126,6 +165,7 @@ std::vector<Warning> setup_warnings(const Run& run, const WarningInputs& inputs,
   if (inputs.calls == 0) return warnings;
   check_build(run, warnings);
   check_members(run, inputs, warnings);
+  if (run.trial.settings.cold) check_coldness(run, inputs, warnings);
   if (!run.benchmark->manual_time) check_detours(inputs, warnings);
 
   if (inputs.param_lookups >= inputs.calls &&

@@ -75,6 +75,9 @@ std::vector<Warning> differences_between(const Result& base, const Result& candi
                        has_warning(candidate.warnings, warning_id::one_process);
   check("different-hosts", host_text(base, foreign), host_text(candidate, foreign),
         "The change may be the machine's. Measure both on one machine, best by comparing the plugins.");
+  check("warm-and-cold", base.cold ? "cold caches" : "warm caches",
+        candidate.cold ? "cold caches" : "warm caches",
+        "The change is then the caches' as much as the code's. Give --cold to both sides, or to neither.");
   if (foreign) return warnings;
   check("different-settings", settings_text(base, stored), settings_text(candidate, stored),
         "The two scores may not mean the same. Give both sides the same settings.");

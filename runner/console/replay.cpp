@@ -54,6 +54,7 @@ void add_settings(Words& words, const Run& run, const SettingChoices& given) {
   if (given.ops_per_invocation) words.add("-opi", settings.ops_per_invocation);
   if (given.thread_groups) words.add("-tg", fmt::to_string(fmt::join(run.trial.distribution, ",")));
   if (given.sync_iterations) words.add("-si", settings.sync_iterations);
+  if (given.cold) words.add("--cold");
   if (given.unit) words.add("-tu", name_of(settings.unit));
   if (given.timeout) words.add("-to", compact(settings.timeout));
   for (const auto& [name, value] : given.environment.variables) words.add("--env", name + "=" + value);

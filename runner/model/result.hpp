@@ -82,6 +82,7 @@ struct Result {
   IterationFacts warmup;
   IterationFacts measurement;
   std::int64_t ops_per_invocation = 1;
+  bool cold = false;
 
   Metric primary;
   std::map<std::string, Metric> secondary;  // by label

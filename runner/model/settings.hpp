@@ -42,6 +42,7 @@ struct Settings {
   Environment environment;
   double threshold = 0;  // a fraction
   bool unsliced = false;
+  bool cold = false;  // the data caches are emptied before each call
 };
 
 inline constexpr int all_cpus = -1;
@@ -55,7 +56,7 @@ struct SettingChoices {
   std::optional<int> forks, warmup_forks, iterations, warmup_iterations;
   std::optional<TimeSpan> time, warmup_time, timeout;
   std::optional<std::int64_t> batch_size, warmup_batch_size, ops_per_invocation;
-  std::optional<bool> sync_iterations, unsliced;
+  std::optional<bool> sync_iterations, unsliced, cold;
   std::optional<TimeUnit> unit;
   std::optional<double> threshold;
   std::optional<std::string> baseline;  // a pattern; a benchmark that is its suite's baseline leaves it empty

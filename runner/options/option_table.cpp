@@ -173,6 +173,8 @@ constexpr OptionSpec timing[] = {
            store<&S::warmup_batch_size, number<1, largest_batch>>}),
   setting({"ops-per-invocation", "opi", "N", "Operations that one call does (1)", measuring,
            store<&S::ops_per_invocation, number<1, largest_batch>>}),
+  setting({"cold", "", "", "Start each call with cold data caches; emptying them is not timed", measuring,
+           [](O& o, Text v) { o.trials.settings.cold = v.empty() || parse_boolean(v); }}),
   {"warmup-mode", "wm", "INDI|BULK|BULK_INDI|MIXED",
    "What a fork warms up: its own benchmark, all selected, both, or its suite in shuffled passes (INDI)", measuring,
    [](O& o, Text v) { o.trials.warmup_mode = WarmupMode(parse_word(v, {"INDI", "BULK", "BULK_INDI", "MIXED"})); }},

@@ -75,6 +75,7 @@ Settings settings_for(const Precedence& from, Mode mode) {
       .environment = from.environment(),
       .threshold = from.pick(&S::threshold, default_threshold),
       .unsliced = from.pick(&S::unsliced, false),
+      .cold = from.pick(&S::cold, false),
   };
 }
 

@@ -19,7 +19,7 @@ BENCHRUN_FIELDS(RunId, name, params, mode, threads)
 BENCHRUN_FIELDS(IterationSettings, count, time, batch_size)
 BENCHRUN_FIELDS(Environment, variables, preload, folder)
 BENCHRUN_FIELDS(Settings, forks, warmup_forks, warmup, measurement, ops, sync, unit, timeout, environment,
-                threshold, unsliced)
+                threshold, unsliced, cold)
 BENCHRUN_FIELDS(TrialSpec, id, settings, distribution)
 BENCHRUN_FIELDS(ProfilerChoice, name, options)
 BENCHRUN_FIELDS(ForkRequest, path, args, preload, timeout, trial, warm_first, mixed_paths, scopes, cpus,

@@ -28,6 +28,9 @@ extern "C" {
 /* Additions keep this number; a plugin that depends on one names it in `required_features`. */
 #define BENCHRUN_ABI_VERSION 1
 
+/* For `required_features`. */
+#define BENCHRUN_FEATURE_ON_STOP "on-stop"
+
 #define BENCHRUN_EXPORT __attribute__((visibility("default")))
 
 /* In C, at file scope: .params = BENCHRUN_LIST(benchrun_param, &size, &order) */
@@ -41,8 +44,8 @@ typedef struct benchrun_host benchrun_host;
 /* A default for one setting. `name` is one of these long options, and `value` is written as on the command
  * line: mode, forks, warmup-forks, iterations, time, batch-size, warmup-iterations, warmup-time,
  * warmup-batch-size, ops-per-invocation, threads, thread-groups, sync-iterations, timeout, time-unit, env,
- * preload, threshold, unsliced. A setting that is not listed is not set; a later entry replaces an earlier
- * one, except that env and preload add up. */
+ * preload, threshold, unsliced; and from release 1.1 baseline and cold. A setting that is not listed is
+ * not set; a later entry replaces an earlier one, except that env and preload add up. */
 typedef struct benchrun_setting {
   size_t size;
   const char* name;
@@ -206,6 +209,10 @@ typedef struct benchrun_run_info {
   uint32_t mode; /* BENCHRUN_MODE_* */
   uint32_t forks, warmup_forks;
   uint32_t sync_iterations; /* 0 or 1 */
+  /* From release 1.1. With 1, batches hold one call, and the runner empties the data caches, untimed, each
+   * time before the clock starts. */
+  uint32_t cold;
+  uint32_t reserved;
 } benchrun_run_info;
 
 enum {
@@ -261,6 +268,14 @@ struct benchrun_context {
   /* Updated by next_batch, before it runs iteration fixtures. Ignore unknown bits. */
   uint32_t batch_flags;     /* BENCHRUN_BATCH_* */
   uint32_t iteration_index; /* from 0, in warmup and again in measurement */
+
+  /* From release 1.1, with the feature BENCHRUN_FEATURE_ON_STOP. Lets calls that sleep be woken. Call it in
+   * a state's `setup`, for a benchmark with BENCHRUN_POLLS_STOP_FLAG.
+   * `wake` runs on a thread of the runner's once `stop_flag` is raised, and again every 10 ms, for up to a
+   * second, until all calls have returned. If it ran, `resume` (which may be NULL) then runs once, while no
+   * call is made, and before the iteration's teardown. In a comparison this happens for every slice.
+   * Both get this context, of which they may use `fail` and `skip`, and `data`. */
+  void (*on_stop)(benchrun_context* self, benchrun_fixture wake, benchrun_fixture resume, void* data);
 };
 
 /* ---- Loading ------------------------------------------------------------------------------------------- */

@@ -4,6 +4,7 @@
 #include <benchrun/abi.h>
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <string>
@@ -12,6 +13,7 @@
 #include <benchrun/barriers.hpp>
 #include <benchrun/detail/guard.hpp>
 #include <benchrun/detail/param_text.hpp>
+#include <benchrun/detail/stop_handler.hpp>
 
 namespace benchrun {
 
@@ -66,6 +68,17 @@ class Control {
   // False in the untimed calls that a thread makes while others start or finish.
   bool timed() const { return (context_->batch_flags & BENCHRUN_BATCH_UNTIMED) == 0; }
 
+  // For a body that sleeps; call it in a state's setup(). `wake` runs on another thread when stopping() has
+  // become true, and perhaps again, until all calls have returned. `resume` then undoes it, if need be.
+  template <class Wake, class Resume>
+  void on_stop(Wake wake, Resume resume) const {
+    detail::add_stop_handler(context_, static_cast<Wake&&>(wake), static_cast<Resume&&>(resume));
+  }
+  template <class Wake>
+  void on_stop(Wake wake) const {
+    on_stop(static_cast<Wake&&>(wake), [] {});
+  }
+
  private:
   benchrun_context* context_;
   const std::uint32_t* stop_flag_;
@@ -112,6 +125,9 @@ class RunInfo {
   int forks() const { return static_cast<int>(context_->run_info->forks); }
   int warmup_forks() const { return static_cast<int>(context_->run_info->warmup_forks); }
   bool sync_iterations() const { return context_->run_info->sync_iterations != 0; }
+  bool cold() const {
+    return context_->run_info->size > offsetof(benchrun_run_info, cold) && context_->run_info->cold != 0;
+  }
   std::uint64_t ops_per_invocation() const { return context_->run_info->ops_per_invocation; }
   std::chrono::nanoseconds timeout() const {
     return std::chrono::nanoseconds(context_->run_info->timeout_ns);

@@ -60,6 +60,8 @@ class Settings {
   Self& warmup_time(Time length) { return set("warmup-time", length.text()); }
   Self& warmup_batch_size(long long calls) { return set("warmup-batch-size", calls); }
   Self& ops_per_invocation(long long count) { return set("ops-per-invocation", count); }
+  // Each call starts with cold data caches.
+  Self& cold(bool on = true) { return set("cold", on); }
   Self& threads(long long count) { return set("threads", count); }
   // One run for each count.
   Self& threads(std::initializer_list<int> counts) {
@@ -80,6 +82,9 @@ class Settings {
     return set("env", (std::string(name) += '=') += value);
   }
   Self& preload(std::string_view library) { return set("preload", library); }
+
+  // What scores are held against. On a benchmark, without a pattern, it makes that its suite's baseline.
+  Self& baseline(std::string_view pattern = "") { return set("baseline", pattern); }
 
   // For `benchrun compare`: the change that matters, in percent, and whether two processes may hold this
   // benchmark at once.

@@ -85,6 +85,7 @@ void read_extras(const Field& extras, Result& result) {
     result.plugin = std::make_shared<const PluginFacts>(read_plugin_facts(plugin));
   }
   result.ops_per_invocation = extras["opsPerInvocation"].whole(1, INT64_MAX, 1);
+  result.cold = extras["cold"].flag().value_or(false);
   result.warmup_scores = read_scores(extras["warmupScores"]);
   result.cpu_ns_per_op = extras["cpuNsPerOp"].real();
   result.label = extras["label"].text();

@@ -143,6 +143,7 @@ Json extras_of(const Result& result) {
   // JMH does not record it, and a 1 would be a guess.
   if (result.invocation || result.ops_per_invocation != 1)
     json["opsPerInvocation"] = result.ops_per_invocation;
+  if (result.cold) json["cold"] = true;
   json["warmupScores"] = json_of(result.warmup_scores);
   json["cpuNsPerOp"] = json_of(result.cpu_ns_per_op);
   if (!result.label.empty()) json["label"] = result.label;

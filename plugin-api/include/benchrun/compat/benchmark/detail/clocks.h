@@ -4,6 +4,7 @@
 #include <benchrun/abi.h>
 #include <time.h>
 
+#include <cstddef>
 #include <cstdint>
 
 namespace benchmark {
@@ -13,6 +14,11 @@ inline std::int64_t read_clock_ns(clockid_t id) {
   timespec now{};
   clock_gettime(id, &now);
   return std::int64_t{now.tv_sec} * 1000000000 + now.tv_nsec;
+}
+
+// The runner then empties the caches whenever the clock starts.
+inline bool is_cold(const benchrun_context& context) {
+  return context.run_info->size > offsetof(benchrun_run_info, cold) && context.run_info->cold != 0;
 }
 
 // In these modes the size of a batch is part of what is measured, so it is the runner's to choose.
@@ -31,7 +37,7 @@ class Clocks {
   std::int64_t next_batch(std::int64_t made, bool timed) {
     // Reading the CPU clock is a system call, which would show in a short batch. It also lets another thread
     // have the CPU, which must show in a long one.
-    const bool reads_untimed = cpu_ != CpuClock::none && batches_are_measured(context_);
+    const bool reads_untimed = cpu_ != CpuClock::none && batches_are_measured(context_) && !is_cold(context_);
     if (reads_untimed) context_.stop_clock(&context_);
     stop_cpu_clock();
     if (is_measured_) measured_calls_ += made;
@@ -47,6 +53,8 @@ class Clocks {
   }
 
   void start() {
+    // Emptying the caches must not count as CPU time.
+    if (is_cold(context_)) context_.start_clock(&context_);
     if (cpu_ != CpuClock::none && !cpu_runs_) {
       cpu_runs_ = true;
       cpu_start_ns_ = read_cpu_ns();

@@ -39,11 +39,12 @@ class Loop {
     if (first) enter();
     // The time may come after the loop, all at once.
     if (kind_ == Kind::open && manual_time_ && !first && !has_manual_time_) try_to_end_as_counted();
-    const IterationCount calls = ended_ ? 0 : kind_ == Kind::open ? pull(!paused_) : first ? count_ : 0;
+    const IterationCount calls = ended_ ? 0 : kind_ == Kind::open ? pull(!paused_) : counted_calls(first);
     granted_ += calls;
     if (calls == 0) {
       leave();
-    } else if (kind_ == Kind::counted) {
+    } else if (kind_ == Kind::counted && !paused_) {
+      if (!first) clocks_.stop();
       clocks_.start();
     }
     return calls;
@@ -121,6 +122,12 @@ class Loop {
     phase_ = Phase::after;
     sync_.leave_loop();
     if (profiler_ != nullptr) profiler_->BeforeTeardownStop();
+  }
+
+  // All at once, unless the caches are to be emptied between them.
+  IterationCount counted_calls(bool first) const {
+    if (kind_ == Kind::counted && is_cold(context_)) return granted_ < count_ ? 1 : 0;
+    return first ? count_ : 0;
   }
 
   IterationCount pull(bool timed) {

@@ -53,7 +53,7 @@ class Trial {
       const Loop first = call(Loop::Kind::open, 0);
       if (first.kind() != Loop::Kind::open) {
         const IterationCount made = first.kind() == Loop::Kind::counted ? first.unreported() : 0;
-        call_once_per_batch(batches_are_measured(context_) ? 0 : rehearse(), made);
+        call_once_per_batch(batches_are_measured(context_) || is_cold(context_) ? 0 : rehearse(), made);
       }
     }
     if (family_.manual_time && !has_manual_time_ && sum_.iterations != 0) {
