@@ -62,6 +62,14 @@ struct ProbeValue {
   double amount = 0;
 };
 
+// The CPU time of the threads and processes that a benchmark starts itself.
+struct BackgroundCpu {
+  double threads_ns = 0;
+  double children_ns = 0;
+
+  double ns() const { return threads_ns + children_ns; }
+};
+
 struct WindowReading {
   bool warmup = false;
   std::vector<ThreadReading> threads;
@@ -70,6 +78,7 @@ struct WindowReading {
   double baseline_ns = not_a_number;  // a call of the plugin's empty body, timed just afterwards
   std::int64_t process_cpu_ns = 0;    // of all threads, from the window's opening to its close
   std::int64_t process_wall_ns = 0;
+  BackgroundCpu background;  // from the first timed call to the last, untimed gaps included
 };
 
 enum class MetricKind { rate, inverse_rate, thread_sum, thread_mean };

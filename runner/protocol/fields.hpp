@@ -23,7 +23,7 @@ BENCHRUN_FIELDS(Settings, forks, warmup_forks, warmup, measurement, ops, sync, u
 BENCHRUN_FIELDS(TrialSpec, id, settings, distribution)
 BENCHRUN_FIELDS(ProfilerChoice, name, options)
 BENCHRUN_FIELDS(ForkRequest, path, args, preload, timeout, trial, warm_first, mixed_paths, scopes, cpus,
-                profilers, seed, mapping_seed, directed, report_at_once, runs_many, is_in_layout)
+                profilers, seed, mapping_seed, directed, report_at_once, runs_many, is_in_layout, emulator)
 BENCHRUN_FIELDS(Window, warmup, opens, closes, iteration, duration, calls, calls_per_sample)
 
 BENCHRUN_FIELDS(LibraryFacts, path, build_id)
@@ -40,7 +40,8 @@ BENCHRUN_FIELDS(Catalog, plugin, files, inactive_allocator, benchmarks, tags, ha
 BENCHRUN_FIELDS(CounterReading, name, kind, count)
 BENCHRUN_FIELDS(ThreadReading, member, calls, ns, spans, wall_ns, cpu_ns, blocked, param_lookups, counters)
 BENCHRUN_FIELDS(ProbeValue, label, unit, kind, amount)
-BENCHRUN_FIELDS(WindowReading, warmup, threads, histograms, probes, baseline_ns, cpu_ns, wall_ns)
+BENCHRUN_FIELDS(BackgroundCpu, threads_ns, children_ns)
+BENCHRUN_FIELDS(WindowReading, warmup, threads, histograms, probes, baseline_ns, cpu_ns, wall_ns, background)
 BENCHRUN_FIELDS(DeclaredMetric, thread, name, unit, kind, amount)
 BENCHRUN_FIELDS(Detours, calls, lookups, call_ns, callee)
 BENCHRUN_FIELDS(TrialSummary, metrics, label, clock_ns, profiles, libraries, detours)

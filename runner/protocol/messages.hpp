@@ -27,12 +27,13 @@ struct ForkRequest {
   ScopeOverrides scopes;
   std::vector<int> cpus;  // empty leaves the affinity alone
   std::vector<ProfilerChoice> profilers;
-  std::uint64_t seed = 0;          // for the benchmark, and for the places of the stack and the heap
-  std::uint64_t mapping_seed = 0;  // for the place of the plugin, in a directed fork
-  bool directed = false;           // the host sends each window, instead of the settings deciding them
-  bool report_at_once = false;     // otherwise readings are held back, so that the host sleeps
-  bool runs_many = false;          // for -f 0: requests follow on the socket, until one has no trial
-  bool is_in_layout = false;       // its code lies on other pages than the other side's
+  std::uint64_t seed = 0;             // for the benchmark, and for the places of the stack and the heap
+  std::uint64_t mapping_seed = 0;     // for the place of the plugin, in a directed fork
+  bool directed = false;              // the host sends each window, instead of the settings deciding them
+  bool report_at_once = false;        // otherwise readings are held back, so that the host sleeps
+  bool runs_many = false;             // for -f 0: requests follow on the socket, until one has no trial
+  bool is_in_layout = false;          // its code lies on other pages than the other side's
+  std::vector<std::string> emulator;  // the command that runs the fork, in place of --wrap
 };
 
 // The trial, or loading, ended early.
