@@ -236,14 +236,18 @@ Warning unmatched_limit_warning(const Limit& limit) {
   return {warning_id::limit_unmatched, no_match(limit, no_such_run) + "\nCorrect the limit, or remove it."};
 }
 
-std::vector<bool> have_percentile_limits(const std::vector<Limit>& limits, std::span<const Result> expected) {
+std::vector<bool> have_limits(const std::vector<Limit>& limits, std::span<const Result> expected) {
   std::vector<bool> found(expected.size());
   const NameIndex index(expected);
   for (const Limit& limit : limits) {
-    if (!is_percentile(limit.metric)) continue;
     for (const std::size_t row : index.rows_selected_by(limit)) found[row] = true;
   }
   return found;
+}
+
+std::vector<bool> have_percentile_limits(std::vector<Limit> limits, std::span<const Result> expected) {
+  std::erase_if(limits, [](const Limit& limit) { return !is_percentile(limit.metric); });
+  return have_limits(limits, expected);
 }
 
 }  // namespace benchrun::runner

@@ -28,6 +28,10 @@ bool is_timed(const Comparison& row);
 // How many times more data would probably settle an unresolved row.
 double effort_to_settle(const Comparison& row);
 
+inline void add_note(Comparison& row, const std::string& note) {
+  row.note += (row.note.empty() ? "" : "; ") + note;
+}
+
 // "leans slower", "leans faster" or "leans same".
 std::string leaning(const Comparison& row);
 

@@ -30,7 +30,8 @@ class ForkCleaner {
   int end(pid_t fork);
 
  private:
-  using Groups = std::array<std::atomic<pid_t>, 4>;
+  // Room for a pair in each of the most jobs that can be asked for, and to spare.
+  using Groups = std::array<std::atomic<pid_t>, 1024>;
 
   [[noreturn]] void clear_up_after_host(int host);
   void end_orphans();

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "os/host_lock.hpp"
 #include "os/processes.hpp"
 #include "os/spawn.hpp"
 #include "protocol/program_variables.hpp"
@@ -185,9 +186,15 @@ void ProcessFork::wait_for_news() {
                       {output_.get(), POLLIN, 0},
                       {exit_notice_.get(), POLLIN, 0},
                       {InterruptWatch::descriptor(), POLLIN, 0}};
-  const int ready = poll(watched, std::size(watched), static_cast<int>(wait_ms));
+  const int ready = [&] {
+    const HostLock waiting = HostLock::released();
+    return poll(watched, std::size(watched), static_cast<int>(wait_ms));
+  }();
   InterruptWatch::throw_if_interrupted();
-  if (ready == 0 && launcher_.on_tick && !wrapped_) launcher_.on_tick();
+  if (ready == 0 && launcher_.on_tick && !wrapped_) {
+    const HostLock turn = HostLock::held();
+    launcher_.on_tick();
+  }
   const bool reported = watched[0].revents != 0 && read_reports();
   if (watched[1].revents != 0) read_output();
 
@@ -228,6 +235,7 @@ bool ProcessFork::read_output() {
   std::string& tail = record_.measurement.output_tail;
   tail += text.substr(text.size() - std::min(text.size(), tail_bytes));
   tail.erase(0, tail.size() - std::min(tail.size(), tail_bytes));
+  const HostLock turn = HostLock::held();
   if (launcher_.on_output) launcher_.on_output(text);
   return true;
 }
@@ -239,6 +247,7 @@ bool ProcessFork::has_exited() const {
 
 void ProcessFork::end_process() {
   if (process_ == 0) return;
+  const HostLock turn = HostLock::held();
   wait_status_ = launcher_.cleaner_.end(std::exchange(process_, 0));
   if (has_terminal_) give_terminal_to(getpgrp());
 }

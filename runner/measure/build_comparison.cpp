@@ -10,6 +10,7 @@
 #include "analysis/side_checks.hpp"
 #include "analysis/warning_ids.hpp"
 #include "base/error.hpp"
+#include "os/cores.hpp"
 #include "plan/qualified_names.hpp"
 
 namespace benchrun::runner {
@@ -62,6 +63,34 @@ bool is_shared_on_purpose(const std::string& path, const CompareRequest& request
          });
 }
 
+std::vector<int> job_cpus(const Host& host, std::optional<std::size_t> jobs, std::size_t matches, Log& log) {
+  const std::size_t asked = jobs.value_or(1);
+  // A wrapper may want the terminal.
+  if (asked == 1 || matches < 2 || !host.forks.wrap.empty()) return {};
+  std::vector<int> cpus =
+      cpus_for_jobs(asked, one_cpu_per_core(host.cpus), host.invocation()->host.cpu_quota.value_or(0));
+  if (cpus.size() < asked)
+    log.line(fmt::format("# --jobs {}: each needs a physical core of its own, and only {} can be had", asked,
+                         cpus.size()));
+  cpus.resize(std::min(cpus.size(), matches));
+  return cpus;
+}
+
+// A limit that was never checked must not pass.
+void warn_of_unmeasured_limits(const std::vector<Limit>& limits, ComparisonDocument& document) {
+  std::vector<Result> unmeasured;
+  for (const Comparison& row : document.comparisons) {
+    if (row.verdict == Verdict::unresolved && row.pairs.empty()) unmeasured.push_back({.id = row.id});
+  }
+  const auto count = std::ranges::count(have_limits(limits, unmeasured), true);
+  if (count == 0) return;
+  document.warnings.push_back(
+      {warning_id::limit_unmatched,
+       fmt::format("--total-budget ran out before {} of the runs with a limit were measured\n"
+                   "Raise it, or give --min-pairs.",
+                   count)});
+}
+
 }  // namespace
 
 BuildComparison::BuildComparison(Host& host, const CompareRequest& request, std::vector<Limit> limits)
@@ -92,7 +121,8 @@ void BuildComparison::measure(Log& log, const std::function<void()>& after_fork)
   log.line(headline(*host_.invocation()), Log::Tone::faint);
   log.line(fmt::format("# Base: {}; new: {}", request_.base, request_.candidate), Log::Tone::faint);
   layouts_.emplace(host_.processes().scratch(), host_.invocation()->seed);
-  scheduler_.emplace(host_, log, *layouts_, plan_, request_.comparison, outline_);
+  scheduler_.emplace(host_, log, *layouts_, plan_, request_.comparison, outline_,
+                     job_cpus(host_, request_.comparison.jobs, plan_.matches.size(), log));
   if (!scheduler_->run(after_fork)) return;
   look_for_metrics_in_other_shards();
   measure_unpaired(log, after_fork);
@@ -147,6 +177,7 @@ ComparisonDocument BuildComparison::document() const {
     (added.contains(key_of(result.id)) ? document.added_results : compared).push_back(std::move(result));
   }
   apply_limits(limits_, std::move(compared), document);
+  warn_of_unmeasured_limits(limits_, document);
   return document;
 }
 

@@ -2,20 +2,25 @@
 
 #include <deque>
 #include <functional>
+#include <optional>
 #include <set>
 #include <vector>
 
-#include "measure/paired_comparison.hpp"
+#include "console/estimate_log.hpp"
+#include "measure/jobs.hpp"
+#include "measure/scheduled_match.hpp"
 
 namespace benchrun::runner {
 
-// Spends the budget. The open comparison that has had the least time runs the next pair, so that all of them
-// are spread over the same stretch of time.
+// Spends the budget. Every match first gets its pilot. Then the open match that has had the least time runs
+// the next pairs, so that each is spread over a stretch of time.
 class ComparisonScheduler {
  public:
-  // Notes in `document` the libraries that each side loads.
+  // Notes in `document` the libraries that each side loads. With more than one of `job_cpus`, pairs run side
+  // by side on them.
   ComparisonScheduler(Host& host, Log& log, Layouts& layouts, const ComparisonPlan& plan,
-                      const ComparisonChoices& choices, ComparisonDocument& document);
+                      const ComparisonChoices& choices, ComparisonDocument& document,
+                      std::vector<int> job_cpus = {});
 
   // False if -foe stopped it. Throws Interrupted, or InputError if a fork cannot be started;
   // what has finished is kept.
@@ -29,19 +34,43 @@ class ComparisonScheduler {
   std::vector<Result> new_results() const;
 
  private:
-  bool has_time(std::size_t index);
-  void announce(std::size_t index);
+  struct Turn {
+    std::size_t wave;  // 0 for pilots
+    double weighted_time_ns;
+    std::size_t index;
+
+    auto operator<=>(const Turn&) const = default;
+  };
+
+  std::size_t job_count() const { return std::max<std::size_t>(1, job_cpus_.size()); }
+  double elapsed_ns() const;
+  void enqueue(std::size_t index);
+  bool is_turn_of_one_alone() const;
+  void run_side_by_side(const std::function<void()>& after_pair);
+  void take_turn(std::set<Turn>& queue, SharedCpu& cpu, const std::function<void()>& after_pair);
+  bool ends_now(ScheduledMatch& match);
+  void update_estimate(const ScheduledMatch& next);
 
   bool fail_on_error_;
-
-  double budget_ns_;
+  bool min_pairs_beat_total_;
+  std::vector<int> job_cpus_;
   double total_budget_ns_;
-  bool may_extend_;
-  std::set<std::size_t> extended_;
-  double spent_ns_ = 0;
-  std::size_t ended_ = 0;
+  MatchBudget budget_;
   ComparisonContext context_;
-  std::deque<PairedComparison> comparisons_;
+  std::deque<ScheduledMatch> matches_;
+  std::vector<std::size_t> waves_;  // of each match
+
+  std::set<Turn> side_by_side_;
+  std::set<Turn> alone_;
+  std::set<ScheduledMatch*> running_;
+  std::optional<Jobs> jobs_;
+  bool stopped_ = false;
+  std::size_t ended_ = 0;
+
+  double start_ns_ = 0;
+  double next_estimate_ns_ = 0;
+  double expected_ns_ = 0;
+  EstimateLog estimates_;
 };
 
 }  // namespace benchrun::runner

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "os/host_lock.hpp"
+
 namespace benchrun::runner {
 namespace {
 
@@ -27,7 +29,10 @@ class ForkDriver {
   }
 
   void take_turn() {
-    if (!fork_) fork_ = launcher_.start(side_.request, side_.environment);
+    if (!fork_) {
+      const HostLock turn = HostLock::held();
+      fork_ = launcher_.start(side_.request, side_.environment);
+    }
     // Before the last window, whose iteration teardown may end the threads that ran all along.
     if (next_ > 0 && next_ + 1 == end_) look_for_background_work();
     if (is_left_running_ && fork_->is_running()) ++busy_waits_;
@@ -41,6 +46,7 @@ class ForkDriver {
   }
 
   SideOutcome finish() {
+    const HostLock turn = HostLock::held();
     if (!broken_) {
       look_for_background_work();
       fork_->direct(std::nullopt);
@@ -81,6 +87,8 @@ std::array<SideOutcome, 2> run_sliced(Launcher& launcher, const std::array<const
                                       bool freeze) {
   std::array<ForkDriver, 2> drivers{ForkDriver(launcher, *sides[0], freeze),
                                     ForkDriver(launcher, *sides[1], freeze)};
+  // No other job may hold up the slices.
+  const HostLock slicing = HostLock::released();
   const auto intact = [&drivers] { return !drivers[0].is_broken() && !drivers[1].is_broken(); };
   for (ForkDriver& driver : drivers) {
     while (intact() && driver.is_warming()) driver.take_turn();

@@ -64,12 +64,16 @@ PairedLayouts& LayoutFiles::layouts_of(const Match& match) {
 
 std::array<std::string, 2> LayoutFiles::files(const Match& match, std::size_t layout) {
   const Layout wanted{&layouts_of(match), layout};
-  if (in_passing_ && in_passing_ != wanted) in_passing_->first->discard(in_passing_->second);
-  in_passing_.reset();
+  if (const auto own = in_passing_.extract(std::this_thread::get_id())) {
+    const Layout last = own.mapped();
+    const auto uses_last = [&last](const auto& job) { return job.second == last; };
+    if (last != wanted && std::none_of(in_passing_.begin(), in_passing_.end(), uses_last))
+      last.first->discard(last.second);
+  }
   if (!kept_.contains(wanted)) {
     const std::uintmax_t bytes = kept_bytes_ + bytes_of(match.base) + bytes_of(match.candidate);
     if (bytes > most_kept_bytes) {
-      in_passing_ = wanted;
+      in_passing_[std::this_thread::get_id()] = wanted;
     } else {
       kept_.insert(wanted);
       kept_bytes_ = bytes;

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <optional>
 #include <set>
+#include <thread>
 
 #include "measure/layouts.hpp"
 #include "project/layouts/paired_layouts.hpp"
@@ -37,7 +37,7 @@ class LayoutFiles final : public Layouts {
   std::map<std::string, std::string> build_ids_;  // of the files as linked, by their real paths
   std::set<Layout> kept_;
   std::uintmax_t kept_bytes_ = 0;
-  std::optional<Layout> in_passing_;  // written when there was no more room
+  std::map<std::thread::id, Layout> in_passing_;  // of each job: written when there was no more room
 };
 
 }  // namespace benchrun::runner

@@ -36,17 +36,26 @@ std::uint64_t PairRunner::seed() const {
                             static_cast<std::int64_t>(attempts_));
 }
 
-PairShape PairRunner::choose_shape(PairLife life) {
+PairShape PairRunner::choose_shape(PairLife life, stats::Random& random) const {
   const Run& run = match_.candidate;
   if (!has_pace_) return pilot_shape(run.trial);
-  PairShape shape{short_slices(run.trial, pace_, life == PairLife::brief, tools_.budget_ns, random_)};
+  PairShape shape{short_slices(run.trial, pace_, life == PairLife::brief, tools_.budget_ns, random)};
   if (life != PairLife::long_lived) return shape;
   for (const TrialSpec& alone :
        trials_of(*run.benchmark, tools_.host.trials, tools_.host.cpu_count(), ForkUse::alone)) {
     if (alone.id.mode == run.trial.id.mode)
-      shape.long_part = long_slices(alone, pace_, tools_.budget_ns, random_);
+      shape.long_part = long_slices(alone, pace_, tools_.budget_ns, random);
   }
   return shape;
+}
+
+double PairRunner::expected_ns(PairLife life) const {
+  // Shapes are drawn at random.
+  constexpr int draws = 8;
+  stats::Random random(0);
+  double sum_ns = 0;
+  for (int draw = 0; draw < draws; ++draw) sum_ns += duration_ns(choose_shape(life, random), pace_);
+  return sum_ns / draws;
 }
 
 SideRequest PairRunner::request_for(std::size_t index, const Setup& setup) const {
@@ -111,12 +120,12 @@ PairRunner::Outcomes PairRunner::run_both(const Setup& setup) {
   return outcomes;
 }
 
-PairOutcome PairRunner::run(std::optional<std::size_t> layout, PairLife life) {
+PairOutcome PairRunner::run(std::optional<std::size_t> layout, PairLife life, SharedCpu& cpu) {
   ++attempts_;
   const bool is_pilot = !has_pace_;
   // The pilot has all CPUs, or a library that sizes its thread pool by them would hide that it has one.
   const bool spreads = is_pilot || pace_.spreads;
-  Setup setup{choose_shape(life), spreads ? tools_.cpu.spread() : tools_.cpu.gather(),
+  Setup setup{choose_shape(life, random_), spreads ? cpu.spread() : cpu.gather(),
               first_side_ = 1 - first_side_};
   // Within each block of layouts too, the sides must take turns to start.
   if (layout && *layout % layouts_per_block == 0) setup.first = first_side_ = random_.below(2);
@@ -138,14 +147,25 @@ PairOutcome PairRunner::run(std::optional<std::size_t> layout, PairLife life) {
                       .short_slices = static_cast<std::size_t>(short_part.iterations *
                                                                (is_single_shot ? 1 : short_part.slices))};
   const bool ended = ended_early(outcomes[0].measurement) || ended_early(outcomes[1].measurement);
-  if (!ended && learn_pace(outcomes, outcome.short_slices, elapsed_ns) && !is_pilot) {
+  if (!ended && learn_pace(outcomes, outcome.short_slices, elapsed_ns, cpu) && !is_pilot) {
     outcome.kind = Kind::measured;
     if (spreads)
       cpu_use_.add_pair({&outcomes[0].measurement, &outcomes[1].measurement}, cpu_at_start,
                         launcher.cpu_times(setup.cpus));
   }
   outcome.forks = {std::move(outcomes[0].measurement), std::move(outcomes[1].measurement)};
-  if (ended) explain_failure(setup, outcome);
+  // Another job may hold a port that it needs, which shows at once, or have taken the memory.
+  const auto may_blame_jobs = [&](const ForkMeasurement& fork) {
+    return cpu.is_of_job() && fork.failure &&
+           (is_pilot || fork.failure->message.starts_with("killed by SIGKILL"));
+  };
+  if (std::any_of(outcome.forks.begin(), outcome.forks.end(), may_blame_jobs)) {
+    tools_.log.line(to_text(match_.candidate.trial.id) +
+                    ": a fork failed beside other jobs, so it runs alone");
+    failed_in_job_ = true;
+  } else if (ended) {
+    explain_failure(setup, outcome);
+  }
   return outcome;
 }
 
@@ -193,7 +213,7 @@ void PairRunner::stop_slicing(const std::string& reason) {
 }
 
 // Returns false if the pair ran in a way that it has itself shown to be wrong.
-bool PairRunner::learn_pace(const Outcomes& outcomes, std::size_t slices, double elapsed_ns) {
+bool PairRunner::learn_pace(const Outcomes& outcomes, std::size_t slices, double elapsed_ns, SharedCpu& cpu) {
   double measured_ns = 0;
   double running_ns = 0;
   bool waits = false;
@@ -218,7 +238,7 @@ bool PairRunner::learn_pace(const Outcomes& outcomes, std::size_t slices, double
   pace_.overhead_ns = has_pace_ ? std::min(pace_.overhead_ns, overhead_ns) : overhead_ns;
   // Not every time, or two comparisons would follow each other from CPU to CPU.
   if (!pace_.spreads && has_pace_ && running_ns < (1 - most_lost_time) * measured_ns && random_.below(2) == 0)
-    tools_.cpu.move_on();
+    cpu.move_on();
 
   const bool work_is_news =
       !has_background_work_ && (outcomes[0].has_background_work || outcomes[1].has_background_work);

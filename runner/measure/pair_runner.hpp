@@ -47,10 +47,15 @@ class PairRunner {
   PairRunner(const Match& match, PairTools& tools);
 
   // In that layout, or as linked. The first pair is a pilot, and does not count.
-  PairOutcome run(std::optional<std::size_t> layout, PairLife life);
+  PairOutcome run(std::optional<std::size_t> layout, PairLife life, SharedCpu& cpu);
   // A short fork of one side by itself, as linked.
   ForkMeasurement check_side(std::size_t side);
 
+  bool has_pace() const { return has_pace_; }
+  // What a pair will probably take, once there is a pace.
+  double expected_ns(PairLife life) const;
+  // Whether other jobs would disturb it, or it them.
+  bool needs_machine() const { return pace_.spreads || unsliced_ || failed_in_job_; }
   bool is_unsliced() const { return unsliced_; }
   bool runs_on_one_cpu() const { return !pace_.spreads; }
   const CpuUse& cpu_use() const { return cpu_use_; }
@@ -68,7 +73,7 @@ class PairRunner {
 
   const Run& run_of(std::size_t side) const { return side == 0 ? match_.base : match_.candidate; }
   std::uint64_t seed() const;
-  PairShape choose_shape(PairLife life);
+  PairShape choose_shape(PairLife life, stats::Random& random) const;
   SideRequest request_for(std::size_t side, const Setup& setup) const;
   bool review(std::size_t side, const Setup& setup, ForkMeasurement& fork);
   ForkMeasurement run_side(std::size_t side, const Setup& setup);
@@ -76,7 +81,7 @@ class PairRunner {
   void explain_failure(const Setup& setup, PairOutcome& outcome);
   void log_failure(std::size_t side, const ForkMeasurement& fork) const;
   void stop_slicing(const std::string& reason);
-  bool learn_pace(const Outcomes& outcomes, std::size_t slices, double elapsed_ns);
+  bool learn_pace(const Outcomes& outcomes, std::size_t slices, double elapsed_ns, SharedCpu& cpu);
 
   const Match& match_;
   PairTools& tools_;
@@ -88,6 +93,7 @@ class PairRunner {
   bool has_pace_ = false;
   bool unsliced_;
   bool has_background_work_ = false;
+  bool failed_in_job_ = false;
 };
 
 }  // namespace benchrun::runner

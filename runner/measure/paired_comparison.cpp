@@ -40,8 +40,6 @@ std::string budget_advice(double seconds) {
   return fmt::format("--budget {:.0f}s would probably settle it", std::ceil(seconds));
 }
 
-void add_note(Comparison& row, const std::string& note) { row.note += (row.note.empty() ? "" : "; ") + note; }
-
 }  // namespace
 
 PairedComparison::PairedComparison(const Match& match, ComparisonContext& context)
@@ -87,9 +85,23 @@ bool PairedComparison::wants_linked_pair() const {
                                     differs_from_layouts(rows_.front(), linked_ratios_.back()));
 }
 
+std::size_t PairedComparison::long_pair_index() const {
+  return std::min(first_long_pair, context_.min_pairs - 1);
+}
+
+double PairedComparison::expected_ns(std::size_t pairs) const {
+  if (pairs <= pairs_) return 0;
+  const std::size_t long_ones = long_pairs_lead_                                           ? pairs - pairs_
+                                : pairs_ <= long_pair_index() && long_pair_index() < pairs ? 1
+                                                                                           : 0;
+  const double long_ns = long_ones == 0 ? 0 : runner_.expected_ns(PairLife::long_lived);
+  return static_cast<double>(long_ones) * long_ns +
+         static_cast<double>(pairs - pairs_ - long_ones) *
+             runner_.expected_ns(pairs_scatter_ ? PairLife::brief : PairLife::usual);
+}
+
 PairLife PairedComparison::next_life() const {
-  if (long_pairs_lead_ || pairs_ == std::min(first_long_pair, context_.min_pairs - 1))
-    return PairLife::long_lived;
+  if (long_pairs_lead_ || pairs_ == long_pair_index()) return PairLife::long_lived;
   return pairs_scatter_ ? PairLife::brief : PairLife::usual;
 }
 
@@ -97,7 +109,7 @@ bool PairedComparison::is_within_block() const {
   return layout_obstacle_ && layout_obstacle_->empty() && pairs_ % layouts_per_block != 0;
 }
 
-void PairedComparison::run_pair() {
+void PairedComparison::run_pair(SharedCpu& cpu) {
   if (!layout_obstacle_) {
     layout_obstacle_ = context_.most_layouts < layouts_per_block ? "--layouts allows no others"
                                                                  : context_.tools.layouts.obstacle(match_);
@@ -109,7 +121,7 @@ void PairedComparison::run_pair() {
   if (layout_obstacle_->empty() && !as_linked)
     layout = pairs_ % (context_.most_layouts / layouts_per_block * layouts_per_block);
 
-  const PairOutcome outcome = runner_.run(layout, as_linked ? PairLife::brief : next_life());
+  const PairOutcome outcome = runner_.run(layout, as_linked ? PairLife::brief : next_life(), cpu);
   if (outcome.kind == Kind::measured && as_linked) {
     const auto found =
         SlicedPair(match_.base, match_.candidate, outcome.forks, outcome.base_went_first).read("");

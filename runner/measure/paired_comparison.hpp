@@ -27,13 +27,17 @@ class PairedComparison {
  public:
   PairedComparison(const Match& match, ComparisonContext& context);
 
-  void run_pair();
+  void run_pair(SharedCpu& cpu);
 
   const RunId& id() const { return match_.candidate.trial.id; }
   std::size_t pairs() const { return pairs_; }
   double spent_ns() const { return spent_ns_; }
   double last_pair_ns() const { return last_pair_ns_; }
   bool is_decided() const { return settled_ || broken_; }
+  bool has_pace() const { return runner_.has_pace(); }
+  bool needs_machine() const { return runner_.needs_machine(); }
+  // What it will probably take from now until it has so many pairs.
+  double expected_ns(std::size_t pairs) const;
   // Whether it has yet to run the pairs that it needs whatever the budget.
   bool owes_pairs() const;
   // Whether it has had few pairs, or is open and either leans to a change or had to repeat its long pair.
@@ -48,6 +52,7 @@ class PairedComparison {
  private:
   void start_rows();
   bool wants_linked_pair() const;
+  std::size_t long_pair_index() const;
   PairLife next_life() const;
   void record_pair(const PairOutcome& outcome, std::optional<std::size_t> layout);
   void record_early_end(const PairOutcome& outcome);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 namespace benchrun::runner {
@@ -8,7 +9,8 @@ namespace benchrun::runner {
 // an idle CPU takes longer than half a slice.
 class SharedCpu {
  public:
-  explicit SharedCpu(std::vector<int> usable);
+  // A job keeps to its own CPU.
+  explicit SharedCpu(std::vector<int> usable, std::optional<int> cpu_of_job = std::nullopt);
   SharedCpu(const SharedCpu&) = delete;
   SharedCpu& operator=(const SharedCpu&) = delete;
   ~SharedCpu();
@@ -17,12 +19,15 @@ class SharedCpu {
   std::vector<int> gather();
   std::vector<int> spread();
 
+  bool is_of_job() const { return cpu_of_job_.has_value(); }
+
   // Something else wants this CPU.
   void move_on() { index_ = (index_ + 1) % usable_.size(); }
 
  private:
   std::vector<int> host_cpus_;
   std::vector<int> usable_;
+  std::optional<int> cpu_of_job_;
   std::size_t index_;
 };
 

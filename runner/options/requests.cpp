@@ -167,8 +167,10 @@ Request building_request(CommandLine line, const CommandSpec& spec, const Option
   values.forks.plugin_args = given.forks.plugin_args;
   values.build.project = project;
   if (spec.command == Command::build) return build_request(line.words, values);
-  if (spec.command == Command::gate)
+  if (spec.command == Command::gate) {
+    values.comparison.jobs = values.comparison.jobs.value_or(0);
     return GateRequest{revision_choices(line.words, values), values.against, values.revision};
+  }
 
   if (line.words.empty()) throw InputError(fmt::format("{} needs a range, such as v1.0..HEAD", spec.word));
   RevisionChoices choices = revision_choices({line.words.begin() + 1, line.words.end()}, values);

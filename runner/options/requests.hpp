@@ -95,6 +95,7 @@ struct ComparisonChoices {
   std::optional<TimeSpan> total_budget;
   std::optional<std::size_t> min_pairs;
   std::optional<std::size_t> layouts;
+  std::optional<std::size_t> jobs;  // 0 to choose
   std::vector<std::string> metrics;
 };
 

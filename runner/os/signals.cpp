@@ -5,6 +5,7 @@
 #include <sys/time.h>
 
 #include <array>
+#include <atomic>
 #include <csignal>
 
 #include "os/descriptor.hpp"
@@ -15,7 +16,7 @@ namespace {
 int watches = 0;  // they may be nested
 constexpr std::array stopping_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
-volatile std::sig_atomic_t received = 0;
+std::atomic<int> received = 0;
 int wake_up = -1;
 std::array<struct sigaction, stopping_signals.size()> earlier_actions;
 
@@ -62,6 +63,8 @@ InterruptWatch::~InterruptWatch() {
 }
 
 int InterruptWatch::descriptor() { return wake_up; }
+
+bool InterruptWatch::is_interrupted() { return received != 0; }
 
 void InterruptWatch::throw_if_interrupted() {
   if (received != 0) throw Interrupted{received};

@@ -20,6 +20,7 @@ class InterruptWatch {
 
   // Readable once a signal has come.
   static int descriptor();
+  static bool is_interrupted();
   static void throw_if_interrupted();
 };
 

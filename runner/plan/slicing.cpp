@@ -67,9 +67,12 @@ SliceShape short_slices(const TrialSpec& trial, const Pace& pace, bool brief, do
     const double slow_ns = std::max(pace.call_ns[0], pace.call_ns[1]);
     const double for_stalls = std::min(calls_to_see_stalls * slow_ns, budget_ns / fewest_pairs_in_budget / 4);
     // Where setup is costly, measuring for as long again costs little more.
-    const double usual_ns = std::max(shortest_fork_ns, for_stalls);
+    const double usual_ns =
+        std::max(std::min(shortest_fork_ns, budget_ns / fewest_pairs_in_budget / 4), for_stalls);
     const double brief_ns = fewest_slices * std::max(slow_ns, pace.spreads ? threaded_slice_ns : slice_ns);
-    const double fork_ns = std::max(brief ? std::min(brief_ns, usual_ns) : usual_ns, pace.overhead_ns / 4);
+    const double fork_ns =
+        std::max(brief ? std::min(brief_ns, usual_ns) : std::max(usual_ns, fewest_slices * slice_ns),
+                 pace.overhead_ns / 4);
     iteration_ns = fork_ns * (0.5 + random.fraction()) / asked.count;
   }
   const double wanted_ns = varied(pace.spreads ? threaded_slice_ns : slice_ns, random);
@@ -95,6 +98,21 @@ SliceShape long_slices(const TrialSpec& alone, const Pace& pace, double budget_n
   shape.iterations = std::llround(std::ceil(3 * life_ns / iteration_ns));
   shape.life_ns = life_ns;
   return shape;
+}
+
+double duration_ns(const PairShape& shape, const Pace& pace) {
+  const SliceShape& part = shape.short_part;
+  double sum_ns = pace.overhead_ns;
+  for (const std::size_t side : {0, 1}) {
+    const double call_ns = pace.call_ns[side];
+    const double one_slice_ns = std::max(static_cast<double>(part.duration_ns),
+                                         std::max(1.0, static_cast<double>(part.calls[side])) * call_ns);
+    const double short_ns = static_cast<double>(part.iterations * part.slices) * one_slice_ns;
+    // A long part has four slices at the least.
+    const double life_ns = shape.long_part.life_ns;
+    sum_ns += life_ns == 0 ? short_ns : std::max(life_ns, short_ns + 4 * std::max(call_ns, long_slice_ns));
+  }
+  return sum_ns;
 }
 
 std::vector<Window> windows_of(const TrialSpec& trial, const PairShape& shape, std::size_t side) {

@@ -44,6 +44,9 @@ SliceShape short_slices(const TrialSpec& trial, const Pace& pace, bool brief, do
 // `alone` is the benchmark's trial in a run of its own. No iterations where short pairs live as long anyway.
 SliceShape long_slices(const TrialSpec& alone, const Pace& pace, double budget_ns, stats::Random& random);
 
+// What a pair of this shape takes, from start to exit.
+double duration_ns(const PairShape& shape, const Pace& pace);
+
 // Warmup iterations, then slices. In single-shot mode each iteration is one slice, whatever the shape.
 std::vector<Window> windows_of(const TrialSpec& trial, const PairShape& shape, std::size_t side);
 

@@ -43,11 +43,12 @@ class Comparing : public testing::Test {
     const ComparisonPlan plan =
         plan_comparison(suite_of(benchmarks, "base.so"), suite_of(benchmarks, "new.so"), request, 1);
     Host host(request.trials, request.forks, {}, &launcher);
-    Log log({.verbosity = Verbosity::silent});
+    Log log({.log_file = log_file});
     ComparisonDocument document{.criteria = request.checks.criteria()};
-    ComparisonScheduler scheduler(host, log, layouts, plan, request.comparison, document);
+    ComparisonScheduler scheduler(host, log, layouts, plan, request.comparison, document,
+                                  std::vector(jobs, host.cpus.front()));
     const double start_ns = launcher.now_ns();
-    finished = scheduler.run([] {});
+    finished = scheduler.run(after_pair);
     seconds = (launcher.now_ns() - start_ns) / 1e9;
     document.comparisons = scheduler.rows();
     return document;
@@ -58,6 +59,9 @@ class Comparing : public testing::Test {
   // The luck of one process.
   double noisy(double ns, double spread) { return ns * (1 + spread * (2 * random.fraction() - 1)); }
 
+  std::size_t jobs = 1;
+  std::string log_file = "/dev/null";
+  std::function<void()> after_pair = [] {};
   FakeLauncher launcher;
   FakeLayouts layouts;
   stats::Random random{1};

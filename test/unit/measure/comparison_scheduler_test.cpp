@@ -27,9 +27,10 @@ TEST_F(Comparing, WithoutABudgetAnOpenRowThatLooksLikeAChangeGetsMoreTime) {
   EXPECT_LT(seconds, 6.1);
 }
 
-TEST_F(Comparing, TheMinimumOfPairsWinsOverEitherBudget) {
+TEST_F(Comparing, TheMinimumOfPairsWinsOverTheBudgetAndIfGivenOverTheTotal) {
   launcher.behaviour = [this](const ForkRequest&) { return Behaviour{noisy(1000, 0.1)}; };
-  for (const char* budget : {"--budget", "--total-budget"}) EXPECT_EQ(row({budget, "1us"}).pairs.size(), 10U);
+  EXPECT_EQ(row({"--budget", "1us"}).pairs.size(), 10U);
+  EXPECT_EQ(row({"--total-budget", "1us", "--min-pairs", "10"}).pairs.size(), 10U);
 }
 
 TEST_F(Comparing, TheTotalBudgetGoesToTheRowsThatAreOpen) {

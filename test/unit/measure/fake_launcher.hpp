@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "launch/launcher.hpp"
+#include "os/host_lock.hpp"
 
 namespace benchrun::runner {
 
@@ -19,6 +20,7 @@ struct Behaviour {
   bool fails_beside_another = false;
   bool is_busy_and_unstoppable = false;
   double cpu_share = 1;  // of each thread's time
+  double start_ns = 2e6;
 };
 
 // Starts no process. Its clock moves by what the forks pretend to spend.
@@ -28,12 +30,13 @@ class FakeLauncher final : public Launcher {
   std::vector<ForkRequest> started;
 
   std::unique_ptr<Fork> start(ForkRequest request, const Environment&) override {
-    now_ns_ += 2e6;
     started.push_back(request);
     Behaviour chosen = behaviour(request);
+    now_ns_ += chosen.start_ns;
     chosen.fails = chosen.fails || (chosen.fails_beside_another && alive_.use_count() > 1);
     return std::make_unique<FakeFork>(now_ns_, alive_, request, chosen);
   }
+  long forks_alive() const { return alive_.use_count() - 1; }
   bool has_rival() const override { return false; }
   double now_ns() const override { return now_ns_; }
   CpuTimes cpu_times(const std::vector<int>&) const override { return {now_ns_, 0}; }
@@ -70,6 +73,7 @@ class FakeLauncher final : public Launcher {
 
    private:
     void run(const Window& window) {
+      const HostLock turn = HostLock::held();
       if (behaviour_.fails) return;
       const double fitting =
           std::max(1.0, std::ceil(static_cast<double>(window.duration_ns) / behaviour_.call_ns));

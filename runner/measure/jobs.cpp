@@ -1,0 +1,81 @@
+#include "measure/jobs.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <system_error>
+#include <utility>
+
+#include "base/error.hpp"
+#include "os/host_lock.hpp"
+#include "os/signals.hpp"
+
+namespace benchrun::runner {
+
+std::vector<int> cpus_for_jobs(std::size_t asked, std::vector<int> cores, double quota) {
+  // Beyond this, jobs mostly wait for the host and crowd the shared cache.
+  constexpr std::size_t most_chosen = 8;
+  std::size_t count = std::min(asked == 0 ? most_chosen : asked, cores.size());
+  if (quota > 0) count = std::clamp<std::size_t>(static_cast<std::size_t>(quota), 1, count);
+  // The first CPUs take most of the interrupts.
+  cores.erase(cores.begin(), cores.end() - static_cast<std::ptrdiff_t>(count));
+  return cores;
+}
+
+Jobs::Jobs(const std::vector<int>& own_cpus, const std::vector<int>& usable) {
+  try {
+    for (const int cpu : own_cpus) threads_.emplace_back(&Jobs::serve, this, cpu, usable);
+  } catch (const std::system_error& error) {
+    end_threads();
+    throw InputError(std::string("cannot start the jobs: ") + error.what() + "; try --jobs 1");
+  }
+}
+
+Jobs::~Jobs() { end_threads(); }
+
+void Jobs::end_threads() {
+  {
+    const std::lock_guard lock(mutex_);
+    work_ = nullptr;
+    ++round_;
+  }
+  changed_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+void Jobs::run_on_each(const Work& work) {
+  std::unique_lock lock(mutex_);
+  work_ = &work;
+  busy_ = threads_.size();
+  ++round_;
+  changed_.notify_all();
+  while (!changed_.wait_for(lock, std::chrono::seconds(1), [this] { return busy_ == 0; })) {
+    // The alarm that ends a blocked write after Ctrl-C reaches only one thread.
+    if (!InterruptWatch::is_interrupted()) continue;
+    for (std::thread& thread : threads_) pthread_kill(thread.native_handle(), SIGALRM);
+  }
+  if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
+}
+
+void Jobs::serve(int own_cpu, const std::vector<int>& usable) {
+  std::unique_lock lock(mutex_);
+  for (std::size_t done = 0;; done = round_) {
+    changed_.wait(lock, [&] { return round_ != done; });
+    if (work_ == nullptr) return;
+    lock.unlock();
+    std::exception_ptr error;
+    try {
+      const HostLock turn = HostLock::for_job();
+      SharedCpu cpu(usable, own_cpu);
+      (*work_)(cpu);
+    } catch (...) {
+      error = std::current_exception();
+    }
+    lock.lock();
+    if (!error_) error_ = error;
+    --busy_;
+    changed_.notify_all();
+  }
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <condition_variable>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "measure/shared_cpu.hpp"
+
+namespace benchrun::runner {
+
+// The CPU of each job. `asked` is 0 to choose; fewer come back if there are not that many cores, or the
+// quota (in CPUs; 0 for none) is less.
+std::vector<int> cpus_for_jobs(std::size_t asked, std::vector<int> cores, double quota);
+
+// A thread for each job. They last as long as this, since a fork dies with the thread that started it.
+class Jobs {
+ public:
+  using Work = std::function<void(SharedCpu&)>;
+
+  Jobs(const std::vector<int>& own_cpus, const std::vector<int>& usable);
+  Jobs(const Jobs&) = delete;
+  Jobs& operator=(const Jobs&) = delete;
+  ~Jobs();
+
+  // Has every job call `work` under the HostLock, and waits for all. Throws what the first of them threw.
+  void run_on_each(const Work& work);
+
+ private:
+  void serve(int own_cpu, const std::vector<int>& usable);
+  void end_threads();
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  const Work* work_ = nullptr;  // null at the end
+  std::size_t round_ = 0;
+  std::size_t busy_ = 0;
+  std::exception_ptr error_;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace benchrun::runner
