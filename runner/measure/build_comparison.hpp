@@ -24,6 +24,7 @@ class BuildComparison {
 
   // What has been found so far.
   ComparisonDocument document() const;
+  const std::vector<Match>& matches() const { return plan_.matches; }
 
  private:
   void measure_unpaired(Log& log, const std::function<void()>& after_fork);

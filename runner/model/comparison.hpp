@@ -42,6 +42,8 @@ struct PairReading {
   double long_error = not_a_number;  // the standard error that the scatter of those slices gives
 };
 
+struct Explanation;
+
 struct Comparison {
   RunId id;                      // of the new side
   std::optional<RunId> base_id;  // where the base side has another name or other parameters
@@ -66,6 +68,8 @@ struct Comparison {
   Better better = Better::lower;
   std::size_t layouts = 0;                // that were measured; 0 where that is not known
   double watched_seconds = not_a_number;  // that both forks of the longest pair ran
+
+  std::shared_ptr<const Explanation> explanation;  // null unless one was asked for
 };
 
 struct ComparisonSide {

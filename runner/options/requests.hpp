@@ -97,6 +97,8 @@ struct ComparisonChoices {
   std::optional<std::size_t> layouts;
   std::optional<std::size_t> jobs;  // 0 to choose
   std::vector<std::string> metrics;
+  std::optional<bool> explain;
+  std::size_t explain_rows = 5;
 };
 
 struct BuildChoices {

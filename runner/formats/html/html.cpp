@@ -5,9 +5,11 @@
 #include <ostream>
 #include <page_assets.hpp>
 #include <set>
+#include <type_traits>
 
 #include "analysis/history.hpp"
 #include "base/text_values.hpp"
+#include "formats/html/flame_graphs.hpp"
 #include "formats/html/history_charts.hpp"
 #include "formats/html/html_data.hpp"
 #include "formats/write/writers.hpp"
@@ -129,6 +131,7 @@ void write_page(std::ostream& out, const char* title, const Facts& facts, const 
   facts.write(out);
   write_alerts(out, table.notes);
   out << "</header>\n";
+  if constexpr (std::is_same_v<Data, ComparisonDocument>) write_explanations(out, data);
   if (history) write_history_charts(out, *history);
   out << "<section id=table>\n<h2>Table</h2>\n";
   write_table(out, table.grid);

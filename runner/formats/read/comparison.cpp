@@ -46,6 +46,7 @@ Comparison read_comparison(const Field& field) {
                  .layouts = static_cast<std::size_t>(field["layouts"].whole(0, INT_MAX)),
                  .watched_seconds = field["watchedSeconds"].real()};
   if (const Field base = field["base"]) row.base_id = read_run_id(base);
+  row.explanation = read_explanation(field);
   return row;
 }
 

@@ -19,6 +19,7 @@ std::shared_ptr<const InvocationFacts> read_invocation_facts(const Field& field)
 
 Result read_entry(const Field& entry);
 ComparisonDocument read_comparison_report(const Field& root);
+std::shared_ptr<const Explanation> read_explanation(const Field& row);  // null if it has none
 
 // Google Benchmark's JSON, under the identities that the same source has in benchrun.
 std::vector<Result> read_gbench(const Field& root);

@@ -5,6 +5,7 @@
 #include "analysis/warning_ids.hpp"
 #include "base/text_values.hpp"
 #include "formats/table/commit_tables.hpp"
+#include "formats/table/explanation_notes.hpp"
 #include "formats/table/parts.hpp"
 
 namespace benchrun::runner {
@@ -112,7 +113,7 @@ std::vector<Note> notes_of(const ComparisonDocument& report) {
     warnings.add(subject_of(row), row.warnings);
   }
   for (const Result& result : report.added_results) warnings.add(to_text(result.id), result.warnings);
-  std::vector<Note> notes;
+  std::vector<Note> notes = explanation_notes(report);
   for (auto& [verdict, items] : remarks) {
     std::string heading(name_of(verdict));
     heading.front() = static_cast<char>(std::toupper(heading.front()));

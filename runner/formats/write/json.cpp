@@ -2,6 +2,7 @@
 #include "base/text_values.hpp"
 #include "formats/json_keys.hpp"
 #include "formats/write/json_commits.hpp"
+#include "formats/write/json_explanation.hpp"
 #include "formats/write/json_output.hpp"
 #include "formats/write/writers.hpp"
 
@@ -205,6 +206,7 @@ Json json_of(const Comparison& row) {
   if (!row.failed_side.empty()) json["failedSide"] = row.failed_side;
   json["warnings"] = json_of(row.warnings);
   if (!row.limits.empty()) json["limits"] = json_of(row.limits);
+  if (row.explanation) add_keys(json, *row.explanation);
   json["pairs"] = json_of(row.pairs);
   return json;
 }

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "profilers/sampling/code_file.hpp"
 #include "profilers/sampling/samples.hpp"
 
 namespace benchrun::runner {
@@ -31,12 +31,13 @@ class Symbols {
   const Place& at(const Frame& frame);
 
  private:
-  class File;
-
   const Samples& samples_;
-  std::map<std::string, std::unique_ptr<File>> files_;
+  std::map<std::string, CodeFile> files_;
   std::map<Frame, Place> places_;
 };
+
+// As Place names the function with that symbol.
+std::string readable_name(std::string_view symbol);
 
 // "std::vector<>::push_back(int&&)"
 std::string without_template_arguments(const std::string& name);

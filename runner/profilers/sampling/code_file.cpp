@@ -1,0 +1,182 @@
+#include "profilers/sampling/code_file.hpp"
+
+#include <cxxabi.h>
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <map>
+#include <tuple>
+
+#include "base/text_values.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+template <class Visit>
+void for_each_child(Dwarf_Die parent, const Visit& visit) {
+  Dwarf_Die child;
+  for (int end = dwarf_child(&parent, &child); end == 0; end = dwarf_siblingof(&child, &child)) visit(child);
+}
+
+// Functions with code may stand anywhere: in namespaces, in classes, and as lambdas in other functions.
+void collect_functions(Dwarf_Die scope, std::vector<Dwarf_Die>& functions) {
+  for_each_child(scope, [&](Dwarf_Die child) {
+    const bool has_code =
+        dwarf_hasattr(&child, DW_AT_low_pc) != 0 || dwarf_hasattr(&child, DW_AT_ranges) != 0;
+    if (has_code && dwarf_tag(&child) == DW_TAG_subprogram) functions.push_back(child);
+    collect_functions(child, functions);
+  });
+}
+
+std::string text_of(Dwarf_Die& die, unsigned kind) {
+  Dwarf_Attribute attribute;
+  const char* text = dwarf_formstring(dwarf_attr_integrate(&die, kind, &attribute));
+  return text != nullptr ? text : "";
+}
+
+Dwarf_Word number_of(Dwarf_Die& die, unsigned kind) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word number = 0;
+  return dwarf_formudata(dwarf_attr(&die, kind, &attribute), &number) == 0 ? number : 0;
+}
+
+std::string path_in(Dwarf_Die& unit, const char* file) {
+  if (file == nullptr) return {};
+  return (std::filesystem::path(text_of(unit, DW_AT_comp_dir)) / file).lexically_normal();
+}
+
+void add_inlined(Dwarf_Die& unit, Dwarf_Die scope, Dwarf_Addr address, std::vector<SourceFrame>& frames) {
+  for_each_child(scope, [&](Dwarf_Die child) {
+    if (dwarf_haspc(&child, address) <= 0) return;
+    if (dwarf_tag(&child) == DW_TAG_inlined_subroutine) {
+      if (Dwarf_Files* files = nullptr; dwarf_getsrcfiles(&unit, &files, nullptr) == 0) {
+        frames.back().file =
+            path_in(unit, dwarf_filesrc(files, number_of(child, DW_AT_call_file), nullptr, nullptr));
+        frames.back().line = static_cast<int>(number_of(child, DW_AT_call_line));
+      }
+      std::string name = text_of(child, DW_AT_linkage_name);
+      if (name.empty()) name = text_of(child, DW_AT_name);
+      frames.push_back({name.empty() ? "[unnamed]" : name, path_in(unit, dwarf_decl_file(&child))});
+    }
+    add_inlined(unit, child, address, frames);
+  });
+}
+
+// The standard search would also ask debuginfod servers.
+constexpr Dwfl_Callbacks local_files{.find_debuginfo = dwfl_build_id_find_debuginfo,
+                                     .section_address = dwfl_offline_section_address};
+
+}  // namespace
+
+struct CodeFile::State {
+  std::unique_ptr<Dwfl, void (*)(Dwfl*)> session{dwfl_begin(&local_files), dwfl_end};
+  Dwfl_Module* module = nullptr;
+  std::vector<CodeSymbol> symbols;  // by address
+  bool has_local_symbols = false;
+  std::map<Dwarf_Off, std::vector<Dwarf_Die>> functions;  // by unit
+};
+
+CodeFile::CodeFile(const std::string& path) : state_(std::make_unique<State>()) {
+  if (!state_->session) return;
+  state_->module = dwfl_report_elf(state_->session.get(), path.c_str(), path.c_str(), -1, 0, true);
+  dwfl_report_end(state_->session.get(), nullptr, nullptr);
+  const int count = state_->module != nullptr ? dwfl_module_getsymtab(state_->module) : 0;
+  state_->has_local_symbols = count > 0 && dwfl_module_getsymtab_first_global(state_->module) > 8;
+  for (int index = 1; index < count; ++index) {
+    if (const auto symbol = symbol_numbered(index)) state_->symbols.push_back(*symbol);
+  }
+  // Of several names for one function, the last is found: `malloc`, and not `__libc_malloc`.
+  const auto rank = [](const CodeSymbol& symbol) {
+    const std::string_view name = symbol.name.substr(0, symbol.name.find('@'));
+    return std::tuple(symbol.start, !name.starts_with("__"), name != "cfree", ~name.size(), name);
+  };
+  std::sort(state_->symbols.begin(), state_->symbols.end(),
+            [&rank](const CodeSymbol& a, const CodeSymbol& b) { return rank(a) < rank(b); });
+}
+
+CodeFile::~CodeFile() = default;
+
+bool CodeFile::is_stripped() const { return !state_->has_local_symbols; }
+
+std::optional<CodeSymbol> CodeFile::symbol_numbered(int index) const {
+  GElf_Sym symbol;
+  GElf_Addr start = 0;
+  const char* name =
+      dwfl_module_getsym_info(state_->module, index, &symbol, &start, nullptr, nullptr, nullptr);
+  if (name == nullptr || symbol.st_size == 0 || symbol.st_shndx == SHN_UNDEF ||
+      GELF_ST_TYPE(symbol.st_info) == STT_TLS) {
+    return std::nullopt;
+  }
+  return CodeSymbol{name, start, symbol.st_size, index};
+}
+
+std::optional<CodeSymbol> CodeFile::symbol_at(std::uint64_t address) const {
+  const auto after = std::ranges::upper_bound(state_->symbols, address, {}, &CodeSymbol::start);
+  // In a stripped file, the nearest symbol may belong to quite another function.
+  if (after == state_->symbols.begin() || address - after[-1].start >= after[-1].size) return std::nullopt;
+  return after[-1];
+}
+
+std::optional<CodeSymbol> CodeFile::callee_before(std::uint64_t return_address) const {
+  constexpr std::uint64_t longest = 5;
+  Dwarf_Addr offset = return_address - longest;
+  Dwarf_Addr bias = 0;
+  Elf_Scn* section = dwfl_module_address_section(state_->module, &offset, &bias);
+  const Elf_Data* data = section != nullptr ? elf_getdata(section, nullptr) : nullptr;
+  if (data == nullptr || data->d_buf == nullptr || offset + longest > data->d_size) return std::nullopt;
+  const auto* bytes = static_cast<const unsigned char*>(data->d_buf) + offset;
+  std::int32_t word = 0;
+  std::memcpy(&word, bytes + 1, sizeof word);
+#if defined(__x86_64__)
+  const bool is_call = bytes[0] == 0xE8;
+  const std::uint64_t target = return_address + word;
+#else
+  const bool is_call = static_cast<std::uint32_t>(word) >> 26 == 0b100101;
+  const std::uint64_t target = return_address - 4 + (word << 6 >> 4);
+#endif
+  const auto callee = is_call ? symbol_at(target) : std::nullopt;
+  return callee && callee->start == target ? callee : std::nullopt;
+}
+
+std::vector<SourceFrame> CodeFile::source_at(std::uint64_t address) {
+  Dwarf_Addr bias = 0;
+  // Unit by unit, because Clang writes no index of addresses.
+  for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(state_->module, unit, &bias)) != nullptr;) {
+    if (dwarf_haspc(unit, address - bias) <= 0) continue;
+    std::vector<SourceFrame> frames(1);
+    const auto [functions, is_new] = state_->functions.try_emplace(dwarf_dieoffset(unit));
+    if (is_new) collect_functions(*unit, functions->second);
+    for (Dwarf_Die& function : functions->second) {
+      if (dwarf_haspc(&function, address - bias) <= 0) continue;
+      add_inlined(*unit, function, address - bias, frames);
+      break;
+    }
+    Dwarf_Line* line = dwarf_getsrc_die(unit, address - bias);
+    frames.back().file = path_in(*unit, dwarf_linesrc(line, nullptr, nullptr));
+    dwarf_lineno(line, &frames.back().line);
+    return frames;
+  }
+  return {};
+}
+
+std::string function_name(std::string_view symbol) {
+  const std::string name(symbol.substr(0, symbol.find_first_of(symbol.starts_with("_Z") ? ".@" : "@")));
+  if (!name.starts_with("_Z")) return printable(name);
+  const std::unique_ptr<char, void (*)(void*)> demangled(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  return printable(demangled ? demangled.get() : name);
+}
+
+bool is_harness_symbol(std::string_view symbol) {
+  for (const char* ours : {"_ZN8benchrun6detail", "_ZN9benchmark6detail", "_ZZN9benchmark6detail",
+                           "_ZN9benchmark15benchrun_detail", "_ZZN9benchmark15benchrun_detail"}) {
+    if (symbol.starts_with(ours)) return true;
+  }
+  return false;
+}
+
+}  // namespace benchrun::runner
