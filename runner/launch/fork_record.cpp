@@ -28,6 +28,8 @@ void ForkRecord::add(ForkMessage report) {
     if (fits) measurement.summary = std::move(*summary);
   } else if (auto* listed = std::get_if<Catalog>(&report)) {
     catalog = std::move(*listed);
+  } else if (auto* of_copy = std::get_if<CopyReport>(&report)) {
+    copy_report = std::move(*of_copy);
   } else if (auto& ending = std::get<EarlyEnd>(report); ending.skipped) {
     measurement.skip_reason = std::move(ending.message);
   } else {

@@ -20,6 +20,7 @@ class ForkRecord {
 
   ForkMeasurement measurement;
   std::optional<Catalog> catalog;
+  std::optional<CopyReport> copy_report;  // the latest
 
  private:
   std::size_t threads_ = 0;

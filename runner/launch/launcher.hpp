@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "launch/fork_record.hpp"
@@ -31,6 +33,18 @@ class Fork {
   virtual bool is_running() const = 0;
   // Whether it has a child, or more threads than the worker's own.
   virtual bool has_background_work(std::size_t own_threads) const = 0;
+
+  // For an original. Waits until it is set up, and says why it cannot be copied; empty if it can. Nothing if
+  // it has ended early.
+  virtual std::optional<std::string> await_setup() { return "only plugins and programs can be copied"; }
+  struct Copy {
+    std::unique_ptr<Fork> fork;
+    std::string obstacle;  // if there is no fork
+  };
+  // One at a time, and not to outlive the original. Of the request, only the CPUs may differ from the first.
+  virtual Copy copy(const ForkRequest&) { return {}; }
+  // Lets an original that has made no copy run as an ordinary fork.
+  virtual void go_on() {}
 };
 
 class Launcher {

@@ -40,6 +40,8 @@ struct PairReading {
   double long_base_score = not_a_number;
   double long_log_ratio = not_a_number;
   double long_error = not_a_number;  // the standard error that the scatter of those slices gives
+
+  std::optional<std::size_t> setup;  // that its forks are copies of; none if they had their own
 };
 
 struct Explanation;

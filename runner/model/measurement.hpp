@@ -115,6 +115,7 @@ struct ForkMeasurement {
   std::optional<Failure> failure;
   std::optional<std::string> skip_reason;
   std::string output_tail;
+  double setup_ns = 0;  // from its start to its first window, roughly
 };
 
 }  // namespace benchrun::runner

@@ -43,7 +43,8 @@ struct Metric {
   std::uint64_t count = 0;  // iterations or samples; 1 for a figure derived from the whole run
 
   Better better = Better::lower;
-  bool is_total = false;  // summed over all operations, so that a faster build has more of it
+  bool is_total = false;         // summed over all operations, so that a faster build has more of it
+  std::vector<int> fork_setups;  // the setup that each fork is a copy of, or 0; empty if all had their own
 };
 
 struct Warning {

@@ -33,6 +33,7 @@ struct Environment {
 struct Settings {
   int forks = 0;
   int warmup_forks = 0;
+  int setups = 0;  // that the forks are copies of; 0 for a setup in each
   IterationSettings warmup;
   IterationSettings measurement;
   std::int64_t ops_per_invocation = 1;
@@ -53,7 +54,7 @@ struct SettingChoices {
   std::optional<std::vector<Mode>> modes;
   std::optional<std::vector<int>> threads;  // counts, all_cpus or half_the_cpus
   std::optional<std::vector<int>> thread_groups;
-  std::optional<int> forks, warmup_forks, iterations, warmup_iterations;
+  std::optional<int> forks, warmup_forks, setups, iterations, warmup_iterations;
   std::optional<TimeSpan> time, warmup_time, timeout;
   std::optional<std::int64_t> batch_size, warmup_batch_size, ops_per_invocation;
   std::optional<bool> sync_iterations, unsliced, cold;

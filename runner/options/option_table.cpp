@@ -159,6 +159,8 @@ constexpr OptionSpec timing[] = {
    [](O& o, Text v) { o.trials.precision.target = positive_percent(v); }},
   setting({"warmup-forks", "wf", "N", "Forks to run first and discard (0)", run,
            store<&S::warmup_forks, number<0>>}),
+  setting({"setups", "", "N", "Set up N times, and copy each set-up process into several forks (each: once in each fork)",
+           measuring, [](O& o, Text v) { o.trials.settings.setups = v == "each" ? 0 : int(number<1, 100'000>(v)); }}),
   setting({"iterations", "i", "N", "Measurement iterations in each fork (5; in ss, 1)", measuring,
            store<&S::iterations, number<1>>}),
   setting({"time", "r", "TIME", "Length of a measurement iteration (50ms)", measuring,

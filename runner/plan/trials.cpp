@@ -63,6 +63,7 @@ Settings settings_for(const Precedence& from, Mode mode) {
   return {
       .forks = from.pick(&S::forks, 5),
       .warmup_forks = from.pick(&S::warmup_forks, 0),
+      .setups = from.pick(&S::setups, 0),
       .warmup = {from.pick(&S::warmup_iterations, single_shot ? 0 : 5),
                  from.pick(&S::warmup_time, time_span(20, TimeUnit::ms)),
                  from.pick(&S::warmup_batch_size, 1)},

@@ -18,12 +18,13 @@ BENCHRUN_FIELDS(TimeSpan, ns, unit)
 BENCHRUN_FIELDS(RunId, name, params, mode, threads)
 BENCHRUN_FIELDS(IterationSettings, count, time, batch_size)
 BENCHRUN_FIELDS(Environment, variables, preload, folder)
-BENCHRUN_FIELDS(Settings, forks, warmup_forks, warmup, measurement, ops, sync, unit, timeout, environment,
-                threshold, unsliced, cold)
+BENCHRUN_FIELDS(Settings, forks, warmup_forks, setups, warmup, measurement, ops, sync, unit, timeout,
+                environment, threshold, unsliced, cold)
 BENCHRUN_FIELDS(TrialSpec, id, settings, distribution)
 BENCHRUN_FIELDS(ProfilerChoice, name, options)
 BENCHRUN_FIELDS(ForkRequest, path, args, preload, timeout, trial, warm_first, mixed_paths, scopes, cpus,
-                profilers, seed, mapping_seed, directed, report_at_once, runs_many, is_in_layout, emulator)
+                profilers, seed, mapping_seed, directed, report_at_once, runs_many, is_in_layout, is_original,
+                emulator)
 BENCHRUN_FIELDS(Window, warmup, opens, closes, iteration, duration, calls, calls_per_sample)
 
 BENCHRUN_FIELDS(LibraryFacts, path, build_id)
@@ -46,6 +47,7 @@ BENCHRUN_FIELDS(DeclaredMetric, thread, name, unit, kind, amount)
 BENCHRUN_FIELDS(Detours, calls, lookups, call_ns, callee)
 BENCHRUN_FIELDS(TrialSummary, metrics, label, clock_ns, profiles, libraries, detours)
 BENCHRUN_FIELDS(EarlyEnd, skipped, message, phase)
+BENCHRUN_FIELDS(CopyReport, obstacle, copy)
 
 #undef BENCHRUN_FIELDS
 

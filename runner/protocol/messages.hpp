@@ -33,6 +33,7 @@ struct ForkRequest {
   bool report_at_once = false;        // otherwise readings are held back, so that the host sleeps
   bool runs_many = false;             // for -f 0: requests follow on the socket, until one has no trial
   bool is_in_layout = false;          // its code lies on other pages than the other side's
+  bool is_original = false;           // after its setup it waits, to be copied into forks
   std::vector<std::string> emulator;  // the command that runs the fork, in place of --wrap
 };
 
@@ -43,7 +44,13 @@ struct EarlyEnd {
   std::string phase;
 };
 
-using ForkMessage = std::variant<Catalog, WindowReading, TrialSummary, EarlyEnd>;
+// From an original: once when it is set up, and once for each copy that the host asks for.
+struct CopyReport {
+  std::string obstacle;   // why it cannot be copied
+  std::int32_t copy = 0;  // the new process
+};
+
+using ForkMessage = std::variant<Catalog, WindowReading, TrialSummary, EarlyEnd, CopyReport>;
 
 // To a directed worker: the next window, or nothing to end the trial.
 using Direction = std::optional<Window>;

@@ -23,8 +23,9 @@ struct StatusPage {
   std::atomic<Phase> phase{Phase::start};
   std::atomic<std::int64_t> deadline_ns{0};  // on coarse_now_ns()
   std::atomic<std::int64_t> allowance_ns{0};
-  Text subject{};     // the other benchmark, during Phase::other_warmup
-  Text last_words{};  // from a worker that can no longer report
+  std::atomic<std::int64_t> first_window_ns{0};  // when it began, on coarse_now_ns()
+  Text subject{};                                // the other benchmark, during Phase::other_warmup
+  Text last_words{};                             // from a worker that can no longer report
 
   static void write(Text& field, std::string_view text);
   static std::string read(const Text& field);

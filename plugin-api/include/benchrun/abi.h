@@ -44,8 +44,8 @@ typedef struct benchrun_host benchrun_host;
 /* A default for one setting. `name` is one of these long options, and `value` is written as on the command
  * line: mode, forks, warmup-forks, iterations, time, batch-size, warmup-iterations, warmup-time,
  * warmup-batch-size, ops-per-invocation, threads, thread-groups, sync-iterations, timeout, time-unit, env,
- * preload, threshold, unsliced; and from release 1.1 baseline and cold. A setting that is not listed is
- * not set; a later entry replaces an earlier one, except that env and preload add up. */
+ * preload, threshold, unsliced; and from release 1.1 baseline, cold and setups. A setting that is not listed
+ * is not set; a later entry replaces an earlier one, except that env and preload add up. */
 typedef struct benchrun_setting {
   size_t size;
   const char* name;

@@ -53,6 +53,8 @@ class Settings {
 
   Self& forks(long long count) { return set("forks", count); }
   Self& warmup_forks(long long count) { return set("warmup-forks", count); }
+  // For costly setup: sets up this many times, and copies each set-up process into several forks.
+  Self& setups(long long count) { return set("setups", count); }
   Self& iterations(long long count) { return set("iterations", count); }
   Self& time(Time length) { return set("time", length.text()); }
   Self& batch_size(long long calls) { return set("batch-size", calls); }

@@ -18,6 +18,7 @@ PairReading read_pair(const Field& field) {
                    late["logRatio"].real(),
                    late["error"].real()};
   if (const Field layout = field["layout"]) pair.layout = layout.whole(0, INT_MAX);
+  if (const Field setup = field["setup"]) pair.setup = setup.whole(0, INT_MAX);
   return pair;
 }
 

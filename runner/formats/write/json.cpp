@@ -88,6 +88,7 @@ Json json_of(const PairReading& pair) {
             {"medianLogRatio", json_of(pair.median_log_ratio)},
             {"totalLogRatio", json_of(pair.total_log_ratio)}};
   if (pair.layout) json["layout"] = *pair.layout;
+  if (pair.setup) json["setup"] = *pair.setup;
   if (!std::isnan(pair.long_log_ratio)) {
     json["long"] = {{"baseScore", json_of(pair.long_base_score)},
                     {"logRatio", json_of(pair.long_log_ratio)},
@@ -153,6 +154,7 @@ Json extras_of(const Result& result) {
   }
   json["warnings"] = json_of(result.warnings);
   if (!result.fork_operations.empty()) json["forkOperations"] = json_of(result.fork_operations);
+  if (!result.primary.fork_setups.empty()) json["forkSetups"] = result.primary.fork_setups;
   if (result.criteria != Criteria()) json["criteria"] = json_of(result.criteria);
   if (!result.limits.empty()) json["limits"] = json_of(result.limits);
   if (const auto& failure = result.failure) {
