@@ -1,5 +1,6 @@
 // A native thread that is blocked cannot be interrupted safely. When an iteration overruns by the timeout,
-// benchrun ends the fork, records the failure and goes on. To get a score, give every wait a limit.
+// benchrun ends the fork, records the failure and goes on. To get a score, give every wait a limit,
+// or see lesson 49.
 //
 //     benchrun 30_timeouts.so -p lossy=true -to 300ms
 //     => waitsForEver fails

@@ -26,6 +26,16 @@ constexpr std::int64_t grace_ns = 2000 * millisecond;
 constexpr std::size_t tail_bytes = 4096;
 constexpr std::size_t chunk_bytes = 65536;
 
+std::string deadlock_message(Phase phase) {
+  const bool is_in_calls =
+      phase == Phase::warmup || phase == Phase::measurement || phase == Phase::other_warmup;
+  return std::string("all its threads are asleep, and none is left to wake them") +
+         (is_in_calls
+              ? ". When an iteration ends, a call may wait for a thread that has stopped: end such waits on "
+                "Control::stopping(), and wake them with control.on_stop(...) in the state's setup"
+              : "");
+}
+
 void add_program(SpawnRequest& spawning, const ForkRequest& request) {
   spawning.command.push_back(request.plugin_path);
   spawning.command.insert(spawning.command.end(), request.args.begin(), request.args.end());
@@ -202,6 +212,9 @@ void ProcessFork::wait_for_news() {
   if (!exited && !reported && timed_ && remaining_ns() <= 0 && killed_for_.empty()) {
     killed_for_ = fmt::format("timed out after {:g} s", static_cast<double>(status_->allowance_ns) / 1e9);
   }
+  if (ready == 0 && timed_ && !wrapped_ && killed_for_.empty() &&
+      deadlock_.is_stuck(process_, coarse_now_ns()))
+    killed_for_ = deadlock_message(status_->phase);
   if (!exited && killed_for_.empty()) return;
   end_process();
   // Bounded, in case a process that we may not kill still writes.

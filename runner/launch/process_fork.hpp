@@ -8,6 +8,7 @@
 
 #include "launch/fork_record.hpp"
 #include "launch/process_launcher.hpp"
+#include "os/deadlock.hpp"
 #include "protocol/status_page.hpp"
 #include "protocol/wire.hpp"
 
@@ -64,6 +65,7 @@ class ProcessFork final : public Fork {
   pid_t process_ = 0;  // 0 once it has been reaped
   int wait_status_ = 0;
   std::optional<std::int64_t> grace_ends_ns_;
+  DeadlockWatch deadlock_;
   std::string killed_for_;
 };
 

@@ -261,6 +261,7 @@ std::vector<Comparison> PairedComparison::rows() const {
         context_.tools.layouts.has_shifted_data(match_))
       add_note(row, "static data has shifted within its cache lines too, which layouts do not vary");
     if (runner_.is_unsliced()) add_note(row, "unsliced");
+    if (match_.base.trial.settings.cold && match_.candidate.trial.settings.cold) add_note(row, "cold");
   }
   return rows;
 }

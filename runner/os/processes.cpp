@@ -14,17 +14,6 @@
 namespace benchrun::runner {
 namespace {
 
-std::vector<pid_t> numbered_entries(const std::string& folder) {
-  std::vector<pid_t> numbers;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (const pid_t number = std::atoi(entry->path().filename().c_str()); number > 0)
-      numbers.push_back(number);
-  }
-  return numbers;
-}
-
 // What follows the program's name, which is in brackets and may hold anything.
 std::istringstream stat_fields(const std::string& folder) {
   std::string status;
@@ -71,6 +60,17 @@ bool fails_after_stop(long system_call) {
 }
 
 }  // namespace
+
+std::vector<pid_t> numbered_entries(const std::string& folder) {
+  std::vector<pid_t> numbers;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (const pid_t number = std::atoi(entry->path().filename().c_str()); number > 0)
+      numbers.push_back(number);
+  }
+  return numbers;
+}
 
 std::vector<pid_t> with_descendants(pid_t process) {
   std::vector<pid_t> found{process};

@@ -8,6 +8,9 @@
 // Finds processes that left their fork's process group, as daemons do.
 namespace benchrun::runner {
 
+// Of a folder in /proc: processes, threads or descriptors, without 0.
+std::vector<pid_t> numbered_entries(const std::string& folder);
+
 // The children of this process, zombies included.
 std::vector<pid_t> own_children();
 

@@ -39,6 +39,9 @@ Context::Context(TrialState& trial_state, std::uint32_t thread_index)
   set_label = [](benchrun_context* self, const char* text) {
     from(self).trial_state_.set_label(or_else(text, ""));
   };
+  on_stop = [](benchrun_context* self, benchrun_fixture wake, benchrun_fixture resume, void* data) {
+    from(self).add_stop_handler({self, wake, resume, data});
+  };
   stop_flag = trial_state.stop_flag();
   thread = &trial_state.assignments[thread_index];
   run_info = trial_state.run_info();
@@ -68,7 +71,9 @@ bool Context::walk_states(Order order, benchrun_fixture benchrun_state::*only_wi
 bool Context::set_up_trial() {
   return walk_states(Order::forwards, nullptr, [this](const benchrun_state& type, StateInstance& instance) {
     instance.allocate(type);
+    is_in_setup_ = true;
     if (type.setup != nullptr) type.setup(this, instance.memory);
+    is_in_setup_ = false;
     instance.set_up = !trial_state_.ended();
   });
 }
@@ -100,6 +105,14 @@ void Context::abandon(const StateRow& row) {
   if (instance == nullptr || instance->owner != thread->index || !std::exchange(instance->set_up, false))
     return;
   if (row.type->declared.teardown != nullptr) row.type->declared.teardown(this, instance->memory);
+}
+
+void Context::add_stop_handler(const StopHandlers::Handler& handler) {
+  if (!is_in_setup_) return trial_state_.fail("on_stop may be called only in a state's setup");
+  if (handler.wake == nullptr) return trial_state_.fail("on_stop was given no `wake`");
+  if (!trial_state_.benchmark.info.polls_stop_flag)
+    return trial_state_.fail("on_stop needs a benchmark with BENCHRUN_POLLS_STOP_FLAG");
+  trial_state_.stop_handlers.add(handler);
 }
 
 void* Context::find_state(const benchrun_state* type) {

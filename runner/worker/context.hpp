@@ -46,6 +46,9 @@ class Context : public benchrun_context {
   bool walk_states(Order order, benchrun_fixture benchrun_state::*only_with, Step step);
   void* find_state(const benchrun_state* type);
   const char* find_param(const char* name);
+  void add_stop_handler(const StopHandlers::Handler& handler);
+
+  bool is_in_setup_ = false;
 };
 
 // Hands out one batch of a given size each time it is run.

@@ -57,7 +57,7 @@ bool run_request(const ForkRequest& request, Manifest& manifest, HostLink& link)
   if (trial_state.ended()) return !trial_state.failed();
 
   TrialSummary summary = trial_state.summary();
-  summary.clock_ns = clock_cost_ns();
+  summary.clock_ns = trial_state.is_cold() ? cold_span_ns(trial_state, *trial.evictor()) : clock_cost_ns();
   summary.detours = detours.result();
   for (std::size_t i = 0; i < probes.size(); ++i) {
     summary.profiles.emplace_back(request.profilers[i].name, probes[i]->finish());

@@ -26,10 +26,10 @@ benchrun_plugin read_plugin(const benchrun_plugin* pointer) {
           "it was built for ABI version " + std::to_string(pointer->abi_version) +
               ", and this runner has version " + std::to_string(BENCHRUN_ABI_VERSION));
   const benchrun_plugin plugin = sized_copy(pointer, "the manifest");
-  // The first ABI has no optional features, so any that is named is one that we lack.
-  if (const char* const* features = plugin.required_features; features != nullptr && *features != nullptr) {
-    throw InputError("it requires the feature '" + bounded_text(*features, "a feature's name") +
-                     "', which needs a newer benchrun");
+  for (const char* feature : ReadingBudget().listed(plugin.required_features, "required features")) {
+    const std::string name = bounded_text(feature, "a feature's name");
+    require(name == BENCHRUN_FEATURE_ON_STOP,
+            "it requires the feature '" + name + "', which needs a newer benchrun");
   }
   return plugin;
 }

@@ -16,11 +16,12 @@ long voluntary_waits() {
 
 }  // namespace
 
-Meter::Meter(const Member& member)
+Meter::Meter(const Member& member, CacheEvictor* evictor)
     : own_spans_(member.has(BENCHRUN_OWN_SPANS)),
       manual_(member.has(BENCHRUN_MANUAL_TIME)),
       polls_(member.has(BENCHRUN_POLLS_STOP_FLAG)),
-      pacer_(polls_ ? 1 : member.declared.max_batch_calls, member.declared.max_batch_ns) {}
+      evictor_(evictor),
+      pacer_(polls_ || is_cold() ? 1 : member.declared.max_batch_calls, member.declared.max_batch_ns) {}
 
 std::uint64_t Meter::begin_window(const Window& window) {
   window_ = window;
@@ -90,6 +91,7 @@ void Meter::wait_for_others(bool timed, const std::function<void(std::int64_t)>&
 
 void Meter::start_clock() {
   if (running_) return;
+  if (is_cold()) evictor_->evict();
   running_ = true;
   ++reading_.spans;
   if (!window_.warmup) {

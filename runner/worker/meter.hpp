@@ -6,6 +6,7 @@
 
 #include "profilers/probe.hpp"
 #include "stats/histogram.hpp"
+#include "worker/cache_evictor.hpp"
 #include "worker/clock.hpp"
 #include "worker/detour_counter.hpp"
 #include "worker/manifest.hpp"
@@ -16,7 +17,10 @@ namespace benchrun::runner {
 // Times the batches of one thread in one window.
 class Meter {
  public:
-  explicit Meter(const Member& member);
+  // With an `evictor`, each call is timed alone and starts cold.
+  Meter(const Member& member, CacheEvictor* evictor);
+
+  bool is_cold() const { return evictor_ != nullptr; }
 
   void add_probe(ThreadProbe& probe) { probes_.push_back(&probe); }
 
@@ -46,7 +50,7 @@ class Meter {
 
  private:
   bool spans_whole(const Window& window) const {
-    return polls_ && !own_spans_ && window.calls_per_sample == 0;
+    return polls_ && !own_spans_ && !is_cold() && window.calls_per_sample == 0;
   }
   std::uint64_t begin_batch();
   void stop_counting_detours();
@@ -55,6 +59,7 @@ class Meter {
   const bool own_spans_;
   const bool manual_;
   const bool polls_;
+  CacheEvictor* const evictor_;
   Pacer pacer_;
   std::vector<ThreadProbe*> probes_;
   DetourCounter* detours_ = nullptr;

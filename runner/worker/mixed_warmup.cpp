@@ -31,6 +31,7 @@ class Path {
   bool set_up() {
     trial_state_.enter(Phase::setup);
     if (context_.set_up_trial()) context_.set_up_iteration();
+    if (!trial_state_.ended()) trial_state_.stop_handlers.wake();
     return !trial_state_.failed();
   }
 
@@ -42,6 +43,7 @@ class Path {
 
   bool tear_down() {
     trial_state_.enter(Phase::teardown);
+    if (!trial_state_.ended()) trial_state_.stop_handlers.resume();
     if (context_.tear_down_iteration()) context_.tear_down_trial();
     if (trial_state_.failed()) return false;
     std::for_each(trial_state_.states.rbegin(), trial_state_.states.rend(),

@@ -1,6 +1,8 @@
 #include "worker/trial.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <stdexcept>
 #include <system_error>
 #include <thread>
 
@@ -14,17 +16,25 @@ Trial::Trial(TrialState& trial_state, std::span<const std::unique_ptr<Probe>> pr
     : trial_state_(trial_state),
       probes_(probes),
       leaving_(static_cast<std::uint32_t>(trial_state.assignments.size())) {
+  if (trial_state.is_cold()) evictor_.emplace(trial_state);
   for (const benchrun_thread_info& assignment : trial_state.assignments) {
     threads_.push_back(std::make_unique<TrialThread>(*this, trial_state, assignment.index));
   }
 }
+
+Trial::~Trial() { trial_state_.on_early_end = nullptr; }
 
 void Trial::run() {
   trial_state_.enter(Phase::setup);
   const auto& members = trial_state_.benchmark.members;
   if (std::any_of(members.begin(), members.end(),
                   [](const Member& m) { return m.has(BENCHRUN_POLLS_STOP_FLAG); })) {
-    timer_.emplace([this] { trial_state_.set_stopping(true); });
+    timer_.emplace([this] {
+      trial_state_.set_stopping(true);
+      trial_state_.stop_handlers.wake();
+      return !trial_state_.stop_handlers.empty();
+    });
+    trial_state_.on_early_end = [this] { timer_->ring_in({}); };
   }
   const auto wants_equal_calls = [](const Member& m) { return m.has(BENCHRUN_EQUAL_CALLS); };
   if (threads_.size() > 1 && std::any_of(members.begin(), members.end(), wants_equal_calls)) {
@@ -45,6 +55,7 @@ void Trial::run() {
   }
   run_thread(0);
   for (std::thread& other : others) other.join();
+  if (timer_) timer_->disable();
   confine_thread(trial_state_.request.cpus);
   if (!trial_state_.failed()) return;
 
@@ -55,8 +66,11 @@ void Trial::run() {
 }
 
 void Trial::tear_down_if_skipped(std::uint32_t index) {
-  if (!leaving_.meet([this] { skipped_ = trial_state_.ended() && !trial_state_.failed(); }) || !skipped_)
-    return;
+  const auto all_have_left = [this] {
+    if (timer_) timer_->disable();
+    skipped_ = trial_state_.ended() && !trial_state_.failed();
+  };
+  if (!leaving_.meet(all_have_left) || !skipped_) return;
   for (auto row = trial_state_.states.rbegin(); row != trial_state_.states.rend(); ++row) {
     threads_[index]->abandon(*row);
     if (!leaving_.meet()) return;
@@ -79,7 +93,6 @@ void Trial::run_thread(std::uint32_t index) noexcept try {
 }
 
 void Trial::advance() noexcept try {
-  if (timer_) timer_->disarm();
   if (window_ && trial_state_.role == TrialState::Role::measured) report_window();
   window_ = next_window();
   if (!window_) return trial_state_.enter(Phase::teardown);
@@ -89,7 +102,9 @@ void Trial::advance() noexcept try {
   ready_ = finished_ = 0;
   if (equal_calls_) equal_calls_->begin(*window_);
   // As in JMH, a single shot has no deadline to wait for.
-  trial_state_.set_stopping(window_->calls != 0 && trial_state_.spec.id.mode == Mode::ss);
+  trial_state_.set_stopping(window_->calls != 0 && trial_state_.spec.id.mode == Mode::ss &&
+                            !stops_with_first_thread());
+  if (evictor_) require_time_to_evict();
   if (trial_state_.ended()) trial_state_.set_stopping(true);
   if (!window_->warmup) {
     for (const auto& probe : probes_) probe->begin_window();
@@ -100,14 +115,49 @@ void Trial::advance() noexcept try {
   trial_state_.fail(cause_of(error));
 }
 
+void Trial::require_time_to_evict() const {
+  constexpr double largest_share_of_timeout = 0.1;
+  const std::uint64_t calls = std::max(window_->calls, window_->calls_per_sample);
+  const Settings& settings = trial_state_.spec.settings;
+  const double needed_ns = static_cast<double>(calls) * static_cast<double>(evictor_->fastest_ns());
+  if (calls <= 1 || needed_ns <= largest_share_of_timeout * static_cast<double>(settings.timeout.ns)) return;
+  throw std::runtime_error("emptying the caches for a batch of " + std::to_string(calls) +
+                           " calls would take " + std::to_string(std::llround(needed_ns / 1e9)) +
+                           " s, over a tenth of the timeout; make fewer calls at a time, or raise -to");
+}
+
+// Without a deadline, threads that wait for each other can go on until the first has made all its calls.
+bool Trial::stops_with_first_thread() const {
+  return window_->calls != 0 && threads_.size() > 1 && !trial_state_.stop_handlers.empty();
+}
+
 void Trial::announce_ready() {
-  if (++ready_ == threads_.size() && timer_ && window_->calls == 0) {
-    timer_->arm(std::chrono::nanoseconds(window_->duration_ns));
+  // Not earlier: fixtures must never run beside a handler.
+  if (timer_) timer_->enable();
+  if (++ready_ != threads_.size() || !timer_) return;
+  if (window_->calls == 0) {
+    timer_->ring_in(std::chrono::nanoseconds(window_->duration_ns));
+  } else if (trial_state_.stopping()) {
+    wake_sleepers();
   }
 }
 
 void Trial::announce_finished() {
-  if (++finished_ == threads_.size()) trial_state_.set_stopping(true);
+  const std::size_t finished = ++finished_;
+  if (finished != threads_.size() && !(finished == 1 && stops_with_first_thread())) return;
+  const bool is_news = !trial_state_.stopping();
+  trial_state_.set_stopping(true);
+  if (is_news && threads_.size() > 1) wake_sleepers();
+}
+
+void Trial::wake_sleepers() {
+  if (!trial_state_.stop_handlers.empty()) timer_->ring_in({});
+}
+
+void Trial::end_calls() {
+  if (!timer_) return;
+  timer_->disable();
+  if (!trial_state_.ended()) trial_state_.stop_handlers.resume();
 }
 
 void Trial::report_window() {

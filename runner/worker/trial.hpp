@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "profilers/probe.hpp"
+#include "worker/cache_evictor.hpp"
 #include "worker/equal_calls.hpp"
 #include "worker/stop_timer.hpp"
 #include "worker/trial_state.hpp"
@@ -19,6 +20,7 @@ namespace benchrun::runner {
 class Trial {
  public:
   Trial(TrialState& trial_state, std::span<const std::unique_ptr<Probe>> probes);
+  ~Trial();
 
   // The calling thread is the first benchmark thread, so a one-thread benchmark has a one-thread process.
   void run();
@@ -29,23 +31,32 @@ class Trial {
   bool has_window() const { return window_.has_value(); }
   const Window& window() const { return *window_; }
 
+  // Null unless calls start cold.
+  CacheEvictor* evictor() { return evictor_ ? &*evictor_ : nullptr; }
+
   bool starts_together() const { return trial_state_.spec.settings.sync_iterations || window_->calls != 0; }
   // Null unless the threads must agree on how many calls fill this window.
   EqualCalls* equal_calls() { return equal_calls_ && window_->calls == 0 ? &*equal_calls_ : nullptr; }
   void announce_ready();
   void announce_finished();
+  // Runs once all calls of the window have returned, while all threads wait.
+  void end_calls();
   bool all_ready() const { return ready_ == threads_.size(); }
   bool all_finished() const { return finished_ == threads_.size(); }
 
  private:
   void run_thread(std::uint32_t index) noexcept;
   void tear_down_if_skipped(std::uint32_t index);
+  void require_time_to_evict() const;
+  bool stops_with_first_thread() const;
+  void wake_sleepers();
   void report_window();
   Direction next_window();
 
   TrialState& trial_state_;
   std::span<const std::unique_ptr<Probe>> probes_;
   std::vector<std::unique_ptr<TrialThread>> threads_;
+  std::optional<CacheEvictor> evictor_;
   std::optional<StopTimer> timer_;
   std::optional<EqualCalls> equal_calls_;
   std::mutex attaching_;

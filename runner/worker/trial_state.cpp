@@ -48,7 +48,8 @@ TrialState::TrialState(const ForkRequest& fork_request, const TrialSpec& trial, 
                 .mode = static_cast<std::uint32_t>(spec.id.mode),
                 .forks = static_cast<std::uint32_t>(spec.settings.forks),
                 .warmup_forks = static_cast<std::uint32_t>(spec.settings.warmup_forks),
-                .sync_iterations = spec.settings.sync_iterations ? 1U : 0U} {}
+                .sync_iterations = spec.settings.sync_iterations ? 1U : 0U,
+                .cold = spec.settings.cold && role == Role::measured ? 1U : 0U} {}
 
 void TrialState::enter(Phase phase, std::int64_t planned_ns) {
   const std::int64_t allowance_ns = planned_ns + spec.settings.timeout.ns;
@@ -69,6 +70,7 @@ void TrialState::end(bool skipped, const std::string& message) {
   }
   set_stopping(true);
   barrier.break_up();
+  if (on_early_end) on_early_end();
 }
 
 void TrialState::set_metric(std::uint32_t thread, const char* name, const char* unit, MetricKind kind,

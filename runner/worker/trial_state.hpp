@@ -3,6 +3,7 @@
 #include <benchrun/abi.h>
 
 #include <atomic>
+#include <functional>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "worker/host_link.hpp"
 #include "worker/manifest.hpp"
 #include "worker/state_table.hpp"
+#include "worker/stop_handlers.hpp"
 #include "worker/thread_barrier.hpp"
 
 namespace benchrun::runner {
@@ -34,8 +36,11 @@ class TrialState {
   const std::vector<benchrun_thread_info> assignments;
   const std::vector<StateRow> states;
   ThreadBarrier barrier;
+  StopHandlers stop_handlers;
+  std::function<void()> on_early_end;  // set before any thread starts
 
   const benchrun_run_info* run_info() const { return &run_info_; }
+  bool is_cold() const { return run_info_.cold != 0; }
 
   // Tells the host that a step begins, which may take `planned_ns` and the timeout.
   void enter(Phase phase, std::int64_t planned_ns = 0);

@@ -15,7 +15,7 @@ TrialThread::TrialThread(Trial& trial, TrialState& trial_state, std::uint32_t th
     : Context(trial_state, thread_index),
       trial_(trial),
       member_(trial_state.benchmark.members[thread->member_index]),
-      meter_(member_) {}
+      meter_(member_, trial.evictor()) {}
 
 void TrialThread::live() {
   if (!set_up_trial()) return;
@@ -41,6 +41,8 @@ ThreadReading TrialThread::reading() const {
 }
 
 std::uint64_t TrialThread::on_next_batch(std::uint64_t calls_made) {
+  // What follows would miss the caches too.
+  if (meter_.is_cold()) meter_.stop_clock();
   if (trial_state_.ended()) return finish();
   if (step_ == Step::timed) {
     if (calls_made == 0) {
@@ -136,7 +138,7 @@ bool TrialThread::open_window() {
 
 bool TrialThread::close_window() {
   batch_flags &= ~BENCHRUN_BATCH_UNTIMED;
-  if (!trial_state_.barrier.meet()) return false;
+  if (!trial_state_.barrier.meet([this] { trial_.end_calls(); })) return false;
   for (const Counter& counter : counters_) counter.set(counter.value);
   if (trial_.window().closes_iteration && !tear_down_iteration()) return false;
   for (Counter& counter : counters_) counter.value = counter.get();

@@ -1,5 +1,5 @@
 add_custom_target(gbench_plugins)
-foreach(name features loops misuse)
+foreach(name cold features loops misuse)
   benchrun_add_plugin(gbench_${name} ${name}.cpp)
   target_link_libraries(gbench_${name} PRIVATE benchrun::gbench)
   set_target_properties(gbench_${name} PROPERTIES OUTPUT_NAME ${name})

@@ -1,0 +1,114 @@
+#include "worker/cache_evictor.hpp"
+
+#include <sched.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csetjmp>
+#include <csignal>
+#include <stdexcept>
+
+#include "worker/cache_lines.hpp"
+#include "worker/clock.hpp"
+#include "worker/resident_memory.hpp"
+#include "worker/trial_state.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+// The kernel's data, page tables included, cannot be flushed. Reading this much pushes it out of a core's own
+// caches.
+constexpr std::size_t written_bytes = std::size_t{4} << 20;
+// More pages than a TLB holds. They are never written, so they take no memory.
+constexpr std::size_t blank_pages = 4096;
+
+std::size_t page_bytes() { return static_cast<std::size_t>(getpagesize()); }
+std::size_t filler_bytes() { return written_bytes + blank_pages * page_bytes(); }
+
+thread_local sigjmp_buf* way_out = nullptr;
+
+void on_fault(int signal, siginfo_t* info, void*) {
+  if (way_out != nullptr && info->si_code > 0) siglongjmp(*way_out, 1);
+  // Not ours. It comes again, until the benchmark's own handling is back in place.
+  sched_yield();
+  if (info->si_code <= 0) raise(signal);
+}
+
+// Another thread may unmap memory between our finding it and flushing it.
+class FaultGuard {
+ public:
+  FaultGuard() {
+    struct sigaction action {};
+    action.sa_sigaction = on_fault;
+    action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
+    sigaction(SIGSEGV, &action, &on_segv_);
+    sigaction(SIGBUS, &action, &on_bus_);
+  }
+  FaultGuard(const FaultGuard&) = delete;
+  FaultGuard& operator=(const FaultGuard&) = delete;
+  ~FaultGuard() {
+    sigaction(SIGSEGV, &on_segv_, nullptr);
+    sigaction(SIGBUS, &on_bus_, nullptr);
+  }
+
+ private:
+  struct sigaction on_segv_ {};
+  struct sigaction on_bus_ {};
+};
+
+void flush_if_still_there(std::uintptr_t start, std::uintptr_t end) {
+  sigjmp_buf here;
+  way_out = &here;
+  if (sigsetjmp(here, 0) == 0) flush_lines(start, end);
+  way_out = nullptr;
+}
+
+}  // namespace
+
+CacheEvictor::CacheEvictor(TrialState& trial_state) : trial_state_(trial_state) {
+  if (!can_flush_lines) throw std::runtime_error("--cold works on x86-64 and AArch64 only");
+  void* const memory =
+      mmap(nullptr, filler_bytes(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) throw std::runtime_error("out of memory for --cold");
+  filler_ = static_cast<char*>(memory);
+  madvise(memory, filler_bytes(), MADV_NOHUGEPAGE);
+  // Pages that differ are never merged.
+  for (std::size_t at = 0; at < written_bytes; at += page_bytes())
+    *reinterpret_cast<std::size_t*>(filler_ + at) = at;
+  evict();
+}
+
+CacheEvictor::~CacheEvictor() { munmap(filler_, filler_bytes()); }
+
+bool CacheEvictor::flush_process() {
+  const FaultGuard guard;
+  const auto filler = reinterpret_cast<std::uintptr_t>(filler_);
+  const bool is_complete = for_each_resident_data_page([&](std::uintptr_t start, std::uintptr_t end) {
+    if (start - filler >= filler_bytes()) flush_if_still_there(start, end);
+  });
+  await_flushes();
+  return is_complete;
+}
+
+void CacheEvictor::read_filler() const {
+  const volatile char* const bytes = filler_;
+  const std::size_t end = filler_bytes();
+  for (std::size_t at = 0; at < written_bytes; at += 64) static_cast<void>(bytes[at]);
+  for (std::size_t at = written_bytes, step = page_bytes(); at < end; at += step)
+    static_cast<void>(bytes[at]);
+}
+
+void CacheEvictor::evict() {
+  {
+    const std::scoped_lock lock(evicting_);
+    const std::int64_t start_ns = read_clock_ns();
+    if (!flush_process()) trial_state_.fail("--cold needs to read /proc/self/maps and /proc/self/pagemap");
+    fastest_ns_ = std::min(fastest_ns_, read_clock_ns() - start_ns);
+  }
+  read_filler();
+  // The clock's own data should not be cold.
+  read_clock_ns();
+}
+
+}  // namespace benchrun::runner
