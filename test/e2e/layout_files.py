@@ -10,6 +10,13 @@ from harness import BUILD, SOURCE, Case
 
 FIXTURES = SOURCE / "test" / "layouts"
 KEEP = "-Wl,--emit-relocs"
+LINKERS = ["bfd", "lld", "mold"]
+LOADER = """
+#include <dlfcn.h>
+int main(int count, char** words) {
+  ((void (*)(void))dlsym(dlopen(words[count - 1], RTLD_NOW), "run_features"))();
+}
+"""
 
 
 def file_offset(data, address):
@@ -21,8 +28,9 @@ def file_offset(data, address):
     raise ValueError(f"nothing is loaded at {address:#x}")
 
 
-@unittest.skipUnless(platform.machine() == "x86_64", "layouts exist on x86-64 only")
-class LayoutCase(Case):
+class AnyLayoutCase(Case):
+    NM = "nm"
+    TRAP = b"\xcc"
     WRITER = BUILD / "test" / "layouts" / "write_layouts"
 
     def layouts(self, base, new=None, count=4):
@@ -35,7 +43,7 @@ class LayoutCase(Case):
 
     def functions(self, path):
         """The address and size of each function that has both."""
-        rows = [line.split() for line in self.execute("nm", "--print-size", path).stdout.splitlines()]
+        rows = [line.split() for line in self.execute(self.NM, "--print-size", path).stdout.splitlines()]
         return {row[3]: (int(row[0], 16), int(row[1], 16)) for row in rows if len(row) == 4 and row[2] in "tTWi"}
 
     def destroy_old_code(self, original, layout):
@@ -45,11 +53,27 @@ class LayoutCase(Case):
         for name, (address, size) in before.items():
             if after[name][0] != address:
                 offset = file_offset(data, address)
-                data[offset : offset + size] = b"\xcc" * size
+                data[offset : offset + size] = self.TRAP * size
         Path(layout).write_bytes(data)
-        ours = before.keys() - {"_init", "_fini", "_.stapsdt.base"}
+        ours = before.keys() - {"_start", "_init", "_fini", "call_weak_fn", "_.stapsdt.base"}
         return {name for name in ours if after[name] == before[name] and "$" not in name}
 
+    def check_features(self, loader, report):
+        """Each layout of `linked`, a build of features.cpp, prints what that does without its old code."""
+        expected = self.execute(*loader, self.folder / "linked").stdout
+        self.assertIn("thrown, 22 unwound\n7 4 15 115\n1 1 12\n21 5\n111 121 5011 42\nfinished\n", expected)
+        self.assertEqual(report["obstacle"], "")
+        for layout, _ in report["layouts"]:
+            unmoved = self.destroy_old_code("linked", layout)
+            # mold gives every named section bounds, so its code has to stay between them.
+            self.assertEqual({name for name in unmoved if "in_own_section" not in name}, {"reads_table"})
+            self.assertEqual(self.execute(*loader, layout).stdout, expected)
+        (fixed,) = report["fixed"]
+        self.assertRegex(fixed["reason"], r"\((\S+in_own_section\S+, )?reads_table\)")
+
+
+@unittest.skipUnless(platform.machine() == "x86_64", "the test's assembly is for x86-64")
+class LayoutCase(AnyLayoutCase):
     def compile_c(self, output, source, *flags):
         path = self.folder / output
         path.parent.mkdir(parents=True, exist_ok=True)

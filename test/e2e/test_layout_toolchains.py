@@ -1,14 +1,6 @@
 """A layout does what the file as linked does, whichever tools made that."""
 
-from layout_files import FIXTURES, KEEP, LayoutCase
-
-LINKERS = ["bfd", "lld", "mold"]
-LOADER = """
-#include <dlfcn.h>
-int main(int count, char** words) {
-  ((void (*)(void))dlsym(dlopen(words[count - 1], RTLD_NOW), "run_features"))();
-}
-"""
+from layout_files import FIXTURES, KEEP, LINKERS, LOADER, LayoutCase
 
 
 class Toolchains(LayoutCase):
@@ -17,17 +9,7 @@ class Toolchains(LayoutCase):
         for link in links:
             with self.subTest(compiler=compiler, flags=flags, link=link):
                 self.execute(compiler, *flags, "features.o", "by_hand.o", *link, KEEP, "-o", "linked")
-                expected = self.execute(*loader, self.folder / "linked").stdout
-                self.assertIn("thrown, 22 unwound\n7 4 15 115\n1 1 12\n21 5\n111 121 5011 42\nfinished\n", expected)
-                report = self.layouts("linked", count=2)
-                self.assertEqual(report["obstacle"], "")
-                for layout, _ in report["layouts"]:
-                    unmoved = self.destroy_old_code("linked", layout)
-                    # mold gives every named section bounds, so its code has to stay between them.
-                    self.assertEqual({name for name in unmoved if "in_own_section" not in name}, {"reads_table"})
-                    self.assertEqual(self.execute(*loader, layout).stdout, expected)
-                (fixed,) = report["fixed"]
-                self.assertIn("reads_table)", fixed["reason"])
+                self.check_features(loader, self.layouts("linked", count=2))
 
     def check_each(self, flags, *link, loader=()):
         for compiler in ("g++", "clang++"):

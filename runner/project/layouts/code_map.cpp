@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace benchrun::runner::layouts {
 namespace {
@@ -15,18 +16,32 @@ bool has_impossible_operand(const ElfFile& file, const CodeMap::Entry& function)
                      });
 }
 
+// Leaves room for the gaps between functions, and for another build's functions among them.
+bool is_beyond_branches(const ElfFile& file, const Machine& machine,
+                        std::span<const CodeMap::Entry> functions) {
+  constexpr std::uint64_t widest_gap = 192;
+  std::uint64_t room = 0;
+  for (const CodeMap::Entry& function : functions) room += 2 * (function.size() + widest_gap);
+  const std::uint64_t range = machine.facts().branch_range;
+  if (room > range) throw UnusableFile("is too large for its code to be moved");
+  return file.end_in_memory() - file.find_segment(PT_LOAD)->p_vaddr + 2 * CodeMap::spare_distance + room >
+         range;
+}
+
 }  // namespace
 
-CodeMap::CodeMap(const ElfFile& file, const std::vector<Symbol>& symbols,
+CodeMap::CodeMap(const ElfFile& file, const Machine& machine, const std::vector<Symbol>& symbols,
                  std::span<const Relocation> relocations) {
-  for (const Function& function : find_functions(file, symbols)) {
+  for (const Function& function : find_functions(file, machine, symbols)) {
     const auto own = relocations_between(relocations, function.start, function.end);
-    Entry& entry = functions_.emplace_back(Entry{function, read_body(file, function, own)});
+    Entry& entry = functions_.emplace_back(Entry{function, machine.read_body(function, own)});
     if (entry.body && has_impossible_operand(file, entry)) entry.body.reset();
-    entry.is_fixed = !entry.body || entry.is_bound_to_section;
+    entry.is_fixed = !entry.body || entry.body->holds_data || entry.is_bound_to_section;
   }
   for (std::size_t index = 0; index < functions_.size(); ++index) follow_operands(index, file);
-  find_stubs(file);
+  find_stubs(file, machine);
+  is_far_ = is_beyond_branches(file, machine, functions_);
+  if (is_far_) fix_both_ends_of_branches();
   form_chunks();
 }
 
@@ -37,8 +52,14 @@ void CodeMap::follow_operands(std::size_t index, const ElfFile& file) {
     function.is_joined_to_next |=
         file.code_section_at(function.start) == file.code_section_at(functions_[index + 1].start);
   }
+  for (const Address address : function.body->must_stay) {
+    if (const Entry* target = function_at(address)) functions_[target - functions_.data()].is_fixed = true;
+  }
   for (const Operand& operand : function.body->operands) {
+    if (operand.use == Operand::Use::fixed_address) continue;
     const Entry* target = function_at(operand.target);
+    const bool ties_both = operand.is_short() && operand.is_from_linker && target != &function;
+    function.is_fixed |= ties_both;
     // Compilers branch to the end of a function for cases that cannot happen.
     const bool is_unreachable = operand.use == Operand::Use::branch && operand.target == function.end;
     if (target == nullptr) {
@@ -49,22 +70,47 @@ void CodeMap::follow_operands(std::size_t index, const ElfFile& file) {
     const bool is_entry = operand.target == target->start && target->body && !target->name.empty();
     const bool is_label = target == &function && function.body->has_indirect_jump;
     // Data may need its alignment, which the linked file does not record.
-    functions_[other].is_fixed |= operand.use == Operand::Use::memory ||
+    functions_[other].is_fixed |= ties_both || operand.use == Operand::Use::memory ||
                                   (operand.use == Operand::Use::address && !is_entry && !is_label);
-    if (operand.is_from_linker || (is_entry && !operand.is_short)) continue;
+    if (operand.is_from_linker || (is_entry && !operand.is_short())) continue;
     for (std::size_t i = std::min(index, other); i < std::max(index, other); ++i)
       functions_[i].is_joined_to_next = true;
   }
 }
 
-void CodeMap::find_stubs(const ElfFile& file) {
-  const StubReader reader(file);
+void CodeMap::find_stubs(const ElfFile& file, const Machine& machine) {
+  const StubReader reader(file, machine);
   for (const Entry& function : functions_) {
     if (!function.body) continue;
     for (const Operand& operand : function.body->operands) {
       if (!operand.is_from_linker || operand.use != Operand::Use::branch) continue;
       if (const std::optional<Stub> stub = reader.at(operand.target))
         stubs_.emplace(operand.target, CopiedStub{*stub});
+    }
+  }
+}
+
+void CodeMap::fix_both_ends_of_branches() {
+  std::vector<std::vector<std::size_t>> partners(functions_.size());
+  const auto connect = [&partners](std::size_t a, std::size_t b) {
+    partners[a].push_back(b);
+    partners[b].push_back(a);
+  };
+  std::vector<std::size_t> fixed;
+  for (std::size_t index = 0; index < functions_.size(); ++index) {
+    Entry& function = functions_[index];
+    if (function.is_joined_to_next) connect(index, index + 1);
+    for (const Operand& operand : function.body ? function.body->operands : std::span<const Operand>()) {
+      if (operand.use != Operand::Use::branch || stubs_.contains(operand.target)) continue;
+      const Entry* target = function_at(operand.target);
+      if (target != nullptr && target != &function) connect(index, target - functions_.data());
+      function.is_fixed |= target == nullptr && operand.is_from_linker;
+    }
+    if (function.is_fixed) fixed.push_back(index);
+  }
+  for (std::size_t next = 0; next < fixed.size(); ++next) {
+    for (const std::size_t partner : partners[fixed[next]]) {
+      if (!std::exchange(functions_[partner].is_fixed, true)) fixed.push_back(partner);
     }
   }
 }
@@ -86,6 +132,10 @@ void CodeMap::form_chunks() {
     by_name.emplace(std::pair(stable_name(first->name), first->source_file), chunks_.size());
     chunks_.push_back(
         {first->start, last->end - first->start, {}, is_aligned_inside ? first->start % 16 : 0});
+    for (const Entry& entry : joined) {
+      for (const Address place : entry.body->unfit_for_page_end)
+        chunks_.back().unfit_for_page_end.push_back(place - first->start);
+    }
   }
   for (auto& [start, stub] : stubs_) {
     stub.chunk = chunks_.size();

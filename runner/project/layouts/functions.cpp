@@ -4,25 +4,12 @@
 #include <tuple>
 
 #include "base/text.hpp"
-#include "project/layouts/instruction.hpp"
+#include "project/layouts/machine.hpp"
 #include "project/layouts/stubs.hpp"
 #include "project/layouts/unwind_table.hpp"
 
 namespace benchrun::runner::layouts {
 namespace {
-
-bool is_padding(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const std::optional<Instruction> next = decode(bytes);
-    // An assembler jumps over a long run of padding.
-    const bool skips_padding = next && next->kind == Instruction::Kind::jump &&
-                               static_cast<std::size_t>(next->distance) <= bytes.size() - next->length;
-    const bool pads = skips_padding || (next && next->kind == Instruction::Kind::padding);
-    if (!pads && bytes.front() != '\0') return false;
-    bytes.remove_prefix(pads ? next->length : 1);
-  }
-  return true;
-}
 
 // What symbols and unwinding rules say. These may overlap, and may be empty.
 std::vector<Function> stated_functions(const ElfFile& file, const std::vector<Symbol>& symbols) {
@@ -64,11 +51,12 @@ std::vector<Function> merged_within(const Section& section, const std::vector<Fu
 }
 
 // Gives an end to functions without one. Bytes that nothing accounts for become a function of their own.
-std::vector<Function> completed(const ElfFile& file, const Section& section, std::vector<Function> merged) {
+std::vector<Function> completed(const ElfFile& file, const Machine& machine, const Section& section,
+                                std::vector<Function> merged) {
   const Address end = section.sh_addr + section.sh_size;
   std::vector<Function> all;
   const auto add_gap = [&](Address from, Address to) {
-    if (!is_padding(file.bytes_at(from, to - from))) all.push_back({.start = from, .end = to});
+    if (!machine.is_padding(file.bytes_at(from, to - from))) all.push_back({.start = from, .end = to});
   };
   add_gap(section.sh_addr, merged.empty() ? end : merged.front().start);
   for (std::size_t i = 0; i < merged.size(); ++i) {
@@ -94,13 +82,14 @@ bool is_used_as_a_whole(const Section& section, const std::vector<Symbol>& symbo
 
 }  // namespace
 
-std::vector<Function> find_functions(const ElfFile& file, const std::vector<Symbol>& symbols) {
+std::vector<Function> find_functions(const ElfFile& file, const Machine& machine,
+                                     const std::vector<Symbol>& symbols) {
   const std::vector<Function> stated = stated_functions(file, symbols);
   std::vector<Function> functions;
   for (const Section& section : file.sections()) {
     if (!section.is_code() || holds_stubs(section) || file.bytes_of(section).empty()) continue;
     const bool is_bound = is_used_as_a_whole(section, symbols);
-    for (Function& function : completed(file, section, merged_within(section, stated))) {
+    for (Function& function : completed(file, machine, section, merged_within(section, stated))) {
       function.is_bound_to_section = is_bound;
       functions.push_back(function);
     }

@@ -8,6 +8,8 @@
 
 namespace benchrun::runner::layouts {
 
+class Machine;
+
 // A function, a cold part of one, or whatever else stands between them and is not padding.
 struct Function {
   Address start = 0;
@@ -22,7 +24,8 @@ struct Function {
 };
 
 // In order of address, and without overlaps. The linker's own stubs are left out.
-std::vector<Function> find_functions(const ElfFile& file, const std::vector<Symbol>& symbols);
+std::vector<Function> find_functions(const ElfFile& file, const Machine& machine,
+                                     const std::vector<Symbol>& symbols);
 
 // Without the numbers that compilers give to copies and parts, which change when unrelated code does.
 std::string stable_name(std::string_view symbol);

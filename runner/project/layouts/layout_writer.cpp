@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <utility>
 
 #include "os/descriptor.hpp"
 #include "project/layouts/placement.hpp"
@@ -73,11 +72,16 @@ class LayoutWriter {
   }
 
   void add_code() {
-    constexpr char trap = '\xCC';
+    const char trap = source_.machine->facts().trap;
     const std::vector<Chunk>& chunks = source_.code.chunks();
     for (std::size_t i = 0; i < chunks.size(); ++i) {
       added_.resize(std::max(added_.size(), request_.offsets[i] + chunks[i].size + 64), trap);
       file_.bytes_at(chunks[i].start, chunks[i].size).copy(&added_[request_.offsets[i]], chunks[i].size);
+    }
+    for (const CodeMap::Entry& function : source_.code.functions()) {
+      if (function.chunk == CodeMap::no_chunk || !function.body) continue;
+      for (const OriginalInstruction& original : function.body->originals)
+        store(added_, original.place + shift(function.chunk) - request_.start, original.bits);
     }
     // It takes the number of a section that is left out, so that all others keep theirs.
     const auto& all = file_.sections();
@@ -97,13 +101,14 @@ class LayoutWriter {
   void update(const Reference& reference) {
     const bool has_moved = reference.home != CodeMap::no_chunk;
     std::string& bytes = has_moved ? added_ : image_;
-    const std::uint64_t offset = has_moved ? reference.place + shift(reference.home) - request_.start
-                                           : file_.offset_of(reference.place, reference.size);
-    const std::int64_t change = shift(reference.target) - (reference.is_relative ? shift(reference.home) : 0);
-    if (reference.size == 8) return store(bytes, offset, load<std::uint64_t>(bytes, offset) + change);
-    const std::int64_t value = load<std::int32_t>(bytes, offset) + change;
-    if (!std::in_range<std::int32_t>(value)) throw UnusableFile("is too large for its code to be moved");
-    store(bytes, offset, static_cast<std::int32_t>(value));
+    const std::uint64_t offset =
+        has_moved ? reference.place + shift(reference.home) - request_.start
+                  : file_.offset_of(reference.place, reference.field == Field::pointer ? 8 : 4);
+    const Move move{.place = reference.place + shift(reference.home),
+                    .target = reference.address + shift(reference.target),
+                    .change = shift(reference.target) - (reference.is_relative ? shift(reference.home) : 0)};
+    if (!source_.machine->rewrite(bytes, offset, reference.field, move))
+      throw UnusableFile("is too large for its code to be moved");
   }
 
   // A path in DT_NEEDED wins over every search path. The new names need a longer string table.
@@ -160,7 +165,7 @@ class LayoutWriter {
     const auto part = [this](std::uint32_t type, std::uint32_t flags, std::uint64_t from,
                              std::uint64_t bytes) {
       const Address address = request_.start + from;
-      const std::uint64_t alignment = type == PT_LOAD ? page_size : 8;
+      const std::uint64_t alignment = type == PT_LOAD ? source_.machine->facts().largest_page : 8;
       return Elf64_Phdr{type, flags, added_offset_ + from, address, address, bytes, bytes, alignment};
     };
     for (Elf64_Phdr& segment : segments) {

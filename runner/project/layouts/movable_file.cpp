@@ -6,8 +6,6 @@ namespace benchrun::runner::layouts {
 namespace {
 
 const ElfFile& checked_for_layouts(const ElfFile& file) {
-  if (file.header().e_machine != EM_X86_64)
-    throw UnusableFile("is not for x86-64, the one processor with layouts");
   if (file.find_section(SHT_SYMTAB) == nullptr) throw UnusableFile("is stripped");
   const auto relocates_code = [&file](const Section& table) {
     return table.is_link_relocations() && file.section(table.sh_info).is_code();
@@ -18,23 +16,29 @@ const ElfFile& checked_for_layouts(const ElfFile& file) {
   return file;
 }
 
+// What starts and ends a program, and the veneers that mold adds whether or not a call needs them.
+bool is_from_toolchain(std::string_view name) {
+  return name == "_start" || name == "_init" || name == "_fini" || name == "call_weak_fn" ||
+         name.ends_with("$thunk");
+}
+
 }  // namespace
 
 MovableFile::MovableFile(const ElfFile& linked)
-    : file(checked_for_layouts(linked)),
+    : machine(machine_of(linked)),
+      file(checked_for_layouts(linked)),
       symbols(file.symbols(SHT_SYMTAB)),
-      relocations(read_relocations(file, symbols)),
-      code(file, symbols, relocations),
-      references(find_references(file, code, relocations)) {
+      relocations(read_relocations(file, *machine, symbols)),
+      code(file, *machine, symbols, relocations),
+      references(find_references(file, *machine, code, relocations)) {
   if (code.chunks().empty()) throw UnusableFile("has no function that can be moved");
 }
 
 std::map<std::string, Address> MovableFile::fixed_functions() const {
   std::map<std::string, Address> fixed;
   for (const CodeMap::Entry& function : code.functions()) {
-    const bool is_start_up = function.name == "_init" || function.name == "_fini";
     if (function.chunk == CodeMap::no_chunk && !function.name.empty() && !function.may_be_data &&
-        !is_start_up)
+        !is_from_toolchain(function.name))
       fixed.emplace(stable_name(function.name), function.start);
   }
   return fixed;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct MovableFile {
   // The address of each named function that cannot move.
   std::map<std::string, Address> fixed_functions() const;
 
+  const std::unique_ptr<Machine> machine;
   const ElfFile& file;
   const std::vector<Symbol> symbols;
   const std::vector<Relocation> relocations;

@@ -86,12 +86,13 @@ struct PairedLayouts::State {
   Address first_page(const BuildFile& file, std::size_t side, std::size_t layout) const {
     constexpr std::uint64_t choices = 32;
     Address end = file.elf->end_in_memory();
-    if (const BuildFile* other = counterpart(file, sides[1 - side]); other != nullptr && other->movable)
+    const BuildFile* other = counterpart(file, sides[1 - side]);
+    if (other != nullptr && other->movable && other->elf->end_in_memory() < end + CodeMap::spare_distance)
       end = std::max(end, other->elf->end_in_memory());
     stats::Random random(stats::derive_seed(seed, "pages", layout));
     const std::uint64_t first = random.below(choices);
     const std::uint64_t skipped = (first + side * (1 + random.below(choices - 1))) % choices;
-    return round_up(end, page_size) + skipped * page_size;
+    return round_up(end, file.movable->machine->facts().largest_page) + skipped * page_size;
   }
 
   std::string path_of(const BuildFile& file, std::size_t side, std::size_t layout) {

@@ -8,6 +8,15 @@
 #include "stats/random.hpp"
 
 namespace benchrun::runner::layouts {
+namespace {
+
+bool is_unfit_at(const Chunk& chunk, std::uint64_t start) {
+  return std::any_of(
+      chunk.unfit_for_page_end.begin(), chunk.unfit_for_page_end.end(),
+      [&](std::uint64_t offset) { return (start + chunk.residue + offset) % page_size >= page_size - 8; });
+}
+
+}  // namespace
 
 Placement::Placement(std::span<const Chunk> base, std::span<const Chunk> candidate, std::uint64_t seed)
     : sides_{base, candidate}, seed_(seed) {
@@ -35,7 +44,13 @@ std::vector<std::uint64_t> Placement::offsets(std::size_t side, std::size_t layo
     const std::uint64_t turn = stats::derive_seed(slot.seed, "turn", layout / layouts_per_block) + layout;
     // Wider gaps would spread the code over more pages than it has when shipped.
     const std::uint64_t gap = line * (stats::derive_seed(slot.seed, "gap", layout) % 2);
-    const std::uint64_t start = round_up(end, line) + gap + step * (turn % layouts_per_block);
+    std::uint64_t start = round_up(end, line) + gap + step * (turn % layouts_per_block);
+    const auto is_unfit = [&start](const Chunk* chunk) {
+      return chunk != nullptr && is_unfit_at(*chunk, start);
+    };
+    for (std::uint64_t tried = 0;
+         tried < page_size && std::any_of(slot.chunks.begin(), slot.chunks.end(), is_unfit); tried += line)
+      start += line;
     for (const Chunk* chunk : slot.chunks) {
       if (chunk != nullptr) end = std::max(end, start + chunk->residue + chunk->size);
     }

@@ -11,13 +11,10 @@ namespace {
 
 constexpr std::uint32_t packed_relocations = 19;  // SHT_RELR, which older C libraries do not name
 
-bool is_distance(const Relocation& relocation) {
-  return relocation.type == R_X86_64_PC32 || relocation.type == R_X86_64_PLT32;
-}
-
 class ReferenceFinder {
  public:
-  ReferenceFinder(const ElfFile& file, const CodeMap& code) : file_(file), code_(code) {}
+  ReferenceFinder(const ElfFile& file, const Machine& machine, const CodeMap& code)
+      : file_(file), facts_(machine.facts()), code_(code) {}
 
   std::vector<Reference> run(std::span<const Relocation> relocations) {
     add_operands();
@@ -32,8 +29,8 @@ class ReferenceFinder {
     }
     add_dynamic_entries();
     for (const UnwindEntry& entry : read_unwind_table(file_)) {
-      add(entry.index_field, entry.start, 4);
-      add(entry.rules_field, entry.start, 4);
+      add(entry.index_field, entry.start, Field::word);
+      add(entry.rules_field, entry.start, Field::word);
     }
     // Both the linker's and the loader's relocations may name a field.
     std::stable_sort(found_.begin(), found_.end(),
@@ -44,24 +41,28 @@ class ReferenceFinder {
   }
 
  private:
-  void add(Address place, Address target, std::uint8_t size, bool is_relative = false) {
-    const Reference reference{place, code_.chunk_at(place), code_.chunk_at(target), size, is_relative};
-    if (reference.target != (is_relative ? reference.home : CodeMap::no_chunk)) found_.push_back(reference);
+  void add(Address place, Address target, Field field, bool is_relative = false) {
+    add({place, target, code_.chunk_at(place), code_.chunk_at(target), field, is_relative});
   }
 
-  void add_pointer(Address place) { add(place, file_.at<Address>(place), 8); }
+  void add(const Reference& reference) {
+    const std::uint32_t origin = reference.is_relative ? reference.home : CodeMap::no_chunk;
+    // A distance in pages can change even within a chunk.
+    if (reference.target != origin || (reference.field == Field::page && origin != CodeMap::no_chunk))
+      found_.push_back(reference);
+  }
+
+  void add_pointer(Address place) { add(place, file_.at<Address>(place), Field::pointer); }
 
   void add_operands() {
     for (const auto& [start, stub] : code_.stubs())
-      found_.push_back({.place = stub.operand, .home = stub.chunk, .is_relative = true});
+      add({stub.operand.place, stub.operand.target, stub.chunk, CodeMap::no_chunk, stub.operand.field, true});
     for (const CodeMap::Entry& function : code_.functions()) {
       if (!function.body) continue;
       for (const Operand& operand : function.body->operands) {
-        const auto stub = code_.stubs().find(operand.target);
-        if (stub != code_.stubs().end() && operand.use == Operand::Use::branch && !operand.is_short) {
-          found_.push_back({operand.place, function.chunk, stub->second.chunk, 4, true});
-        } else if (!operand.is_short) {
-          add(operand.place, operand.target, 4, true);
+        if (!operand.is_short()) {
+          add({operand.place, operand.target, function.chunk, chunk_named(operand, function), operand.field,
+               operand.field != Field::place_in_page});
         }
         if (operand.use == Operand::Use::address)
           jumps_through_[operand.target] |= function.body->has_indirect_jump;
@@ -69,23 +70,29 @@ class ReferenceFinder {
     }
   }
 
+  std::uint32_t chunk_named(const Operand& operand, const CodeMap::Entry& function) const {
+    if (operand.use == Operand::Use::fixed_address) return CodeMap::no_chunk;
+    const auto stub = code_.stubs().find(operand.target);
+    if (stub == code_.stubs().end() || operand.use != Operand::Use::branch)
+      return code_.chunk_at(operand.target);
+    return code_.is_far() && function.chunk == CodeMap::no_chunk ? CodeMap::no_chunk : stub->second.chunk;
+  }
+
   void add_relocated(const Relocation& relocation) {
+    using Kind = Relocation::Kind;
     const Address place = relocation.place;
-    if (relocation.type == R_X86_64_64) return add_pointer(place);
-    if (relocation.type == R_X86_64_32 || relocation.type == R_X86_64_32S)
-      return add(place, file_.at<std::uint32_t>(place), 4);
-    if (relocation.type == R_X86_64_GOTPCRELX || relocation.type == R_X86_64_REX_GOTPCRELX) {
-      // The linker may have turned a load from the GOT into a constant.
-      if (file_.at<std::uint32_t>(place) == relocation.named_function)
-        add(place, relocation.named_function, 4);
-    } else if (is_distance(relocation) && !relocation.is_in_code) {
-      add(place, target_of_table_entry(relocation), 4);
-    } else if (is_distance(relocation)) {
-      // Code that was not understood still has to call the functions that moved.
-      const Address target = place + 4 + file_.at<std::int32_t>(place);
-      if (code_.starts_function(target) && code_.chunk_at(place) == CodeMap::no_chunk)
-        add(place, target, 4, true);
-    }
+    if (relocation.kind == Kind::pointer) return add_pointer(place);
+    if (relocation.kind == Kind::short_pointer)
+      return add(place, file_.at<std::uint32_t>(place), Field::word);
+    if (relocation.kind == Kind::distance) return add(place, target_of_table_entry(relocation), Field::word);
+    if (relocation.kind == Kind::got_or_short_pointer &&
+        file_.at<std::uint32_t>(place) == relocation.named_function)
+      return add(place, relocation.named_function, Field::word);
+    if (relocation.kind != Kind::distance_from_end) return;
+    // Code that was not understood still has to call the functions that moved.
+    const Address target = place + 4 + file_.at<std::int32_t>(place);
+    if (code_.starts_function(target) && code_.chunk_at(place) == CodeMap::no_chunk)
+      add(place, target, Field::word, true);
   }
 
   // The entries of a jump table count from its start, which no relocation gives: it is an address that code
@@ -110,7 +117,7 @@ class ReferenceFinder {
     for (const auto& entry : load_all<Elf64_Rela>(file_.bytes_of(table))) {
       if (code_.function_at(entry.r_offset) != nullptr) throw UnusableFile("has text relocations");
       const std::uint32_t type = ELF64_R_TYPE(entry.r_info);
-      if (type == R_X86_64_RELATIVE || type == R_X86_64_IRELATIVE)
+      if (type == facts_.relative || type == facts_.indirect_relative)
         add_pointer(place + offsetof(Elf64_Rela, r_addend));
       place += sizeof entry;
     }
@@ -150,6 +157,7 @@ class ReferenceFinder {
   }
 
   const ElfFile& file_;
+  Machine::Facts facts_;
   const CodeMap& code_;
   std::vector<Reference> found_;
   std::map<Address, bool>
@@ -160,9 +168,9 @@ class ReferenceFinder {
 
 }  // namespace
 
-std::vector<Reference> find_references(const ElfFile& file, const CodeMap& code,
+std::vector<Reference> find_references(const ElfFile& file, const Machine& machine, const CodeMap& code,
                                        std::span<const Relocation> relocations) {
-  return ReferenceFinder(file, code).run(relocations);
+  return ReferenceFinder(file, machine, code).run(relocations);
 }
 
 }  // namespace benchrun::runner::layouts

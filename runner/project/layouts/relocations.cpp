@@ -2,20 +2,12 @@
 
 #include <algorithm>
 
+#include "project/layouts/machine.hpp"
+
 namespace benchrun::runner::layouts {
-namespace {
 
-// These hold distances to or from code in 64 bits, with a base that only the running code knows.
-bool is_of_large_model(const Relocation& relocation) {
-  const std::uint32_t type = relocation.type;
-  if (type == R_X86_64_GOTPC64 || type == R_X86_64_PLTOFF64) return true;
-  return (type == R_X86_64_PC64 && relocation.is_in_code) ||
-         ((type == R_X86_64_PC64 || type == R_X86_64_GOTOFF64) && relocation.refers_to_code);
-}
-
-}  // namespace
-
-std::vector<Relocation> read_relocations(const ElfFile& file, const std::vector<Symbol>& symbols) {
+std::vector<Relocation> read_relocations(const ElfFile& file, const Machine& machine,
+                                         const std::vector<Symbol>& symbols) {
   std::vector<Relocation> relocations;
   for (const Section& table : file.sections()) {
     if (!table.is_link_relocations()) continue;
@@ -23,7 +15,7 @@ std::vector<Relocation> read_relocations(const ElfFile& file, const std::vector<
     if (!section.is_loaded() || section.name == ".eh_frame" || section.name == ".sframe") continue;
     for (const auto& entry : load_all<Elf64_Rela>(file.bytes_of(table))) {
       const std::uint32_t type = ELF64_R_TYPE(entry.r_info);
-      if (type == R_X86_64_NONE) continue;
+      if (type == 0) continue;  // "none", on every processor
       if (entry.r_offset - section.sh_addr >= section.sh_size || ELF64_R_SYM(entry.r_info) >= symbols.size())
         throw_damaged("a relocation is out of bounds");
       const Symbol& symbol = symbols[ELF64_R_SYM(entry.r_info)];
@@ -31,8 +23,13 @@ std::vector<Relocation> read_relocations(const ElfFile& file, const std::vector<
                              .type = type,
                              .is_in_code = section.is_code(),
                              .refers_to_code = file.is_in_code(symbol),
-                             .named_function = symbol.type() == STT_FUNC ? symbol.st_value : 0});
-      if (is_of_large_model(relocations.back())) throw UnusableFile("has code built with -mcmodel=large");
+                             .names_ifunc = symbol.type() == STT_GNU_IFUNC,
+                             .named_function = symbol.type() == STT_FUNC ? symbol.st_value : 0,
+                             .target = symbol.st_value + entry.r_addend});
+      Relocation& added = relocations.back();
+      added.kind = machine.kind_of(added);
+      if (added.kind == Relocation::Kind::of_large_model)
+        throw UnusableFile("has code built with -mcmodel=large");
     }
   }
   std::sort(relocations.begin(), relocations.end(),

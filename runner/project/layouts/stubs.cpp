@@ -1,6 +1,6 @@
 #include "project/layouts/stubs.hpp"
 
-#include "project/layouts/instruction.hpp"
+#include "project/layouts/machine.hpp"
 
 namespace benchrun::runner::layouts {
 
@@ -8,7 +8,7 @@ bool holds_stubs(const Section& section) {
   return section.name.starts_with(".plt") || section.name == ".iplt";
 }
 
-StubReader::StubReader(const ElfFile& file) : file_(file) {
+StubReader::StubReader(const ElfFile& file, const Machine& machine) : file_(file), machine_(machine) {
   const std::vector<Symbol> symbols = file.symbols(SHT_DYNSYM);
   for (const Section& table : file.sections()) {
     if (table.sh_type != SHT_RELA || !table.is_loaded()) continue;
@@ -20,21 +20,13 @@ StubReader::StubReader(const ElfFile& file) : file_(file) {
 }
 
 std::optional<Stub> StubReader::at(Address start) const {
-  constexpr std::uint64_t longest = 16;
   const Section* section = file_.code_section_at(start);
   if (section == nullptr || !holds_stubs(*section)) return std::nullopt;
-  const std::string_view bytes = file_.bytes_of(*section).substr(start - section->sh_addr, longest);
-  for (std::uint64_t offset = 0; const auto instruction = decode(bytes.substr(offset));) {
-    const std::uint64_t end = offset + instruction->length;
-    if (instruction->kind == Instruction::Kind::indirect_jump && instruction->operand_size != 0) {
-      const auto name = names_.find(start + end + instruction->distance);
-      return Stub{end, name != names_.end() ? name->second : "",
-                  start + offset + instruction->operand_offset};
-    }
-    if (instruction->kind != Instruction::Kind::plain || instruction->operand_size != 0) break;
-    offset = end;
-  }
-  return std::nullopt;
+  std::optional<Stub> stub =
+      machine_.read_stub(start, file_.bytes_of(*section).substr(start - section->sh_addr));
+  if (!stub) return std::nullopt;
+  if (const auto name = names_.find(stub->operand.target); name != names_.end()) stub->name = name->second;
+  return stub;
 }
 
 }  // namespace benchrun::runner::layouts

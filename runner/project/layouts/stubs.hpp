@@ -4,28 +4,31 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "project/layouts/elf_file.hpp"
+#include "project/layouts/function_body.hpp"
 
 namespace benchrun::runner::layouts {
+
+class Machine;
 
 // An entry of the procedure linkage table: a few instructions that end in a jump through the GOT.
 struct Stub {
   std::uint64_t size = 0;
   std::string_view name;  // of the function that it leads to; empty for an ifunc
-  Address operand = 0;    // the place of the jump's operand
+  Operand operand;        // which names its entry in the GOT
 };
 
 bool holds_stubs(const Section& section);
 
 class StubReader {
  public:
-  explicit StubReader(const ElfFile& file);
+  StubReader(const ElfFile& file, const Machine& machine);
 
   // Nothing unless a stub starts there.
   std::optional<Stub> at(Address start) const;
 
  private:
   const ElfFile& file_;
+  const Machine& machine_;
   std::unordered_map<Address, std::string_view> names_;  // by place in the GOT
 };
 

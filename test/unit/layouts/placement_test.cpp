@@ -82,6 +82,19 @@ TEST_F(PlacementTest, TheSeedDecides) {
   EXPECT_NE(Placement(sides[0], sides[1], 8).offsets(0, 5), placement.offsets(0, 5));
 }
 
+TEST(Placement, KeepsUnfitInstructionsOfEitherSideFromTheEndOfAPage) {
+  const std::vector<Chunk> base{{.size = 2000, .key = "f"}};
+  std::vector<Chunk> candidate = base;
+  candidate[0].unfit_for_page_end = {8, 28, 1000, 1996};
+  const Placement placement(base, candidate, 7);
+  for (std::size_t layout = 0; layout < 1000; ++layout) {
+    const std::uint64_t start = placement.offsets(1, layout)[0];
+    EXPECT_EQ(start, placement.offsets(0, layout)[0]);
+    for (const std::uint64_t offset : candidate[0].unfit_for_page_end)
+      EXPECT_LT((start + offset) % 4096, 4088U);
+  }
+}
+
 TEST(StableName, DropsWhatUnrelatedEditsChange) {
   EXPECT_EQ(stable_name("_Z1fi"), "_Z1fi");
   EXPECT_EQ(stable_name("f.lto_priv.3"), "f");

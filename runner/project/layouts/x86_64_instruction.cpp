@@ -1,8 +1,8 @@
-#include "project/layouts/instruction.hpp"
+#include "project/layouts/x86_64_instruction.hpp"
 
 #include <cstddef>
 
-namespace benchrun::runner::layouts {
+namespace benchrun::runner::layouts::x86_64 {
 namespace {
 
 using Kind = Instruction::Kind;
@@ -175,4 +175,4 @@ class Decoder {
 
 std::optional<Instruction> decode(std::string_view bytes) { return Decoder(bytes).run(); }
 
-}  // namespace benchrun::runner::layouts
+}  // namespace benchrun::runner::layouts::x86_64

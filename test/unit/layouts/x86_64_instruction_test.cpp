@@ -1,11 +1,11 @@
-#include "project/layouts/instruction.hpp"
+#include "project/layouts/x86_64_instruction.hpp"
 
 #include <gtest/gtest.h>
 
 #include <sstream>
 #include <string>
 
-namespace benchrun::runner::layouts {
+namespace benchrun::runner::layouts::x86_64 {
 namespace {
 
 std::string bytes_of(const char* hexadecimal) {
@@ -56,4 +56,4 @@ TEST(Instruction, IsNotGuessed) {
 }
 
 }  // namespace
-}  // namespace benchrun::runner::layouts
+}  // namespace benchrun::runner::layouts::x86_64

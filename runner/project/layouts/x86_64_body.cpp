@@ -1,8 +1,9 @@
-#include "project/layouts/function_body.hpp"
-
 #include <algorithm>
 
-namespace benchrun::runner::layouts {
+#include "project/layouts/x86_64.hpp"
+#include "project/layouts/x86_64_instruction.hpp"
+
+namespace benchrun::runner::layouts::x86_64 {
 namespace {
 
 using Kind = Instruction::Kind;
@@ -27,7 +28,7 @@ Operand operand_of(const Instruction& instruction, Address address, std::span<co
           .use = instruction.is_direct_branch             ? Operand::Use::branch
                  : instruction.kind == Kind::load_address ? Operand::Use::address
                                                           : Operand::Use::memory,
-          .is_short = is_short,
+          .field = is_short ? Field::short_distance : Field::word,
           .is_from_linker = is_from_linker};
 }
 
@@ -38,11 +39,11 @@ bool is_consistent(const FunctionBody& body, const Function& function,
     return offset < function.size() && !body.instruction_starts[offset];
   };
   const auto misses_operand = [&](const Relocation& relocation) {
-    if (relocation.type != R_X86_64_PC32 && relocation.type != R_X86_64_PLT32) return false;
+    if (relocation.kind != Relocation::Kind::distance_from_end) return false;
     const auto found =
         std::lower_bound(body.operands.begin(), body.operands.end(), relocation.place,
                          [](const Operand& operand, Address place) { return operand.place < place; });
-    const bool meets = found != body.operands.end() && found->place == relocation.place && !found->is_short;
+    const bool meets = found != body.operands.end() && found->place == relocation.place && !found->is_short();
     return !meets && !is_in_tls_sequence(relocations, relocation.place);
   };
   return std::none_of(body.operands.begin(), body.operands.end(), misses_instruction) &&
@@ -77,4 +78,4 @@ std::optional<FunctionBody> read_body(const ElfFile& file, const Function& funct
   return body;
 }
 
-}  // namespace benchrun::runner::layouts
+}  // namespace benchrun::runner::layouts::x86_64
