@@ -11,14 +11,17 @@ set(CPACK_PACKAGE_VENDOR "The benchrun project")
 set(CPACK_PACKAGE_CONTACT ${CPACK_PACKAGE_VENDOR})
 set(CPACK_PACKAGE_FILE_NAME benchrun-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_DESCRIPTION
-    "Measures benchmarks that are built as shared libraries, each in fresh processes,
-and tells whether a change made them slower. Includes the headers and the CMake
-package for writing benchmarks.")
+    "Tells whether a change made C or C++ code slower, and in which function. It
+builds and measures a project's Google Benchmark suites, benchmarks of its own
+kind, or whole commands. Includes the headers and the CMake package for writing
+benchmarks.")
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "binutils, cmake, g++")
+# Measuring what is built already needs none of these. gate needs all but the last two, which serve profilers.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "git, cmake, g++ | clang, make | ninja-build, binutils, valgrind")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pkg-config")
 
 set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "/\\.mypy_cache/" "^${PROJECT_SOURCE_DIR}/build")

@@ -13,14 +13,16 @@ die() {
   exit 1
 }
 
+os_release=/etc/os-release
+
 # packages_for PURPOSE... prints this system's names for those rows of packages.txt.
 packages_for() {
-  local purpose name ubuntu_name
-  while read -r purpose name ubuntu_name; do
+  local purpose name system other_name
+  while IFS=' =' read -r purpose name system other_name; do
     [[ " $* " == *" $purpose "* ]] || continue
-    if [[ -n $ubuntu_name ]] && grep -Eqs '^ID(_LIKE)?=.*ubuntu' /etc/os-release; then
-      [[ $ubuntu_name != - ]] || say "Ubuntu has no $name package: tests that need it skip unless you install it."
-      name=$ubuntu_name
+    if [[ -n $system ]] && grep -Eqs "^(ID|ID_LIKE|UBUNTU_CODENAME)=.*$system" "$os_release"; then
+      [[ $other_name != - ]] || say "This system has no $name package: tests that need it skip unless you install it."
+      name=$other_name
     fi
     [[ $name == - ]] || echo "$name"
   done < <(grep '^[a-z]' scripts/packages.txt)
@@ -67,7 +69,12 @@ configure() {
   cmake -S . -B "$build_dir" --log-level=WARNING "${generator[@]}" "$@" >&2
 }
 
-configure_for_tests() { configure -DBUILD_TESTING=ON -DBENCHRUN_WERROR=ON; }
+# Warnings are errors in a new folder only: to add the flag to what scripts/demo built would compile it all again.
+configure_for_tests() {
+  local strict=()
+  is_configured || strict=(-DBENCHRUN_WERROR=ON)
+  configure -DBUILD_TESTING=ON -DBENCHRUN_BUILD_SAMPLES=ON "${strict[@]}"
+}
 
 # configure_sanitized SANITIZERS CMAKE_OPTION... makes every finding fatal. Without GCC's two macros a plugin does
 # not say that it is sanitized, which would add a warning to every result that a test looks at.

@@ -114,6 +114,10 @@ std::string advice_on_options(const fs::path& source, std::string_view cache) {
 }
 
 std::string advice_on_failure(const fs::path& source, std::string_view cache, std::string_view output) {
+  if (mentions(output, {"cmake_make_program is not set"}))
+    return "CMake has nothing to build with: install make.\n";
+  if (mentions(output, {"no cmake_cxx_compiler could be found", "no cmake_c_compiler could be found"}))
+    return "CMake found no compiler: install a compiler such as g++, or name one in CC and CXX.\n";
   std::string advice;
   for (const fs::path& submodule : empty_submodules(source)) {
     const std::string name = lower_case(submodule.filename().string());

@@ -258,6 +258,15 @@ class OwnPackage(BuildCase):
         self.assertEqual(self.benchrun("build", "-l").stdout, self.benchrun(plugin("names"), "-l").stdout)
         self.assert_refused(["build", "."], "no CMakeLists.txt")
 
+    def test_a_missing_tool_is_named(self):
+        self.write({"CMakeLists.txt": cmake_lists("")})
+        tools = self.folder / "tools"
+        tools.mkdir()
+        for tool, advice in ("cmake", "a program named 'cmake'"), ("make", "install make"):
+            self.assert_refused(["build", self.project], advice, env={"PATH": str(tools)})
+            (tools / tool).symlink_to(shutil.which(tool))
+        self.assert_refused(["build", self.project], "install a compiler", env={"PATH": str(tools)})
+
     def test_a_folder_that_is_no_project(self):
         self.assertIn("no CMakeLists.txt", self.refused())
         self.assert_refused(["build", "missing"], "there is no folder missing")

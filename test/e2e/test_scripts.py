@@ -1,5 +1,6 @@
-"""How the scripts install packages, against stand-ins for apt, dpkg and sudo."""
+"""How the scripts install packages, against stand-ins for apt, dpkg and sudo, and how they share a build."""
 
+import json
 import shutil
 
 from harness import SOURCE, Case
@@ -57,5 +58,32 @@ class RequirePackages(Case):
         self.debian(user=0, missing="cmake", apt_status=100)
         self.assertIn("The installation failed", self.require(status=1)[0])
 
+    def test_a_release_may_have_a_package_under_another_name_or_not_at_all(self):
+        def names(release):
+            (self.folder / "release").write_text(release)
+            script = 'source "$0"; os_release=$1; packages_for test'
+            done = self.execute("bash", "-c", script, SOURCE / "scripts/common.sh", self.folder / "release")
+            return done.stdout.split()
+
+        debian = set(names("ID=debian\nVERSION_CODENAME=trixie\n"))
+        self.assertEqual(debian ^ set(names("ID=ubuntu\nUBUNTU_CODENAME=noble\n")), {"chromium"})
+        jammy = set(names('ID=linuxmint\nID_LIKE="ubuntu debian"\nUBUNTU_CODENAME=jammy\n'))
+        self.assertEqual(debian - jammy, {"chromium", "libclang-rt-dev"})
+        self.assertEqual(jammy - debian, {"libclang-common-14-dev"})
+
     def test_another_system_gets_the_list(self):
         self.assertRegex(self.require()[0], "no apt.*libboost-dev")
+
+
+class BuildFolders(Case):
+    def runner_commands(self, step):
+        """How the runner's sources would be compiled after this step of a script."""
+        script = f'source "$0"; {step}'
+        self.execute("bash", "-c", script, SOURCE / "scripts/common.sh", env={"BENCHRUN_BUILD_DIR": "out"})
+        entries = json.loads((self.folder / "out/compile_commands.json").read_text())
+        return {entry["command"] for entry in entries if entry["file"].startswith(f"{SOURCE}/runner/")}
+
+    def test_the_tests_reuse_what_the_demo_compiled(self):
+        demo = self.runner_commands("configure -DBUILD_TESTING=OFF")
+        self.assertGreater(len(demo), 100)
+        self.assertEqual(demo - self.runner_commands("configure_for_tests"), set())

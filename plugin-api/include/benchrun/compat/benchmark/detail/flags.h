@@ -50,7 +50,7 @@ inline const Flag* all_flags() {
   return flags;
 }
 
-inline const Flag& find_flag(const std::string& name) {
+inline Flag find_flag(const std::string& name) {
   const Flag* flag = all_flags();
   while (flag->name != nullptr && name != flag->name) ++flag;
   return *flag;
@@ -88,7 +88,7 @@ inline const char* variable_of(const Flag& flag) {
 inline std::string flag_text(const char* name) {
   const auto given = session().flags.find(name);
   if (given != session().flags.end()) return given->second;
-  const Flag& flag = find_flag(name);
+  const Flag flag = find_flag(name);
   const char* const variable = variable_of(flag);
   return variable != nullptr && flag_accepts(flag, variable) ? variable : flag.fallback;
 }
@@ -105,7 +105,7 @@ inline double flag_number(const char* name) { return std::strtod(flag_text(name)
 inline bool take_flag(const std::string& argument) {
   if (!starts_with(argument, "--")) return false;
   const std::size_t equals = argument.find('=');
-  const Flag& flag = find_flag(argument.substr(2, equals - 2));
+  const Flag flag = find_flag(argument.substr(2, equals - 2));
   if (flag.name == nullptr || (equals == std::string::npos && flag.type != FlagType::truth)) return false;
   std::string value = equals == std::string::npos ? "" : argument.substr(equals + 1);
   if (!flag_accepts(flag, value)) {
