@@ -121,6 +121,7 @@ class RandomResults {
                   iterations(),
                   iterations(),
                   1 + below(9),
+                  coin(),
                   metric(),
                   {},
                   list(&RandomResults::scores),
