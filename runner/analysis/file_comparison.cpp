@@ -12,6 +12,7 @@
 #include "analysis/units.hpp"
 #include "analysis/verdict.hpp"
 
+#include "analysis/precision.hpp"
 #include "analysis/warning_ids.hpp"
 #include "base/text.hpp"
 #include "stats/sample.hpp"
@@ -137,7 +138,8 @@ Comparison compare_results(const Result& base, const Result& candidate, const st
   };
   const std::vector<double> base_costs = log_costs(base, before, *scale);
   const std::vector<double> new_costs = log_costs(candidate, after, 1);
-  const stats::Interval interval = stats::difference_interval(base_costs, new_costs, alpha);
+  const stats::Interval interval = stats::difference_interval(
+      base_costs, new_costs, alpha_for_forks_of(base.precision ? base : candidate, alpha));
   const std::size_t forks = std::min(base_costs.size(), new_costs.size());
   if (is_one_process(base) || is_one_process(candidate)) {
     judge_repetitions(row, interval, forks);

@@ -7,6 +7,7 @@
 #include "analysis/warning_ids.hpp"
 #include "analysis/warnings.hpp"
 #include "base/text.hpp"
+#include "model/arguments.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -25,12 +26,19 @@ struct Point {
   }
 };
 
+// Google Benchmark's unnamed arguments may be anything.
+bool is_unnamed(const std::string& name) {
+  return name.starts_with("arg") && name.size() > 3 &&
+         name.find_first_not_of("0123456789", 3) == std::string::npos;
+}
+
 std::optional<double> size_in(const std::string& name, const std::string& value) {
   const std::string word = lower_case(name);
   const auto ends_like = [&word](std::string_view ending) { return word.ends_with(ending); };
   constexpr std::array<std::string_view, 7> endings{"size",  "length", "len",     "count",
                                                     "bytes", "items",  "elements"};
-  if (word != "n" && std::none_of(endings.begin(), endings.end(), ends_like)) return std::nullopt;
+  if (word != "n" && !is_unnamed(name) && std::none_of(endings.begin(), endings.end(), ends_like))
+    return std::nullopt;
   double size = 0;
   const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), size);
   return error == std::errc() && end == value.data() + value.size() && size > 0 ? std::optional(size)
@@ -47,11 +55,12 @@ void warn_of_flat_sizes(std::span<Result> results, std::span<const WarningInputs
   std::map<std::pair<std::string, std::string>, std::vector<Point>> series;
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (inputs[i]->members.size() != 1) continue;
-    const NamedValues& params = results[i].id.params;
+    const RunId id = in_family(results[i].id);
+    const NamedValues& params = id.params;
     for (std::size_t p = 0; p < params.size(); ++p) {
       const std::optional<double> size = size_in(params[p].first, params[p].second);
       if (!size) continue;
-      RunId others = results[i].id;
+      RunId others = id;
       others.params[p].second.clear();
       series[{params[p].first, key_of(others)}].push_back({*size, i});
     }
@@ -66,9 +75,8 @@ void warn_of_flat_sizes(std::span<Result> results, std::span<const WarningInputs
     const bool claims_more_work =
         small.declared_amount > 0 && large.declared_amount >= least_span * small.declared_amount;
     Result& result = results[largest->index];
-    if (!flat || !(claims_more_work || large_ns < few_cycles * least(large.baseline_ns)) ||
-        has_warning(result.warnings, "at-baseline"))
-      continue;
+    const bool is_formula = !is_unnamed(key.first) && large_ns < few_cycles * least(large.baseline_ns);
+    if (!flat || !(claims_more_work || is_formula) || has_warning(result.warnings, "at-baseline")) continue;
     result.warnings.push_back(
         {"flat-size",
          fmt::format("a call takes {:.2f} ns, about as long as with {}={:g}\n"

@@ -6,6 +6,8 @@
 #include <map>
 
 #include "analysis/warning_ids.hpp"
+#include "base/natural_order.hpp"
+#include "model/row_order.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -65,8 +67,9 @@ void add_values(History& history, std::size_t reference, std::size_t point,
     series->values.push_back(
         {point, score, {row.change, row.change_confidence}, std::string(name_of(row.verdict))});
   }
-  std::stable_sort(history.series.begin(), history.series.end(),
-                   [](const HistorySeries& a, const HistorySeries& b) { return a.id.name < b.id.name; });
+  std::stable_sort(
+      history.series.begin(), history.series.end(),
+      [](const HistorySeries& a, const HistorySeries& b) { return naturally_before(a.id.name, b.id.name); });
 }
 
 std::vector<Comparison> possible_steps(const History& history, const std::vector<Comparison>& rows) {
@@ -132,6 +135,9 @@ std::optional<History> history_of(std::span<const Result> results) {
       before = result;
     }
   }
+  std::stable_sort(
+      history.series.begin(), history.series.end(),
+      [](const HistorySeries& a, const HistorySeries& b) { return is_listed_before(a.id, b.id); });
   return history;
 }
 

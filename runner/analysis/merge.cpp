@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "analysis/warning_ids.hpp"
+#include "model/row_order.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -87,10 +88,6 @@ std::string row_key(const Comparison& row) {
   return key_of(row.id) + "/" + key_of(row.base_id.value_or(row.id)) + "/" + row.metric;
 }
 
-auto run_order(const Result& result) { return std::tie(result.id.mode, result.id.name, result.position); }
-
-auto run_order(const Comparison& row) { return std::tie(row.id.mode, row.id.name); }
-
 // Every shard can be there, and the rows still not be those of one whole run.
 bool rows_add_up(const std::vector<Result>& results) {
   std::set<std::size_t> positions;
@@ -124,8 +121,6 @@ std::vector<Row> concatenated(NamedFiles<std::vector<Row>> files) {
     }
     content = std::vector<Row>();
   }
-  std::stable_sort(rows.begin(), rows.end(),
-                   [](const Row& a, const Row& b) { return run_order(a) < run_order(b); });
   return rows;
 }
 
@@ -178,6 +173,7 @@ RunDocument merge_results(NamedFiles<RunDocument> files) {
     }
   }
   RunDocument merged = concatenated(std::move(files));
+  sort_rows(merged);
   std::vector<std::string> problems = shards.problems();
   if (problems.empty() && !rows_add_up(merged)) problems.emplace_back(different_selections);
   if (!merged.empty()) add_shard_problems(merged.front().warnings, problems);

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <set>
 
 #include "analysis/exit_status.hpp"
+#include "base/natural_order.hpp"
 #include "base/text_values.hpp"
 #include "commands/commands.hpp"
 #include "console/outputs.hpp"
@@ -26,6 +28,10 @@ int execute(const ListRequest& request) {
     }
     std::erase_if(selected, [&](const Listed& listed) { return !in_this_shard.contains(listed.benchmark); });
   }
+
+  std::sort(selected.begin(), selected.end(), [](const Listed& a, const Listed& b) {
+    return naturally_before(a.benchmark->name, b.benchmark->name);
+  });
 
   std::string text;
   for (const Listed& listed : selected) {

@@ -1,8 +1,10 @@
 #include "analysis/limits.hpp"
+#include "analysis/ratios.hpp"
 #include "base/error.hpp"
 #include "commands/commands.hpp"
 #include "commands/conclusion.hpp"
 #include "commands/stored_results.hpp"
+#include "plan/baselines.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -14,6 +16,14 @@ RunDocument held_to(const std::vector<Limit>& limits, RunDocument results) {
   return results;
 }
 
+RunDocument with_baseline(const std::string& pattern, RunDocument results) {
+  std::vector<RunId> ids;
+  for (const Result& result : results) ids.push_back(result.id);
+  std::vector<std::optional<Ratio>> ratios = choose_baselines(ids, pattern);
+  for (std::size_t i = 0; i < results.size(); ++i) results[i].ratio = std::move(ratios[i]);
+  return results;
+}
+
 }  // namespace
 
 int execute(const ReportRequest& request) {
@@ -21,11 +31,15 @@ int execute(const ReportRequest& request) {
   ResultDocument document = read_and_merge(request.files);
   if (checks.limits_file)
     document = held_to(limits_for(checks), as_run(request.files.front(), std::move(document)));
+  if (request.baseline)
+    document = with_baseline(*request.baseline, as_run(request.files.front(), std::move(document)));
   auto* comparison = std::get_if<ComparisonDocument>(&document);
   if (comparison != nullptr) {
     comparison->criteria = checks.criteria(comparison->criteria);
   } else {
-    for (Result& result : std::get<RunDocument>(document)) result.criteria = checks.criteria(result.criteria);
+    auto& results = std::get<RunDocument>(document);
+    for (Result& result : results) result.criteria = checks.criteria(result.criteria);
+    fill_ratios(results);
   }
 
   const Outputs outputs(request.output, comparison != nullptr ? DocumentKind::comparison : DocumentKind::run,

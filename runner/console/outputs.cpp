@@ -38,8 +38,7 @@ bool same_file(const std::string& a, const std::string& b) {
   return a == b || (real(a) == real(b) && !error);
 }
 
-void write_document(std::ostream& out, const ResultDocument& document, const Format& format,
-                    Style style = {}) {
+void write_document(std::ostream& out, const ResultDocument& document, const Format& format, Style style) {
   if (const auto* results = std::get_if<RunDocument>(&document))
     return format.write_results(out, *results, style);
   format.write_comparison(out, std::get<ComparisonDocument>(document), style);
@@ -60,13 +59,13 @@ void print(std::string_view text) {
 std::string list_formats() {
   std::string text;
   for (const Format& format : all_formats()) {
-    text += fmt::format("{:<10}.{:<14}{}\n", format.name, format.extensions.front(), format.description);
+    text += fmt::format("{:<10}.{:<15}{}\n", format.name, format.extensions.front(), format.description);
   }
   return text;
 }
 
 Outputs::Outputs(const OutputChoices& output, DocumentKind kind, const InputFiles& inputs)
-    : next_save_(Clock::now() + shortest_save_interval) {
+    : style_{.keeps_time_unit = output.keeps_time_unit}, next_save_(Clock::now() + shortest_save_interval) {
   const bool for_comparison = kind == DocumentKind::comparison;
   const Format* chosen = output.result_format ? format_named(*output.result_format) : nullptr;
   if (output.result_format && chosen == nullptr) {
@@ -111,7 +110,7 @@ void Outputs::save(const std::function<ResultDocument()>& so_far, Log& log, bool
     try {
       if (is_stream(destination.path) || !has_rows(document)) continue;
       write_file(destination.path,
-                 [&](std::ostream& out) { write_document(out, document, *destination.format); });
+                 [&](std::ostream& out) { write_document(out, document, *destination.format, style_); });
       destination.failing = false;
     } catch (const InputError& error) {
       if (!std::exchange(destination.failing, true))
@@ -138,23 +137,23 @@ void Outputs::finish(const ResultDocument& document, Log& log) const {
         standard_output_taken || destination.path == "-" || destination.path == "/dev/stdout";
     attempt([&] {
       write_file(destination.path,
-                 [&](std::ostream& out) { write_document(out, document, *destination.format); });
+                 [&](std::ostream& out) { write_document(out, document, *destination.format, style_); });
       if (!is_stream(destination.path)) log.line("Results are in " + destination.path);
     });
   }
 
-  const auto table = [&document](bool colour) {
+  const auto table = [&](bool colour, bool readable) {
     std::ostringstream text;
     // Otherwise a stream that runs out of memory just ends early.
     text.exceptions(std::ios::badbit);
-    write_document(text, document, *format_named("text"), {colour});
+    write_document(text, document, *format_named("text"), {colour, readable, style_.keeps_time_unit});
     return text.str();
   };
   attempt([&] {
-    if (log.has_file()) return log.write_table(table(false));
+    if (log.has_file()) return log.write_table(table(false, false));
     if (standard_output_taken) return;
     log.line("");
-    print(table(wants_colour(STDOUT_FILENO)));
+    print(table(wants_colour(STDOUT_FILENO), isatty(STDOUT_FILENO) != 0));
   });
   if (!errors.empty()) throw InputError(fmt::format("{}", fmt::join(errors, "; ")));
 }

@@ -51,6 +51,7 @@ class Outputs {
     bool failing = false;
   };
 
+  Style style_;
   std::vector<Destination> destinations_;
   std::chrono::steady_clock::time_point next_save_;
 };

@@ -2,25 +2,20 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
+#include <utility>
 
 #include "analysis/scores.hpp"
 #include "base/text_values.hpp"
-#include "plan/trials.hpp"
+#include "formats/table/quantities.hpp"
 
 namespace benchrun::runner {
 namespace {
 
-constexpr double start_up_seconds = 0.003;
 constexpr std::size_t most_scores_shown = 12;
-
-template <class Duration>
-double seconds_in(Duration duration) {
-  return std::chrono::duration<double>(duration).count();
-}
 
 std::string iterations_text(const IterationSettings& settings, Mode mode) {
   if (settings.count == 0) return "none";
@@ -40,11 +35,7 @@ std::string across(const std::vector<Run>& runs, Describe describe) {
   return fmt::format("{}", fmt::join(texts, " or "));
 }
 
-std::string scores_text(const TrialSpec& trial, const ForkMeasurement& fork, bool warmup) {
-  std::vector<std::string> scores;
-  for (const WindowReading& window : fork.windows) {
-    if (window.warmup == warmup) scores.push_back(score_text(window_score(trial, window)));
-  }
+std::string joined(std::vector<std::string> scores) {
   if (scores.size() > most_scores_shown) {
     scores.erase(scores.begin() + most_scores_shown / 2 + 1, scores.end() - most_scores_shown / 2);
     scores[most_scores_shown / 2] = "...";
@@ -54,19 +45,18 @@ std::string scores_text(const TrialSpec& trial, const ForkMeasurement& fork, boo
 
 }  // namespace
 
-RunLog::RunLog(Log& log, const std::vector<Run>& runs) : log_(log), runs_(runs) {
-  std::map<const void*, double> shared_warmup_ns;
+RunLog::RunLog(Log& log, const std::vector<Run>& runs, const TrialChoices& choices)
+    : log_(log),
+      runs_(runs),
+      choices_(choices),
+      readable_(!log.has_file() && isatty(STDERR_FILENO) != 0),
+      estimate_(runs),
+      estimated_total_(estimate_.seconds_left(0)),
+      estimate_log_(log) {
   for (const Run& run : runs) {
-    const auto [shared, is_new] = shared_warmup_ns.try_emplace(run.warm_first.get());
-    for (std::size_t i = 0; is_new && i < run.warm_first->size(); ++i)
-      shared->second += nominal_warmup_ns((*run.warm_first)[i]);
-    const double mixed_ns = run.mixed_warmup ? nominal_warmup_ns(run.trial) : 0;
     const Settings& settings = run.trial.settings;
-    fork_seconds_.push_back(start_up_seconds +
-                            (shared->second + mixed_ns + nominal_fork_ns(run.trial)) / 1e9);
     forks_left_.push_back(settings.forks == 0 ? 1 : std::int64_t{settings.forks} + settings.warmup_forks);
     forks_total_ += forks_left_.back();
-    seconds_left_ += fork_seconds_.back() * static_cast<double>(forks_left_.back());
   }
 }
 
@@ -90,8 +80,11 @@ void RunLog::header(const InvocationFacts& invocation) {
   say("Measurement: " +
       across(runs_, [](const TrialSpec& t) { return iterations_text(t.settings.measurement, t.id.mode); }));
   say("Threads: " + across(runs_, [](const TrialSpec& trial) { return std::to_string(trial.id.threads); }));
-  say(fmt::format("Expected duration: {} for {} run{}, plus fixtures and single shots",
-                  duration_text(seconds_left_), runs_.size(), runs_.size() == 1 ? "" : "s"));
+  say(fmt::format("Expected duration: {} for {} run{}, plus fixtures and single shots{}",
+                  duration_text(estimated_total_), runs_.size(), runs_.size() == 1 ? "" : "s",
+                  choices_.precision.target ? ", and the forks that --precision adds" : ""));
+  estimate_log_.note_said(estimated_total_);
+  has_header_ = true;
 }
 
 std::string RunLog::fork_name() const {
@@ -100,18 +93,40 @@ std::string RunLog::fork_name() const {
   if (scheduled_.fork < 0)
     return fmt::format("{} warmup fork {}/{}", to_text(trial.id), -scheduled_.fork,
                        trial.settings.warmup_forks);
+  if (scheduled_.fork > trial.settings.forks)
+    return fmt::format("{} added fork {}", to_text(trial.id), scheduled_.fork);
   return fmt::format("{} fork {}/{}", to_text(trial.id), scheduled_.fork, trial.settings.forks);
+}
+
+std::string RunLog::scores_text(const ForkMeasurement& fork) const {
+  const TrialSpec& trial = runs_[scheduled_.run].trial;
+  ShownUnit unit{.name = score_unit(trial)};
+  if (readable_ && !fork.windows.empty()) {
+    unit = unit_to_suit(window_score(trial, fork.windows.back()), unit.name,
+                        choices_.settings.unit || is_chosen_time_unit(unit.name));
+  }
+  std::vector<std::string> warmups;
+  std::vector<std::string> scores;
+  for (const WindowReading& window : fork.windows) {
+    const double score = window_score(trial, window);
+    (window.warmup ? warmups : scores)
+        .push_back(readable_ ? digits_text(score / unit.divisor) : score_text(score));
+  }
+  return fmt::format("{}{} {}", warmups.empty() ? "" : "warmup " + joined(warmups) + " | ", joined(scores),
+                     unit.name);
 }
 
 void RunLog::begin_fork(const ScheduledFork& scheduled) {
   scheduled_ = scheduled;
-  fork_start_ = Clock::now();
+  estimate_.begin_fork(scheduled.run, elapsed());
   warmups_seen_ = iterations_seen_ = 0;
   if (log_.is_extra()) log_.line("# " + fork_name(), Log::Tone::faint);
   show_progress();
 }
 
 void RunLog::iteration(const WindowReading& window) {
+  estimate_.add_iteration(window, elapsed());
+  show_progress();
   if (!log_.is_extra()) return;
   const TrialSpec& trial = runs_[scheduled_.run].trial;
   log_.line(fmt::format("{}Iteration {:3}: {} {}", window.warmup ? "# Warmup " : "",
@@ -119,14 +134,12 @@ void RunLog::iteration(const WindowReading& window) {
                         score_text(window_score(trial, window)), score_unit(trial)));
 }
 
-void RunLog::end_fork(const ForkMeasurement& fork, std::int64_t dropped) {
-  double& expected = fork_seconds_[scheduled_.run];
-  std::int64_t& left = forks_left_[scheduled_.run];
-  seconds_left_ -= expected * static_cast<double>(left);
-  left -= 1 + dropped;
-  expected = seconds_in(Clock::now() - fork_start_);
-  seconds_left_ += expected * static_cast<double>(left);
-  forks_done_ += 1 + dropped;
+void RunLog::end_fork(const ForkMeasurement& fork, const ForksLeft& left) {
+  estimate_.end_fork(left.expected, elapsed());
+  // Forks that will now not happen count as done, and added ones raise the total.
+  const std::int64_t gained = left.certain - (std::exchange(forks_left_[scheduled_.run], left.certain) - 1);
+  forks_done_ += 1 + std::max<std::int64_t>(0, -gained);
+  forks_total_ += std::max<std::int64_t>(0, gained);
 
   const std::string subject = fmt::format("[{}/{}] {}", forks_done_, forks_total_, fork_name());
   if (fork.failure) {
@@ -135,18 +148,20 @@ void RunLog::end_fork(const ForkMeasurement& fork, std::int64_t dropped) {
   } else if (fork.skip_reason) {
     log_.line(fmt::format("{}: skipped: {}", subject, *fork.skip_reason));
   } else {
-    const TrialSpec& trial = runs_[scheduled_.run].trial;
-    const std::string warmup = scores_text(trial, fork, true);
-    log_.line(fmt::format("{}: {}{} {}", subject, warmup.empty() ? "" : "warmup " + warmup + " | ",
-                          scores_text(trial, fork, false), score_unit(trial)));
+    log_.line(subject + ": " + scores_text(fork));
   }
 }
 
 void RunLog::show_progress() {
-  const auto now = Clock::now();
-  const double left = seconds_left_ - std::min(fork_seconds_[scheduled_.run], seconds_in(now - fork_start_));
-  const double spent = seconds_in(now - start_);
-  log_.show_progress(spent / (spent + left + 1e-9), left, fork_name());
+  const double now = elapsed();
+  // An estimate looks at every run, which must stay a small share of the time.
+  if (now - estimated_at_ >= 1e-5 * static_cast<double>(runs_.size())) {
+    estimated_at_ = now;
+    estimated_total_ = now + estimate_.seconds_left(now);
+    // The very first forks say too little.
+    if (has_header_ && now >= 0.5) estimate_log_.update(now, estimated_total_, estimate_.is_lower_bound(now));
+  }
+  log_.show_progress(now / (estimated_total_ + 1e-9), estimated_total_ - now, fork_name());
 }
 
 }  // namespace benchrun::runner

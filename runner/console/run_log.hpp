@@ -2,41 +2,53 @@
 
 #include <chrono>
 #include <cstdint>
+#include <string>
 #include <vector>
 
+#include "console/estimate_log.hpp"
 #include "console/log.hpp"
+#include "console/run_estimate.hpp"
 #include "model/measurement.hpp"
 #include "plan/fork_order.hpp"
 
 namespace benchrun::runner {
 
+// Of one run.
+struct ForksLeft {
+  std::int64_t certain = 0;
+  std::int64_t expected = 0;  // with those that --precision will probably add
+};
+
 // The log of a run: its settings, a line for each fork, and the time left.
 class RunLog {
  public:
-  RunLog(Log& log, const std::vector<Run>& runs);
+  RunLog(Log& log, const std::vector<Run>& runs, const TrialChoices& choices);
 
   void header(const InvocationFacts& invocation);
   void begin_fork(const ScheduledFork& scheduled);
   void iteration(const WindowReading& window);
-  // `dropped` forks of the same run will now not happen.
-  void end_fork(const ForkMeasurement& fork, std::int64_t dropped);
+  void end_fork(const ForkMeasurement& fork, const ForksLeft& left);
   void show_progress();
 
  private:
   using Clock = std::chrono::steady_clock;
 
+  double elapsed() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
   std::string fork_name() const;
+  std::string scores_text(const ForkMeasurement& fork) const;
 
   Log& log_;
   const std::vector<Run>& runs_;
-  // Forks are expected to take their nominal time, until one of the same run has shown better.
-  std::vector<double> fork_seconds_;
+  const TrialChoices& choices_;
+  bool readable_;  // on a terminal
+  RunEstimate estimate_;
+  double estimated_at_ = 0, estimated_total_;
+  EstimateLog estimate_log_;
+  bool has_header_ = false;  // whose estimate is what gets corrected
   std::vector<std::int64_t> forks_left_;
-  double seconds_left_ = 0;
   std::int64_t forks_total_ = 0;
   std::int64_t forks_done_ = 0;
   Clock::time_point start_ = Clock::now();
-  Clock::time_point fork_start_ = start_;
   ScheduledFork scheduled_;
   int warmups_seen_ = 0;
   int iterations_seen_ = 0;

@@ -1,8 +1,10 @@
 #include "formats/formats.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "base/text.hpp"
+#include "formats/table/ratio_columns.hpp"
 #include "formats/write/writers.hpp"
 
 namespace benchrun::runner {
@@ -15,10 +17,26 @@ template <void (*write)(std::ostream&, const Table&, Style)>
 constexpr Format table_format(std::string_view name, Extensions extensions, std::string_view description) {
   return {name, extensions, description,
           [](std::ostream& out, std::span<const Result> results, Style style) {
-            write(out, table_of(results), style);
+            const auto has_ratio = [](const Result& result) { return result.ratio.has_value(); };
+            const bool ranks = std::any_of(results.begin(), results.end(), has_ratio);
+            write(out, ranks ? table_of(ranked(results), style) : table_of(results, style), style);
           },
           [](std::ostream& out, const ComparisonDocument& report, Style style) {
-            write(out, table_of(report), style);
+            write(out, table_of(report, style), style);
+          }};
+}
+
+// Nobody's script reads this format.
+template <const Format& plain>
+constexpr Format for_people() {
+  return {plain.name, plain.extensions, plain.description,
+          [](std::ostream& out, std::span<const Result> results, Style style) {
+            style.readable = true;
+            plain.write_results(out, results, style);
+          },
+          [](std::ostream& out, const ComparisonDocument& report, Style style) {
+            style.readable = true;
+            plain.write_comparison(out, report, style);
           }};
 }
 
@@ -30,18 +48,28 @@ constexpr Format csv_format(std::string_view name, Extensions extensions, std::s
       [](std::ostream& out, const ComparisonDocument& report, Style) { write_csv(out, report, separator); }};
 }
 
+constexpr Format markdown =
+    table_format<write_markdown>("markdown", {"md", "markdown"}, "A table for a pull request or a wiki");
+constexpr Format html{
+    "html", {"html", "htm"}, "One page with charts that works offline", write_html, write_html};
+
 constexpr std::array formats{
     table_format<write_text>("text", {"txt", "text"}, "The table, with failures and warnings under it"),
     Format{"json", {"json"}, "JMH's JSON with all raw data; the one to keep", write_json, write_json},
     csv_format<','>("csv", {"csv"}, "Comma-separated values, with every digit"),
     csv_format<';'>("scsv", {"scsv"}, "Semicolon-separated values, with every digit"),
     table_format<write_latex>("latex", {"tex", "latex"}, "A LaTeX tabular"),
-    table_format<write_markdown>("markdown", {"md", "markdown"}, "A table for a pull request or a wiki"),
-    Format{"html", {"html", "htm"}, "One page with charts that works offline", write_html, write_html},
+    for_people<markdown>(),
+    for_people<html>(),
     Format{"gbench",
            {"gbench.json", "gbench"},
            "Google Benchmark's JSON, with one repetition for each fork",
            write_gbench,
+           nullptr},
+    Format{"dashboard",
+           {"dashboard.json", "dashboard"},
+           "JMH's JSON, where thread counts and modes get names of their own",
+           write_dashboard_json,
            nullptr},
     Format{"junit", {"xml"}, "JUnit XML, with a test case for each row", write_junit, write_junit},
 };

@@ -5,14 +5,11 @@
 #include <span>
 #include <string_view>
 
+#include "formats/table/style.hpp"
 #include "model/comparison.hpp"
 #include "model/result.hpp"
 
 namespace benchrun::runner {
-
-struct Style {
-  bool colour = false;  // only the text format uses it
-};
 
 struct Format {
   std::string_view name;

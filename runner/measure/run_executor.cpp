@@ -1,16 +1,22 @@
 #include "measure/run_executor.hpp"
 
 #include <set>
+#include <utility>
 
+#include "analysis/precision.hpp"
+#include "analysis/ratios.hpp"
 #include "analysis/warning_ids.hpp"
 #include "base/error.hpp"
 #include "console/replay.hpp"
 #include "launch/unforked.hpp"
+#include "model/row_order.hpp"
 
 namespace benchrun::runner {
 
 void check_unforked(const std::vector<Run>& runs, const Host& host) {
   for (const Run& run : runs) {
+    if (run.trial.settings.forks == 0 && host.trials.precision.target)
+      throw InputError(run.trial.id.name + ": -f 0 starts no process, so --precision cannot add forks");
     if (run.trial.settings.forks != 0 ||
         (host.forks.wrap.empty() && host.environment_for(run).preload.empty()))
       continue;
@@ -23,8 +29,8 @@ RunExecutor::RunExecutor(Host& host, const std::vector<Run>& runs, const Criteri
       runs_(runs),
       criteria_(criteria),
       log_(log),
-      run_log_(log, runs),
-      unended_runs_(runs.size()) {
+      run_log_(log, runs, host.trials),
+      ended_(runs.size()) {
   builders_.reserve(runs.size());
   for (const Run& run : runs) {
     builders_.emplace_back(run, host.invocation());
@@ -54,12 +60,27 @@ void RunExecutor::run_forks(const AfterFork& after_fork) {
   launcher.on_tick = [this] { run_log_.show_progress(); };
 
   ForkSchedule schedule(runs_, host_.forks.order == ForkOrder::interleaved, host_.invocation()->seed);
+  AddedForks added(host_.trials.precision, runs_);
+  const double start_ns = launcher.now_ns();
+  double last_end_ns = start_ns;
   for (std::optional<ScheduledFork> scheduled; !gave_up_ && (scheduled = schedule.next());) {
     const Run& run = runs_[scheduled->run];
     run_log_.begin_fork(*scheduled);
     const auto fork = launcher.start(request_for(*scheduled), host_.environment_for(run));
     while (const WindowReading* window = fork->next_reading()) run_log_.iteration(*window);
-    record(*scheduled, fork->finish().measurement, &schedule);
+    ForkMeasurement measurement = fork->finish().measurement;
+    AddedForks::Outlook outlook;
+    const double now_ns = launcher.now_ns();
+    const double seconds = (now_ns - std::exchange(last_end_ns, now_ns)) / 1e9;
+    if (record(*scheduled, measurement)) {
+      outlook = added.after_fork(scheduled->run, scheduled->fork, seconds, (now_ns - start_ns) / 1e9,
+                                 builders_[scheduled->run]);
+    } else {
+      schedule.drop(scheduled->run);
+    }
+    const std::int64_t expected = schedule.forks_left(scheduled->run) + outlook.expected;
+    if (outlook.adds_one) schedule.add_fork(scheduled->run);
+    conclude(*scheduled, measurement, {schedule.forks_left(scheduled->run), expected});
     after_fork(false);
   }
 }
@@ -80,14 +101,15 @@ void RunExecutor::run_unforked(const AfterFork& after_fork) {
             log_.hide_progress();
             ForkMeasurement trial = run_trial(request_for(scheduled), host_.environment_for(run));
             for (const WindowReading& window : trial.windows) run_log_.iteration(window);
-            record(scheduled, std::move(trial), nullptr);
+            record(scheduled, trial);
+            conclude(scheduled, trial, {});
             after_fork(false);
           }
         });
   }
 }
 
-void RunExecutor::record(const ScheduledFork& scheduled, ForkMeasurement fork, ForkSchedule* schedule) {
+bool RunExecutor::record(const ScheduledFork& scheduled, ForkMeasurement& fork) {
   const Run& run = runs_[scheduled.run];
   host_.review(run, fork);
   builders_[scheduled.run].add_fork(scheduled.fork, fork);
@@ -97,9 +119,14 @@ void RunExecutor::record(const ScheduledFork& scheduled, ForkMeasurement fork, F
       if (profiles[i]) profiles[i]->add_fork(fork.summary->profiles.at(i).second);
     }
   }
-  const bool over = fork.failure || fork.skip_reason;
-  if (over || scheduled.fork == run.trial.settings.forks) --unended_runs_;
-  run_log_.end_fork(fork, over && schedule != nullptr ? schedule->drop(scheduled.run) : 0);
+  return !fork.failure && !fork.skip_reason;
+}
+
+void RunExecutor::conclude(const ScheduledFork& scheduled, const ForkMeasurement& fork,
+                           const ForksLeft& left) {
+  const Run& run = runs_[scheduled.run];
+  if (left.certain == 0) ended_[scheduled.run] = true;
+  run_log_.end_fork(fork, left);
   if (fork.failure) {
     log_failure_details(log_, fork,
                         replay_command(run, host_.trials, host_.forks, request_for(scheduled).seed));
@@ -107,7 +134,7 @@ void RunExecutor::record(const ScheduledFork& scheduled, ForkMeasurement fork, F
   }
 }
 
-std::vector<Result> RunExecutor::results() const {
+std::vector<Result> RunExecutor::results_as_planned() const {
   std::vector<Result> results;
   std::vector<const WarningInputs*> inputs;
   results.reserve(runs_.size());
@@ -115,6 +142,8 @@ std::vector<Result> RunExecutor::results() const {
     if (!builders_[i].has_outcome()) continue;
     Result& result = results.emplace_back(builders_[i].result());
     result.criteria = criteria_;
+    result.ratio = runs_[i].ratio;
+    if (const std::optional<double> target = host_.trials.precision.target) apply_precision(result, *target);
     // One call of each proves that it works, and nothing about its speed.
     if (host_.trials.smoke) continue;
     inputs.push_back(&builders_[i].inputs());
@@ -122,16 +151,25 @@ std::vector<Result> RunExecutor::results() const {
     for (Warning& warning : steadiness_warnings(result, *inputs.back(), host_.conditions())) {
       result.warnings.push_back(std::move(warning));
     }
+    if (const auto warning = imprecise_warning(result); warning && ended_[i])
+      result.warnings.push_back(*warning);
   }
   if (!host_.trials.smoke) warn_of_flat_sizes(results, inputs);
   if (!is_finished()) {
     for (Result& result : results) result.warnings.push_back(unfinished_warning());
   }
+  fill_ratios(results);
   return results;
 }
 
+std::vector<Result> RunExecutor::results() const {
+  std::vector<Result> all = results_as_planned();
+  sort_rows(all);
+  return all;
+}
+
 std::vector<Result> RunExecutor::final_results() {
-  std::vector<Result> all = results();
+  std::vector<Result> all = results_as_planned();
   auto result = all.begin();
   for (std::size_t i = 0; i < runs_.size(); ++i) {
     if (!builders_[i].has_outcome()) continue;
@@ -140,6 +178,7 @@ std::vector<Result> RunExecutor::final_results() {
     }
     ++result;
   }
+  sort_rows(all);
   return all;
 }
 

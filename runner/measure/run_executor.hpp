@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <vector>
 
 #include "analysis/result_builder.hpp"
 #include "console/run_log.hpp"
+#include "measure/added_forks.hpp"
 #include "measure/host.hpp"
 
 namespace benchrun::runner {
@@ -26,17 +28,20 @@ class RunExecutor {
   // Without the header in the log, and without the runs of -f 0.
   void run_forks(const AfterFork& after_fork);
 
-  bool is_finished() const { return unended_runs_ == 0; }
+  bool is_finished() const { return std::find(ended_.begin(), ended_.end(), false) == ended_.end(); }
 
-  // The runs that have an outcome so far, with their warnings.
+  // The runs that have an outcome so far, with their warnings and ratios, in the order of the table.
   std::vector<Result> results() const;
   // The same, once, with the profilers' reports.
   std::vector<Result> final_results();
 
  private:
+  std::vector<Result> results_as_planned() const;
   void run_unforked(const AfterFork& after_fork);
   ForkRequest request_for(const ScheduledFork& scheduled) const;
-  void record(const ScheduledFork& scheduled, ForkMeasurement fork, ForkSchedule* schedule);
+  // Keeps what the fork measured. Returns false if its run cannot go on.
+  bool record(const ScheduledFork& scheduled, ForkMeasurement& fork);
+  void conclude(const ScheduledFork& scheduled, const ForkMeasurement& fork, const ForksLeft& left);
 
   Host& host_;
   const std::vector<Run>& runs_;
@@ -45,7 +50,7 @@ class RunExecutor {
   RunLog run_log_;
   std::vector<ResultBuilder> builders_;
   std::vector<std::vector<std::unique_ptr<RunProfile>>> profiles_;  // [run][profiler]
-  std::size_t unended_runs_;
+  std::vector<bool> ended_;
   bool gave_up_ = false;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/row_order.hpp"
+
 namespace benchrun::runner {
 namespace {
 
@@ -23,8 +25,9 @@ void sort_worst_first(std::vector<Comparison>& comparisons) {
   const auto rank = [](const Comparison& row) {
     return std::pair(row.verdict, std::isnan(row.change) ? 0.0 : -row.change);
   };
-  std::stable_sort(comparisons.begin(), comparisons.end(),
-                   [&](const Comparison& a, const Comparison& b) { return rank(a) < rank(b); });
+  std::stable_sort(comparisons.begin(), comparisons.end(), [&](const Comparison& a, const Comparison& b) {
+    return rank(a) != rank(b) ? rank(a) < rank(b) : is_listed_before(a.id, b.id);
+  });
 }
 
 }  // namespace benchrun::runner

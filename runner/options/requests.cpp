@@ -204,9 +204,6 @@ Request parse_request(const std::vector<std::string>& words, const InputTest& is
   OptionValues values = values_of(line.options, spec);
   if (separator != words.end()) values.forks.plugin_args.assign(separator + 1, words.end());
 
-  if (const auto& baseline = values.trials.settings.baseline; baseline && baseline->empty())
-    throw InputError("--baseline: expected a pattern");
-
   if (const auto topic = help_topic(values)) return HelpRequest{*topic, command, values.forks.profilers};
   if ((option_named("build")->commands & bit_of(command)) != 0) return building_request(line, spec, values);
   if (line.words.empty()) {

@@ -32,9 +32,6 @@ std::optional<ScheduledFork> ForkSchedule::next() {
       run, static_cast<int>(turn <= progress.warmup_forks ? -turn : turn - progress.warmup_forks)};
 }
 
-std::int64_t ForkSchedule::drop(std::size_t run) {
-  Progress& progress = progress_[run];
-  return progress.total - std::exchange(progress.taken, progress.total);
-}
+void ForkSchedule::drop(std::size_t run) { progress_[run].taken = progress_[run].total; }
 
 }  // namespace benchrun::runner

@@ -21,8 +21,11 @@ class ForkSchedule {
   ForkSchedule(const std::vector<Run>& runs, bool interleaved, std::uint64_t seed);
 
   std::optional<ScheduledFork> next();
-  // Gives a run no more turns. Returns how many it had left.
-  std::int64_t drop(std::size_t run);
+  // Gives a run no more turns.
+  void drop(std::size_t run);
+  // One more turn for the run whose turn it just was.
+  void add_fork(std::size_t run) { ++progress_[run].total; }
+  std::int64_t forks_left(std::size_t run) const { return progress_[run].total - progress_[run].taken; }
 
  private:
   struct Progress {

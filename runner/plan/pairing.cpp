@@ -7,8 +7,10 @@
 #include <array>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "base/error.hpp"
+#include "model/arguments.hpp"
 #include "plan/selection.hpp"
 
 namespace benchrun::runner {
@@ -31,6 +33,37 @@ Names chosen(const Names& all, const std::vector<std::string>& patterns,
     if (selected[i]) kept.insert(names[i]);
   }
   return kept;
+}
+
+NamedValues params_and_arguments(const RunId& id) {
+  NamedValues all = name_parts(id.name).arguments;
+  all.insert(all.end(), id.params.begin(), id.params.end());
+  return all;
+}
+
+// Names by their family. A pattern that is a family's name means that family alone.
+std::map<std::string, Names> families_among(const Names& names, const std::string& pattern) {
+  std::map<std::string, Names> families;
+  for (const std::string_view name : names) families[name_parts(name).family].insert(name);
+  if (families.contains(pattern))
+    std::erase_if(families, [&](const auto& each) { return each.first != pattern; });
+  return families;
+}
+
+// For a --base that selects several names: they must be one family, which the new side leaves out.
+void keep_to_families(Names& base, Names& candidate, const ComparisonChoices& sides) {
+  auto families = families_among(base, sides.base.pattern.value());
+  if (families.size() > 1) {
+    std::vector<std::string> names;
+    for (const auto& [name, members] : families) names.push_back(name);
+    throw InputError(
+        fmt::format("--base must select one benchmark, or one family, not: {}", fmt::join(names, ", ")));
+  }
+  base = families.begin()->second;
+  const std::string base_family = families.begin()->first;
+  families = families_among(std::exchange(candidate, {}), sides.candidate.pattern.value());
+  if (families.size() > 1) families.erase(base_family);
+  for (auto& [name, members] : families) candidate.merge(members);
 }
 
 Names side_names(const std::vector<RunId>& ids, const Names& selected, const SideChoices& side,
@@ -56,7 +89,7 @@ std::vector<std::size_t> rows_of(const std::vector<RunId>& ids, const Names& nam
   };
   std::vector<std::size_t> rows;
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    const NamedValues& params = ids[i].params;
+    const NamedValues params = params_and_arguments(ids[i]);
     if (!names.contains(ids[i].name) || !std::all_of(params.begin(), params.end(), is_wanted)) continue;
     if (!side.param || std::count(params.begin(), params.end(), *side.param) != 0) rows.push_back(i);
   }
@@ -70,7 +103,7 @@ void require_params(const std::array<const std::vector<RunId>*, 2>& sides, const
   for (const std::vector<RunId>* ids : sides) {
     for (const RunId& id : *ids) {
       if (overrides.empty() || !selected.contains(id.name)) continue;
-      for (const auto& [name, value] : id.params) present[name].insert(value);
+      for (const auto& [name, value] : params_and_arguments(id)) present[name].insert(value);
     }
   }
   for (const auto& [name, values] : overrides) {
@@ -84,27 +117,36 @@ void require_params(const std::array<const std::vector<RunId>*, 2>& sides, const
 // What must be equal on both sides of a match.
 class MatchKey {
  public:
-  MatchKey(const ComparisonChoices& sides, const RunId* any_base, const RunId* any_new)
+  MatchKey(const ComparisonChoices& sides, bool pairs_families, const RunId* any_base, const RunId* any_new)
       : by_name_(!sides.base.pattern) {
     if (sides.base.param) ignored_.insert(sides.base.param->first);
-    if (by_name_ || any_base == nullptr || any_new == nullptr) return;
+    if (any_base == nullptr || any_new == nullptr) return;
+    if (pairs_families) model_ = any_base;
+    if (by_name_) return;
     std::map<std::string, int> sides_with;
     for (const RunId* id : {any_base, any_new}) {
-      for (const auto& [name, value] : id->params) ++sides_with[name];
+      for (const auto& [name, value] : as_matched(*id).params) ++sides_with[name];
     }
     for (const auto& [name, count] : sides_with) {
       if (count == 1) ignored_.insert(name);
     }
   }
 
-  std::string of(RunId id) const {
+  std::string of(const RunId& run) const {
+    RunId id = as_matched(run);
     if (!by_name_) id.name.clear();
     std::erase_if(id.params, [this](const auto& param) { return ignored_.contains(param.first); });
     return key_of(id);
   }
 
  private:
+  RunId as_matched(const RunId& id) const {
+    if (model_ == nullptr) return id;
+    return by_name_ ? in_family(id) : in_family_like(id, *model_);
+  }
+
   bool by_name_;
+  const RunId* model_ = nullptr;  // set where arguments act as parameters, and take their names from it
   std::set<std::string> ignored_;
 };
 
@@ -125,12 +167,14 @@ Pairing pair_runs(const std::vector<RunId>& base, const std::vector<RunId>& cand
   require_patterns({all.begin(), all.end()}, selection.patterns);
   require_params({&base, &candidate}, selected, selection.params);
 
-  const Names base_names = side_names(base, selected, sides.base, "--base");
+  Names base_names = side_names(base, selected, sides.base, "--base");
   Names new_names = side_names(candidate, selected, sides.candidate, "--new");
-  if (sides.base.pattern && base_names.size() > 1) {
-    throw InputError(fmt::format("--base must select one benchmark, not: {}", fmt::join(base_names, ", ")));
+  const bool pairs_families = sides.base.pattern && base_names.size() > 1;
+  if (pairs_families) {
+    keep_to_families(base_names, new_names, sides);
+  } else if (sides.base.pattern && new_names.size() > 1) {
+    new_names.erase(*base_names.begin());
   }
-  if (sides.base.pattern && new_names.size() > 1) new_names.erase(*base_names.begin());
 
   const std::vector<std::size_t> base_rows = rows_of(base, base_names, sides.base, selection.params);
   const std::vector<std::size_t> new_rows = rows_of(candidate, new_names, sides.candidate, selection.params);
@@ -138,7 +182,13 @@ Pairing pair_runs(const std::vector<RunId>& base, const std::vector<RunId>& cand
     if (side->param && rows->empty())
       throw InputError(fmt::format("no run has {}={}", side->param->first, side->param->second));
   }
-  const MatchKey key(sides, base_rows.empty() ? nullptr : &base[base_rows[0]],
+  const auto varies_an_argument = [&](std::size_t row) {
+    return sides.base.param &&
+           std::count(base[row].params.begin(), base[row].params.end(), *sides.base.param) == 0;
+  };
+  const MatchKey key(sides,
+                     pairs_families || std::any_of(base_rows.begin(), base_rows.end(), varies_an_argument),
+                     base_rows.empty() ? nullptr : &base[base_rows[0]],
                      new_rows.empty() ? nullptr : &candidate[new_rows[0]]);
   std::map<std::string, std::size_t> base_by_key;
   for (const std::size_t row : base_rows) {

@@ -9,6 +9,8 @@
 
 #include "base/error.hpp"
 #include "model/bounds.hpp"
+#include "plan/argument_choice.hpp"
+#include "plan/baselines.hpp"
 #include "plan/params.hpp"
 #include "plan/trials.hpp"
 #include "stats/random.hpp"
@@ -113,11 +115,7 @@ void add_shared_warmups(std::vector<Run>& runs, const std::vector<Run>& extra, W
 }  // namespace
 
 void require_param(std::string_view option, const std::string& name, const std::vector<Listed>& selected) {
-  std::set<std::string> params;
-  for (const Listed& listed : selected) {
-    for (const ParamInfo& param : listed.benchmark->params) params.insert(param.name);
-  }
-  require_known(option, "parameter", name, params);
+  require_known(option, "parameter", name, parameter_names(selected));
 }
 
 std::vector<Listed> choose_benchmarks(const std::vector<Listed>& all, const Selection& selection,
@@ -125,13 +123,15 @@ std::vector<Listed> choose_benchmarks(const std::vector<Listed>& all, const Sele
   std::vector<Listed> selected = select_benchmarks(all, selection.patterns, selection.excludes);
   if (selected.empty()) refuse_empty_selection(selection.patterns, !all.empty());
 
+  for (const auto& [name, values] : selection.params) require_param("-p", name, selected);
+  choose_by_arguments(selected, selection.params);
+
   std::set<std::string> states;
   bool any_group = false;
   for (const auto& [catalog, benchmark] : selected) {
     for (const StateInfo& state : benchmark->states) states.insert(state.name);
     any_group = any_group || !benchmark->members.empty();
   }
-  for (const auto& [name, values] : selection.params) require_param("-p", name, selected);
   for (const auto& [name, scope] : choices.scopes) require_known("--scope", "state", name, states);
   if (choices.settings.thread_groups && choices.settings.thread_groups->size() > 1 && !any_group)
     throw InputError("-tg: no selected benchmark is a group");
@@ -142,6 +142,7 @@ std::vector<Run> make_runs(const std::vector<Listed>& selected, const std::vecto
                            const RunRules& rules) {
   std::vector<Run> runs = expand(selected, rules);
   add_shared_warmups(runs, extra_warmups(all, rules), rules.choices.warmup_mode);
+  if (rules.use == ForkUse::alone) plan_ratios(runs, rules.choices.settings.baseline);
   return runs;
 }
 

@@ -11,7 +11,8 @@
 // Every function here throws InputError for a plan that cannot be run.
 namespace benchrun::runner {
 
-// What the patterns and -e select. Refuses an empty choice, and a -p, --scope or -tg that it has no use for.
+// What the patterns, -e and -p select. Refuses an empty choice, and a -p, --scope or -tg that it has no use
+// for.
 std::vector<Listed> choose_benchmarks(const std::vector<Listed>& all, const Selection& selection,
                                       const TrialChoices& choices);
 
@@ -25,8 +26,8 @@ struct RunRules {
   ForkUse use = ForkUse::alone;
 };
 
-// One run for each selected benchmark, mode, thread count and combination of parameters, in the order of the
-// table. `all` is where -wmb finds its benchmarks.
+// One run for each selected benchmark, mode, thread count and combination of parameters, in the order that
+// shards count them in. `all` is where -wmb finds its benchmarks.
 std::vector<Run> make_runs(const std::vector<Listed>& selected, const std::vector<Listed>& all,
                            const RunRules& rules);
 

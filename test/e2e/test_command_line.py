@@ -74,7 +74,7 @@ class Output(Case):
 
     def test_the_formats_are_listed(self):
         names = [line.split()[0] for line in self.benchrun("-lrf").stdout.splitlines()]
-        self.assertCountEqual(names, ["text", "json", "csv", "scsv", "latex", "markdown", "html", "gbench", "junit"])
+        self.assertCountEqual(names, ["text", "json", "csv", "scsv", "latex", "markdown", "html", "gbench", "dashboard", "junit"])
 
     def test_help_is_grouped_and_has_examples(self):
         text = self.benchrun("-h").stdout

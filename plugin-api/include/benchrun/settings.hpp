@@ -85,7 +85,8 @@ class Settings {
   }
   Self& preload(std::string_view library) { return set("preload", library); }
 
-  // What scores are held against. On a benchmark, without a pattern, it makes that its suite's baseline.
+  // Adds ratios to what the pattern selects in the suite, as --baseline does. On a benchmark, and without a
+  // pattern, it makes that benchmark the baseline of its suite.
   Self& baseline(std::string_view pattern = "") { return set("baseline", pattern); }
 
   // For `benchrun compare`: the change that matters, in percent, and whether two processes may hold this

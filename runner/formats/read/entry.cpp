@@ -78,6 +78,14 @@ IterationFacts read_phase(const Field& entry, const std::string& phase) {
           entry[phase + "BatchSize"].whole(0, INT64_MAX, 1)};
 }
 
+Ratio read_ratio(const Field& field) {
+  Ratio ratio{.value = field["value"].real(),
+              .confidence = read_interval(field["confidence"]),
+              .note = field["note"].text()};
+  if (const Field baseline = field["baseline"]) ratio.baseline = read_run_id(baseline);
+  return ratio;
+}
+
 void read_extras(const Field& extras, Result& result) {
   result.invocation = read_invocation_facts(extras);
   result.position = extras["shard"]["position"].whole(0, bounds::runs);
@@ -100,6 +108,11 @@ void read_extras(const Field& extras, Result& result) {
                              static_cast<int>(failure["fork"].whole(INT_MIN, INT_MAX))};
   }
   if (const Field reason = extras["skipReason"]) result.skip_reason = reason.text();
+  if (const Field ratio = extras["ratio"]) result.ratio = read_ratio(ratio);
+  if (const Field precision = extras["precision"]) result.precision = precision.real();
+  extras["addedParams"].for_each([&result](const Field& added) {
+    std::erase_if(result.id.params, [name = added.text()](const auto& param) { return param.first == name; });
+  });
 }
 
 }  // namespace

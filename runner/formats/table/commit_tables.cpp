@@ -110,12 +110,12 @@ std::vector<Note> notes_of(const History& history) {
   return notes;
 }
 
-Table table_of(const History& history) {
+Table table_of(const History& history, Style style) {
   IdentityColumns identity;
   for (const HistorySeries& series : history.series) identity.include(series.id);
   Grid grid = identity.table_with({{"Commit"},
                                    {"Score", Align::right},
-                                   {"Units", Align::right},
+                                   ScoreCells::units_column(style),
                                    {"Change", Align::right},
                                    {"99% interval", Align::right},
                                    {.heading = "Verdict", .verdict = true},
@@ -126,16 +126,17 @@ Table table_of(const History& history) {
       const bool is_first = &value == &series.values.front();
       const Tone tone = !value.step ? Tone::plain : value.step->fraction > 0 ? Tone::bad : Tone::good;
       steps += value.step ? 1 : 0;
-      grid.rows.push_back(
-          identity.row_with(series.id, series.id, series.metric,
-                            {shortened(history.points[value.point].label),
-                             std::isnan(value.score) ? "" : score_text(value.score), printable(series.unit),
-                             is_first ? "" : change_text(value.change.fraction),
-                             is_first ? "" : interval_text(value.change.confidence), printable(value.verdict),
-                             value.step        ? change_text(value.step->fraction)
-                             : value.open_step ? "unresolved"
-                                               : ""},
-                            tone));
+      const ScoreCells scores(series.unit, style, series.metric.empty() || style.keeps_time_unit);
+      const auto cells_of = [&](const Change& change) {
+        return change_cells(change.fraction, change.confidence, series.unit, style);
+      };
+      const auto [change, interval] = is_first ? std::array<Cell, 2>() : cells_of(value.change);
+      grid.rows.push_back(identity.row_with(
+          series.id, series.id, series.metric,
+          {shortened(history.points[value.point].label), scores.score(value.score), scores.units(), change,
+           interval, printable(value.verdict),
+           value.step ? cells_of(*value.step)[0] : Cell(value.open_step ? "unresolved" : "")},
+          tone));
     }
   }
   drop_empty_columns(grid);

@@ -9,7 +9,7 @@ namespace benchrun::runner {
 // Puts the findings into the table that compares the two ends.
 void add_bisection(Table& table, const Bisection& bisection, bool is_finished);
 
-Table table_of(const History& history);
+Table table_of(const History& history, Style style);
 
 // The steps, the creep, and what was not measured or not paired.
 std::vector<Note> notes_of(const History& history);

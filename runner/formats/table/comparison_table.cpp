@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "analysis/warning_ids.hpp"
@@ -7,6 +8,7 @@
 #include "formats/table/commit_tables.hpp"
 #include "formats/table/explanation_notes.hpp"
 #include "formats/table/parts.hpp"
+#include "model/row_order.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -28,14 +30,12 @@ Tone tone_of(Verdict verdict) {
   return Tone::plain;
 }
 
-std::string known_score(double score) { return std::isnan(score) ? "" : score_text(score); }
-
 std::string verdict_text(const Comparison& row) {
   const std::string verdict(name_of(row.verdict));
   return row.failed_side.empty() ? verdict : verdict + " (" + printable(row.failed_side) + ")";
 }
 
-Grid grid_of(const std::vector<Comparison>& rows) {
+Grid grid_of(const std::vector<Comparison>& rows, Style style) {
   IdentityColumns identity;
   for (const Comparison& row : rows) {
     identity.include(row.id);
@@ -46,18 +46,20 @@ Grid grid_of(const std::vector<Comparison>& rows) {
                                     {.heading = "Watched", .align = Align::right, .optional = true},
                                     {"Base", Align::right},
                                     {"New", Align::right},
-                                    {"Units", Align::right},
+                                    ScoreCells::units_column(style),
                                     {"Change", Align::right},
                                     {"99% interval", Align::right},
                                     {.heading = "Verdict", .verdict = true}});
   for (const Comparison& row : rows) {
+    const ScoreCells scores(row.unit, style, row.metric.empty() || style.keeps_time_unit);
+    const auto [change, interval] = change_cells(row.change, row.change_confidence, row.unit, style);
     table.rows.push_back(identity.row_with(
         row.base_id.value_or(row.id), row.id, row.metric,
         {row.pairs.empty() ? "" : std::to_string(row.pairs.size()),
          row.layouts == 0 ? "" : std::to_string(row.layouts),
          std::isnan(row.watched_seconds) ? "" : fmt::format("{:.2f} s", row.watched_seconds),
-         known_score(row.base_score), known_score(row.new_score), printable(row.unit),
-         change_text(row.change), interval_text(row.change_confidence), verdict_text(row)},
+         scores.score(row.base_score), scores.score(row.new_score), scores.units(), change, interval,
+         verdict_text(row)},
         tone_of(row.verdict)));
   }
   drop_empty_columns(table);
@@ -83,6 +85,11 @@ std::string summary_of(const ComparisonDocument& report) {
   return printable(report.base_side.source + " → " + report.new_side.source + ": " + tally);
 }
 
+std::vector<RunId> sorted(std::vector<RunId> ids) {
+  std::stable_sort(ids.begin(), ids.end(), is_listed_before);
+  return ids;
+}
+
 std::vector<std::string> texts_of(const std::vector<RunId>& ids) {
   std::vector<std::string> texts;
   texts.reserve(ids.size());
@@ -90,21 +97,21 @@ std::vector<std::string> texts_of(const std::vector<RunId>& ids) {
   return texts;
 }
 
-std::vector<std::string> added_texts(const ComparisonDocument& report) {
+std::vector<std::string> added_texts(const ComparisonDocument& report, Style style) {
   std::map<std::string, std::string> outcomes;
   for (const Result& result : report.added_results) {
-    outcomes[key_of(result.id)] = result.failure ? ": failed: " + result.failure->message
-                                  : result.skip_reason
-                                      ? ": skipped: " + *result.skip_reason
-                                      : ": " + score_text(result.primary.score) + " " + result.primary.unit;
+    outcomes[key_of(result.id)] =
+        result.failure       ? ": failed: " + result.failure->message
+        : result.skip_reason ? ": skipped: " + *result.skip_reason
+                             : ": " + ScoreCells(result.primary.unit, style).with_unit(result.primary.score);
   }
   std::vector<std::string> texts;
   texts.reserve(report.added.size());
-  for (const RunId& id : report.added) texts.push_back(to_text(id) + outcomes[key_of(id)]);
+  for (const RunId& id : sorted(report.added)) texts.push_back(to_text(id) + outcomes[key_of(id)]);
   return texts;
 }
 
-std::vector<Note> notes_of(const ComparisonDocument& report) {
+std::vector<Note> notes_of(const ComparisonDocument& report, Style style) {
   std::map<Verdict, std::vector<std::string>> remarks;
   WarningNotes warnings;
   warnings.add("", report.warnings);
@@ -119,8 +126,8 @@ std::vector<Note> notes_of(const ComparisonDocument& report) {
     heading.front() = static_cast<char>(std::toupper(heading.front()));
     add_list(notes, heading, tone_of(verdict), std::move(items));
   }
-  add_list(notes, "Added", Tone::plain, added_texts(report));
-  add_list(notes, "Removed", Tone::doubtful, texts_of(report.removed));
+  add_list(notes, "Added", Tone::plain, added_texts(report, style));
+  add_list(notes, "Removed", Tone::doubtful, texts_of(sorted(report.removed)));
   if (!report.paired) {
     notes.push_back(
         {.heading = "Method",
@@ -133,10 +140,10 @@ std::vector<Note> notes_of(const ComparisonDocument& report) {
 
 }  // namespace
 
-Table table_of(const ComparisonDocument& report) {
-  Table table =
-      report.history ? table_of(*report.history) : Table{summary_of(report), grid_of(report.comparisons), {}};
-  for (Note& note : notes_of(report)) table.notes.push_back(std::move(note));
+Table table_of(const ComparisonDocument& report, Style style) {
+  Table table = report.history ? table_of(*report.history, style)
+                               : Table{summary_of(report), grid_of(report.comparisons, style), {}};
+  for (Note& note : notes_of(report, style)) table.notes.push_back(std::move(note));
   if (report.bisection)
     add_bisection(table, *report.bisection, !has_warning(report.warnings, warning_id::unfinished));
   return table;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/units.hpp"
 #include "base/text_values.hpp"
 
 namespace benchrun::runner {
@@ -33,6 +34,40 @@ const std::string* parameter_of(const RunId& id, const std::string& name) {
       std::lower_bound(id.params.begin(), id.params.end(), name,
                        [](const auto& parameter, const std::string& key) { return parameter.first < key; });
   return found != id.params.end() && found->first == name ? &found->second : nullptr;
+}
+
+ScoreCells::ScoreCells(std::string unit, Style style, bool follows_time_unit)
+    : unit_(std::move(unit)),
+      readable_(style.readable),
+      keeps_time_unit_(follows_time_unit && (style.keeps_time_unit || is_chosen_time_unit(unit_))) {}
+
+double ScoreCells::to_sort_by(double value) const {
+  return convert_unit(value, unit_, "ns").value_or(convert_unit(value, unit_, "ops/s").value_or(value));
+}
+
+Cell ScoreCells::score(double value) const {
+  if (std::isnan(value)) return {};
+  return {readable_ ? quantity_text(value, shown_unit(value)) : score_text(value), to_sort_by(value)};
+}
+
+Cell ScoreCells::error(double value, double score) const {
+  return {readable_ ? quantity_text(value, shown_unit(score), 2) : error_text(value, score),
+          to_sort_by(value)};
+}
+
+Cell ScoreCells::units() const { return readable_ ? "" : printable(unit_); }
+
+std::string ScoreCells::with_unit(double value) const {
+  return readable_ && !std::isnan(value) ? score(value).text : score_text(value) + " " + unit_;
+}
+
+std::array<Cell, 2> change_cells(double change, const std::array<double, 2>& ends, const std::string& unit,
+                                 Style style) {
+  if (!style.readable || !is_large_change(1 + change))
+    return {Cell(change_text(change), change), Cell(interval_text(ends), ends[0])};
+  const bool is_time = convert_unit(1, unit, "ns") || better_in(unit) == Better::higher;
+  return {Cell(factor_text(1 + change, is_time), change),
+          Cell(factor_interval_text(1 + change, {1 + ends[0], 1 + ends[1]}, is_time), ends[0])};
 }
 
 void IdentityColumns::include(const RunId& id) {
@@ -73,7 +108,7 @@ std::vector<std::string> IdentityColumns::cells_of(const RunId& id, const std::s
 }
 
 Row IdentityColumns::row_with(const RunId& base, const RunId& id, const std::string& label,
-                              std::vector<std::string> others, Tone tone) const {
+                              std::vector<Cell> others, Tone tone) const {
   std::vector<std::string> cells = cells_of(id, label);
   if (base != id) {
     const std::vector<std::string> base_cells = cells_of(base, label);
@@ -81,8 +116,12 @@ Row IdentityColumns::row_with(const RunId& base, const RunId& id, const std::str
       if (base_cells[i] != cells[i]) cells[i] = base_cells[i] + " → " + cells[i];
     }
   }
-  cells.insert(cells.end(), std::make_move_iterator(others.begin()), std::make_move_iterator(others.end()));
-  return {std::move(cells), tone};
+  std::vector<double> values(cells.size(), not_a_number);
+  for (Cell& cell : others) {
+    cells.push_back(std::move(cell.text));
+    values.push_back(cell.value);
+  }
+  return {.cells = std::move(cells), .tone = tone, .values = std::move(values)};
 }
 
 void drop_empty_columns(Grid& table) {
@@ -92,19 +131,26 @@ void drop_empty_columns(Grid& table) {
     keep.push_back(!table.columns[i].optional || std::any_of(table.rows.begin(), table.rows.end(), filled));
   }
   keep_marked(table.columns, keep);
-  for (Row& row : table.rows) keep_marked(row.cells, keep);
+  for (Row& row : table.rows) {
+    keep_marked(row.cells, keep);
+    keep_marked(row.values, keep);
+  }
 }
 
 void add_list(std::vector<Note>& notes, std::string heading, Tone tone, std::vector<std::string> items,
               std::size_t most) {
   if (items.empty()) return;
-  if (items.size() > most + 1) {
-    const std::size_t left_out = items.size() - most;
-    items.resize(most);
-    items.push_back(fmt::format("and {} more", left_out));
-  }
   for (std::string& item : items) item = printable(item);
-  notes.push_back({.heading = std::move(heading), .tone = tone, .items = std::move(items)});
+  std::vector<std::string> left_out;
+  if (items.size() > most + 1) {
+    left_out.assign(items.begin() + static_cast<std::ptrdiff_t>(most), items.end());
+    items.resize(most);
+    items.push_back(fmt::format("and {} more", left_out.size()));
+  }
+  notes.push_back({.heading = std::move(heading),
+                   .tone = tone,
+                   .items = std::move(items),
+                   .left_out = std::move(left_out)});
 }
 
 void WarningNotes::add(const std::string& subject, const std::vector<Warning>& warnings) {

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "formats/table/quantities.hpp"
 #include "formats/table/table.hpp"
 
 namespace benchrun::runner {
@@ -15,6 +18,40 @@ std::string metric_name(const RunId& id, const std::string& label);
 // The value of a parameter, or null.
 const std::string* parameter_of(const RunId& id, const std::string& name);
 
+struct Cell {
+  Cell(std::string shown = {}, double number = not_a_number) : text(std::move(shown)), value(number) {}
+  Cell(const char* shown) : text(shown) {}
+
+  std::string text;
+  double value = not_a_number;
+};
+
+// Writes the scores of one row in a style: bare beside a column of units, or each with a unit that suits it.
+class ScoreCells {
+ public:
+  // `follows_time_unit` is false for a metric on whose unit -tu has no say.
+  ScoreCells(std::string unit, Style style, bool follows_time_unit = true);
+
+  static Column units_column(Style style) { return {"Units", Align::right, style.readable}; }
+
+  Cell score(double value) const;  // empty for NaN
+  Cell error(double value, double score) const;
+  Cell units() const;
+  std::string with_unit(double value) const;
+
+ private:
+  ShownUnit shown_unit(double value) const { return unit_to_suit(value, unit_, keeps_time_unit_); }
+  double to_sort_by(double value) const;
+
+  std::string unit_;
+  bool readable_;
+  bool keeps_time_unit_;
+};
+
+// A change and its interval. For people, a large one is a factor: "7.4× slower".
+std::array<Cell, 2> change_cells(double change, const std::array<double, 2>& ends, const std::string& unit,
+                                 Style style);
+
 // The leading columns of a table: name, parameters, mode, and threads where the rows differ in them.
 class IdentityColumns {
  public:
@@ -23,7 +60,7 @@ class IdentityColumns {
   Grid table_with(const std::vector<Column>& others) const;
 
   // Where `base` differs from `id`, a cell shows both.
-  Row row_with(const RunId& base, const RunId& id, const std::string& label, std::vector<std::string> others,
+  Row row_with(const RunId& base, const RunId& id, const std::string& label, std::vector<Cell> others,
                Tone tone) const;
 
  private:

@@ -33,6 +33,13 @@ ShownUnit time_to_suit(double value, TimeUnit unit, std::string_view per) {
           std::string(times[step]) + (per == "/op" ? "" : printable(per))};
 }
 
+std::string times_text(double factor) {
+  if (!std::isfinite(factor)) return "∞×";
+  return digits_text(factor, factor < 1.995 ? 3 : 2) + "×";
+}
+
+}  // namespace
+
 std::string digits_text(double value, int digits) {
   if (!std::isfinite(value)) return exact_text(value);
   if (value == 0) return "0";
@@ -42,13 +49,6 @@ std::string digits_text(double value, int digits) {
   const int exponent = std::stoi(rounded.substr(rounded.find('e') + 1));
   return fmt::format("{:.{}f}", value, std::max(0, digits - 1 - exponent));
 }
-
-std::string times_text(double factor) {
-  if (!std::isfinite(factor)) return "∞×";
-  return digits_text(factor, factor < 1.995 ? 3 : 2) + "×";
-}
-
-}  // namespace
 
 ShownUnit unit_to_suit(double value, std::string_view unit, bool keep_time_unit) {
   const std::string_view what = unit.substr(0, unit.find('/'));

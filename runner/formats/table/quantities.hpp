@@ -7,6 +7,9 @@
 // Numbers for people: three significant digits, in a unit that suits them.
 namespace benchrun::runner {
 
+// Digits before the point are never dropped.
+std::string digits_text(double value, int digits = 3);
+
 struct ShownUnit {
   double divisor = 1;
   std::string name;  // printable, and empty for a plain count
@@ -16,7 +19,7 @@ struct ShownUnit {
 // `keep_time_unit`, a time or a rate of operations stays in the unit that it has.
 ShownUnit unit_to_suit(double value, std::string_view unit, bool keep_time_unit = false);
 
-// "47.5 ms". Digits before the point are never dropped. Empty for NaN.
+// "47.5 ms". Empty for NaN.
 std::string quantity_text(double value, const ShownUnit& unit, int digits = 3);
 
 // Whether a score's unit is one that somebody asked for, and not the default of its mode.

@@ -1,25 +1,31 @@
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "analysis/history.hpp"
 #include "base/text_values.hpp"
 #include "formats/table/commit_tables.hpp"
 #include "formats/table/parts.hpp"
+#include "formats/table/ratio_columns.hpp"
 
 namespace benchrun::runner {
 namespace {
 
-std::string fork_error_text(const Metric& metric) {
-  const double fraction = metric.fork_error / std::abs(metric.score);
-  return std::isfinite(fraction) ? "±" + percent_text(fraction) : "";
-}
+// For people, these are columns of their benchmark's row.
+struct Throughput {
+  const char* label;
+  const char* unit;
 
-std::vector<std::string> cells_of(const Metric& metric, std::string score, std::string note) {
-  return {metric.count > 1 ? std::to_string(metric.count) : "",
-          std::move(score),
-          error_text(metric.error, metric.score),
-          printable(metric.unit),
-          std::move(note),
-          fork_error_text(metric)};
+  const Metric* in(const Result& result) const {
+    const auto found = result.secondary.find(label);
+    return found != result.secondary.end() && found->second.unit == unit ? &found->second : nullptr;
+  }
+};
+constexpr std::array<Throughput, 2> throughputs{{{"bytes", "B/s"}, {"items", "items/s"}}};
+
+Cell fork_error_cell(const Metric& metric) {
+  const double fraction = metric.fork_error / std::abs(metric.score);
+  return std::isfinite(fraction) ? Cell("±" + percent_text(fraction), fraction) : Cell();
 }
 
 // Nobody can read 25028261899.471 B/s.
@@ -33,53 +39,109 @@ Metric with_readable_bandwidth(const Metric& metric) {
           .count = metric.count};
 }
 
-std::vector<std::string> secondary_cells(const Metric& metric) {
-  if (metric.unit == "B/s" && metric.score >= 1e6) return secondary_cells(with_readable_bandwidth(metric));
-  return cells_of(metric, score_text(metric.score), "");
-}
-
-Row primary_row(const IdentityColumns& identity, const Result& result) {
-  std::string score = score_text(result.primary.score);
-  std::string note = printable(result.label);
-  Tone tone = result.warnings.empty() ? Tone::plain : Tone::doubtful;
-  if (result.failure || result.skip_reason) {
-    const std::string status = result.failure ? "failed" : "skipped";
-    tone = result.failure ? Tone::bad : Tone::quiet;
-    if (std::isnan(result.primary.score)) {
-      score = status;
-    } else {
-      note = "incomplete: " + status + (note.empty() ? "" : "; ") + note;
-    }
+class ResultGrid {
+ public:
+  ResultGrid(std::span<const Result> results, Style style)
+      : results_(results), style_(style), ratios_(results) {
+    for (const Result& result : results) identity_.include(result.id);
   }
-  return identity.row_with(result.id, result.id, "", cells_of(result.primary, score, note), tone);
-}
 
-Grid grid_of(std::span<const Result> results) {
-  IdentityColumns identity;
-  for (const Result& result : results) identity.include(result.id);
-  Grid table = identity.table_with({{"Cnt", Align::right},
-                                    {"Score", Align::right},
-                                    {.heading = "Error", .align = Align::right, .error = true},
-                                    {"Units", Align::right},
-                                    {.heading = "Note", .optional = true},
-                                    {.heading = "Fork error", .align = Align::right, .optional = true}});
-  for (const Result& result : results) {
-    table.rows.push_back(primary_row(identity, result));
-    for (const auto& [label, metric] : result.secondary) {
-      table.rows.push_back(
-          identity.row_with(result.id, result.id, label, secondary_cells(metric), Tone::plain));
-      table.rows.back().secondary = true;
+  Grid grid() const {
+    Grid table = identity_.table_with(columns());
+    std::optional<RunId> group;
+    for (const Result& result : results_) {
+      table.rows.push_back(primary_row(result));
+      const std::optional<RunId> baseline = result.ratio ? result.ratio->baseline : std::nullopt;
+      table.rows.back().starts_group = std::exchange(group, baseline) != baseline && table.rows.size() > 1;
+      for (const auto& [label, metric] : result.secondary) {
+        if (is_column(result, metric)) continue;
+        std::vector<Cell> cells = secondary_cells(result, metric);
+        cells.resize(cells.size() + RatioColumns::columns().size());
+        table.rows.push_back(identity_.row_with(result.id, result.id, label, std::move(cells), Tone::plain));
+        table.rows.back().secondary = true;
+      }
     }
+    drop_empty_columns(table);
+    return table;
   }
-  drop_empty_columns(table);
-  return table;
-}
+
+ private:
+  std::vector<Column> columns() const {
+    std::vector<Column> all{{"Cnt", Align::right},
+                            {"Score", Align::right},
+                            {.heading = "Error", .align = Align::right, .error = true},
+                            ScoreCells::units_column(style_),
+                            {.heading = "Throughput", .align = Align::right, .optional = true},
+                            {.heading = "Items", .align = Align::right, .optional = true},
+                            {.heading = "Note", .optional = true},
+                            {.heading = "Fork error", .align = Align::right, .optional = true}};
+    for (Column& column : RatioColumns::columns()) all.push_back(std::move(column));
+    return all;
+  }
+
+  bool is_column(const Result& result, const Metric& metric) const {
+    return style_.readable && (throughputs[0].in(result) == &metric || throughputs[1].in(result) == &metric);
+  }
+
+  // Items take the first column unless bytes have it.
+  std::array<Cell, 2> throughput_cells(const Result& result) const {
+    std::array<Cell, 2> cells;
+    std::size_t filled = 0;
+    for (const Throughput& throughput : throughputs) {
+      const Metric* metric = style_.readable ? throughput.in(result) : nullptr;
+      if (metric != nullptr)
+        cells.at(filled++) = ScoreCells(metric->unit, style_, false).score(metric->score);
+    }
+    return cells;
+  }
+
+  std::vector<Cell> cells_of(const Metric& metric, bool follows_time_unit, const std::string& status = "",
+                             std::array<Cell, 2> throughput = {}, std::string note = "") const {
+    const ScoreCells scores(metric.unit, style_, follows_time_unit);
+    return {metric.count > 1 ? Cell(std::to_string(metric.count), static_cast<double>(metric.count)) : Cell(),
+            std::isnan(metric.score) ? Cell(status.empty() ? "NaN" : status) : scores.score(metric.score),
+            scores.error(metric.error, metric.score),
+            scores.units(),
+            std::move(throughput[0]),
+            std::move(throughput[1]),
+            std::move(note),
+            fork_error_cell(metric)};
+  }
+
+  std::vector<Cell> secondary_cells(const Result& result, const Metric& metric) const {
+    if (!style_.readable && metric.unit == "B/s" && metric.score >= 1e6)
+      return cells_of(with_readable_bandwidth(metric), false);
+    return cells_of(metric, metric.unit == result.primary.unit);
+  }
+
+  Row primary_row(const Result& result) const {
+    const std::string status = result.failure ? "failed" : result.skip_reason ? "skipped" : "";
+    std::string note = printable(result.label);
+    Tone tone = result.warnings.empty() ? Tone::plain : Tone::doubtful;
+    if (!status.empty()) {
+      tone = result.failure ? Tone::bad : Tone::quiet;
+      if (!std::isnan(result.primary.score))
+        note = "incomplete: " + status + (note.empty() ? "" : "; ") + note;
+    }
+    std::vector<Cell> cells = cells_of(result.primary, true, status, throughput_cells(result), note);
+    for (Cell& cell : ratios_.cells_of(result)) cells.push_back(std::move(cell));
+    return identity_.row_with(result.id, result.id, "", std::move(cells), tone);
+  }
+
+  std::span<const Result> results_;
+  Style style_;
+  IdentityColumns identity_;
+  RatioColumns ratios_;
+};
 
 // Tells apart the rows of one run that were measured at different times.
 void add_times(Grid& grid, std::span<const Result> results) {
   grid.columns.push_back({"Measured"});
   auto result = results.begin();
-  for (Row& row : grid.rows) row.cells.push_back(row.secondary ? "" : printable(time_and_tags(*result++)));
+  for (Row& row : grid.rows) {
+    row.cells.push_back(row.secondary ? "" : printable(time_and_tags(*result++)));
+    row.values.push_back(not_a_number);
+  }
 }
 
 std::vector<Note> notes_of(std::span<const Result> results) {
@@ -102,14 +164,15 @@ std::vector<Note> notes_of(std::span<const Result> results) {
   }
   add_list(notes, "Failed", Tone::bad, std::move(failed));
   add_list(notes, "Skipped", Tone::quiet, std::move(skipped));
+  add_ratio_notes(notes, results);
   warnings.append_to(notes, results.size());
   return notes;
 }
 
 }  // namespace
 
-Table table_of(std::span<const Result> results) {
-  Table table{.grid = grid_of(results), .notes = notes_of(results)};
+Table table_of(std::span<const Result> results, Style style) {
+  Table table{.grid = ResultGrid(results, style).grid(), .notes = notes_of(results)};
   if (const std::optional<History> history = history_of(results)) {
     add_times(table.grid, results);
     for (Note& note : notes_of(*history)) table.notes.push_back(std::move(note));

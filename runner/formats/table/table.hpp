@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/table/style.hpp"
 #include "model/comparison.hpp"
 #include "model/result.hpp"
 
@@ -26,6 +27,9 @@ struct Row {
   std::vector<std::string> cells;
   Tone tone = Tone::plain;
   bool secondary = false;  // belongs to the row above
+  // The number behind each cell, to sort by: times in nanoseconds, rates per second, NaN for text.
+  std::vector<double> values;
+  bool starts_group = false;  // of the rows that share a baseline's run
 };
 
 struct Grid {
@@ -40,6 +44,7 @@ struct Note {
   std::vector<std::string> items;
   std::vector<std::string> verbatim;  // lines whose spacing matters
   std::vector<std::string> advice;
+  std::vector<std::string> left_out;  // the items that the last one counts
 };
 
 struct Table {
@@ -48,7 +53,7 @@ struct Table {
   std::vector<Note> notes;
 };
 
-Table table_of(std::span<const Result> results);
-Table table_of(const ComparisonDocument& report);
+Table table_of(std::span<const Result> results, Style style = {});
+Table table_of(const ComparisonDocument& report, Style style = {});
 
 }  // namespace benchrun::runner

@@ -61,7 +61,7 @@ class CsvWriter {
     return text(ids);
   }
 
-  void header(std::initializer_list<const char*> before, std::initializer_list<const char*> after) {
+  void header(std::initializer_list<const char*> before, const std::vector<const char*>& after) {
     text("Benchmark").text("Mode").text("Threads");
     for (const char* heading : before) text(heading);
     for (const auto& name : parameters_) text("Param: " + name);
@@ -93,6 +93,11 @@ void write_comparison_row(CsvWriter& csv, const Comparison& row, std::string_vie
   csv.real(row.base_score).real(row.new_score).text(row.unit).parameters(row.id);
   csv.real(row.threshold).count(row.pairs.size()).text(row.base_id ? to_text(*row.base_id) : "");
   csv.text(row.failed_side).text(row.note).warnings(row.warnings).end_row();
+}
+
+void write_ratio(CsvWriter& csv, const Ratio& ratio) {
+  csv.real(ratio.value).real(ratio.confidence[0]).real(ratio.confidence[1]);
+  csv.text(ratio.baseline ? to_text(*ratio.baseline) : "").text(ratio.note);
 }
 
 void write_history(CsvWriter& csv, const History& history) {
@@ -130,13 +135,19 @@ void write_csv(std::ostream& out, std::span<const Result> results, char separato
   CsvWriter csv(out, separator);
   for (const Result& result : results) csv.include(result.id);
   // JMH's columns keep their places; ours follow.
-  csv.header({"Samples", "Score", "Score Error (99.9%)", "Unit"},
-             {"Fork Error (99%)", "Label", "Status", "Warnings"});
+  std::vector<const char*> ours{"Fork Error (99%)", "Label", "Status", "Warnings"};
+  const bool has_ratios = std::any_of(results.begin(), results.end(),
+                                      [](const Result& result) { return result.ratio.has_value(); });
+  if (has_ratios)
+    ours.insert(ours.end(), {"Ratio", "Ratio Low (99%)", "Ratio High (99%)", "Baseline", "Ratio Note"});
+  csv.header({"Samples", "Score", "Score Error (99.9%)", "Unit"}, ours);
   for (const Result& result : results) {
     const auto write_row = [&](const std::string& label, const Metric& metric) {
       csv.identity(result.id, label).count(metric.count).real(metric.score).real(metric.error);
       csv.text(metric.unit).parameters(result.id).real(metric.fork_error);
-      csv.text(result.label).text(status_text(result)).warnings(result.warnings).end_row();
+      csv.text(result.label).text(status_text(result)).warnings(result.warnings);
+      if (has_ratios) write_ratio(csv, label.empty() ? result.ratio.value_or(Ratio()) : Ratio());
+      csv.end_row();
     };
     write_row("", result.primary);
     for (const auto& [label, metric] : result.secondary) write_row(label, metric);

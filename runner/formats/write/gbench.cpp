@@ -102,6 +102,15 @@ Json unmeasured_entry(const Result& result) {
   return entry;
 }
 
+// An object, since readers take every number in an entry for a counter.
+Json ratio_of(const Ratio& ratio) {
+  Json json{{"name", run_name(*ratio.baseline)}, {"ratio", ratio.value}};
+  if (std::isfinite(ratio.confidence[0]) && std::isfinite(ratio.confidence[1]))
+    json["confidence"] = ratio.confidence;
+  if (!ratio.note.empty()) json["note"] = ratio.note;
+  return json;
+}
+
 void write_run(const AddRow& add, const Result& result) {
   const std::vector<double> times = fork_times(result);
   const auto forks = static_cast<double>(times.size());
@@ -121,10 +130,13 @@ void write_run(const AddRow& add, const Result& result) {
   };
   for (std::size_t fork = 0; fork < times.size(); ++fork) add_entry(fork, {{"repetition_index", fork}});
   if (!times.empty()) {
-    add_entry(std::nullopt, {{"name", run_name(result.id) + "_mean"},
-                             {"run_type", "aggregate"},
-                             {"aggregate_name", "mean"},
-                             {"aggregate_unit", "time"}});
+    Json aggregate{{"name", run_name(result.id) + "_mean"},
+                   {"run_type", "aggregate"},
+                   {"aggregate_name", "mean"},
+                   {"aggregate_unit", "time"}};
+    if (result.ratio && result.ratio->baseline && std::isfinite(result.ratio->value))
+      aggregate["baseline"] = ratio_of(*result.ratio);
+    add_entry(std::nullopt, aggregate);
   }
   if (times.empty() || result.failure || result.skip_reason) add(unmeasured_entry(result));
 }

@@ -7,6 +7,7 @@
 #include "formats/write/writers.hpp"
 
 #include <cmath>
+#include <set>
 
 namespace benchrun::runner {
 namespace {
@@ -80,6 +81,13 @@ Json json_of(const RunId& id) {
           {"params", json_of(id.params)},
           {"mode", name_of(id.mode)},
           {"threads", id.threads}};
+}
+
+Json json_of(const Ratio& ratio) {
+  Json json{{"value", json_of(ratio.value)}, {"confidence", json_of(ratio.confidence)}};
+  if (ratio.baseline) json["baseline"] = json_of(*ratio.baseline);
+  if (!ratio.note.empty()) json["note"] = ratio.note;
+  return json;
 }
 
 Json json_of(const PairReading& pair) {
@@ -161,6 +169,8 @@ Json extras_of(const Result& result) {
     json["failure"] = {{"message", failure->message}, {"phase", failure->phase}, {"fork", failure->fork}};
   }
   if (result.skip_reason) json["skipReason"] = *result.skip_reason;
+  if (result.ratio) json["ratio"] = json_of(*result.ratio);
+  if (result.precision) json["precision"] = json_of(*result.precision);
   return json;
 }
 
@@ -224,6 +234,27 @@ void write_document(std::ostream& out, const Json& document, const Rows& rows) {
 
 void write_json(std::ostream& out, std::span<const Result> results, Style) {
   write_document(out, Json::array(), results);
+}
+
+// Dashboards name a series by its benchmark and parameters alone.
+void write_dashboard_json(std::ostream& out, std::span<const Result> results, Style) {
+  std::map<std::string_view, std::set<Mode>> modes;
+  for (const Result& result : results) modes[result.id.name].insert(result.id.mode);
+  write_json_rows(out, Json::array(), [&](const AddRow& add) {
+    for (const Result& result : results) {
+      Json json = json_of(result);
+      const auto add_param = [&json](std::string name, std::string_view value) {
+        while (json["params"].contains(name)) name += '\'';
+        json["params"][name] = value;
+        json["benchrun"]["addedParams"].push_back(name);
+      };
+      const RunId& id = result.id;
+      const std::string threads = std::to_string(id.threads);
+      if (modes[id.name].size() > 1) add_param("mode", name_of(id.mode));
+      if (id.threads != 1 && !id.name.ends_with("/threads:" + threads)) add_param("threads", threads);
+      add(json);
+    }
+  });
 }
 
 void write_json(std::ostream& out, const ComparisonDocument& report, Style) {

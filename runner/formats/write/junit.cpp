@@ -1,12 +1,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
 #include <ostream>
 #include <sstream>
 
 #include "analysis/exit_status.hpp"
 #include "base/text_values.hpp"
 #include "formats/table/parts.hpp"
+#include "formats/table/ratio_columns.hpp"
 #include "formats/write/writers.hpp"
 
 // A test case for each row, which fails where that row alone would make the command fail.
@@ -21,6 +23,19 @@ std::string xml(std::string_view text) {
       escaped[at + 2] = '\xBD';
   }
   return escaped;
+}
+
+std::string ratio_finding(const Result& result) {
+  if (!result.ratio) return "";
+  const auto& [baseline, value, ends, note] = *result.ratio;
+  if (baseline == result.id) return "; baseline";
+  std::string text;
+  if (baseline && !std::isnan(value)) {
+    text = "; ratio " + digits_text(value);
+    if (!std::isnan(ends[0])) text += fmt::format(" [{}, {}]", digits_text(ends[0]), digits_text(ends[1]));
+    text += fmt::format(" to {}: {}", to_text(*baseline), ratio_in_words(result));
+  }
+  return note.empty() ? text : text + "; " + note;
 }
 
 class TestSuite {
@@ -51,7 +66,8 @@ class TestSuite {
     result.limits.clear();  // whether one matches anything is a question about all rows
     const std::string status = status_text(result);
     add(to_text(result.id),
-        prefix + (status.empty() ? score_text(result.primary.score) + " " + result.primary.unit : status),
+        prefix + (status.empty() ? score_text(result.primary.score) + " " + result.primary.unit : status) +
+            ratio_finding(result),
         exit_status_of(RunDocument{result}), result.skip_reason.has_value(), result.warnings);
   }
 

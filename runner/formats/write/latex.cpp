@@ -24,6 +24,8 @@ std::string escaped(std::string_view text) {
                                                                       {"`", "{}`"},
                                                                       {"±", "$\\pm$"},
                                                                       {"→", "$\\rightarrow$"},
+                                                                      {"×", "$\\times$"},
+                                                                      {"∞", "$\\infty$"},
                                                                       {"µ", "$\\mu$"}};
   std::string latex;
   while (!text.empty()) {

@@ -50,7 +50,7 @@ class LineWriter {
   Style style_;
 };
 
-void write_table(LineWriter& lines, const Grid& table) {
+void write_table(LineWriter& lines, const Grid& table, Style style) {
   std::vector<std::string> headings;
   std::vector<std::size_t> widths(table.columns.size());
   const auto make_room = [&widths](const std::vector<std::string>& cells) {
@@ -78,14 +78,17 @@ void write_table(LineWriter& lines, const Grid& table) {
   make_room(headings);
   for (const Row& row : table.rows) make_room(row.cells);
   lines.heading(line_of(headings, true));
-  for (const Row& row : table.rows) lines.line(line_of(row.cells, false), row.tone);
+  for (const Row& row : table.rows) {
+    if (row.starts_group && style.readable) lines.line("");
+    lines.line(line_of(row.cells, false), row.tone);
+  }
 }
 
 }  // namespace
 
 void write_text(std::ostream& out, const Table& table, Style style) {
   LineWriter lines(out, style);
-  write_table(lines, table.grid);
+  write_table(lines, table.grid, style);
   for (const Note& note : table.notes) {
     lines.line("");
     lines.heading(note.heading, note.tone);

@@ -24,6 +24,7 @@ void write_junit(std::ostream& out, const ComparisonDocument& report, Style styl
 
 void write_gbench(std::ostream& out, std::span<const Result> results, Style style);
 
+void write_dashboard_json(std::ostream& out, std::span<const Result> results, Style style);
 void write_json(std::ostream& out, std::span<const Result> results, Style style);
 void write_json(std::ostream& out, const ComparisonDocument& report, Style style);
 
