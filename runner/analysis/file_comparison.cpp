@@ -12,9 +12,11 @@
 #include "analysis/units.hpp"
 #include "analysis/verdict.hpp"
 
+#include "analysis/count_verdict.hpp"
 #include "analysis/precision.hpp"
 #include "analysis/warning_ids.hpp"
 #include "base/text.hpp"
+#include "model/icount_metric.hpp"
 #include "stats/sample.hpp"
 
 namespace benchrun::runner {
@@ -128,6 +130,11 @@ Comparison compare_results(const Result& base, const Result& candidate, const st
   }
   if (!scale) {
     row.note = fmt::format("no verdict: {} cannot be converted to {}", before.unit, after.unit);
+    return row;
+  }
+
+  if (label == icount_label && is_exact_count(fork_means(before)) && is_exact_count(fork_means(after))) {
+    judge_counts(row, fork_means(before), fork_means(after), alpha);
     return row;
   }
 

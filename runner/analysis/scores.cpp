@@ -132,6 +132,7 @@ double window_operations(const TrialSpec& trial, const WindowReading& window) {
 
 double cpu_ns_per_op(const TrialSpec& trial, const WindowReading& window) {
   ThreadTotal total;
+  bool all_fill_window = true;
   for (const ThreadReading& thread : window.threads) {
     const auto wall = static_cast<double>(thread.wall_ns);
     // The CPU clock costs a system call, so it is read around the window and not around each span. Its share
@@ -140,8 +141,13 @@ double cpu_ns_per_op(const TrialSpec& trial, const WindowReading& window) {
     const double share = std::min(1.0, static_cast<double>(thread.cpu_ns) / wall);
     const bool known = spans_fill_window || (!thread.blocked && thread.ns <= wall);
     total.add(known ? share * thread.ns / operations(trial, window, thread) : not_a_number);
+    all_fill_window = all_fill_window && spans_fill_window;
   }
-  return total.mean();
+  // The same goes for the threads and children that the benchmark starts, which may have worked for a
+  // fixture.
+  const double background = window.background.ns() / window_operations(trial, window);
+  if (all_fill_window) return total.mean() + background;
+  return background <= 0.02 * total.mean() ? total.mean() : not_a_number;
 }
 
 std::vector<SecondaryValue> secondary_values(const TrialSpec& trial, const WindowReading& window,

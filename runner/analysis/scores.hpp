@@ -24,7 +24,8 @@ Bins window_bins(const TrialSpec& trial, const WindowReading& window, std::optio
 // On all threads.
 double window_operations(const TrialSpec& trial, const WindowReading& window);
 
-// NaN where untimed work in the same stretch makes it unknowable.
+// With that of the threads and children that it starts. NaN where untimed work in the same stretch makes it
+// unknowable.
 double cpu_ns_per_op(const TrialSpec& trial, const WindowReading& window);
 
 struct SecondaryValue {

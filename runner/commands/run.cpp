@@ -1,6 +1,7 @@
 #include "analysis/limits.hpp"
 #include "commands/commands.hpp"
 #include "commands/conclusion.hpp"
+#include "measure/counted_rows.hpp"
 #include "measure/run_executor.hpp"
 #include "plan/plan.hpp"
 
@@ -26,14 +27,20 @@ int execute(const RunRequest& request) {
   for (const std::string& pattern : unmatched_patterns(names_of(all), request.selection.patterns))
     log.alert("warning: no benchmark matches '" + pattern + "'");
   RunExecutor executor(host, runs, request.checks.criteria(), log);
-  const auto checked = [&limits](RunDocument results) {
+  CountedRows counted(host);
+  const auto checked = [&](RunDocument results) {
+    results = counted.with_counts(std::move(results));
     apply_limits(limits, results);
     return ResultDocument(std::move(results));
   };
   const auto save = [&](bool urgent) {
     outputs.save([&] { return checked(executor.results()); }, log, urgent);
   };
-  const int stopped = until_stopped([&] { executor.run_all(save); }, log);
+  const auto measure = [&] {
+    executor.run_all(save);
+    if (executor.is_finished()) counted.count_runs(runs, executor.results(), log, [&save] { save(false); });
+  };
+  const int stopped = until_stopped(measure, log);
   return conclude(checked(executor.final_results()), outputs, log, stopped);
 }
 

@@ -64,7 +64,7 @@ ProcessFork::ProcessFork(ProcessLauncher& launcher, ForkRequest request, const E
       timeout_ns_(request.load_timeout_ns),
       start_(launcher.how_to_start(request.plugin_path)),
       is_program_(start_ != ProcessLauncher::Start::plugin),
-      wrapped_(request.trial && !launcher.wrapper_.empty()),
+      wrapped_(request.trial && !launcher.wrapper_.empty() && request.emulator.empty()),
       timed_(!request.runs_many && (!wrapped_ || launcher.wrapped_timeouts_)) {
   InterruptWatch::throw_if_interrupted();
   for (const std::string& library : environment.preload)
@@ -86,6 +86,7 @@ ProcessFork::ProcessFork(ProcessLauncher& launcher, ForkRequest request, const E
     spawning.command = launcher.wrapper_;
     spawning.takes_terminal = has_terminal_ = tcgetpgrp(STDIN_FILENO) == getpgrp();
   } else {
+    spawning.command = request.emulator;
     Pipe output;
     output_ = std::move(output.reading);
     its_output = std::move(output.writing);

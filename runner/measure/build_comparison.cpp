@@ -19,8 +19,9 @@ namespace {
 void refuse_incomparable(const Host& host, const std::vector<std::string>& metrics) {
   for (const auto& profiler : host.profilers) {
     if (profiler->gives_metrics()) continue;
-    throw InputError(fmt::format("-prof {} gives no metric to compare; run it on each side by itself",
-                                 profiler->choice().name));
+    throw InputError(fmt::format(
+        "-prof {} gives no metric to compare; --explain says which functions account for a difference",
+        profiler->choice().name));
   }
   for (const std::string& metric : metrics) {
     if (!is_percentile(metric)) continue;
@@ -126,12 +127,16 @@ void BuildComparison::measure(Log& log, const std::function<void()>& after_fork)
   if (!scheduler_->run(after_fork)) return;
   look_for_metrics_in_other_shards();
   measure_unpaired(log, after_fork);
+  counted_.count_matches(plan_, scheduler_->rows(), request_.comparison.metrics, !limits_.empty(), log,
+                         after_fork);
+  counted_.count_runs(plan_.added, unpaired_ ? unpaired_->results() : RunDocument(), log, after_fork);
   finished_ = !unpaired_ || unpaired_->is_finished();
 }
 
 // A metric may belong to benchmarks of other shards only, and nothing but running them can tell.
 void BuildComparison::look_for_metrics_in_other_shards() {
   std::vector<std::string> missing = metrics_without_row(scheduler_->rows(), request_.comparison.metrics);
+  std::erase_if(missing, [this](const std::string& metric) { return counted_.gives(metric); });
   for (auto match = plan_.other_matches.begin(); match != plan_.other_matches.end() && !missing.empty();
        ++match) {
     for (const Comparison& row : scheduler_->rows_of_one_pair(*match)) std::erase(missing, row.metric);
@@ -162,6 +167,7 @@ void BuildComparison::measure_unpaired(Log& log, const std::function<void()>& af
 ComparisonDocument BuildComparison::document() const {
   ComparisonDocument document = outline_;
   if (scheduler_) document.comparisons = scheduler_->rows();
+  counted_.add_rows(document.comparisons);
   if (differ_in_code_only(request_.comparison)) {
     const auto on_purpose = [this](const std::string& path) { return is_shared_on_purpose(path, request_); };
     for (Warning& warning : sameness_warnings(document.base_side, document.new_side, on_purpose))
@@ -176,7 +182,8 @@ ComparisonDocument BuildComparison::document() const {
     // Of two results of one run, limits take the later, which has the percentiles.
     (added.contains(key_of(result.id)) ? document.added_results : compared).push_back(std::move(result));
   }
-  apply_limits(limits_, std::move(compared), document);
+  document.added_results = counted_.with_counts(std::move(document.added_results));
+  apply_limits(limits_, counted_.with_counts(std::move(compared)), document);
   warn_of_unmeasured_limits(limits_, document);
   return document;
 }

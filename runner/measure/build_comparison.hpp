@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "measure/comparison_scheduler.hpp"
+#include "measure/counted_rows.hpp"
 #include "measure/layout_files.hpp"
 #include "measure/run_executor.hpp"
 #include "model/document.hpp"
@@ -39,6 +40,7 @@ class BuildComparison {
   std::optional<ComparisonScheduler> scheduler_;
   std::vector<Run> unpaired_runs_;  // those that were added, then those with a limit on a percentile
   std::optional<RunExecutor> unpaired_;
+  CountedRows counted_{host_};
   bool finished_ = false;
 };
 

@@ -105,7 +105,9 @@ ForkRequest Host::request_for(const Run& run, std::uint64_t seed) const {
   unqualify(*request.trial);
   std::for_each(request.warm_first.begin(), request.warm_first.end(), unqualify);
   std::for_each(request.mixed_paths.begin(), request.mixed_paths.end(), unqualify);
-  for (const auto& profiler : profilers) request.profilers.push_back(profiler->choice());
+  for (const auto& profiler : profilers) {
+    if (!profiler->counts_instructions()) request.profilers.push_back(profiler->choice());
+  }
   return request;
 }
 

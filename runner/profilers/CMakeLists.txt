@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
 
 # Preloaded into forks. It must not pull in a C++ library, nor have its own calls rewritten as calls to itself.
 file(GLOB preload_sources CONFIGURE_DEPENDS alloc/preload/*.cpp)

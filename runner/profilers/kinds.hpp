@@ -30,6 +30,7 @@ struct ProfilerKind {
 
 ProfilerKind alloc_kind();
 ProfilerKind asm_kind();
+ProfilerKind icount_kind();
 ProfilerKind pauses_kind();
 ProfilerKind perfnorm_kind();
 ProfilerKind rusage_kind();

@@ -6,6 +6,7 @@ namespace benchrun::runner {
 
 std::unique_ptr<Probe> make_probe(const ProfilerChoice& choice) {
   if (choice.name == "alloc") return make_alloc_probe(choice);
+  if (choice.name == "icount") return make_icount_probe();
   if (choice.name == "pauses") return make_pauses_probe(choice);
   if (choice.name == "perfnorm") return make_perfnorm_probe(choice);
   if (choice.name == "rusage") return make_rusage_probe();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -16,6 +18,8 @@ class ThreadProbe {
   virtual ~ThreadProbe() = default;
   virtual void resume() = 0;
   virtual void pause() = 0;
+  // Whether the sizes of batches must not depend on how long calls take.
+  virtual bool needs_fixed_batches() const { return false; }
 };
 
 // A std::exception from any member but resume() and pause() fails the fork with its message.
@@ -30,6 +34,17 @@ class Probe {
   // Around each measurement window, on any one thread, while the other benchmark threads wait.
   virtual void begin_window() {}
   virtual void end_window(std::vector<ProbeValue>&) {}
+
+  // On each benchmark thread in each of those windows, before begin_calls().
+  virtual void ready_thread() {}
+
+  // Within those, and after the iteration's fixtures: before the first timed call, when other benchmark
+  // threads may be making untimed ones, and after the last. They do not throw.
+  virtual void begin_calls() {}
+  virtual void end_calls() {}
+
+  // Before the trial. The function makes that many calls of the plugin's empty body, if it has one.
+  virtual void learn_empty_body(const std::function<void(std::uint64_t calls)>&) {}
 
   // After the trial, with the plugin still loaded: bytes for RunProfile::add_fork.
   virtual std::string finish() { return {}; }

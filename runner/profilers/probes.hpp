@@ -6,6 +6,7 @@
 namespace benchrun::runner {
 
 std::unique_ptr<Probe> make_alloc_probe(const ProfilerChoice& choice);
+std::unique_ptr<Probe> make_icount_probe();
 std::unique_ptr<Probe> make_pauses_probe(const ProfilerChoice& choice);
 std::unique_ptr<Probe> make_perfnorm_probe(const ProfilerChoice& choice);
 std::unique_ptr<Probe> make_rusage_probe();

@@ -17,8 +17,8 @@ namespace {
 // From the outermost to the innermost around a timed span. Those that only set a flag come last, so that they
 // never see the system calls of the others.
 const std::vector<ProfilerKind>& kinds() {
-  static const std::vector<ProfilerKind> all{pauses_kind(), rusage_kind(), perfnorm_kind(),
-                                             alloc_kind(),  stack_kind(),  asm_kind()};
+  static const std::vector<ProfilerKind> all{pauses_kind(), rusage_kind(), perfnorm_kind(), alloc_kind(),
+                                             stack_kind(),  asm_kind(),    icount_kind()};
   return all;
 }
 

@@ -31,6 +31,8 @@ class Profiler {
   // What it cannot do on this machine, for -lprof.
   virtual std::string limitation() const { return {}; }
   virtual bool gives_metrics() const { return true; }
+  // It has forks of its own, and no probe in those that give the score.
+  virtual bool counts_instructions() const { return false; }
   // Null if the probe's values are all there is.
   virtual std::unique_ptr<RunProfile> begin_run(const RunId&) const { return nullptr; }
 };

@@ -22,7 +22,10 @@ class Meter {
 
   bool is_cold() const { return evictor_ != nullptr; }
 
-  void add_probe(ThreadProbe& probe) { probes_.push_back(&probe); }
+  void add_probe(ThreadProbe& probe) {
+    probes_.push_back(&probe);
+    if (probe.needs_fixed_batches()) pacer_.fix_batches();
+  }
 
   // For the first batches of the next window.
   void count_detours(DetourCounter& counter) { detours_ = &counter; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace benchrun::runner {
 namespace {
@@ -21,6 +22,12 @@ constexpr double no_limit = std::numeric_limits<double>::infinity();
 Pacer::Pacer(std::uint64_t max_batch_calls, std::uint64_t max_batch_ns)
     : max_calls_(max_batch_calls != 0 ? max_batch_calls : largest_batch),
       max_ns_(max_batch_ns != 0 ? static_cast<double>(max_batch_ns) : no_limit) {}
+
+void Pacer::fix_batches() {
+  // A benchmark that asks for short batches may hold an input for each of their calls.
+  constexpr std::uint64_t short_batch_calls = 256;
+  if (std::exchange(max_ns_, no_limit) != no_limit) max_calls_ = std::min(max_calls_, short_batch_calls);
+}
 
 void Pacer::begin(const Window& window) {
   window_ = window;

@@ -12,6 +12,9 @@ class Pacer {
   // The limits are the benchmark's own; 0 means none.
   Pacer(std::uint64_t max_batch_calls, std::uint64_t max_batch_ns);
 
+  // From now on, the batches of a fixed number of calls do not depend on time.
+  void fix_batches();
+
   void begin(const Window& window);
 
   // The size of the next batch; 0 when the window is over.

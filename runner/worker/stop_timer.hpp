@@ -7,6 +7,8 @@
 #include <optional>
 #include <thread>
 
+#include "profilers/counting/background.hpp"
+
 namespace benchrun::runner {
 
 // Rings at an iteration's deadline. A thread rather than a signal, which would cut short the benchmark's
@@ -39,6 +41,7 @@ class StopTimer {
   bool ringing_ = false;
   bool closing_ = false;
   std::thread thread_;
+  const OwnThread mark_{thread_.native_handle()};
 };
 
 }  // namespace benchrun::runner

@@ -20,6 +20,12 @@ Trial::Trial(TrialState& trial_state, std::span<const std::unique_ptr<Probe>> pr
   for (const benchrun_thread_info& assignment : trial_state.assignments) {
     threads_.push_back(std::make_unique<TrialThread>(*this, trial_state, assignment.index));
   }
+  for (const auto& probe : probes) {
+    probe->learn_empty_body([&trial_state](std::uint64_t calls) {
+      if (const auto empty = trial_state.manifest.baseline())
+        SingleBatch(trial_state, 0).run_calls(*empty, calls);
+    });
+  }
 }
 
 Trial::~Trial() { trial_state_.on_early_end = nullptr; }
@@ -78,6 +84,7 @@ void Trial::tear_down_if_skipped(std::uint32_t index) {
 }
 
 void Trial::run_thread(std::uint32_t index) noexcept try {
+  const OwnThread mark;
   // A lone thread keeps the whole set, for the sake of threads that the benchmark starts itself.
   const std::span cpus = trial_state_.request.cpus;
   if (!cpus.empty() && threads_.size() > 1) confine_thread(cpus.subspan(index % cpus.size(), 1));
@@ -99,7 +106,7 @@ void Trial::advance() noexcept try {
 
   ++windows_begun_;
   trial_state_.enter(window_->warmup ? Phase::warmup : Phase::measurement, window_->duration_ns);
-  ready_ = finished_ = 0;
+  arrived_ = ready_ = finished_ = 0;
   if (equal_calls_) equal_calls_->begin(*window_);
   // As in JMH, a single shot has no deadline to wait for.
   trial_state_.set_stopping(window_->calls != 0 && trial_state_.spec.id.mode == Mode::ss &&
@@ -131,7 +138,19 @@ bool Trial::stops_with_first_thread() const {
   return window_->calls != 0 && threads_.size() > 1 && !trial_state_.stop_handlers.empty();
 }
 
+// Comparisons make no use of it, and their windows are short.
+bool Trial::counts_background() const {
+  return !window_->warmup && (!trial_state_.request.directed || !trial_state_.request.emulator.empty());
+}
+
 void Trial::announce_ready() {
+  if (!window_->warmup) {
+    for (const auto& probe : probes_) probe->ready_thread();
+  }
+  if (++arrived_ == (starts_together() ? threads_.size() : 1) && !window_->warmup) {
+    for (const auto& probe : probes_) probe->begin_calls();
+    if (counts_background()) background_.begin();
+  }
   // Not earlier: fixtures must never run beside a handler.
   if (timer_) timer_->enable();
   if (++ready_ != threads_.size() || !timer_) return;
@@ -155,6 +174,10 @@ void Trial::wake_sleepers() {
 }
 
 void Trial::end_calls() {
+  if (counts_background()) background_.end();
+  if (!window_->warmup) {
+    for (const auto& probe : probes_) probe->end_calls();
+  }
   if (!timer_) return;
   timer_->disable();
   if (!trial_state_.ended()) trial_state_.stop_handlers.resume();
@@ -164,6 +187,7 @@ void Trial::report_window() {
   WindowReading reading{.warmup = window_->warmup};
   reading.process_wall_ns = read_clock_ns() - window_start_ns_;
   reading.process_cpu_ns = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - window_start_cpu_ns_;
+  reading.background = background_.take().cpu;
   if (!window_->warmup) {
     for (const auto& probe : probes_) probe->end_window(reading.probes);
     if (window_->closes_iteration) reading.baseline_ns = baseline_call_ns(trial_state_);

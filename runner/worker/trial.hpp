@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "profilers/counting/background.hpp"
 #include "profilers/probe.hpp"
 #include "worker/cache_evictor.hpp"
 #include "worker/equal_calls.hpp"
@@ -50,6 +51,7 @@ class Trial {
   void require_time_to_evict() const;
   bool stops_with_first_thread() const;
   void wake_sleepers();
+  bool counts_background() const;
   void report_window();
   Direction next_window();
 
@@ -66,7 +68,9 @@ class Trial {
   std::int64_t windows_begun_ = 0;
   std::int64_t window_start_ns_ = 0;
   std::int64_t window_start_cpu_ns_ = 0;
+  BackgroundCounter background_{BackgroundCounter::Detail::cpu_time};
   alignas(128) std::atomic<std::size_t> ready_{0};
+  std::atomic<std::size_t> arrived_{0};  // as `ready_`, but the others do not start by it
   std::atomic<std::size_t> finished_{0};
 };
 

@@ -5,7 +5,7 @@ from harness import BENCHRUN, BUILD, FAKE_CLOCK, Case, plugin, score, unsanitize
 KERNEL = plugin("profiled_kernel")
 SHORT = ["-f", "1", "-wi", "1", "-w", "5ms", "-i", "2", "-r", "20ms"]
 ONCE = ["-bm", "ss", "-f", "1"]
-NAMES = ["alloc", "rusage", "perfnorm", "stack", "asm", "pauses"]
+NAMES = ["alloc", "rusage", "perfnorm", "stack", "asm", "pauses", "icount"]
 
 # Runs a command as a container would: with perf_event_open denied.
 WITHOUT_PERF = """
@@ -48,7 +48,7 @@ class Choosing(Case):
         denied = without_perf(self)
         working, others = self.execute(*denied, "-lprof", env={"PATH": "/nonexistent"}).stdout.split("Unavailable")
         self.assertRegex(working, r"stack .*\n.*only on the kernel's tick")
-        self.assertRegex(others, r"perfnorm .*\n.*denied.*perf_event_paranoid")
+        self.assertRegex(others, r"perfnorm .*\n.*denied.*PERFMON whatever.* and .*perf_event_paranoid")
         self.assertRegex(others, r"asm .*\n.*install binutils")
         self.assertIn("denied", self.execute(*denied, KERNEL, "-prof", "perfnorm", status=2).stderr)
 

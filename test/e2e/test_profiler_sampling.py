@@ -57,7 +57,8 @@ class Sampling(Case):
     @unsanitized("the profiler and the sanitizer both replace malloc")
     def test_the_bookkeeping_of_alloc_is_left_out(self):
         self.sample(plugin("profiled_heap"), "vector", "-prof", "alloc", "-prof", "stack:dir=out", calls=5_000_000)
-        self.assertIn("operator new(unsigned long)", self.shares())
+        # Any one function of the allocator may get no sample: its own few instructions are a sliver of the time.
+        self.assertRegex("\n".join(self.shares()), r"operator (new|delete)|malloc|free|libc\.so")
         self.assertEqual([name for name in self.shares() if re.search("benchrun|hold", name)], [])
 
     def test_a_deep_stack_keeps_its_tip(self):

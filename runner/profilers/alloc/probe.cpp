@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "profilers/alloc/ledger.hpp"
+#include "profilers/counting/background.hpp"
 #include "profilers/probes.hpp"
 
 namespace benchrun::runner {
@@ -60,6 +61,14 @@ class AllocProbe final : public Probe {
 
   ThreadProbe* attach_thread() override { return &threads_.emplace_back(ledger_); }
 
+  void begin_calls() override { background_.begin(); }
+  void end_calls() override { background_.end(); }
+
+  std::string finish() override {
+    return background_.take().cpu.children_ns > 0 ? "The allocations of its child processes are not counted"
+                                                  : "";
+  }
+
   void end_window(std::vector<ProbeValue>& values) override {
     auto count = static_cast<double>(ledger_.helper_count.exchange(0));
     auto bytes = static_cast<double>(ledger_.helper_bytes.exchange(0));
@@ -79,6 +88,7 @@ class AllocProbe final : public Probe {
  private:
   Ledger& ledger_;
   std::deque<AllocThread> threads_;
+  BackgroundCounter background_{BackgroundCounter::Detail::cpu_time};
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "profilers/counting/notes.hpp"
 #include "profilers/kinds.hpp"
 
 namespace benchrun::runner {
@@ -15,6 +16,9 @@ class AllocProfiler final : public PlainProfiler {
   }
 
   std::vector<std::string> preload() const override { return {library_}; }
+  std::unique_ptr<RunProfile> begin_run(const RunId&) const override {
+    return std::make_unique<Notes>("alloc", "");
+  }
 
  private:
   std::string library_;

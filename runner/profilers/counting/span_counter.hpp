@@ -35,8 +35,8 @@ class SpanCounter : public ThreadProbe {
   SpanCounter& operator=(const SpanCounter&) = delete;
   ~SpanCounter() override;
 
-  void resume() final { read(start_); }
-  void pause() final;
+  void resume() override { read(start_); }
+  void pause() override;
 
   // Since the last call.
   std::vector<Total> take();

@@ -8,6 +8,7 @@
 #include <thread>
 #include <utility>
 
+#include "profilers/counting/background.hpp"
 #include "profilers/probes.hpp"
 
 namespace benchrun::runner {
@@ -99,6 +100,7 @@ class PausesProbe final : public Probe {
   Stalls stalls_;
   std::atomic<bool> closing_{false};
   std::thread ticker_;
+  const OwnThread mark_{ticker_.native_handle()};
 };
 
 }  // namespace

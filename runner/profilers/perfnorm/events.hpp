@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -24,10 +26,18 @@ const std::vector<PerfEvent>& named_events();
 // One of those in any letter case, or a raw event such as "r01c2".
 std::optional<PerfEvent> find_event(std::string_view name);
 
-// An event of the calling thread. With a period, it overflows that often.
+// Whose events are counted.
+struct EventScope {
+  pid_t task = 0;            // a thread; 0 for the calling one
+  bool inherited = false;    // also the threads and processes that it starts from now on
+  bool from_exec = false;    // only once it has executed another program
+  std::uint64_t period = 0;  // for sampling: it overflows that often, in user code
+  bool traps = false;  // each overflow sends SIGTRAP to its thread; threads inherit it, processes do not
+};
+
 class OpenEvent {
  public:
-  explicit OpenEvent(const PerfEvent& event, std::uint64_t period = 0);
+  explicit OpenEvent(const PerfEvent& event, const EventScope& scope = {});
   OpenEvent(const OpenEvent&) = delete;
   OpenEvent& operator=(const OpenEvent&) = delete;
   ~OpenEvent();
@@ -35,11 +45,14 @@ class OpenEvent {
   int descriptor() const { return descriptor_; }
   // The reason and the remedy; empty if it is open.
   const std::string& failure() const { return failure_; }
+  // Whether page faults that the kernel causes on the task's behalf count too. It is a privilege.
+  bool sees_kernel() const { return sees_kernel_; }
   // Leaves `count` as it is if the event cannot be read.
   void read(Count& count) const;
 
  private:
-  int descriptor_;
+  int descriptor_ = -1;
+  bool sees_kernel_ = false;
   std::string failure_;
 };
 

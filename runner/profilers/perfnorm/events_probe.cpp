@@ -49,10 +49,15 @@ std::vector<PerfEvent> list_events() {
   return events;
 }
 
+// A container's filter of system calls refuses before the kernel looks at its sysctl. Above 2, which
+// only Debian's and Ubuntu's kernels know, that sysctl may refuse even a process with CAP_PERFMON.
 std::string explain(int error, const PerfEvent& event) {
   if (error == EACCES || error == EPERM) {
-    return std::string("perf_event_open is denied; set the sysctl kernel.perf_event_paranoid to ") +
-           (event.in_kernel ? "1" : "2") + ", or give a container --cap-add PERFMON";
+    return std::string(
+               "perf_event_open is denied; a Docker container needs --cap-add PERFMON whatever the sysctl "
+               "says, "
+               "and the machine needs kernel.perf_event_paranoid at ") +
+           (event.in_kernel ? "1" : "2") + " or less, which Debian and Ubuntu set higher";
   }
   if (error == ENOSYS) return "this kernel or sandbox has no perf_event_open; use -prof rusage";
   if (error == ENOENT || error == ENODEV || error == EOPNOTSUPP || error == EINVAL) {
@@ -80,16 +85,25 @@ std::optional<PerfEvent> find_event(std::string_view name) {
   return error == std::errc() && end == last ? std::optional(raw) : std::nullopt;
 }
 
-OpenEvent::OpenEvent(const PerfEvent& event, std::uint64_t period) {
+OpenEvent::OpenEvent(const PerfEvent& event, const EventScope& scope) {
   perf_event_attr attributes{};
   attributes.size = sizeof attributes;
   attributes.type = event.type;
   attributes.config = event.config;
-  attributes.sample_period = period;
+  attributes.sample_period = scope.period;
   attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-  attributes.exclude_kernel = !event.in_kernel;
   attributes.exclude_hv = true;
-  descriptor_ = static_cast<int>(syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC));
+  attributes.inherit = scope.inherited || scope.traps;
+  attributes.disabled = attributes.enable_on_exec = scope.from_exec;
+  attributes.sigtrap = attributes.inherit_thread = attributes.remove_on_exec = scope.traps;
+  const auto open = [&](bool with_kernel) {
+    attributes.exclude_kernel = !with_kernel;
+    descriptor_ =
+        static_cast<int>(syscall(SYS_perf_event_open, &attributes, scope.task, -1, -1, PERF_FLAG_FD_CLOEXEC));
+    sees_kernel_ = with_kernel && descriptor_ >= 0;
+  };
+  if (event.type == PERF_TYPE_SOFTWARE && scope.period == 0) open(true);
+  if (descriptor_ < 0 && !event.in_kernel) open(false);
   if (descriptor_ < 0) failure_ = explain(errno, event);
 }
 

@@ -19,7 +19,7 @@ ProfilerKind rusage_kind() {
   return {.name = "rusage",
           .summary = "CPU time, page faults and context switches per operation, and peak memory",
           .output =
-              "  rusage.cpu.norm                   ns/op  CPU time\n"
+              "  rusage.cpu.norm                   ns/op  CPU time, with that of threads and children\n"
               "  rusage.user.norm                  ns/op  its part in user code\n"
               "  rusage.system.norm                ns/op  its part in the kernel\n"
               "  rusage.faults.minor.norm          #/op   page faults served from memory\n"

@@ -1,30 +1,29 @@
-// Two sources interrupt each thread. A software perf event samples user code often. A CPU-time timer, which
-// fires only on the kernel's tick, samples the time in the kernel, and user code too where perf is denied.
-// Both signals arrive only on the way back to user code, so they never cut a sleep or a system call short.
-#include <fcntl.h>
-#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
 #include <ctime>
 #include <deque>
+#include <map>
 #include <system_error>
 #include <utility>
 
-#include "profilers/perfnorm/events.hpp"
+#include "profilers/counting/background.hpp"
 #include "profilers/probes.hpp"
 #include "profilers/sampling/samples.hpp"
+#include "profilers/sampling/source.hpp"
 #include "profilers/sampling/unwinder.hpp"
 
 namespace benchrun::runner {
 namespace {
 
-constexpr int tick_signal = SIGPROF;
-constexpr int event_signal =
-    SIGSTKFLT;  // nothing else sends it, and unlike a real-time signal it never piles up
+// TRAP_PERF, which glibc does not name.
+constexpr int trap_of_event = 6;
+// A sample's own cost is CPU time that no sample sees.
+constexpr double longest_sample_ns = 30'000;
 constexpr std::size_t deepest_stack = 256;
 constexpr std::size_t tree_slots = std::size_t{1} << 17;
 
@@ -46,138 +45,221 @@ std::uintptr_t program_counter(const ucontext_t& context) {
 #endif
 }
 
+// What the signal handlers of all threads share.
+struct Sampling {
+  CallTree tree{tree_slots};
+  const Unwinder unwinder;  // for the threads that the benchmark starts
+  const SampleEvent event = available_sample_event();
+  std::atomic<int> open_spans{0};
+  std::atomic<std::uint64_t> background_weight{0};  // inside spans or not
+};
+
 class ThreadSampler;
-thread_local ThreadSampler* sampler_of_thread = nullptr;
+
+struct ThreadState {
+  ThreadSampler* sampler;  // null on a thread that the benchmark has started
+  std::uintptr_t last_event_address;
+  std::int64_t last_event_ns;
+  std::int64_t user_ns;
+  std::int64_t system_ns;
+};
+
+thread_local ThreadState this_thread{};
+// The benchmark's own threads may be in a handler when the probe ends, and hold it back by this count.
+std::atomic<Sampling*> active{nullptr};
+std::atomic<int> handlers_at_work{0};
 
 class ThreadSampler final : public ThreadProbe {
  public:
-  ThreadSampler(CallTree& tree, long period_ns)
-      : tree_(tree), event_(find_event("task-clock").value(), period_ns) {
-    const auto thread = static_cast<pid_t>(syscall(SYS_gettid));
-    const f_owner_ex owner{F_OWNER_TID, thread};
-    const int event = event_.descriptor();
-    has_event_ = event >= 0 && fcntl(event, F_SETOWN_EX, &owner) == 0 &&
-                 fcntl(event, F_SETSIG, event_signal) == 0 && fcntl(event, F_SETFL, O_ASYNC) == 0;
-
-    sigevent delivery{};
-    delivery.sigev_notify = SIGEV_THREAD_ID;
-    delivery.sigev_signo = tick_signal;
-    delivery._sigev_un._tid = thread;
-    const itimerspec every{{0, period_ns}, {0, period_ns}};
-    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &delivery, &timer_) != 0 ||
-        timer_settime(timer_, 0, &every, nullptr) != 0) {
-      throw std::system_error(errno, std::generic_category(), "cannot start a CPU-time timer for sampling");
-    }
-    sampler_of_thread = this;
+  ThreadSampler(Sampling& sampling, long period_ns)
+      : sampling_(sampling), source_(gettid(), period_ns, sampling.event) {
+    if (source_.error() != 0)
+      throw std::system_error(source_.error(), std::generic_category(), "cannot start sampling");
+    this_thread = {this};
   }
   ThreadSampler(const ThreadSampler&) = delete;
   ThreadSampler& operator=(const ThreadSampler&) = delete;
-
-  ~ThreadSampler() override {
-    sampler_of_thread = nullptr;
-    timer_delete(timer_);
-  }
+  ~ThreadSampler() override { this_thread.sampler = nullptr; }
 
   void resume() override {
-    if (!std::exchange(entry_sought_, true)) unwinder_.find_entry();
-    timed_.store(true, std::memory_order_release);
+    if (!std::exchange(entry_sought_, true)) unwinder.find_entry();
+    ++sampling_.open_spans;
+    timed.store(true, std::memory_order_release);
   }
-  void pause() override { timed_.store(false, std::memory_order_release); }
 
-  void on_signal(const siginfo_t& signal, std::uintptr_t interrupted) {
-    if (signal.si_signo == event_signal) {
-      record(interrupted, false, 1);
-      last_event_ = {interrupted, read_ns(CLOCK_MONOTONIC)};
-      return;
-    }
-    const bool in_kernel = tick_hit_kernel();
-    if (!has_event_ || (in_kernel && !tick_hit_sampling(interrupted))) {
-      record(interrupted, in_kernel, 1 + signal.si_overrun);
-    }
+  void pause() override {
+    timed.store(false, std::memory_order_release);
+    --sampling_.open_spans;
   }
+
+  Unwinder unwinder;
+  std::atomic<bool> timed{false};
 
  private:
-  void record(std::uintptr_t interrupted, bool in_kernel, std::uint32_t weight) {
-    if (!timed_.load(std::memory_order_acquire)) return;
-    frames_[0] = kernel_mark;
-    const std::size_t depth = unwinder_.walk(interrupted, std::span(frames_).subspan(1));
-    if (depth != 0) tree_.add(std::span(frames_).first(depth + 1).subspan(in_kernel ? 0 : 1), weight);
-  }
-
-  // The kernel was only delivering the event's signal, or returning from it.
-  bool tick_hit_sampling(std::uintptr_t interrupted) const {
-    constexpr std::int64_t longest_return_ns = 25'000;
-    return interrupted == last_event_.first &&
-           read_ns(CLOCK_MONOTONIC) - last_event_.second < longest_return_ns;
-  }
-
-  bool tick_hit_kernel() {
-    const std::int64_t user = read_ns(charged_user_clock);
-    const std::int64_t system = read_ns(charged_clock) - user;
-    const std::int64_t more_system = system - std::exchange(system_ns_, system);
-    return more_system > user - std::exchange(user_ns_, user);
-  }
-
-  CallTree& tree_;
-  Unwinder unwinder_;
-  OpenEvent event_;
-  timer_t timer_{};
-  bool has_event_ = false;
+  Sampling& sampling_;
+  SampleSource source_;
   bool entry_sought_ = false;
-  std::atomic<bool> timed_{false};
-  std::pair<std::uintptr_t, std::int64_t> last_event_;  // where and when
-  std::int64_t user_ns_ = 0;
-  std::int64_t system_ns_ = 0;
-  std::array<std::uintptr_t, deepest_stack> frames_{};
 };
 
-void handle_signal(int, siginfo_t* signal, void* context) {
+void record(Sampling& sampling, std::uintptr_t interrupted, bool in_kernel, std::uint32_t weight) {
+  const ThreadSampler* own = this_thread.sampler;
+  if (own == nullptr) sampling.background_weight += weight;
+  if (own != nullptr ? !own->timed.load(std::memory_order_acquire) : sampling.open_spans == 0) return;
+  std::array<std::uintptr_t, deepest_stack> frames;
+  frames[0] = kernel_mark;
+  const std::size_t depth = (own != nullptr ? own->unwinder : sampling.unwinder)
+                                .walk(interrupted, std::span(frames).subspan(1), own == nullptr);
+  if (depth != 0) sampling.tree.add(std::span(frames).first(depth + 1).subspan(in_kernel ? 0 : 1), weight);
+}
+
+// The kernel was only delivering the event's signal, or returning from it.
+bool tick_hit_sampling(std::uintptr_t interrupted) {
+  constexpr std::int64_t longest_return_ns = 25'000;
+  return interrupted == this_thread.last_event_address &&
+         read_ns(CLOCK_MONOTONIC) - this_thread.last_event_ns < longest_return_ns;
+}
+
+bool tick_hit_kernel() {
+  const std::int64_t user = read_ns(charged_user_clock);
+  const std::int64_t system = read_ns(charged_clock) - user;
+  const std::int64_t more_system = system - std::exchange(this_thread.system_ns, system);
+  return more_system > user - std::exchange(this_thread.user_ns, user);
+}
+
+void take_sample(Sampling& sampling, const siginfo_t& signal, std::uintptr_t interrupted) {
+  if (signal.si_signo != tick_signal) {
+    record(sampling, interrupted, false, 1);
+    this_thread.last_event_address = interrupted;
+    this_thread.last_event_ns = read_ns(CLOCK_MONOTONIC);
+    return;
+  }
+  const bool in_kernel = tick_hit_kernel();
+  if (sampling.event == SampleEvent::none || (in_kernel && !tick_hit_sampling(interrupted)))
+    record(sampling, interrupted, in_kernel, 1 + signal.si_overrun);
+}
+
+void handle_signal(int number, siginfo_t* signal, void* context) {
+  if (number == SIGTRAP && signal->si_code != trap_of_event) {
+    std::signal(SIGTRAP, SIG_DFL);
+    raise(SIGTRAP);
+    return;
+  }
   const int kept = errno;
-  if (sampler_of_thread != nullptr)
-    sampler_of_thread->on_signal(*signal, program_counter(*static_cast<ucontext_t*>(context)));
+  ++handlers_at_work;
+  if (Sampling* sampling = active)
+    take_sample(*sampling, *signal, program_counter(*static_cast<ucontext_t*>(context)));
+  --handlers_at_work;
   errno = kept;
 }
 
-void install_handlers() {
+void install_handlers(SampleEvent event) {
   struct sigaction action {};
   action.sa_sigaction = handle_signal;
   action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
+  const std::array signals{tick_signal, event == SampleEvent::trap ? SIGTRAP : event_signal};
   sigemptyset(&action.sa_mask);
-  for (const int signal : {tick_signal, event_signal}) sigaddset(&action.sa_mask, signal);
-  for (const int signal : {tick_signal, event_signal}) sigaction(signal, &action, nullptr);
+  for (const int signal : signals) sigaddset(&action.sa_mask, signal);
+  for (const int signal : signals) sigaction(signal, &action, nullptr);
   pthread_sigmask(SIG_UNBLOCK, &action.sa_mask, nullptr);
 }
 
-class SamplingProbe final : public Probe {
+// With both stack and asm, one of these samples for the two.
+class Sampler {
  public:
-  // With both stack and asm, the first samples for the two.
-  explicit SamplingProbe(long frequency) : period_ns_(1'000'000'000 / frequency) {
-    static std::weak_ptr<CallTree> shared;
-    tree_ = shared.lock();
-    leads_ = tree_ == nullptr;
-    if (!leads_) return;
-    shared = tree_ = std::make_shared<CallTree>(tree_slots);
-    install_handlers();
+  explicit Sampler(long period_ns) : period_ns_(period_ns) {
+    install_handlers(sampling_.event);
+    active = &sampling_;
+    follow_background_threads(sampling_.event);
+  }
+  Sampler(const Sampler&) = delete;
+  Sampler& operator=(const Sampler&) = delete;
+  ~Sampler() { stop(); }
+
+  ThreadProbe* attach_thread() { return &threads_.emplace_back(sampling_, period_ns_); }
+
+  void begin_calls() {
+    follow_background_threads(sampling_.event == SampleEvent::trap ? SampleEvent::none : sampling_.event);
+    background_.begin();
+    sampling_.background_weight = 0;
   }
 
-  ThreadProbe* attach_thread() override {
-    return leads_ ? &threads_.emplace_back(*tree_, period_ns_) : nullptr;
+  void end_calls() {
+    sampled_background_ += static_cast<double>(sampling_.background_weight);
+    background_.end();
+    background_use_.add(background_.take());
   }
 
-  std::string finish() override {
+  std::string finish() {
     struct sigaction action {};
     sigaction(tick_signal, nullptr, &action);
     if (action.sa_sigaction != handle_signal) {
       throw std::runtime_error("the benchmark took over SIGPROF, which -prof stack and -prof asm need");
     }
-    return encode_samples(*tree_);
+    stop();
+    // A few periods always go missing, from where each thread began to its first sample.
+    constexpr double usual_loss = 0.2;
+    const auto period = static_cast<double>(period_ns_);
+    const double threads_ns = background_use_.cpu.threads_ns;
+    const double missed_ns = threads_ns - sampled_background_ * (period + longest_sample_ns);
+    return encode_samples(sampling_.tree,
+                          {.threads = missed_ns > usual_loss * threads_ns ? missed_ns / period : 0,
+                           .children = background_use_.cpu.children_ns / period});
   }
 
  private:
+  void follow_background_threads(SampleEvent event) {
+    const std::vector<pid_t> threads = background_threads();
+    // A trap has to stay open for the sake of the threads that have inherited it.
+    if (event == SampleEvent::trap) {
+      for (const pid_t thread : threads) early_threads_.try_emplace(thread, thread, period_ns_, event);
+      return;
+    }
+    std::erase_if(later_threads_, [&threads](const auto& known) {
+      return std::find(threads.begin(), threads.end(), known.first) == threads.end();
+    });
+    for (const pid_t thread : threads) {
+      if (!early_threads_.contains(thread)) later_threads_.try_emplace(thread, thread, period_ns_, event);
+    }
+  }
+
+  static void stop() {
+    active = nullptr;
+    while (handlers_at_work != 0) sched_yield();
+  }
+
   long period_ns_;
-  bool leads_ = false;
-  std::shared_ptr<CallTree> tree_;
+  Sampling sampling_;
   std::deque<ThreadSampler> threads_;
+  std::map<pid_t, SampleSource> early_threads_;
+  std::map<pid_t, SampleSource> later_threads_;
+  BackgroundCounter background_{BackgroundCounter::Detail::cpu_time};
+  BackgroundUse background_use_;
+  double sampled_background_ = 0;
+};
+
+class SamplingProbe final : public Probe {
+ public:
+  explicit SamplingProbe(long frequency) {
+    static std::weak_ptr<Sampler> shared;
+    sampler_ = shared.lock();
+    leads_ = sampler_ == nullptr;
+    if (leads_) shared = sampler_ = std::make_shared<Sampler>(1'000'000'000 / frequency);
+  }
+
+  ThreadProbe* attach_thread() override { return leads_ ? sampler_->attach_thread() : nullptr; }
+
+  void begin_calls() override {
+    if (leads_) sampler_->begin_calls();
+  }
+  void end_calls() override {
+    if (leads_) sampler_->end_calls();
+  }
+
+  std::string finish() override { return sampler_->finish(); }
+
+ private:
+  bool leads_ = false;
+  std::shared_ptr<Sampler> sampler_;
 };
 
 }  // namespace

@@ -14,6 +14,8 @@ void Samples::add_fork(std::string_view encoded) {
   count += number();
   squared_weights += number();
   lost += number();
+  unsampled.threads += static_cast<double>(number());
+  unsampled.children += static_cast<double>(number());
   std::vector<std::string> files;
   for (auto left = number(); left > 0; --left) {
     files.push_back(fields.at(next++));
@@ -29,6 +31,21 @@ void Samples::add_fork(std::string_view encoded) {
     stacks[stack] += stack_weight;
     weight += stack_weight;
   }
+}
+
+std::string Samples::blind_spot() const {
+  constexpr double least_share = 0.05;
+  constexpr double fewest_periods = 10;
+  const double all = static_cast<double>(weight) + unsampled.threads + unsampled.children;
+  std::string text;
+  for (const auto& [periods, place] :
+       {std::pair{unsampled.children, "child processes, which are not sampled"},
+        std::pair{unsampled.threads, "threads that live too briefly to be sampled, or that block signals"}}) {
+    if (periods < std::max(fewest_periods, least_share * all)) continue;
+    text += (text.empty() ? "" : ", and ") + std::to_string(std::lround(100 * periods / all)) +
+            "% of the CPU time was in " + place;
+  }
+  return text;
 }
 
 std::string Samples::summary() const {

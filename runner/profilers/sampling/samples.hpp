@@ -14,6 +14,7 @@ namespace benchrun::runner {
 // These stand in a CallTree where there is no address.
 inline constexpr std::uintptr_t kernel_mark = 1;
 inline constexpr std::uintptr_t truncated_mark = 2;
+inline constexpr std::uintptr_t thread_mark = 3;  // below the frames of a thread that the benchmark started
 
 inline constexpr std::string_view kernel_name = "[kernel]";
 
@@ -27,14 +28,22 @@ struct Frame {
   }
 };
 
+// CPU time that was used while calls were being timed, and that no sample saw. In sampling periods.
+struct Unsampled {
+  double threads = 0;
+  double children = 0;
+};
+
 // In the fork, with the plugin still loaded.
-std::string encode_samples(const CallTree& tree);
+std::string encode_samples(const CallTree& tree, const Unsampled& unsampled = {});
 
 // What the forks of one run sampled.
 struct Samples {
   void add_fork(std::string_view encoded);
   // A line for the top of a report.
   std::string summary() const;
+  // What took a real share of the CPU time and is missing from the stacks; empty if nothing did.
+  std::string blind_spot() const;
   double percent(std::uint64_t part) const {
     return 100.0 * static_cast<double>(part) / static_cast<double>(weight);
   }
@@ -44,6 +53,7 @@ struct Samples {
   std::uint64_t count = 0;
   std::uint64_t squared_weights = 0;
   std::uint64_t lost = 0;
+  Unsampled unsampled;
   std::map<std::string, std::string> stamps;  // of each file when it was sampled; empty if they differ
 };
 

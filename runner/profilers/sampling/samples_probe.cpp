@@ -20,7 +20,8 @@ struct Segment {
 // The last one holds every address.
 std::vector<Segment> code_segments() {
   std::vector<Segment> segments{{std::string(kernel_name), kernel_mark, kernel_mark, kernel_mark + 1},
-                                {"[truncated]", truncated_mark, truncated_mark, truncated_mark + 1}};
+                                {"[truncated]", truncated_mark, truncated_mark, truncated_mark + 1},
+                                {"[thread]", thread_mark, thread_mark, thread_mark + 1}};
   dl_iterate_phdr(
       [](dl_phdr_info* file, std::size_t, void* list) {
         char path[PATH_MAX];
@@ -53,12 +54,14 @@ std::string stamp_of_file(const std::string& path) {
          std::to_string(facts.st_mtim.tv_nsec);
 }
 
-std::string encode_samples(const CallTree& tree) {
+std::string encode_samples(const CallTree& tree, const Unsampled& unsampled) {
   const std::vector<Segment> segments = code_segments();
   std::string out;
   put(out, tree.samples());
   put(out, tree.squared_weights());
   put(out, tree.lost());
+  for (const double periods : {unsampled.threads, unsampled.children})
+    put(out, static_cast<std::uint64_t>(periods));
   put(out, segments.size());
   for (const Segment& segment : segments) {
     put(out, segment.file);

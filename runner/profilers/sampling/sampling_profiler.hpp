@@ -37,6 +37,12 @@ class SamplingProfiler : public PlainProfiler {
 
     void finish(Result& result) override {
       std::string report = samples_.summary();
+      if (const std::string unseen = samples_.blind_spot(); !unseen.empty()) {
+        result.warnings.push_back(
+            {"profile-incomplete",
+             "-prof " + choice_.name + ": " + unseen +
+                 "\nThe profile's shares are of the rest. -prof rusage gives the total."});
+      }
       // The scores are still to be saved, so nothing may escape.
       try {
         if (samples_.count != 0) report += ForkMessage(samples_, choice_, result.id);

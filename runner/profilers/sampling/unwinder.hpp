@@ -15,8 +15,9 @@ class Unwinder {
   void find_entry();
 
   // From a signal handler: stores the interrupted benchmark's frames, the innermost first, and returns their
-  // number. That is 0 if the harness or another profiler was interrupted.
-  std::size_t walk(std::uintptr_t interrupted, std::span<std::uintptr_t> frames) const;
+  // number. That is 0 if the harness or another profiler was interrupted. On a thread that the benchmark has
+  // started, it walks the `whole` stack.
+  std::size_t walk(std::uintptr_t interrupted, std::span<std::uintptr_t> frames, bool whole) const;
 
  private:
   struct Extent {

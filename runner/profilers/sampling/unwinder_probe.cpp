@@ -61,7 +61,7 @@ void Unwinder::find_entry() {
   });
 }
 
-std::size_t Unwinder::walk(std::uintptr_t interrupted, std::span<std::uintptr_t> frames) const {
+std::size_t Unwinder::walk(std::uintptr_t interrupted, std::span<std::uintptr_t> frames, bool whole) const {
   if (harness_.holds(interrupted) || alloc_library_.holds(interrupted)) return 0;
   frames[0] = interrupted;
   std::size_t depth = 1;
@@ -78,7 +78,7 @@ std::size_t Unwinder::walk(std::uintptr_t interrupted, std::span<std::uintptr_t>
     return harness_frame == 0 && depth + 1 < frames.size();
   });
   if (harness_frame != 0) return harness_frame == entry_ ? depth : 0;
-  frames[depth] = truncated_mark;
+  frames[depth] = whole && depth + 1 < frames.size() ? thread_mark : truncated_mark;
   return depth + 1;
 }
 

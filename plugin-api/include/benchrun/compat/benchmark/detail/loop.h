@@ -55,13 +55,14 @@ class Loop {
   // The value of max_iterations. Asking for it before an open loop makes that loop a counted one.
   IterationCount count() { return kind_ == Kind::open ? fix_count() : count_; }
 
-  void pause() {
+  // Out of line, so that -prof icount can tell these two from the body.
+  __attribute__((noinline)) void pause() {
     if (!is_timing()) return;
     clocks_.stop();
     paused_ = true;
   }
 
-  void resume() {
+  __attribute__((noinline)) void resume() {
     if (!is_timing()) return;
     paused_ = false;
     clocks_.start();

@@ -1,0 +1,114 @@
+#include "measure/counted_rows.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/count_verdict.hpp"
+#include "analysis/side_checks.hpp"
+#include "analysis/verdict.hpp"
+#include "analysis/warning_ids.hpp"
+#include "profilers/probes.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+void announce(Host& host, Log& log) {
+  log.line("# Counting instructions under Valgrind", Log::Tone::faint);
+  host.launcher().on_tick = nullptr;
+}
+
+std::string outcome_of(const InstructionCount& count) {
+  return count.failure.empty() ? count_text(count.per_operation) : "no count";
+}
+
+Result outcome_as_result(const InstructionCount& count) {
+  Result result;
+  if (!count.failure.empty()) result.failure = Failure{count.failure, "counting"};
+  return result;
+}
+
+Comparison row_of(const Match& match, const std::array<InstructionCount, 2>& counts, double alpha) {
+  Comparison row{.id = match.candidate.trial.id,
+                 .metric = icount_label,
+                 .unit = icount_unit,
+                 .base_score = counts[0].per_operation,
+                 .new_score = counts[1].per_operation,
+                 .threshold = match.candidate.trial.settings.threshold};
+  if (match.base.trial.id != row.id) row.base_id = match.base.trial.id;
+  if (mark_unmeasured(row, outcome_as_result(counts[0]), outcome_as_result(counts[1]))) return row;
+  judge_counts(row, counts[0].forks, counts[1].forks, alpha);
+  for (const std::size_t side : {0, 1}) add_side_warnings(row, side_names[side], counts[side].warnings);
+  return row;
+}
+
+}  // namespace
+
+void CountedRows::count_runs(const std::vector<Run>& runs, const RunDocument& results, Log& log,
+                             const std::function<void()>& after_row) {
+  std::set<std::string> wanted;
+  for (const Result& result : results) {
+    const std::string key = key_of(result.id);
+    if (profiler_ != nullptr && !result.failure && !result.skip_reason && !counts_.contains(key))
+      wanted.insert(key);
+  }
+  if (!wanted.empty()) announce(host_, log);
+  for (const Run& run : runs) {
+    if (!wanted.contains(key_of(run.trial.id))) continue;
+    const InstructionCount count = count_instructions(host_, run);
+    counts_[key_of(run.trial.id)] = count;
+    log.line(fmt::format("{}: {}", to_text(run.trial.id), outcome_of(count)));
+    after_row();
+  }
+  has_ended_ = true;
+}
+
+void CountedRows::count_matches(const ComparisonPlan& plan, const std::vector<Comparison>& rows,
+                                const std::vector<std::string>& metrics, bool has_limits, Log& log,
+                                const std::function<void()>& after_row) {
+  if (profiler_ == nullptr) return;
+  const bool has_rows = std::find(metrics.begin(), metrics.end(), icount_label) != metrics.end();
+  if (!has_rows && !has_limits)
+    return log.alert("warning: -prof icount gives rows only with --metric icount.norm");
+  std::set<std::string> broken;
+  for (const Comparison& row : rows) {
+    if (row.verdict == Verdict::failed || row.verdict == Verdict::skipped) broken.insert(key_of(row.id));
+  }
+  announce(host_, log);
+  for (const Match& match : plan.matches) {
+    const RunId& id = match.candidate.trial.id;
+    if (has_rows && !broken.contains(key_of(id))) {
+      const std::array counts = count_sides(host_, match.base, match.candidate);
+      rows_.push_back(row_of(match, counts, table_alpha / static_cast<double>(plan.table_rows)));
+      counts_[key_of(id)] = counts[1];
+      log.line(fmt::format("{}: {} in the base, {} now", to_text(id), outcome_of(counts[0]),
+                           outcome_of(counts[1])));
+    } else if (has_limits) {
+      const InstructionCount count = count_instructions(host_, match.candidate);
+      counts_[key_of(id)] = count;
+      log.line(fmt::format("{}: {}", to_text(id), outcome_of(count)));
+    }
+    after_row();
+  }
+}
+
+RunDocument CountedRows::with_counts(RunDocument results) const {
+  if (profiler_ == nullptr) return results;
+  const std::size_t top = std::stoul(option_of(profiler_->choice(), "top"));
+  for (Result& result : results) {
+    if (const auto count = counts_.find(key_of(result.id)); count != counts_.end())
+      add_to_result(count->second, result, top);
+    if (!has_ended_ && !has_warning(result.warnings, warning_id::unfinished))
+      result.warnings.push_back(unfinished_warning());
+  }
+  return results;
+}
+
+void CountedRows::add_rows(std::vector<Comparison>& rows) const {
+  if (rows_.empty()) return;
+  rows.insert(rows.end(), rows_.begin(), rows_.end());
+  sort_worst_first(rows);
+}
+
+}  // namespace benchrun::runner

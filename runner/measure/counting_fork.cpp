@@ -1,0 +1,217 @@
+#include "measure/counting_fork.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <utility>
+
+#include "analysis/scores.hpp"
+#include "base/error.hpp"
+#include "profilers/icount/labels.hpp"
+#include "profilers/icount/timed_counts.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+constexpr std::uint64_t growth = 4;
+// A window that reaches any of these is the last. The next would take about a quarter of a second.
+constexpr double enough_instructions = 8e6;
+constexpr double enough_blocks = 2e6;
+constexpr double enough_system_calls = 16;   // they may sleep
+constexpr double enough_written_spans = 16;  // where there are threads, each span is written to a file
+// For what no count shows, such as a fixture that sleeps.
+constexpr double longest_window_ns = 1e9;
+constexpr std::int64_t slowdown = 50;
+
+// What is counted must not depend on the invocation, so neither may the inputs.
+constexpr std::uint64_t fixed_seed = 1;
+
+class Folder {
+ public:
+  explicit Folder(const std::string& parent) : path(parent + "/icount-XXXXXX") {
+    checked(mkdtemp(path.data()) == nullptr ? -1 : 0, "make a folder for Valgrind");
+  }
+  Folder(const Folder&) = delete;
+  Folder& operator=(const Folder&) = delete;
+  ~Folder() { ForkCleaner::remove_folder(path); }
+
+  std::string path;
+};
+
+double value_in(const WindowReading& reading, std::string_view label) {
+  const auto found = std::find_if(reading.probes.begin(), reading.probes.end(),
+                                  [label](const ProbeValue& value) { return value.label == label; });
+  return found == reading.probes.end() ? 0 : found->amount;
+}
+
+Environment environment_of(const Run& run) {
+  // Valgrind may not fetch symbols. OpenMP's threads would spin for as long as Valgrind lets them.
+  Environment environment{.variables = {{"DEBUGINFOD_URLS", ""}}};
+  if (std::getenv("OMP_WAIT_POLICY") == nullptr)
+    environment.variables.emplace_back("OMP_WAIT_POLICY", "passive");
+  environment.add(run.trial.settings.environment);
+  return environment;
+}
+
+class CountingFork {
+ public:
+  CountingFork(Host& host, const Run& run, const CountingPlan& plan)
+      : host_(host), run_(run), plan_(plan), folder_(host.processes().scratch()), counts_(helper_folder()) {
+    ForkRequest request = repeatable_request(host, run);
+    // In this mode no loop chooses its own number of calls, and no call waits for a deadline.
+    request.trial->id.mode = Mode::ss;
+    request.profilers = {{"icount", {}}};
+    request.emulator = callgrind_command(folder_.path, CallgrindScope::timed_calls);
+    std::int64_t& timeout_ns = request.trial->settings.timeout.ns;
+    timeout_ns = plan.longest_s > 0
+                     ? std::llround(plan.longest_s * 1e9)
+                     : std::max(timeout_ns, slowdown * std::min<std::int64_t>(timeout_ns, 12e9));
+    request.load_timeout_ns = timeout_ns;
+    fork_ = host.launcher().start(std::move(request), environment_of(run));
+  }
+
+  ForkCount count() {
+    bool is_alive = true;
+    for (const Window& window : warmup_before_counting(run_.trial)) is_alive = is_alive && run_window(window);
+    if (is_alive && run_.trial.id.mode == Mode::ss) {
+      count_window({.calls = static_cast<std::uint64_t>(run_.trial.settings.measurement.batch_size)});
+    } else if (is_alive) {
+      count_growing_windows();
+    }
+    fork_->direct(std::nullopt);
+    ForkMeasurement measurement = fork_->finish().measurement;
+    host_.review(run_, measurement);
+    if (std::string failure = failure_of(measurement); !failure.empty())
+      return {.failure = std::move(failure)};
+    count_.addresses = counts_.addresses();
+    return count_;
+  }
+
+ private:
+  const WindowReading* run_window(const Window& window) {
+    fork_->direct(window);
+    return fork_->next_reading();
+  }
+
+  // The earlier windows warm the last one up. All but the first share an iteration, and so its fixtures.
+  void count_growing_windows() {
+    Window window{.calls = 1};
+    for (;; window.calls *= growth) {
+      const double previous = count_.per_operation;
+      const WindowReading* reading = count_window(window);
+      if (reading == nullptr) return;
+      if (window.calls * growth > plan_.most_calls || (is_enough_ && !plan_.all_calls)) break;
+      if (!plan_.all_calls && reading->threads.front().running_ns() > longest_window_ns) {
+        count_.depends_on_time = std::abs(count_.per_operation - previous) >= 1;
+        break;
+      }
+      window.opens_iteration = std::exchange(window.closes_iteration, false);
+      window.iteration = 1;
+    }
+    // Only a window can close the iteration. As a warmup, it is not counted.
+    if (!window.closes_iteration)
+      run_window({.warmup = true, .opens_iteration = false, .iteration = 1, .calls = 1});
+  }
+
+  const WindowReading* count_window(const Window& window) {
+    const WindowReading* reading = run_window(window);
+    if (reading == nullptr) return nullptr;
+    const WindowCounts counts = counts_.add_window(new_parts(*reading));
+    double spans = 0;
+    double calls = 0;
+    for (const ThreadReading& thread : reading->threads) {
+      spans += static_cast<double>(thread.spans);
+      calls += static_cast<double>(thread.calls);
+      // As with KeepRunningBatch(), whose loop does not turn once for each call.
+      has_own_loop_ = has_own_loop_ || thread.calls != window.calls;
+    }
+    const double operations = window_operations(run_.trial, *reading);
+    double total = 0;
+    count_.functions = counts_.by_function(counts, spans, has_own_loop_ ? 0 : calls);
+    for (auto& [name, instructions] : count_.functions) {
+      total += instructions;
+      instructions /= operations;
+    }
+    count_.per_operation = total / operations;
+    count_.calls = window.calls;
+    count_.has_children = count_.has_children || reading->background.children_ns > 0;
+    was_counted_ = !counts.instructions.empty() || spans == 0;
+    // Several threads spin while they wait for each other, for as long as the scheduler likes.
+    is_enough_ = total >= enough_instructions || counts.system_calls >= enough_system_calls ||
+                 (reading->threads.size() == 1 && counts.blocks >= enough_blocks) ||
+                 (value_in(*reading, icount::threads_value) != 0 &&
+                  spans >= enough_written_spans * static_cast<double>(reading->threads.size()));
+    return reading;
+  }
+
+  std::vector<CallgrindPart> new_parts(const WindowReading& reading) {
+    std::ifstream file(callgrind_output(folder_.path, std::lround(value_in(reading, icount::process_value))));
+    file.seekg(bytes_read_);
+    const std::string text(std::istreambuf_iterator<char>(file), {});
+    bytes_read_ += static_cast<std::streamoff>(text.size());
+    return parse_callgrind(text);
+  }
+
+  std::string failure_of(const ForkMeasurement& measurement) const {
+    if (measurement.skip_reason)
+      return "it skips itself under Valgrind, which hides AVX-512 and some other features: " +
+             *measurement.skip_reason;
+    if (!measurement.failure) return was_counted_ ? "" : "Valgrind wrote no counts";
+    if (std::string known = valgrind_failure_in(folder_.path); !known.empty()) return known;
+    if (!run_.catalog->plugin.sanitizers.empty()) return "Valgrind cannot run code that has a sanitizer";
+    return fmt::format("under Valgrind it failed in {}: {}", measurement.failure->phase,
+                       measurement.failure->message.substr(0, measurement.failure->message.find('\n')));
+  }
+
+  Host& host_;
+  const Run& run_;
+  const CountingPlan& plan_;
+  Folder folder_;
+  TimedCounts counts_;
+  std::unique_ptr<Fork> fork_;
+  std::streamoff bytes_read_ = 0;
+  ForkCount count_;
+  bool has_own_loop_ = false;
+  bool was_counted_ = false;
+  bool is_enough_ = false;
+};
+
+}  // namespace
+
+ForkRequest repeatable_request(const Host& host, const Run& run) {
+  ForkRequest request = host.request_for(run, host.forks.fork_seed.value_or(fixed_seed));
+  request.directed = request.report_at_once = true;
+  request.warm_first.clear();
+  request.mixed_paths.clear();
+  request.profilers.clear();
+  request.trial->settings.cold = false;
+  // Otherwise the worker would put stubs of its own in the way of the plugin's calls.
+  request.trial->settings.warmup.count = 0;
+  return request;
+}
+
+// A single shot is counted as it is defined. Elsewhere one call takes what only the first has to do.
+std::vector<Window> warmup_before_counting(const TrialSpec& trial) {
+  if (trial.id.mode != Mode::ss) return {{.warmup = true, .calls = 1}};
+  std::vector<Window> windows;
+  windows.reserve(trial.settings.warmup.count);
+  for (int i = 0; i < trial.settings.warmup.count; ++i) {
+    windows.push_back({.warmup = true,
+                       .iteration = static_cast<std::uint32_t>(i),
+                       .calls = static_cast<std::uint64_t>(trial.settings.warmup.batch_size)});
+  }
+  return windows;
+}
+
+ForkCount run_counting_fork(Host& host, const Run& run, const CountingPlan& plan) try {
+  return CountingFork(host, run, plan).count();
+} catch (const InputError& error) {
+  return {.failure = error.what()};
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+
+#include "measure/host.hpp"
+#include "profilers/icount/instruction_count.hpp"
+
+// Counts the instructions of a run's timed calls, in forks that run under Valgrind and give no score.
+namespace benchrun::runner {
+
+struct CountChoices {
+  bool repeat = true;      // more forks show whether the count is exact
+  bool check_path = true;  // a fork without Valgrind shows whether the same code runs there
+  double longest_s = 0;    // for each step of a fork; 0 leaves it to the run's timeout
+};
+
+// Both throw Interrupted, or whatever the launcher's on_tick throws.
+InstructionCount count_instructions(Host& host, const Run& run, const CountChoices& choices = {});
+// Over the same calls on both sides, since calls may differ from each other.
+std::array<InstructionCount, 2> count_sides(Host& host, const Run& base, const Run& candidate,
+                                            const CountChoices& choices = {});
+
+// The profiler that asks for counts; null if there is none.
+const Profiler* counting_profiler(const Host& host);
+
+}  // namespace benchrun::runner

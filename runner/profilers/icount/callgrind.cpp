@@ -1,0 +1,162 @@
+#include "profilers/icount/callgrind.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/text_values.hpp"
+#include "os/spawn.hpp"
+#include "profilers/sampling/symbols.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string find_valgrind() try { return find_program("valgrind"); } catch (const InputError&) {
+  throw InputError("Valgrind is missing from PATH; install it, as with `apt install valgrind`");
+}
+
+bool take_prefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+// 0 where there is none: the format leaves out zeros at the end of a line.
+std::uint64_t take_number(std::string_view& text, int base = 10) {
+  text.remove_prefix(std::min(text.find_first_not_of(" -"), text.size()));
+  std::uint64_t number = 0;
+  text.remove_prefix(std::from_chars(text.data(), text.data() + text.size(), number, base).ptr - text.data());
+  return number;
+}
+
+// Up to the end of its line.
+std::string text_after(std::string_view log, std::string_view words) {
+  const std::size_t at = log.find(words);
+  if (at == std::string_view::npos) return {};
+  log.remove_prefix(at + words.size());
+  return printable(trimmed(log.substr(0, log.find('\n'))));
+}
+
+std::vector<std::string> contents_of(const std::string& folder, std::string_view extension) {
+  std::vector<std::string> texts;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    if (entry.path().extension() != extension) continue;
+    std::ostringstream text;
+    text << std::ifstream(entry.path()).rdbuf();
+    texts.push_back(text.str());
+  }
+  return texts;
+}
+
+std::string unknown_instruction(std::string_view log) {
+  const std::string frame = text_after(log.substr(log.find("Unrecognised instruction")), "   at 0x");
+  const std::size_t name = std::min(frame.find(": "), frame.size());
+  const std::string symbol = frame.substr(name, frame.find(" (") - name);
+  const bool is_avx512 = text_after(log, "unhandled instruction bytes:").starts_with("0x62");
+  const std::string place = symbol.size() > 2 && symbol != ": ???" ? name_of({"", symbol.substr(2)}) : "";
+  return fmt::format("Valgrind lacks an instruction{}{}", place.empty() ? "" : " in " + shortened(place),
+                     is_avx512 ? ", one of AVX-512; build without those, as with -march=x86-64-v3"
+                               : "; build for an older processor, or try a newer Valgrind");
+}
+
+}  // namespace
+
+void check_valgrind() { find_valgrind(); }
+
+std::vector<std::string> callgrind_command(const std::string& folder, CallgrindScope scope) {
+  std::string pattern;
+  for (const char c : folder) pattern += c == '%' ? "%%" : std::string(1, c);
+  return {find_valgrind(), "--command-line-only=yes", "--tool=callgrind",
+          scope == CallgrindScope::timed_calls ? "--instr-atstart=no" : "--trace-children=yes", "--vgdb=no",
+          // Threads take turns, so one that spins must not keep the others waiting.
+          "--fair-sched=yes", "--max-threads=1200", "--collect-systime=yes", "--combine-dumps=yes",
+          "--compress-pos=no", "--compress-strings=no", "--demangle=no", "--dump-instr=yes", "--dump-line=no",
+          "--separate-recs=1", "--callgrind-out-file=" + pattern + "/%p.out",
+          "--log-file=" + pattern + "/%p.log"};
+}
+
+std::string callgrind_output(const std::string& folder, long process) {
+  return fmt::format("{}/{}.out", folder, process);
+}
+
+std::vector<CallgrindPart> parse_callgrind(std::string_view text) {
+  std::vector<CallgrindPart> parts;
+  CallgrindPart part;
+  CountedFunction function;
+  bool is_of_callee = false;
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (std::exchange(is_of_callee, line.starts_with("calls="))) continue;
+    if (take_prefix(line, "0x")) {
+      part.addresses[function.first].insert(take_number(line, 16));
+      part.instructions[function] += static_cast<double>(take_number(line));
+      if (const std::uint64_t calls = take_number(line))
+        part.system_calls[function] += static_cast<double>(calls);
+    } else if (take_prefix(line, "ob=")) {
+      function.first = line;
+    } else if (take_prefix(line, "fn=")) {
+      function.second = line;
+    } else if (take_prefix(line, "desc: Trigger: Client Request: ")) {
+      part.label = line;
+    } else if (take_prefix(line, "desc: Timerange: Basic block")) {
+      const std::uint64_t first = take_number(line);
+      part.blocks = static_cast<double>(take_number(line) - first);
+    } else if (line.starts_with("totals:")) {
+      parts.push_back(std::exchange(part, {}));
+    }
+  }
+  return parts;
+}
+
+std::string name_of(const CountedFunction& function) {
+  const auto& [file, symbol] = function;
+  if (!symbol.starts_with("0x") && symbol != "???") return readable_name(symbol);
+  return file.starts_with('/') ? "[" + printable(fs::path(file).filename().string()) + "]" : "[unknown]";
+}
+
+std::string valgrind_failure(std::string_view log) {
+  const auto has = [log](std::string_view words) { return log.find(words) != std::string_view::npos; };
+  // Code may try an instruction to see whether it exists, and catch the signal.
+  if (has("Unrecognised instruction") && has("(SIGILL)")) return unknown_instruction(log);
+  if (has("debuginfo reader"))
+    return "Valgrind cannot read the debug information; build with -gdwarf-4, or try a newer Valgrind";
+  if (const std::string call = text_after(log, "WARNING: unhandled "); !call.empty())
+    return "Valgrind lacks a system call (" + call + "); try a newer Valgrind";
+  return {};
+}
+
+std::string valgrind_failure_in(const std::string& folder) {
+  for (const std::string& log : contents_of(folder, ".log")) {
+    if (std::string failure = valgrind_failure(log); !failure.empty()) return failure;
+  }
+  return {};
+}
+
+InstructionCount read_whole_count(const std::string& folder) {
+  InstructionCount count{.per_operation = 0, .failure = valgrind_failure_in(folder)};
+  for (const std::string& output : contents_of(folder, ".out")) {
+    for (const CallgrindPart& part : parse_callgrind(output)) {
+      for (const auto& [function, instructions] : part.instructions) {
+        count.functions[name_of(function)] += instructions;
+        count.per_operation += instructions;
+      }
+    }
+  }
+  if (count.failure.empty() && count.per_operation == 0) count.failure = "Valgrind wrote no counts";
+  if (!count.failure.empty()) return {.failure = count.failure};
+  count.forks = {count.per_operation};
+  return count;
+}
+
+}  // namespace benchrun::runner

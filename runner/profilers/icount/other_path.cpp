@@ -1,0 +1,74 @@
+#include "profilers/icount/other_path.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <gelf.h>
+
+#include <memory>
+
+#include "os/descriptor.hpp"
+#include "profilers/sampling/heaviest.hpp"
+#include "profilers/sampling/symbols.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+constexpr double least_percent = 5;
+constexpr std::uint64_t fewest_samples = 3;
+
+struct Range {
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+};
+
+// Callgrind gives the addresses of this section alone.
+Range text_of(const std::string& path) {
+  elf_version(EV_CURRENT);
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_begin(file.get(), ELF_C_READ_MMAP, nullptr), elf_end);
+  std::size_t names = 0;
+  if (!elf || elf_getshdrstrndx(elf.get(), &names) != 0) return {};
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {
+    GElf_Shdr header;
+    if (gelf_getshdr(section, &header) == nullptr) continue;
+    const char* name = elf_strptr(elf.get(), names, header.sh_name);
+    if (name != nullptr && std::string_view(name) == ".text")
+      return {header.sh_addr, header.sh_addr + header.sh_size};
+  }
+  return {};
+}
+
+}  // namespace
+
+std::optional<Warning> other_path_warning(const Samples& native,
+                                          const std::map<std::string, std::set<std::uint64_t>>& ran) {
+  std::map<std::string, Range> texts;
+  std::map<Frame, std::uint64_t> missed;
+  std::uint64_t weight = 0;
+  for (const auto& [stack, stack_weight] : native.stacks) {
+    const Frame& frame = stack.back();
+    if (!frame.file.starts_with('/')) continue;
+    if (!texts.contains(frame.file)) texts[frame.file] = text_of(frame.file);
+    if (frame.address < texts[frame.file].start || frame.address >= texts[frame.file].end) continue;
+    if (const auto file = ran.find(frame.file); file != ran.end() && file->second.contains(frame.address))
+      continue;
+    missed[frame] += stack_weight;
+    weight += stack_weight;
+  }
+  if (weight < fewest_samples || native.percent(weight) < least_percent) return std::nullopt;
+
+  Symbols symbols(native);
+  std::map<std::string, std::uint64_t> functions;
+  for (const auto& [frame, frame_weight] : missed)
+    functions[symbols.at(frame).functions.front()] += frame_weight;
+  return Warning{
+      "icount-other-path",
+      fmt::format(
+          "it takes another path under Valgrind: {:.0f}% of its real time is in code that did not run there, "
+          "most in {}\n"
+          "Valgrind hides AVX-512 and some other features, so code that chooses by the processor is counted "
+          "in another version. A branch that only later calls take looks the same.",
+          native.percent(weight), shortened(heaviest(functions, 1).front().first))};
+}
+
+}  // namespace benchrun::runner

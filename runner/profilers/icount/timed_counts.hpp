@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "profilers/icount/callgrind.hpp"
+
+namespace benchrun::runner {
+
+// What one window of a counting fork ran.
+struct WindowCounts {
+  std::map<CountedFunction, double> instructions;  // in timed spans, the harness's too
+  double system_calls = 0;
+  double blocks = 0;  // timed or not
+};
+
+// Follows what a counting fork writes, and takes the harness out of it.
+class TimedCounts {
+ public:
+  // The harness's code is what lies in `helper_folder`.
+  explicit TimedCounts(const std::string& helper_folder);
+
+  // The parts that have come since the last window.
+  WindowCounts add_window(const std::vector<CallgrindPart>& parts);
+
+  // Without the cost of `spans` empty spans, and of the timed loop for `loop_turns` calls.
+  std::map<std::string, double> by_function(const WindowCounts& window, double spans,
+                                            double loop_turns) const;
+
+  // Of all windows, by file.
+  const std::map<std::string, std::set<std::uint64_t>>& addresses() const { return addresses_; }
+
+ private:
+  bool is_harness(const CountedFunction& function) const;
+  void learn_loop(const CallgrindPart& empty_body);
+
+  std::string helper_folder_;
+  std::map<CountedFunction, double> empty_span_;
+  double loop_turn_ = 0;
+  double loop_entry_ = 0;
+  std::map<std::string, std::set<std::uint64_t>> addresses_;
+};
+
+}  // namespace benchrun::runner
