@@ -56,7 +56,7 @@ class Runs(Case):
 
     def test_the_sampling_profiler_finds_the_function(self):
         program = built(SUITE, *FORMS["program"])
-        self.benchrun(program, "churns", *QUICK, "-r", "500ms", "-prof", "stack:dir=out")
+        self.benchrun(program, "churns", "-f", 1, "-wi", 0, "-i", 1, "-r", "500ms", "-prof", "stack:dir=out")
         (stacks,) = self.folder.glob("out/*.folded")
         self.assertIn("churn(unsigned int)", stacks.read_text())
 

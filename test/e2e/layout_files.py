@@ -2,6 +2,7 @@
 
 import json
 import platform
+import random
 import struct
 import unittest
 from pathlib import Path
@@ -57,6 +58,18 @@ class AnyLayoutCase(Case):
         Path(layout).write_bytes(data)
         ours = before.keys() - {"_start", "_init", "_fini", "call_weak_fn", "_.stapsdt.base"}
         return {name for name in ours if after[name] == before[name] and "$" not in name}
+
+    def check_random_damage(self, path):
+        good = path.read_bytes()
+        used = [place for place, byte in enumerate(good) if byte != 0]
+        draw = random.Random(1)
+        for attempt in range(100):
+            damaged = bytearray(good)
+            for place in draw.sample(used, 4):
+                damaged[min(place + draw.randrange(2), len(good) - 1)] = draw.randrange(256)
+            (self.folder / "damaged").write_bytes(damaged)
+            done = self.execute(self.WRITER, f"out{attempt}", 1, path, "damaged", status=None)
+            self.assertIn(done.returncode, (0, 2), (attempt, done.stderr))
 
     def check_features(self, loader, report):
         """Each layout of `linked`, a build of features.cpp, prints what that does without its old code."""

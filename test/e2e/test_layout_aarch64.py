@@ -94,6 +94,9 @@ class Distances(ArmCase):
         ((_, layout),) = self.assert_layouts_print("2 4 ", count=1, new=new)
         self.assertEqual(self.execute(*QEMU, layout).stdout, "2 4 ")
 
+    def test_random_damage_never_crashes(self):
+        self.check_random_damage(self.program(self.SOURCE, "-DSIZE=8"))
+
     def test_code_of_the_tiny_model_stays(self):
         self.program(self.SOURCE, "-DSIZE=8", "-mcmodel=tiny")
         self.assert_layouts_print("2 4 ", unmoved=["main", "twice"])

@@ -1,6 +1,5 @@
 """Where layouts put functions, which libraries move along, and which files are refused."""
 
-import random
 import shutil
 import struct
 from pathlib import Path
@@ -142,16 +141,7 @@ class Refusals(LayoutCase):
         self.assert_obstacle("wild.so", "is damaged: a relocation is out of bounds")
 
     def test_random_damage_never_crashes(self):
-        good = self.compile_c("good.so", self.SOURCE, *SHARED, KEEP, "-Wl,-z,noseparate-code").read_bytes()
-        used = [place for place, byte in enumerate(good) if byte != 0]
-        draw = random.Random(1)
-        for attempt in range(100):
-            damaged = bytearray(good)
-            for place in draw.sample(used, 4):
-                damaged[min(place + draw.randrange(2), len(good) - 1)] = draw.randrange(256)
-            (self.folder / "damaged.so").write_bytes(damaged)
-            done = self.execute(self.WRITER, f"out{attempt}", 1, "good.so", "damaged.so", status=None)
-            self.assertIn(done.returncode, (0, 2), (attempt, done.stderr))
+        self.check_random_damage(self.compile_c("good.so", self.SOURCE, *SHARED, KEEP, "-Wl,-z,noseparate-code"))
 
 
 class CMakeProjects(LayoutCase):

@@ -116,17 +116,18 @@ class BodyReader {
   }
 
   void read(Address place) {
+    const Relocation* relocation = relocation_at(place);
     if (is_marked_as_data(place)) {
       body_.holds_data = true;
       body_.runs_past_end = false;
-      return;
+      // Two marks may share an address, and an instruction's relocation leaves no doubt.
+      if (relocation == nullptr || is_for_data(*relocation)) return;
     }
     body_.instruction_starts[place - function_.start] = true;
     const auto linked = file_.at<std::uint32_t>(place);
     const std::uint32_t bits = decode(linked).kind == Kind::jump ? original_at(place) : linked;
     if (bits != linked) body_.originals.push_back({place, bits});
     const Instruction instruction = decode(bits);
-    const Relocation* relocation = relocation_at(place);
     read_operand(place, instruction, relocation);
 
     body_.has_indirect_jump |= instruction.kind == Kind::indirect_jump;
