@@ -45,6 +45,10 @@ class Runs(Case):
         cheap, costly, group, _, _ = self.results(plugin, *QUICK, "--", "returned")
         self.assertEqual([score(cheap), score(costly), score(group)], [1000, 5000, 1750])
 
+    def test_the_frozen_program_runs_with_cold_caches_and_is_woken(self):
+        rows = self.results(built(SOURCE / "test/program1/program.c"), *QUICK)
+        self.assertEqual([row["benchrun"]["label"] for row in rows], ["cold; flushed", "resumed", "kept"])
+
     def test_a_google_benchmark_program_through_the_runner_and_by_hand(self):
         drop_in = BUILD / "libexec/benchrun/drop-in"
         source = SOURCE / "test/fresh_system/project/hash_benchmark.cpp"

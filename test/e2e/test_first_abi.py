@@ -1,8 +1,9 @@
 """What was written against the first release keeps working. The files in test/abi1 stand for users' plugins."""
 
-from harness import INCLUDE, PLUGIN_FLAGS, SOURCE, Case, score
+from harness import BENCHRUN, INCLUDE, PLUGIN_FLAGS, QUICK, SOURCE, Case, score
 
 FIRST = SOURCE / "test" / "abi1"
+PROGRAM = SOURCE / "test" / "program1"
 STRICT = ["-std=c11", "-Wall", "-Wextra", "-Werror"]
 # Its include guard then hides the first header.
 TODAYS_HEADER = [INCLUDE, "-include", "benchrun/abi.h"]
@@ -48,3 +49,26 @@ class FirstAbi(Case):
         promised = set((FIRST / "options.txt").read_text().split())
         self.assertGreater(len(promised), 50)
         self.assertEqual(promised - set(self.benchrun("-h").stdout.replace(",", " ").split()), set())
+
+
+class FirstProgram(Case):
+    """The files in test/program1 stand for programs that users built with release 1.1."""
+
+    def build(self, name, headers=f"-I{PROGRAM}"):
+        self.execute("gcc", *STRICT, "-O2", headers, PROGRAM / "program.c", "-Wl,--emit-relocs", "-o", name)
+        return self.folder / name
+
+    def test_it_runs_with_its_own_headers_and_with_todays(self):
+        for program in self.build("frozen"), self.build("today", INCLUDE):
+            rows = self.results(program, *QUICK)
+            found = [(score(row), row["benchrun"]["label"]) for row in rows]
+            self.assertEqual(found, [(1000, "cold; flushed"), (1000, "resumed"), (1000, "kept")])
+
+    def test_it_finds_the_runner_when_started_by_hand(self):
+        done = self.execute(self.build("frozen"), "-l", env={"BENCHRUN_RUNNER": str(BENCHRUN)})
+        self.assertIn("Program.waits", done.stdout)
+
+    def test_it_is_compared(self):
+        sides = self.build("frozen"), self.build("slow")
+        (row,) = self.results("compare", *sides, "warm", "--budget", "1ms", status=3)["comparisons"]
+        self.assertAlmostEqual(row["change"], 0.5)
