@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <chrono>
 #include <map>
@@ -10,6 +11,7 @@
 #include "commands/commands.hpp"
 #include "commands/conclusion.hpp"
 #include "commands/revisions.hpp"
+#include "model/explanation.hpp"
 #include "project/bisection.hpp"
 
 namespace benchrun::runner {
@@ -78,6 +80,34 @@ void say_what_is_left(const Bisection& findings, const std::string& whole, Log& 
   for (const std::string& range : ranges) log.alert("left to search: " + range);
 }
 
+// Gives each row the explanation of its first culprit's own step.
+void explain_culprits(Revisions& revisions, std::size_t most_rows, ComparisonDocument& document) try {
+  revisions.outputs().save([&document] { return document; }, revisions.log(), true);
+  for (const RangeChange& culprit : document.bisection->culprits) {
+    const auto row = std::ranges::find_if(document.comparisons, [&culprit](const Comparison& one) {
+      return one.id == culprit.id && one.metric == culprit.metric;
+    });
+    if (row == document.comparisons.end() || row->explanation) continue;
+    Explanation found{.why_omitted = "--explain-rows was reached"};
+    if (most_rows > 0) {
+      --most_rows;
+      const Side base = revisions.build_with_benchmarks(culprit.from);
+      const auto step =
+          revisions.compare_rows(base, revisions.build_with_benchmarks(culprit.to), {*row}, 1, true);
+      found = !step.empty() && step.front().explanation
+                  ? *step.front().explanation
+                  : Explanation{.why_omitted = "the step did not show again"};
+      found.missing.push_back(fmt::format("This is the step of {} alone.", to_text(culprit.to)));
+    }
+    row->explanation = std::make_shared<Explanation>(std::move(found));
+    InterruptWatch::throw_if_interrupted();
+  }
+} catch (const Interrupted&) {
+  revisions.log().alert("stopped while explaining; the culprits stand");
+} catch (const std::exception& error) {
+  revisions.log().alert(fmt::format("cannot explain the culprits: {}", error.what()));
+}
+
 int bisect(const BisectRequest& request) {
   Revisions revisions(request.revisions);
   const std::vector<Commit> commits = revisions.checkout().range(request.range);
@@ -103,6 +133,9 @@ int bisect(const BisectRequest& request) {
     if (!has_warning(document.warnings, warning_id::unfinished))
       document.warnings.push_back(unfinished_warning());
   }
+  if (const ComparisonChoices& choices = request.revisions.compare.comparison;
+      stopped == 0 && choices.explain == true)
+    explain_culprits(revisions, choices.explain_rows, document);
   return revisions.finish(document, stopped);
 }
 

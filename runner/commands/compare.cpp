@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "commands/commands.hpp"
 #include "commands/conclusion.hpp"
+#include "commands/explaining.hpp"
 #include "commands/stored_results.hpp"
 #include "launch/plugin_files.hpp"
 #include "measure/build_comparison.hpp"
@@ -44,8 +45,11 @@ int compare_builds(const CompareRequest& request) {
 
   Log log(request.output);
   const auto save = [&] { outputs.save([&] { return comparison.document(); }, log); };
+  const Explaining explaining(request.comparison);
   const int stopped = until_stopped([&] { comparison.measure(log, save); }, log);
-  return conclude(comparison.document(), outputs, log, stopped);
+  ComparisonDocument document = comparison.document();
+  if (stopped == 0) explaining.add_to(document, host, comparison, &outputs, log);
+  return conclude(document, outputs, log, stopped);
 }
 
 }  // namespace

@@ -10,9 +10,11 @@
 
 #include "commands/building.hpp"
 #include "commands/conclusion.hpp"
+#include "commands/explaining.hpp"
 #include "measure/build_comparison.hpp"
 #include "model/pattern.hpp"
 #include "project/folders.hpp"
+#include "project/source_copy.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -36,6 +38,12 @@ std::string library_path(const Revision& revision, bool uses_cmake) {
   }
   if (folders.empty()) return {};
   return fmt::format("{}{}{}", fmt::join(folders, ":"), inherited.empty() ? "" : ":", inherited);
+}
+
+explain::SourceFolders sources_of(const Side& side) {
+  const Revision& revision = side.revision;
+  const fs::path& entry = revision.entry.folder();
+  return {recorded_revision_folder, entry, {revision.folder, SourceCopy(entry).path(), revision.build_dir}};
 }
 
 }  // namespace
@@ -111,6 +119,7 @@ void Revisions::compare(const Side& base, const Side& candidate, ComparisonDocum
   const CompareRequest request = request_for(base, candidate);
   Host host(request.trials, request.forks, request.selection.shard);
   BuildComparison comparison(host, request, limits_);
+  const Explaining explaining(request.comparison, {sources_of(base), sources_of(candidate)});
   try {
     comparison.measure(log(), [&] {
       if (saves) outputs_.save([&] { return comparison.document(); }, log());
@@ -120,10 +129,12 @@ void Revisions::compare(const Side& base, const Side& candidate, ComparisonDocum
     throw;
   }
   so_far = comparison.document();
+  if (saves) explaining.add_to(so_far, host, comparison, &outputs_, log());
 }
 
 std::vector<Comparison> Revisions::compare_rows(const Side& base, const Side& candidate,
-                                                const std::vector<Comparison>& rows, int effort) {
+                                                const std::vector<Comparison>& rows, int effort,
+                                                bool explains) {
   CompareRequest request = request_for(base, candidate);
   request.selection.patterns.clear();
   request.selection.shard.reset();
@@ -149,8 +160,11 @@ std::vector<Comparison> Revisions::compare_rows(const Side& base, const Side& ca
     log().line(error.what(), Log::Tone::bad);
     return {};
   }
+  const Explaining explaining(choices, {sources_of(base), sources_of(candidate)});
   comparison->measure(log(), [] {});
-  std::vector<Comparison> found = comparison->document().comparisons;
+  ComparisonDocument document = comparison->document();
+  if (explains) explaining.add_to(document, host, *comparison, nullptr, log());
+  std::vector<Comparison> found = std::move(document.comparisons);
   std::erase_if(found, [&keys](const Comparison& row) { return !keys.contains(row_key_of(row)); });
   return found;
 }

@@ -36,12 +36,14 @@ class Revisions {
   // Throws BuildFailed too if it has no benchmarks.
   Side build_with_benchmarks(const Commit& commit);
 
-  // Compares as the command line says. `so_far` is kept up to date, also when this throws.
+  // Compares as the command line says. `so_far` is kept up to date, also when this throws. With `saves` it is
+  // the command's result, which is saved on the way and explained.
   void compare(const Side& base, const Side& candidate, ComparisonDocument& so_far, bool saves = false);
 
   // Compares only these rows, with `effort` times the budget. Returns those that both sides have.
   std::vector<Comparison> compare_rows(const Side& base, const Side& candidate,
-                                       const std::vector<Comparison>& rows, int effort = 1);
+                                       const std::vector<Comparison>& rows, int effort = 1,
+                                       bool explains = false);
 
   // Writes the document, also as the summary of a job in GitHub Actions, and returns the exit status.
   int finish(const ComparisonDocument& document, int stopped);

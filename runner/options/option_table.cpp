@@ -20,6 +20,7 @@ constexpr unsigned history = bit_of(Command::history);
 constexpr unsigned revisions = gate | bit_of(Command::bisect) | history;
 constexpr unsigned compare_itself = bit_of(Command::compare);
 constexpr unsigned compare = compare_itself | revisions;
+constexpr unsigned explaining = compare & ~history;
 constexpr unsigned report = bit_of(Command::report);
 constexpr unsigned limits = bit_of(Command::limits);
 constexpr unsigned build = bit_of(Command::build);
@@ -261,6 +262,11 @@ constexpr OptionSpec comparing[] = {
    [](O& o, Text v) { o.comparison.jobs = v == "auto" ? 0 : number<1, 128>(v); }},
   {"layouts", "", "N", "Places of the code to measure, at most, in blocks of 4; 1 compares the files as linked (256)", compare,
    store<&ComparisonChoices::layouts, number<1, 10'000>>},
+  {"explain", "", "", "Say why the worst rows are slower or faster: functions, instructions, allocations (on for gate)",
+   explaining, [](O& o, Text) { o.comparison.explain = true; }},
+  {"no-explain", "", "", "Give the verdicts only", explaining, [](O& o, Text) { o.comparison.explain = false; }},
+  {"explain-rows", "", "N", "Rows to explain, at most (5)", explaining,
+   store<&ComparisonChoices::explain_rows, number<1, 100'000>>},
   setting({"threshold", "", "PERCENT", "The smallest change that matters (2)", compare,
            store<&S::threshold, parse_percent>}),
   {"fail-on", "", "LIST", "All that exits with 3: any of slower, unresolved and removed, or none (slower)",

@@ -100,6 +100,7 @@ void drop_replaced(std::vector<GivenOption>& options, const std::vector<GivenOpt
   std::set<std::string_view> names;
   for (const GivenOption& winner : winners) {
     names.insert(winner.spec->name);
+    if (winner.spec->name == "explain") names.insert("no-explain");
     if (winner.spec->name == "build") names.insert({"cmake-arg", "target"});
     if (winner.spec->name == "cmake-arg" || winner.spec->name == "target") names.insert("build");
   }

@@ -169,6 +169,7 @@ Request building_request(CommandLine line, const CommandSpec& spec, const Option
   if (spec.command == Command::build) return build_request(line.words, values);
   if (spec.command == Command::gate) {
     values.comparison.jobs = values.comparison.jobs.value_or(0);
+    values.comparison.explain = values.comparison.explain.value_or(true);
     return GateRequest{revision_choices(line.words, values), values.against, values.revision};
   }
 

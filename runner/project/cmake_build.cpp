@@ -98,6 +98,7 @@ class CmakeBuild {
       step.command.push_back(std::move(word));
     }
     step.command.push_back("-DCMAKE_PROJECT_INCLUDE=" + (drop_in_folder() / "redirect.cmake").string());
+    if (!job_.debug_map().empty()) step.command.push_back("-DBENCHRUN_DEBUG_MAP=" + job_.debug_map());
     ask_for_targets(folder_);
     const HelperOutcome outcome = steps_.run("configuring", step);
     if (outcome.status != 0) fail("configuring with CMake", outcome);

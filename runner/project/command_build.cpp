@@ -60,7 +60,7 @@ bool lacks_target(const std::string& output) {
 Variables environment_for(const BuildJob& job, const fs::path& compilers) {
   const fs::path drop_in = drop_in_folder();
   const fs::path prefix = drop_in.parent_path().parent_path().parent_path();
-  Variables variables{{"BENCHRUN_BUILD_DIR", job.build_dir}};
+  Variables variables{{"BENCHRUN_BUILD_DIR", job.build_dir}, {"BENCHRUN_DEBUG_MAP", job.debug_map()}};
   const auto put_first = [&variables](const char* name, const std::string& first,
                                       const char* separator = ":") {
     const std::string rest = variable(name);

@@ -72,6 +72,7 @@ Revision build_revision(const Checkout& checkout, const std::optional<Commit>& c
   const fs::path within = project.lexically_relative(checkout.top());
   job.source = revision.folder = within == "." ? SourceCopy(entry).path() : SourceCopy(entry).path() / within;
   job.build_dir = revision.build_dir = entry / "out";
+  job.revision_folder = entry;
   revision.entry.pass_lock_to_children(true);
   try {
     if (!fs::is_directory(job.source)) throw NoBenchmarks("it has no folder " + within.string());

@@ -120,7 +120,8 @@ class RepositoryCase(ProjectCase):
 
     def measure(self, command, *arguments, folder=None, **options):
         """The JSON document; the log is in self.log."""
-        done = self.run_in(folder or self.project, command, *FEW_PAIRS, "-rff", "-", *arguments, **options)
+        quick = [*FEW_PAIRS, "--no-explain"] if command == "gate" else FEW_PAIRS
+        done = self.run_in(folder or self.project, command, *quick, "-rff", "-", *arguments, **options)
         self.log = done.stderr
         return strict_json(done.stdout)
 

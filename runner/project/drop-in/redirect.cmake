@@ -35,6 +35,18 @@ foreach(_benchrun_name C CXX)
   list(PREPEND CMAKE_${_benchrun_name}_LINKER_LAUNCHER sh "${_benchrun_package}/keep-relocations.sh")
 endforeach()
 
+# Lines and inlined functions for --explain; the code stays the same. A later -g1 would undo the project's own -g.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" _benchrun_type)
+foreach(_benchrun_name C CXX)
+  set(_benchrun_if "$<COMPILE_LANG_AND_ID:${_benchrun_name},GNU,Clang>")
+  if(NOT " ${CMAKE_${_benchrun_name}_FLAGS} ${CMAKE_${_benchrun_name}_FLAGS_${_benchrun_type}}" MATCHES " -g")
+    add_compile_options("$<${_benchrun_if}:-g1>")
+  endif()
+  if(BENCHRUN_DEBUG_MAP)
+    add_compile_options("$<${_benchrun_if}:-fdebug-prefix-map=${BENCHRUN_DEBUG_MAP}>")
+  endif()
+endforeach()
+
 # Some projects download by starting another CMake while they are configured.
 if(NOT DEFINED ENV{BENCHRUN_TOP_BINARY_DIR})
   set(ENV{BENCHRUN_TOP_BINARY_DIR} "${CMAKE_BINARY_DIR}")

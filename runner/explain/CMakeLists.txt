@@ -1,0 +1,1 @@
+benchrun_room(explain USES benchrun_measure)

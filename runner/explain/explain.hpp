@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "console/log.hpp"
+#include "explain/source_files.hpp"
+#include "measure/host.hpp"
+#include "model/comparison.hpp"
+#include "plan/comparison_plan.hpp"
+
+namespace benchrun::runner::explain {
+
+struct ExplainRequest {
+  std::size_t most_runs = 0;
+  double budget_ns = 0;  // for all of them; may be infinite
+  std::array<SourceFolders, 2> sources;
+};
+
+// The `slower` and `faster` rows, in the order in which they are explained.
+std::vector<std::size_t> explaining_order(const std::vector<Comparison>& rows);
+
+// Gives each of those rows an explanation, or the reason why it has none, and changes nothing else. A failure
+// or a signal only ends it early.
+void explain_rows(Host& host, const std::vector<Match>& matches, const ExplainRequest& request, Log& log,
+                  std::vector<Comparison>& rows);
+
+}  // namespace benchrun::runner::explain

@@ -1,0 +1,264 @@
+#include "explain/functions.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "explain/names.hpp"
+
+namespace benchrun::runner::explain {
+namespace {
+
+constexpr std::size_t most_functions = 8;
+// Of the whole difference, or the largest. Less than this is as likely the placement of code or data.
+constexpr double least_share = 0.05;
+// Of the base's time. A smaller function has too few samples to stand out, so it is no rival.
+constexpr double least_rival = 0.005;
+// Of a function's difference, for a callee or caller to be named, or for a loss elsewhere to be set against
+// it.
+constexpr double telling_share = 0.3;
+
+// How much time has moved to or from each of several things.
+template <class Key>
+class Gains {
+ public:
+  void add(const Key& key, double gain) { gains_[key] += gain; }
+
+  // The one that moved most in the direction of `change`, if that is at least `share` of it.
+  Key leader(double change, double share) const {
+    const auto best =
+        std::ranges::max_element(gains_, {}, [change](const auto& gain) { return gain.second / change; });
+    return best != gains_.end() && best->second / change >= share ? best->first : Key();
+  }
+
+ private:
+  std::map<Key, double> gains_;
+};
+
+struct Function {
+  SampleCounts counts;
+  Gains<std::string> callees;
+  Gains<std::string> callers;
+  Gains<std::string> lines;
+  std::map<std::string, std::array<const Call*, 2>> places;  // by line, then side
+  std::array<bool, 2> is_on{};                               // any stack of that side, as a caller too
+  std::array<std::set<std::string>, 2> inlined_into;
+  std::string note;
+};
+
+using Functions = std::map<std::string, Function>;
+
+double time_of(const Profile& profile, const SampledStack& stack) {
+  return stack.samples * profile.pairs[stack.pair].sample_time[stack.side] /
+         static_cast<double>(profile.pairs.size());
+}
+
+// The position of the call that answers for a sample: the innermost that is most nearly the user's own.
+std::size_t owner_of(const Profile& profile, const SampledStack& stack) {
+  std::size_t owner = 0;
+  for (std::size_t i = 1; i < stack.calls.size(); ++i) {
+    if (profile.calls[stack.calls[i]].origin <= profile.calls[stack.calls[owner]].origin) owner = i;
+  }
+  return owner;
+}
+
+// `malloc` says more than the std::vector that led to it, whose use the line shows anyway.
+std::string callee_of(const Profile& profile, const SampledStack& stack, std::size_t owner) {
+  for (std::size_t i = owner + 1; i < stack.calls.size(); ++i) {
+    if (const Call& call = profile.calls[stack.calls[i]]; call.origin >= Origin::system) return call.name;
+  }
+  return owner + 1 < stack.calls.size() ? profile.calls[stack.calls[owner + 1]].name : "";
+}
+
+Functions functions_of(const Profile& profile) {
+  Functions functions;
+  std::vector<std::array<bool, 2>> is_used(profile.calls.size());
+  for (const SampledStack& stack : profile.stacks) {
+    const std::size_t owner = owner_of(profile, stack);
+    const Call& call = profile.calls[stack.calls[owner]];
+    const double gain = time_of(profile, stack) * (stack.side == 0 ? -1 : 1);
+    Function& function = functions[call.name];
+    function.counts.add(stack);
+    function.callees.add(callee_of(profile, stack, owner), gain);
+    if (call.line > 0) {
+      function.lines.add(call.line_key, gain);
+      function.places[call.line_key][stack.side] = &call;
+    }
+    for (std::size_t i = owner; i-- > 0;) {
+      const Call& caller = profile.calls[stack.calls[i]];
+      if (caller.origin != Origin::own || caller.name == call.name) continue;
+      function.callers.add(caller.name, gain);
+      if (call.inlined) function.inlined_into[stack.side].insert(caller.name);
+      break;
+    }
+    for (const std::uint32_t index : stack.calls) is_used[index][stack.side] = true;
+  }
+  for (std::size_t index = 0; index < is_used.size(); ++index) {
+    for (const std::size_t side : {0, 1}) {
+      if (is_used[index][side] && profile.calls[index].origin == Origin::own)
+        functions[profile.calls[index].name].is_on[side] = true;
+    }
+  }
+  return functions;
+}
+
+// A function that only one side has was often renamed, inlined or split off. Then its time has only changed
+// its name, and must not hide the real difference. Each is joined to what took its place, if anything did.
+void join_replaced(Functions& functions, const Noise& noise) {
+  std::map<std::string, double> changes;
+  std::vector<std::string> one_sided;
+  for (const auto& [name, function] : functions) {
+    const Difference difference = noise.difference(function.counts);
+    changes[name] = difference.change();
+    if (function.is_on[0] != function.is_on[1] && difference.is_clear) one_sided.push_back(name);
+  }
+  std::ranges::stable_sort(one_sided, std::greater(),
+                           [&](const auto& name) { return std::abs(changes[name]); });
+  const auto caller_of = [&](const std::string& name) {
+    return functions.at(name).callers.leader(changes[name], 0);
+  };
+
+  for (const std::string& name : one_sided) {
+    if (!functions.contains(name)) continue;
+    const double change = changes[name];
+    const std::string caller = caller_of(name);
+    std::string other;
+    const auto consider = [&](const std::string& rival) {
+      const auto left_by = [&](const std::string& key) { return std::abs(change + changes[key]); };
+      const double offset = -changes[rival] / change;
+      if (offset >= telling_share && (other.empty() || left_by(rival) < left_by(other))) other = rival;
+    };
+    for (const std::string& rival : one_sided) {
+      if (functions.contains(rival) && caller_of(rival) == caller) consider(rival);
+    }
+    const bool is_renamed = !other.empty();
+    if (!is_renamed && functions.contains(caller)) consider(caller);
+    if (other.empty()) {
+      if (functions[name].note.empty())
+        functions[name].note = change > 0 ? "not in the base" : "only in the base";
+      continue;
+    }
+    // The name that the new side has is the one to look for.
+    const std::string kept = change > 0 ? name : other;
+    const std::string dropped = change > 0 ? other : name;
+    Function& function = functions[kept];
+    function.counts.add(functions[dropped].counts);
+    function.note = is_renamed   ? "in place of " + dropped
+                    : change > 0 ? "counted with " + dropped + ", which held this time in the base"
+                                 : "counted with " + dropped + ", which only the base calls";
+    changes[kept] += changes[dropped];
+    functions.erase(dropped);
+  }
+}
+
+FunctionChange describe(const std::string& name, const Function& function, const Difference& difference,
+                        double base_ns) {
+  const double change = difference.change();
+  FunctionChange found{.name = name,
+                       .change = change,
+                       .base_ns = difference.base * base_ns,
+                       .new_ns = difference.candidate * base_ns,
+                       .callee = function.callees.leader(change, telling_share),
+                       .caller = function.callers.leader(change, telling_share),
+                       .note = function.note};
+  const std::size_t side = function.is_on[1] ? 1 : 0;
+  found.inlined = function.inlined_into[side].contains(found.caller);
+  // Lines are those of the new side, which the user has at hand, unless the function is gone.
+  Gains<std::string> lines = function.lines;
+  for (const auto& [key, calls] : function.places) {
+    if (calls[side] == nullptr) lines.add(key, -1e6 * change);
+  }
+  const auto place = function.places.find(lines.leader(change, -1e3));
+  if (place != function.places.end()) {
+    found.file = place->second[side]->file;
+    found.line = place->second[side]->line;
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<FunctionChange> changed_functions(const Profile& profile, double direction, double base_ns) {
+  const Noise noise(profile);
+  Functions functions = functions_of(profile);
+  join_replaced(functions, noise);
+  const auto rivals =
+      static_cast<std::size_t>(std::ranges::count_if(functions, [&noise](const auto& function) {
+        const Difference difference = noise.difference(function.second.counts);
+        return difference.base + difference.candidate >= least_rival;
+      }));
+
+  std::vector<FunctionChange> found;
+  double largest = std::abs(noise.difference(noise.all()).change());
+  for (const auto& [name, function] : functions) {
+    const Difference difference = noise.difference(function.counts, rivals);
+    if (!difference.is_clear || difference.base + difference.candidate < least_rival) continue;
+    found.push_back(describe(name, function, difference, base_ns));
+    largest = std::max(largest, std::abs(difference.change()));
+  }
+  std::erase_if(
+      found, [largest](const auto& function) { return std::abs(function.change) < least_share * largest; });
+  std::ranges::stable_sort(found, std::greater(),
+                           [](const auto& function) { return std::abs(function.change); });
+  found.resize(std::min(found.size(), most_functions));
+  std::ranges::stable_sort(found, std::greater(),
+                           [direction](const auto& function) { return direction * function.change; });
+  return found;
+}
+
+TimeUses time_uses(const Profile& profile) {
+  SampleCounts kernel;
+  SampleCounts allocating;
+  SampleCounts copying;
+  for (const SampledStack& stack : profile.stacks) {
+    const auto has = [&](bool (*test)(std::string_view)) {
+      return std::ranges::any_of(stack.calls,
+                                 [&](std::uint32_t call) { return test(profile.calls[call].name); });
+    };
+    if (profile.calls[stack.calls.back()].origin == Origin::kernel) kernel.add(stack);
+    if (has(allocates)) {
+      allocating.add(stack);
+    } else if (has(copies)) {
+      copying.add(stack);
+    }
+  }
+  const Noise noise(profile);
+  constexpr std::size_t uses = 3;
+  return {noise.difference(noise.all()), noise.difference(kernel, uses), noise.difference(allocating, uses),
+          noise.difference(copying, uses)};
+}
+
+std::vector<CallNode> call_nodes(const Profile& profile, double base_ns) {
+  constexpr std::size_t deepest = 48;
+  constexpr double least_drawn = 0.004;
+  // A path sorts before those that continue it.
+  std::map<std::vector<std::string_view>, std::array<double, 2>> leaves;
+  double total = 0;
+  for (const SampledStack& stack : profile.stacks) {
+    std::vector<std::string_view> path;
+    for (const std::uint32_t call : stack.calls) {
+      const std::string_view name = profile.calls[call].name;
+      if (path.size() < deepest && (path.empty() || path.back() != name)) path.push_back(name);
+    }
+    leaves[path][stack.side] += time_of(profile, stack) * base_ns;
+    total += time_of(profile, stack) * base_ns;
+  }
+  std::vector<CallNode> nodes;
+  std::vector<std::size_t> open;
+  for (const auto& [path, times] : leaves) {
+    std::size_t shared = 0;
+    while (shared < std::min(open.size(), path.size()) && nodes[open[shared]].name == path[shared]) ++shared;
+    for (open.resize(shared); open.size() < path.size(); open.push_back(nodes.size() - 1))
+      nodes.push_back({std::string(path[open.size()]), open.size()});
+    for (const std::size_t index : open) {
+      nodes[index].base_ns += times[0];
+      nodes[index].new_ns += times[1];
+    }
+  }
+  std::erase_if(
+      nodes, [total](const CallNode& node) { return node.base_ns + node.new_ns < least_drawn * total / 2; });
+  return nodes;
+}
+
+}  // namespace benchrun::runner::explain

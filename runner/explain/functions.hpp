@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "explain/noise.hpp"
+#include "model/explanation.hpp"
+
+namespace benchrun::runner::explain {
+
+// The functions whose time differs beyond the noise, the largest share of the difference first. `direction`
+// is 1 for a row that is slower and -1 for one that is faster; `base_ns` is the base's time for an operation.
+std::vector<FunctionChange> changed_functions(const Profile& profile, double direction, double base_ns);
+
+// The sampled time by what it was spent on.
+struct TimeUses {
+  Difference cpu;  // all of it, on all threads
+  Difference kernel;
+  Difference allocating;
+  Difference copying;
+};
+
+TimeUses time_uses(const Profile& profile);
+
+// For a flame graph: callers before their callees, without those too small to draw.
+std::vector<CallNode> call_nodes(const Profile& profile, double base_ns);
+
+}  // namespace benchrun::runner::explain

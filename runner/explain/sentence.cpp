@@ -1,0 +1,176 @@
+#include "explain/sentence.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "explain/names.hpp"
+
+namespace benchrun::runner::explain {
+namespace {
+
+// Shares of the change in time.
+constexpr double most = 0.5;
+constexpr double much = 0.25;
+constexpr double some = 0.1;
+
+std::string number_text(double value) {
+  return value >= 100 ? fmt::format("{:.0f}", value) : fmt::format("{:.{}g}", value, value >= 10 ? 3 : 2);
+}
+
+// "18% more instructions", "4.2 times the instructions"
+std::string relative_text(const MeasureChange& measure) {
+  const double ratio = measure.candidate / measure.base;
+  if (ratio >= 2) return fmt::format("{:.1f} times the {}", ratio, measure.name);
+  const double percent = 100 * std::abs(ratio - 1);
+  return fmt::format("{:.{}f}% {} {}", percent, percent < 9.5 ? 1 : 0, ratio > 1 ? "more" : "fewer",
+                     measure.name);
+}
+
+// "2 more allocations", "1 fewer page fault"
+std::string count_text(const MeasureChange& measure) {
+  const std::string count = number_text(std::abs(measure.candidate - measure.base));
+  return fmt::format("{} {} {} per operation", count, measure.candidate > measure.base ? "more" : "fewer",
+                     measure.name.substr(0, measure.name.size() - (count == "1" ? 1 : 0)));
+}
+
+class Sentence {
+ public:
+  Sentence(const Explanation& found, const Evidence& evidence)
+      : found_(found), evidence_(evidence), is_slower_(evidence.change > 0) {}
+
+  std::string text() const {
+    if (evidence_.change == 0) return without_time("its time did not change measurably");
+    if (std::isnan(evidence_.sampled_change)) return without_time("it could not be profiled");
+    if (share(evidence_.uses.cpu.change()) < most) {
+      if (share(evidence_.sampled_change) < much && share(evidence_.uses.cpu.change()) < much)
+        return without_time("the difference in time did not show under the profiler");
+      if (share(evidence_.unsampled_cpu) >= most)
+        return fmt::format("uses {} CPU time in processes or threads that were not sampled", more());
+      if (evidence_.waited && share(evidence_.sampled_change - evidence_.uses.cpu.change()) >= most)
+        return fmt::format("spends {} time waiting, off the CPU: look at sleeps, locks or I/O", more());
+      if (share(evidence_.uses.cpu.change()) < much && use_of_time().empty())
+        return fmt::format("takes {} for a reason that the samples do not show",
+                           is_slower_ ? "longer" : "less time");
+    }
+    if (const std::string cause = use_of_time(); !cause.empty()) return cause + "; " + place();
+    return by_instructions();
+  }
+
+ private:
+  const char* more() const { return is_slower_ ? "more" : "less"; }
+  double share(double change) const { return change / evidence_.change; }
+
+  // With several threads, CPU time changes by more than the score.
+  double share_of_cpu(double change) const {
+    return change / (share(evidence_.uses.cpu.change()) > 0 ? evidence_.uses.cpu.change() : evidence_.change);
+  }
+  bool explains(const Difference& use, double least) const {
+    return use.is_clear && share_of_cpu(use.change()) >= least;
+  }
+
+  const MeasureChange* measure(const char* name) const {
+    const auto found = std::ranges::find(found_.measures, name, &MeasureChange::name);
+    return found != found_.measures.end() ? &*found : nullptr;
+  }
+
+  // Null unless it has moved the way that the time did.
+  const MeasureChange* moved_along(const char* name) const {
+    const MeasureChange* found = measure(name);
+    return found != nullptr && found->moved && (found->candidate > found->base) == is_slower_ ? found
+                                                                                              : nullptr;
+  }
+
+  std::string place() const {
+    if (found_.functions.empty() || share(found_.functions.front().change) <= 0)
+      return "no function stands out from the sampling noise";
+    const FunctionChange& first = found_.functions.front();
+    return fmt::format(
+        "{} of the {} is in {}{}", share_of_cpu(first.change) >= most ? "most" : "the largest part",
+        is_slower_ ? "extra time" : "saving", first.name,
+        first.callee.empty() || first.callee.starts_with('[') ? "" : ", calling " + first.callee);
+  }
+
+  std::string use_of_time() const {
+    const TimeUses& uses = evidence_.uses;
+    std::vector<std::string> causes;
+    const MeasureChange* allocations = moved_along(measure_name::allocations);
+    const MeasureChange* faults = moved_along(measure_name::faults);
+    const bool is_in_kernel = explains(uses.kernel, most);
+    const bool is_copying = explains(uses.copying, allocations != nullptr ? much : most);
+    if (allocations != nullptr &&
+        (explains(uses.allocating, some) || is_copying || (is_in_kernel && faults != nullptr))) {
+      const auto site = std::ranges::find_if(found_.functions, allocates, &FunctionChange::callee);
+      const bool is_elsewhere =
+          site != found_.functions.end() && site != found_.functions.begin() && share(site->change) > 0;
+      causes.push_back("makes " + count_text(*allocations) +
+                       (is_elsewhere ? ", with a cost in " + site->name : ""));
+    } else if (explains(uses.allocating, most)) {
+      causes.push_back(fmt::format("spends {} time in the allocator", more()));
+    }
+    if (is_in_kernel) {
+      causes.push_back(fmt::format("spends {} time in the kernel{}", more(),
+                                   faults != nullptr ? ", with " + count_text(*faults) : ""));
+    } else if (is_copying) {
+      causes.push_back(fmt::format("spends {} time copying memory", more()));
+    }
+    return fmt::to_string(fmt::join(causes, " and "));
+  }
+
+  std::string by_instructions() const {
+    const MeasureChange* counted = measure(measure_name::instructions);
+    if (counted == nullptr || !(counted->base > 0 && counted->candidate > 0)) return place();
+    // Both as the slower side over the faster.
+    const auto growth = [this](double ratio) { return (is_slower_ ? ratio : 1 / ratio) - 1; };
+    const double instructions = growth(counted->candidate / counted->base);
+    const double time = growth(1 + evidence_.change);
+    const char* speed = is_slower_ ? "longer" : "less time";
+    if (std::abs(instructions) <= std::min(0.03, time / 10)) {
+      return fmt::format(
+          "{}the same number of instructions takes {}: look at memory access, contention or branches; {}",
+          counted->moved ? "about " : "", speed, place());
+    }
+    if (instructions >= 0.4 * time) {
+      const bool is_elsewhere =
+          found_.functions.empty() || found_.functions.front().note == same_instructions;
+      return fmt::format(
+          "does {}{}; {}", relative_text(*counted),
+          is_elsewhere && !evidence_.counted_in.empty() ? ", mostly in " + evidence_.counted_in : "",
+          place());
+    }
+    return fmt::format(
+        "does {}, {} on average they take {}: look at memory access, contention or slow instructions; {}",
+        relative_text(*counted), instructions > 0 ? "and" : "but", speed, place());
+  }
+
+  // The counts alone, with nothing said of what they cost.
+  std::string without_time(const char* reason) const {
+    std::vector<std::string> facts;
+    if (const auto* counted = measure(measure_name::instructions);
+        counted != nullptr && counted->moved && counted->base > 0) {
+      facts.push_back("does " + relative_text(*counted) +
+                      (evidence_.counted_in.empty() ? "" : ", mostly in " + evidence_.counted_in));
+    }
+    for (const auto& [name, verb] :
+         {std::pair(measure_name::allocations, "makes "), std::pair(measure_name::faults, "takes ")}) {
+      if (const auto* counted = measure(name); counted != nullptr && counted->moved)
+        facts.push_back(verb + count_text(*counted));
+    }
+    facts.emplace_back(reason);
+    return fmt::to_string(fmt::join(facts, "; "));
+  }
+
+  const Explanation& found_;
+  const Evidence& evidence_;
+  bool is_slower_;
+};
+
+}  // namespace
+
+std::string sentence_for(const Explanation& found, const Evidence& evidence) {
+  return Sentence(found, evidence).text();
+}
+
+}  // namespace benchrun::runner::explain

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+
+#include "explain/functions.hpp"
+#include "model/explanation.hpp"
+
+namespace benchrun::runner::explain {
+
+namespace measure_name {
+inline constexpr const char* instructions = "instructions";
+inline constexpr const char* allocations = "allocations";
+inline constexpr const char* allocated = "allocated memory";
+inline constexpr const char* faults = "page faults";
+inline constexpr const char* waits = "waits";
+inline constexpr const char* kernel = "time in the kernel";
+inline constexpr const char* cpu = "CPU time";
+}  // namespace measure_name
+
+inline constexpr const char* same_instructions = "its own instructions are as many as before";
+
+// Changes are fractions of the base's time.
+struct Evidence {
+  double change = 0;                     // of the verdict on time; 0 if only a secondary metric has changed
+  double sampled_change = not_a_number;  // of the time that the profiled pairs took; NaN without any
+  bool waited = false;                   // in most of those
+  TimeUses uses;
+  double unsampled_cpu = 0;  // the change of CPU time that the sampler could not see
+  std::string counted_in;    // the function with most of the difference in instructions
+};
+
+// What follows from the functions and measures of an explanation, with the benchmark for its subject.
+std::string sentence_for(const Explanation& found, const Evidence& evidence);
+
+}  // namespace benchrun::runner::explain

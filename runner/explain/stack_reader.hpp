@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "explain/profile.hpp"
+#include "explain/source_files.hpp"
+#include "profilers/sampling/code_file.hpp"
+#include "profilers/sampling/samples.hpp"
+
+namespace benchrun::runner::explain {
+
+// The files that have been opened, which the rows of a comparison share.
+using CodeFiles = std::map<std::string, CodeFile>;
+
+// Turns the addresses that were sampled into calls, and adds them to a profile.
+class StackReader {
+ public:
+  // `original_of` gives the file that a file of a layout was made from.
+  StackReader(Profile& profile, CodeFiles& files, SourceFiles& sources,
+              std::function<std::string(const std::string&)> original_of);
+
+  // While the fork's layout is still on disk.
+  void add(const Samples& samples, std::size_t side, std::size_t pair);
+
+  // What could not be named, if it took much of the time.
+  std::vector<std::string> missing() const;
+
+ private:
+  // One frame of a stack.
+  struct Place {
+    std::vector<std::uint32_t> calls;  // several where functions were inlined
+    std::string function;              // the one with the symbol
+    std::string file;
+    const Place* callee = nullptr;  // the start of the function that it calls by name
+    enum { nothing, lines, symbols } lacks = nothing;
+  };
+
+  CodeFile& open(const std::string& path) { return files_.try_emplace(path, path).first->second; }
+  const Place& place_of(const Frame& frame, std::size_t side);
+  const Place& linked_place(const Frame& frame, std::size_t side);
+  void add_own_calls(Place& place, const Frame& frame, std::string_view symbol, std::size_t side);
+  void add_call(Place& place, Call call);
+
+  Profile& profile_;
+  CodeFiles& files_;
+  SourceFiles& sources_;
+  std::function<std::string(const std::string&)> original_of_;
+  std::array<std::map<Frame, Place>, 2> places_;
+  std::map<std::string, double> without_lines_;  // samples, by file name
+  std::map<std::string, double> without_symbols_;
+  double samples_ = 0;
+};
+
+}  // namespace benchrun::runner::explain
