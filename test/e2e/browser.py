@@ -13,13 +13,26 @@ FLAGS = [
     "--disable-dev-shm-usage",
     "--disable-background-networking",
     "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--remote-debugging-pipe",
 ]
 
 
-class Browser:
+class Reader:
+    """What any browser that can evaluate an expression can do."""
+
+    def each(self, selector, expression="node.textContent"):
+        return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map(node => {expression})")
+
+    def wait_for_frame(self):
+        self.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done())))")
+
+
+class Browser(Reader):
     def __init__(self):
         self.profile = tempfile.TemporaryDirectory(prefix="benchrun-browser-")
         # Chromium reads commands from descriptor 3 and answers on 4.
@@ -61,21 +74,41 @@ class Browser:
     def seen(self, *methods):
         return [event["params"] for event in self.events if event.get("method") in methods]
 
-    def open(self, path, width=1200, height=900):
+    def resize(self, width, height=900):
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+        self.wait_for_frame()
+
+    def open(self, path, width=1200, height=900):
+        self.load("Page.navigate", url="about:blank")
+        self.resize(width, height)
+        self.visit(path)
+
+    def load(self, method, **params):
         self.events = []
-        self.call("Page.navigate", url=path.as_uri())
-        while not self.seen("Page.loadEventFired"):
+        self.call(method, **params)
+        # A page that comes back whole from the cache is not loaded again.
+        while not self.seen("Page.loadEventFired") and "BackForwardCacheRestore" not in str(self.seen("Page.frameNavigated")):
             self.receive()
 
+    def visit(self, path):
+        self.load("Page.navigate", url=path.as_uri())
+
+    def back(self):
+        history = self.call("Page.getNavigationHistory")
+        self.load("Page.navigateToHistoryEntry", entryId=history["entries"][history["currentIndex"] - 1]["id"])
+
+    def reload(self):
+        self.load("Page.reload")
+
+    def type(self, selector, text):
+        self.each(selector, "node.focus()")
+        self.call("Input.insertText", text=text)
+
     def evaluate(self, expression):
-        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
         if "exceptionDetails" in answer:
             raise RuntimeError(answer["exceptionDetails"])
         return answer["result"].get("value")
-
-    def each(self, selector, expression="node.textContent"):
-        return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map(node => {expression})")
 
     def console(self):
         return self.seen("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded")

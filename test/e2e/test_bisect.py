@@ -88,7 +88,7 @@ class History(HistoryCase):
         self.assertRegex(text, rf"\+20\.0%.* in the 2 commits up to {commits[4][:8]}")
         self.assertRegex(text, r"Creep\n  work .*\+3\.00% in all")
         self.assertRegex(text, rf"Not measured\n  {commits[3][:8]}")
-        self.assertEqual((page.count("<circle"), page.count('"slower step"'), page.count("<script")), (5, 1, 0))
+        self.assertEqual((page.count("<tbody>"), page.count('"step":{"tone":"slower"')), (5, 1))
         rows = list(csv.DictReader(io.StringIO(sheet)))
         self.assertEqual((rows[3]["Commit"], rows[3]["Subject"]), (commits[4], "'" + SUBJECT))
 
@@ -108,5 +108,5 @@ class History(HistoryCase):
         text = self.benchrun("report", "a.json", "b.json", "-rff", "page.html").stdout
         self.assertRegex(text, r"(?s)Measured.*Z commit=<a>.*Z commit=<b>.*were not paired")
         page = (self.folder / "page.html").read_text()
-        self.assertRegex(page, r"(?s)<section id=history>.*not paired.*commit=&#60;a&#62;.*<circle")
+        self.assertRegex(page, r'(?s)commit=&#60;a&#62;.*not paired.*"history":{"paired":false')
         self.assertNotIn("Measured", self.benchrun("report", "a.json").stdout)

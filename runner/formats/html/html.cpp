@@ -1,26 +1,21 @@
-#include <fmt/format.h>
-
-#include <array>
+#include <algorithm>
 #include <map>
 #include <ostream>
 #include <page_assets.hpp>
 #include <set>
 #include <type_traits>
+#include <vector>
 
 #include "analysis/history.hpp"
 #include "base/text_values.hpp"
 #include "formats/html/flame_graphs.hpp"
-#include "formats/html/history_charts.hpp"
 #include "formats/html/html_data.hpp"
+#include "formats/html/html_table.hpp"
+#include "formats/table/ratio_columns.hpp"
 #include "formats/write/writers.hpp"
 
-// The table and the notes are plain HTML, so they show where scripts are blocked. The script adds the charts.
 namespace benchrun::runner {
 namespace {
-
-const char* class_of(Tone tone) {
-  return std::array{"plain", "quiet", "good", "doubtful", "bad"}.at(static_cast<std::size_t>(tone));
-}
 
 // Where and when the numbers were taken. Merged files can have several values for one fact.
 class Facts {
@@ -63,60 +58,11 @@ class Facts {
   std::map<std::string, std::set<std::string>> values_;
 };
 
-// One <tbody> for each item of the chart data: a row and its secondary rows stay together when sorted.
-void write_table(std::ostream& out, const Grid& table) {
-  const auto attributes = [](const Column& column) {
-    return column.align == Align::right ? " class=right" : "";
-  };
-  out << "<div class=scroller><table>\n<thead><tr>";
-  for (const Column& column : table.columns) {
-    out << "<th" << attributes(column) << '>' << markup_text(column.heading) << "</th>";
-  }
-  out << "</tr>\n";
-  for (const Row& row : table.rows) {
-    out << (row.secondary ? "<tr class=secondary>" : fmt::format("<tbody><tr class={}>", class_of(row.tone)));
-    for (std::size_t i = 0; i < row.cells.size(); ++i) {
-      const Column& column = table.columns[i];
-      out << "<td" << attributes(column) << '>' << (column.error && !row.cells[i].empty() ? "± " : "")
-          << markup_text(row.cells[i]) << "</td>";
-    }
-    out << "</tr>\n";
-  }
-  out << "</table></div>\n";
-}
-
-void write_note(std::ostream& out, const Note& note) {
-  out << "<details class=\"note " << class_of(note.tone) << '"' << (note.items.empty() ? "" : " open")
-      << "><summary>" << markup_text(note.heading) << "</summary>\n";
-  if (!note.items.empty()) {
-    out << "<ul>\n";
-    for (const auto& item : note.items) out << "<li>" << markup_text(item) << "</li>\n";
-    out << "</ul>\n";
-  }
-  if (!note.verbatim.empty()) {
-    out << "<pre>\n";
-    for (const auto& line : note.verbatim) out << markup_text(line) << '\n';
-    out << "</pre>\n";
-  }
-  for (const auto& line : note.advice) out << "<p>" << markup_text(line) << "</p>\n";
-  out << "</details>\n";
-}
-
-// Trouble is named at the top, whatever the length of the page.
-void write_alerts(std::ostream& out, const std::vector<Note>& notes) {
-  std::set<std::string> named;
-  out << "<nav>";
-  for (const Note& note : notes) {
-    if (note.tone == Tone::plain || !named.insert(note.heading).second) continue;
-    out << "<a href=#notes class=" << class_of(note.tone) << '>' << markup_text(note.heading) << "</a>";
-  }
-  out << "</nav>\n";
-}
-
 template <typename Data>
 void write_page(std::ostream& out, const char* title, const Facts& facts, const Data& data,
-                const std::optional<History>& history) {
-  const Table table = table_of(data);
+                const std::optional<History>& history, Style style) {
+  const Table table = table_of(data, style);
+  const HtmlNotes notes(table.notes, subjects_in(data));
   out << R"(<!doctype html>
 <html lang=en>
 <meta charset=utf-8>
@@ -129,43 +75,45 @@ void write_page(std::ostream& out, const char* title, const Facts& facts, const 
   out << "<header>\n<h1>" << title << "</h1>\n";
   if (!table.summary.empty()) out << "<p id=summary>" << markup_text(table.summary) << "</p>\n";
   facts.write(out);
-  write_alerts(out, table.notes);
-  out << "</header>\n";
+  notes.write_links(out);
+  out << "</header>\n<section id=findings>\n";
+  notes.write_findings(out);
+  out << "</section>\n";
   if constexpr (std::is_same_v<Data, ComparisonDocument>) write_explanations(out, data);
-  if (history) write_history_charts(out, *history);
   out << "<section id=table>\n<h2>Table</h2>\n";
-  write_table(out, table.grid);
+  write_html_table(out, table.grid);
   out << "</section>\n<section id=notes>\n";
-  for (const Note& note : table.notes) write_note(out, note);
-  // The script expects a row of the table for each row of the data.
-  if (history && history->paired) {
-    out << "</section>\n</html>\n";
-    return;
-  }
+  notes.write_others(out);
   out << "</section>\n<script id=data type=application/json>";
-  write_chart_data(out, data);
+  write_chart_data(out, data, history, style);
   out << "</script>\n<script>\n" << page_script << "</script>\n</html>\n";
 }
 
 }  // namespace
 
-void write_html(std::ostream& out, std::span<const Result> results, Style) {
+void write_html(std::ostream& out, std::span<const Result> results, Style style) {
   Facts facts;
   for (const Result& result : results) {
     facts.add(result.invocation.get());
     if (result.plugin) facts.add("Plugins", *result.plugin);
   }
-  write_page(out, "Benchmark results", facts, results, history_of(results));
+  const bool has_ratios =
+      std::ranges::any_of(results, [](const Result& result) { return result.ratio.has_value(); });
+  const std::vector<Result> in_rank = has_ratios ? ranked(results) : std::vector<Result>();
+  write_page(out, "Benchmark results", facts, has_ratios ? std::span(in_rank) : results, history_of(results),
+             style);
 }
 
-void write_html(std::ostream& out, const ComparisonDocument& report, Style) {
+void write_html(std::ostream& out, const ComparisonDocument& report, Style style) {
   Facts facts;
   facts.add(report.invocation.get());
   facts.add("Method", report.paired ? "pairs of processes" : "two result files, unpaired");
   for (const PluginFacts& plugin : report.base_side.plugins) facts.add("Base", plugin);
   for (const PluginFacts& plugin : report.new_side.plugins) facts.add("New", plugin);
-  write_page(out, report.history ? "Benchmark history" : "Benchmark comparison", facts, report,
-             report.history);
+  const char* title = report.history     ? "Benchmark history"
+                      : report.bisection ? "Benchmark bisection"
+                                         : "Benchmark comparison";
+  write_page(out, title, facts, report, report.history, style);
 }
 
 }  // namespace benchrun::runner

@@ -1,16 +1,26 @@
 #pragma once
 
 #include <iosfwd>
+#include <optional>
+#include <set>
 #include <span>
+#include <string>
 
+#include "formats/table/style.hpp"
 #include "model/comparison.hpp"
 #include "model/result.hpp"
 
 namespace benchrun::runner {
 
-// The JSON that the charts of the page are drawn from: one item for each result or comparison, in order.
+// The JSON that the page's script works from: an item for each row of the table, in order, and the history.
 // It holds no "<", so it cannot end the element that it stands in. What is not a number is null.
-void write_chart_data(std::ostream& out, std::span<const Result> results);
-void write_chart_data(std::ostream& out, const ComparisonDocument& report);
+void write_chart_data(std::ostream& out, std::span<const Result> results,
+                      const std::optional<History>& history, Style style);
+void write_chart_data(std::ostream& out, const ComparisonDocument& report,
+                      const std::optional<History>& history, Style style);
+
+// How the notes name the runs that the data has items for.
+std::set<std::string, std::less<>> subjects_in(std::span<const Result> results);
+std::set<std::string, std::less<>> subjects_in(const ComparisonDocument& report);
 
 }  // namespace benchrun::runner

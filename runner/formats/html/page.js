@@ -1,92 +1,136 @@
-/* global element, labelOf, runGalleries, comparisonGalleries */
+/* global element, groupBy, drawCards, pageData, runGalleries, comparisonGalleries, historyGallery,
+          searchedTexts, filterFor, warningLines, sortedRows, followersOfRows */
 
-// Cards are drawn a few at a time, so that thousands of rows stay quick.
+// Cards are made a few at a time, so that thousands of rows stay quick.
 function gallery({title, hint, cards}) {
   const cardsAtOnce = 12;
   const grid = element("div", {class: "cards"});
   const more = element("button", {class: "more"});
-  const section = element("section", {}, element("h2", {}, title), element("p", {class: "hint"}, hint));
-  section.append(grid, more);
+  const section = element("section", {id: title.toLowerCase()},
+    element("h2", {}, title), element("p", {class: "hint"}, hint), grid, more);
   let waiting = [];
-  const drawMore = () => {
-    for (const draw of waiting.splice(0, cardsAtOnce)) grid.append(draw());
-    more.textContent = `Show more (${waiting.length} left)`;
+  const addMore = () => {
+    for (const make of waiting.splice(0, cardsAtOnce)) grid.append(make());
+    more.textContent = `Show more charts (${waiting.length} left)`;
     more.hidden = waiting.length === 0;
   };
-  more.addEventListener("click", drawMore);
-  const show = (items) => {
-    waiting = cards(items);
+  more.addEventListener("click", () => {
+    addMore();
+    drawCards();
+  });
+  const show = (items, isSorted) => {
+    waiting = cards(items, isSorted);
     section.hidden = waiting.length === 0;
     grid.textContent = "";
-    drawMore();
+    addMore();
   };
   return {section, show};
 }
 
-// Scores in different units are ordered by what they mean: times first, then rates.
-function measureOf(number, unit) {
-  const nanoseconds = new Map(
-    Object.entries({ns: 1, us: 1e3, ms: 1e6, s: 1e9, min: 6e10, hr: 3.6e12, day: 8.64e13}));
-  const [above, below] = unit.split("/");
-  if (below === "op" && nanoseconds.has(above)) return ["", number * nanoseconds.get(above)];
-  if (nanoseconds.has(below)) return [above, number / nanoseconds.get(below)];
-  return [unit, number];
+function addGalleries() {
+  const {kind, history} = pageData;
+  const own = {run: runGalleries, comparison: comparisonGalleries}[kind] || {};
+  const above = [history && historyGallery(history), own.above].filter(Boolean).map(gallery);
+  const below = [own.below].filter(Boolean).map(gallery);
+  document.getElementById("table").before(...above.map(({section}) => section));
+  document.getElementById("notes").after(...below.map(({section}) => section));
+  return [...above, ...below];
 }
 
-function sortByColumn(table, rows, heading) {
-  const descending = heading.getAttribute("aria-sort") === "ascending";
-  for (const other of table.tHead.rows[0].cells) other.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
+function rowsOf(table) {
+  // So that a failure's message or a culprit's hash finds its row.
+  const lists = groupBy([...document.querySelectorAll("#findings li")], ({dataset}) => dataset.subject);
+  const findings = new Map(lists.map((list) => [list[0].dataset.subject, list.map((li) => li.textContent)]));
+  return [...table.tBodies].map((body, position) => {
+    const item = {...pageData.items[position], position};
+    const words = [...body.querySelectorAll("td:not([data-value])")].map((cell) => cell.textContent);
+    body.title = warningLines(item).join("\n");
+    body.classList.toggle("warned", item.warnings.length > 0);
+    return {body, item, texts: searchedTexts(item, [...words, ...findings.get(item.subject) || []])};
+  });
+}
 
-  const hasUnit = ["Score", "Error", "Base", "New"].includes(heading.textContent);
-  const keyed = rows.map(({body, item}) => {
-    const text = body.rows[0].cells[heading.cellIndex].textContent;
-    const digits = /^[[±\s]*([-+]?[\d.]+(?:e[-+]?\d+)?)(?:%.*)?$/.exec(text);
-    const [kind, number] = measureOf(digits ? Number(digits[1]) : NaN, hasUnit ? item.unit : "");
-    return {body, text, kind, number};
+// The filter and the order. A value of `order` is a column's number, with "-" in front for descending.
+function addControls(headings) {
+  const input = element("input", {
+    type: "search", autocomplete: "off", "aria-label": "Filter", placeholder: "Filter: words, size=10",
   });
-  const {compare} = new Intl.Collator("en", {numeric: true});
-  keyed.sort((a, b) => {
-    const numbersFirst = Number.isNaN(a.number) - Number.isNaN(b.number);
-    const order = Number.isNaN(a.number)
-      ? compare(a.text, b.text)
-      : compare(a.kind, b.kind) || a.number - b.number;
-    return numbersFirst || (descending ? -order : order);
+  const choices = headings.flatMap(({textContent}, i) => [
+    element("option", {value: `${i}`}, `${textContent} ▲`),
+    element("option", {value: `-${i}`}, `${textContent} ▼`),
+  ]);
+  const order = element("select", {autocomplete: "off", "aria-label": "Sort by"},
+    element("option", {value: ""}, "Sort by…"), choices);
+  const count = element("output");
+  document.querySelector("header").after(element("div", {id: "filter"}, input, order, count));
+  headings.forEach((heading, i) => {
+    heading.append(element("button", {}, ...heading.childNodes));
+    heading.addEventListener("click", () => {
+      order.value = order.value === `${i}` ? `-${i}` : `${i}`;
+      order.dispatchEvent(new Event("change"));
+    });
   });
-  for (const {body} of keyed) table.append(body);
+  return {input, order, count};
 }
 
 function buildPage() {
-  const {kind, items} = JSON.parse(document.getElementById("data").textContent);
-  const table = document.querySelector("table");
-  const rows = [...table.tBodies].map((body, i) => {
-    const cells = [...body.querySelectorAll("td")].map((cell) => cell.textContent);
-    const item = items[i];
-    body.title = item.warnings.join("\n");
-    return {body, item, words: [labelOf(item), ...cells, ...item.warnings].join(" ").toLowerCase()};
-  });
-  for (const heading of table.tHead.rows[0].cells) {
-    heading.append(element("button", {}, ...heading.childNodes));
-    heading.addEventListener("click", () => sortByColumn(table, rows, heading));
-  }
+  const table = document.querySelector("#table table");
+  const headings = [...table.tHead.rows[0].cells];
+  const rows = rowsOf(table);
+  const others = pageData.others.map((item) => ({item, texts: searchedTexts(item, [item.kind])}));
+  const {input, order, count} = addControls(headings);
+  const galleries = addGalleries();
+  const follow = followersOfRows();
 
-  const galleries = kind === "run" ? runGalleries : comparisonGalleries;
-  const [above, below] = [gallery(galleries.above), gallery(galleries.below)];
-  const input = element("input", {type: "search", "aria-label": "Filter", placeholder: "Filter by words"});
-  const count = element("output");
-  document.getElementById("table").before(element("div", {id: "filter"}, input, count), above.section);
-  document.getElementById("notes").after(below.section);
-
-  const filter = () => {
-    const wanted = input.value.toLowerCase().split(/\s+/);
-    for (const row of rows) row.body.hidden = !wanted.every((word) => row.words.includes(word));
-    const shown = rows.filter((row) => !row.body.hidden).map((row) => row.item);
-    count.textContent = `${shown.length} of ${rows.length} rows`;
-    above.show(shown);
-    below.show(shown);
+  let [ordered, shownOrder] = [rows, ""];
+  const sort = () => {
+    const [column, isDescending] = [Math.abs(Number(order.value)), order.value.startsWith("-")];
+    for (const heading of headings) heading.removeAttribute("aria-sort");
+    if (order.value) headings[column].setAttribute("aria-sort", isDescending ? "descending" : "ascending");
+    ordered = order.value ? sortedRows(rows, column, headings[column].textContent, isDescending) : rows;
+    // Rows are far quicker to move while they are off the page.
+    const scroller = table.parentNode;
+    const {scrollLeft} = scroller;
+    const focused = document.activeElement;
+    table.remove();
+    for (const {body} of ordered) table.append(body);
+    scroller.append(table);
+    scroller.scrollLeft = scrollLeft;
+    focused.focus({preventScroll: true});
+    shownOrder = order.value;
   };
-  input.addEventListener("input", filter);
-  filter();
+  // The history keeps the choices, so that Back and a reload bring back both the controls and the rows.
+  const remember = () => history.replaceState({filter: input.value, order: order.value}, "");
+  const update = () => {
+    if (order.value !== shownOrder) sort();
+    const passes = filterFor(input.value);
+    for (const row of rows) row.body.hidden = !passes(row.texts);
+    const shown = ordered.filter((row) => !row.body.hidden).map((row) => row.item);
+    count.textContent = `${shown.length} of ${rows.length} rows`;
+    for (const {show} of galleries) show(shown, order.value !== "");
+    const places = new Map();
+    for (const {subject} of [...shown, ...others.filter(({texts}) => passes(texts)).map(({item}) => item)]) {
+      if (!places.has(subject)) places.set(subject, places.size);
+    }
+    follow(places, order.value !== "");
+    drawCards();
+    remember();
+  };
+  // Charts above the table change their height, and the heading that was clicked must stay under the pointer.
+  const updateInPlace = () => {
+    const top = () => table.parentNode.getBoundingClientRect().top;
+    const before = top();
+    update();
+    if (before < innerHeight && scrollY > 0) scrollBy(0, top() - before);
+  };
+
+  if (history.state) [input.value, order.value] = [history.state.filter, history.state.order];
+  input.addEventListener("input", updateInPlace);
+  order.addEventListener("change", updateInPlace);
+  addEventListener("hashchange", remember);
+  addEventListener("resize", drawCards);
+  matchMedia("print").addEventListener("change", drawCards);
+  update();
 }
 
 buildPage();

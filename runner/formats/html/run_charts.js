@@ -1,119 +1,195 @@
-/* global groupBy, chunks, labelOf, numberText, card, rowChart, lineChart, palette */
+/* global element, groupBy, chunks, card, labelOf, warningIds, numberText, quantityText, extent, linearScale,
+          wholeScale, logScale, quantityScale, changeScale, rowChart, lineChart, palette, pageData,
+          warningLines */
 /* exported runGalleries */
 
-// "Vector.sum" belongs to Vector, and Google Benchmark's "BM_copy/64" to BM_copy.
-function suiteOf({name}) {
-  const stem = name.split(/[/<]/)[0];
-  const dot = stem.lastIndexOf(".");
-  if (dot > 0) return stem.slice(0, dot);
-  return stem === name ? "" : stem;
-}
-
-function labelInSuite(run) {
-  const suite = suiteOf(run);
-  const inside = suite !== "" && run.name[suite.length] === ".";
-  return labelOf({...run, name: inside ? run.name.slice(suite.length + 1) : run.name});
-}
-
-function suites(runs) {
-  return groupBy(runs, (run) => [suiteOf(run), run.mode, run.unit]);
-}
-
-function titleOf(run) {
-  return suiteOf(run) || "Benchmarks";
-}
-
-function unitsOf({mode, unit}) {
-  return `${mode}, ${unit}; ${mode === "thrpt" ? "higher" : "lower"} is better`;
+// Runs that share a card: those of one suite, or all that are held against one baseline.
+function familyOf(runs) {
+  const suites = [...new Set(runs.map((run) => run.suite))];
+  const parts = suites[0].split(".");
+  const isShared = (start) => suites.every((suite) => `${suite}.`.startsWith(`${start}.`));
+  const own = parts.map((_, i) => parts.slice(0, i + 1).join(".")).filter(isShared).pop() || "";
+  const named = own ? [own] : suites.filter(Boolean);
+  const {mode, unit} = runs[0];
+  return {
+    runs,
+    unit,
+    title: named.length > 4 ? `${named[0]} and ${named.length - 1} more` : named.join(", ") || "Benchmarks",
+    subtitle: `${mode}; ${mode === "thrpt" ? "higher" : "lower"} is better`,
+    label: (run) => labelOf(run).slice(own.length).replace(own ? /^[./ ]/ : /^/, "") || own,
+  };
 }
 
 function around(score, error) {
   return score === null || error === null ? null : [score - error, score + error];
 }
 
-function barCard(runs) {
+function tipOf(run, ...lines) {
+  return [labelOf(run), ...lines, ...warningLines(run)].join("\n");
+}
+
+// One wild interval must not flatten everything else.
+function reachOf({score, error, forkError}) {
+  return around(score, Math.min(Math.max(error, forkError), score / 2)) || [];
+}
+
+function barCard({runs, unit, title, subtitle, label}) {
+  const scores = runs.map((run) => run.score).filter((score) => score !== null);
+  const [least, most] = extent(scores);
+  const values = [...scores, ...runs.flatMap(reachOf)];
+  // Beside a bar a hundred times as long, a bar would not show. On a log axis a bar's length means nothing.
+  const isLog = least > 0 && most > 100 * least;
+  const scale = quantityScale(isLog ? logScale(values) : linearScale([0, ...values]), unit);
+  const errorText = (error, over) =>
+    (error === null ? "" : `, ± ${quantityText(error, unit, 2)} over ${over}`);
   const rows = runs.map((run) => ({
-    label: labelInSuite(run),
-    text: [run.score === null ? "" : numberText(run.score), run.status].join(" ").trim(),
+    label: label(run),
+    note: run.note,
+    text: [run.text, run.status].join(" ").trim(),
+    tip: tipOf(run, run.text + errorText(run.error, "iterations") + errorText(run.forkError, "forks")),
     tone: run.status,
-    bar: run.score,
+    warnings: warningIds(run),
+    [isLog ? "dot" : "bar"]: run.score,
     whisker: around(run.score, run.error),
     forkInterval: around(run.score, run.forkError),
   }));
-  // One wild interval must not flatten every bar.
-  const reach = (run) => run.score + Math.min(Math.max(run.error, run.forkError), run.score / 2);
-  const domain = [0, ...runs.map((run) => run.score), ...runs.map(reach)];
-  return card("bars", titleOf(runs[0]), unitsOf(runs[0]), rowChart(rows, domain, numberText));
+  const warnedAs = `Hollow ${isLog ? "points" : "bars"} have warnings`;
+  return card("bars", title, subtitle + (isLog ? "; log axis" : ""), rowChart(rows, scale, warnedAs));
+}
+
+// A ratio is no better than its baseline's score, even while the filter hides that row.
+const warningsBySubject = new Map(pageData.items.map((item) => [item.subject, warningIds(item)]));
+
+function ratioCard({runs, title, label}) {
+  const rows = runs.filter((run) => run.ratio).map((run) => {
+    const {text, change, interval, note, baseline} = run.ratio;
+    const isSure = interval !== null && (interval[0] > 0 || interval[1] < 0);
+    const own = warningIds(run);
+    const baselineWarnings = (warningsBySubject.get(baseline) || []).filter((id) => !own.includes(id));
+    return {
+      label: label(run),
+      text,
+      tip: tipOf(run, [text, note].filter(Boolean).join("; ")),
+      tone: !isSure ? "" : change > 0 ? "slower" : "faster",
+      warnings: [...own, ...baselineWarnings.map((id) => `baseline: ${id}`)],
+      dot: change,
+      whisker: interval,
+    };
+  });
+  const scale = changeScale(rows.map((row) => row.dot), rows.flatMap((row) => row.whisker || []));
+  return card("ratios", `${title} against the baseline`, "left is faster, right is slower; 99% intervals",
+    rowChart(rows, scale, "Hollow points have warnings"));
 }
 
 // Each way to read a run as a point on a curve: the variable, its value, and the run without it.
 function positionsOf(run) {
-  const positions = run.params.map(([variable, value], i) => (
-    {variable, x: Number(value), rest: {...run, params: run.params.filter((_, j) => j !== i)}}));
-  const parts = run.name.split("/");
-  parts.forEach((part, i) => {
-    const argument = i > 0 && /^(?:(.*):)?(\d+)$/.exec(part);
-    if (!argument || argument[1] === "threads") return;
-    const name = parts.map((other, j) => (j === i ? "*" : other)).join("/");
-    positions.push({variable: argument[1] || `argument ${i}`, x: Number(argument[2]), rest: {...run, name}});
-  });
-  const name = run.name.replace(/\/threads:\d+$/, "");
-  positions.push({variable: "threads", x: run.threads, rest: {...run, name, threads: 1}});
-  return positions.filter(({x}) => x > 0 && Number.isFinite(x));
+  const inFamily = {...run, name: run.family, params: run.variables};
+  const positions = run.variables.map(([variable, value], i) => ({
+    variable,
+    x: value.trim() === "" ? NaN : Number(value),
+    rest: {...inFamily, params: run.variables.filter((_, j) => j !== i)},
+  }));
+  positions.push({variable: "threads", x: run.threads, rest: {...inFamily, threads: 1}});
+  return positions.filter(({x}) => Number.isFinite(x));
 }
 
-function scalingCards(suite) {
-  const positions = suite.filter((run) => run.score > 0).flatMap(positionsOf);
-  return groupBy(positions, ({variable}) => variable).flatMap((along) => {
-    const series = groupBy(along, ({rest}) => labelOf(rest))
-      .filter((curve) => curve.some(({x}) => x !== curve[0].x))
-      .map((curve) => ({
-        name: labelInSuite(curve[0].rest),
-        points: curve.map(({x, rest}) => ({x, y: rest.score, error: rest.error})).sort((a, b) => a.x - b.x),
-      }));
+// The axis for these values of a variable, and the function that gives a value's place on it.
+function axisOver(variable, allValues) {
+  const values = [...new Set(allValues)].sort((a, b) => a - b);
+  const [least, most] = extent(values.filter((value) => value > 0));
+  const text = (value) =>
+    (Number.isInteger(value) && Math.abs(value) < 1e8 ? String(value) : numberText(value));
+  const ticks = values.length <= 16 ? {ticks: values, text} : {};
+  const same = (value) => value;
+  if (values.every((value) => value === values[0] + values.indexOf(value)) || most < 8 * least) {
+    const scale = values.every(Number.isInteger) ? wholeScale(values) : linearScale(values);
+    return [{...scale, ...ticks, title: variable}, same];
+  }
+  if (values[0] > 0) return [{...logScale(values), ...ticks, title: `${variable} (log axis)`}, same];
+  // A log axis has no place for zero.
+  const scale = wholeScale([...values.keys()], values.map(text));
+  return [{...scale, title: `${variable} (evenly spaced)`}, (value) => values.indexOf(value)];
+}
+
+// More curves than there are colours take several cards, on the same axes.
+function curveCards({runs, unit, title, subtitle, label}) {
+  const inFirstOrder = runs.filter((run) => run.score > 0).sort((a, b) => a.position - b.position);
+  return groupBy(inFirstOrder.flatMap(positionsOf), ({variable}) => variable).flatMap((along) => {
+    const curves = groupBy(along, ({rest}) => labelOf(rest))
+      .filter((curve) => curve.some(({x}) => x !== curve[0].x));
     const {variable} = along[0];
-    return chunks(series, palette.length).map((lines) => () =>
-      card("scaling", `${titleOf(suite[0])} by ${variable}`, unitsOf(suite[0]),
-        lineChart(lines, {log: true, title: variable}, {log: true})));
+    const [xAxis, place] = axisOver(variable, curves.flat().map(({x}) => x));
+    const reached = curves.flat().flatMap(({rest}) => [rest.score, ...reachOf(rest)]);
+    const yAxis = quantityScale(logScale(reached), unit);
+    const seriesOf = (curve) => ({
+      name: label(curve[0].rest),
+      points: curve.sort((a, b) => a.x - b.x).map(({x, rest}) => ({
+        x: place(x),
+        y: rest.score,
+        text: `${rest.text} at ${variable}=${x}`,
+        interval: around(rest.score, Math.max(rest.error, rest.forkError) || null),
+        warnings: warningIds(rest),
+      })),
+    });
+    const parts = chunks(curves, palette.length);
+    const partText = (i) => (parts.length > 1 ? `; ${i + 1} of ${parts.length} on the same axes` : "");
+    return parts.map((part, i) => () => card("scaling", `${title} by ${variable}`,
+      `${subtitle}; log axis${partText(i)}`, lineChart(part.map(seriesOf), xAxis, yAxis)));
   });
 }
 
-function latencyCard(runs) {
-  const ranks = runs[0].percentiles.map(([rank]) => rank);
+function latencyCards({runs, unit, title, label}) {
+  const sampled = runs.filter((run) => run.percentiles && run.score > 0);
+  if (sampled.length === 0) return [];
+  const ranks = sampled[0].percentiles.map(([rank]) => rank);
   // A percentile with no sample beyond it would only repeat the maximum.
   const known = (run, rank) => rank === 100 || run.samples === 0 || run.samples * (100 - rank) >= 100;
-  const series = runs.map((run) => ({
-    name: labelInSuite(run),
-    points: run.percentiles.map(([, y], x) => ({x, y})).filter(({x}) => known(run, ranks[x])),
+  const series = sampled.map((run) => ({
+    name: [label(run), ...warningIds(run).map((id) => `(${id})`)].join(" "),
+    points: run.percentiles.map(([, y], x) => ({x, y})).filter(({x, y}) => y > 0 && known(run, ranks[x]))
+      .map((point) => ({...point, text: quantityText(point.y, unit)})),
   }));
-  const text = (i) => ({0: "min", 100: "max"}[ranks[i]] || String(ranks[i]));
-  const xAxis = {whole: true, ticks: [...ranks.keys()], text, title: "percentile"};
-  return card("latency", `${titleOf(runs[0])} latency`, runs[0].unit, lineChart(series, xAxis, {log: true}));
+  const names = ranks.map((rank) => ({0: "min", 100: "max"}[rank] || String(rank)));
+  const xAxis = {...wholeScale([...ranks.keys()], names), title: "percentile"};
+  const yAxis = quantityScale(logScale(series.flatMap((line) => line.points.map(({y}) => y))), unit);
+  return chunks(series, palette.length).map((part) => () =>
+    card("latency", `${title} latency`, "log axis", lineChart(part, xAxis, yAxis)));
+}
+
+// A family's bars, with its other charts beside them.
+function familyCards(family) {
+  const others = [...curveCards(family), ...latencyCards(family)];
+  if (family.runs.some((run) => run.ratio)) others.unshift(() => ratioCard(family));
+  const beside = others.splice(0, 4);
+  if (beside.length === 0) return [() => barCard(family)];
+  const column = () => element("div", {class: "beside"}, beside.map((make) => make()));
+  return [() => element("div", {class: "cards wide"}, barCard(family), column()), ...others];
 }
 
 function traceCard(run) {
   const warmups = run.warmups.reduce((most, fork) => Math.max(most, fork.length), 0);
   const series = run.forks.map((scores, fork) => {
     const warmup = run.warmups[fork] || [];
-    const points = [...warmup, ...scores].map((y, i) => ({x: warmups - warmup.length + i + 1, y}));
+    const points = [...warmup, ...scores].map((y, i) => (
+      {x: warmups - warmup.length + i + 1, y, text: y === null ? "" : quantityText(y, run.unit, 4)}));
     return {name: `fork ${fork + 1}`, points};
   });
+  const points = series.flatMap((line) => line.points);
   const shaded = warmups > 0 && [0.5, warmups + 0.5];
-  const xAxis = {whole: true, title: "iteration", shaded, shadedAs: "warmup"};
-  return card("trace", labelOf(run), `${run.mode}, ${run.unit}`, lineChart(series, xAxis, {}));
+  const iterations = [1, ...points.map(({x}) => x)];
+  const xAxis = {...wholeScale(iterations), title: "iteration", shaded, shadedAs: "warmup"};
+  const yAxis = quantityScale(linearScale(points.map(({y}) => y)), run.unit);
+  return card("trace", labelOf(run), [run.mode, ...warningIds(run)].join("; "),
+    lineChart(series, xAxis, yAxis));
 }
 
-// A gallery turns the rows that pass the filter into functions that each draw one card.
+// A gallery turns the rows that pass the filter, in their order, into functions that each make a card.
 const runGalleries = {
   above: {
     title: "Scores",
-    hint: "Whiskers: 99.9% interval over iterations. Orange: 99% interval over forks. Curves use log axes.",
-    cards: (runs) => suites(runs).flatMap((suite) => [
-      ...chunks(suite, 30).map((part) => () => barCard(part)),
-      ...scalingCards(suite),
-      ...chunks(suite.filter((run) => run.percentiles && run.score > 0), palette.length)
-        .map((part) => () => latencyCard(part)),
-    ]),
+    hint: "Whiskers: 99.9% interval over iterations. Orange: 99% interval over forks. Curves show the wider.",
+    cards: (runs) => groupBy(runs, (run) => [run.ratio ? run.ratio.suite : run.suite, run.mode, run.unit])
+      .map(familyOf).flatMap(familyCards),
   },
   below: {
     title: "Forks",
