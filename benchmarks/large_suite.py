@@ -1,4 +1,4 @@
-"""How long `benchrun compare` takes over many benchmarks, and whether it knows that in advance."""
+"""How long benchrun takes over many benchmarks, and whether it knows that in advance."""
 
 import argparse
 import json
@@ -16,20 +16,26 @@ from bench import Word
 
 SECONDS_IN = {"hr": 3600, "min": 60, "s": 1}
 
+Estimates = list[tuple[float, float]]  # when each was printed, and the total that it gave
+
+
+def estimate_text(seconds: float, estimates: Estimates) -> str:
+    early = [total for when, total in estimates if when <= seconds / 10]
+    return f"; estimate at a tenth {early[-1]:.1f} s, {early[-1] / seconds:.2f} of the truth" if early else ""
+
 
 @dataclass
 class Compared:
     seconds: float
     rows: list[Any]
-    estimates: list[tuple[float, float]]  # when each was printed, and the total that it gave
+    estimates: Estimates
 
     def __str__(self) -> str:
         planted = [row for row in self.rows if row["benchmark"].endswith(("number50", *(f"{n}50" for n in range(1, 10))))]
         found = sum(row["verdict"] == "slower" for row in planted)
         rest = Counter(row["verdict"] for row in self.rows if row not in planted)
         text = f"{self.seconds:.1f} s; {found} of {len(planted)} found; the rest {dict(rest)}"
-        early = [total for when, total in self.estimates if when <= self.seconds / 10]
-        return text + (f"; estimate at a tenth {early[-1]:.1f} s, {early[-1] / self.seconds:.2f} of the truth" if early else "")
+        return text + estimate_text(self.seconds, self.estimates)
 
 
 def sides() -> list[Path]:
@@ -37,18 +43,28 @@ def sides() -> list[Path]:
     return [bench.build("large_suite.cpp", f"large{side}.so", f"-DNEW={side}", *flags) for side in (0, 1)]
 
 
+def timed(command: list[Word]) -> tuple[float, Estimates]:
+    estimates = []
+    start = time.perf_counter()
+    with subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as host:
+        for line in host.stderr or []:
+            if total := re.match(r"# Estimate: (?:at least )?(.*) in all", line):
+                parts = re.findall(r"([\d.]+) (hr|min|s)", total[1])
+                estimates.append((time.perf_counter() - start, sum(float(n) * SECONDS_IN[unit] for n, unit in parts)))
+    return time.perf_counter() - start, estimates
+
+
 def compare(count: int, *flags: Word, call_ms: int = 0, setup_ms: int = 0, runner: Path = bench.BENCHRUN) -> Compared:
     saved = bench.WORK / "large-comparison.json"
     saved.unlink(missing_ok=True)
     command: list[Word] = [runner, "compare", *sides(), *flags, "-rff", saved, "--", count, call_ms, setup_ms]
-    estimates = []
-    start = time.perf_counter()
-    with subprocess.Popen(map(str, command), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as host:
-        for line in host.stderr or []:
-            if total := re.match(r"# Estimate: (.*) in all", line):
-                parts = re.findall(r"([\d.]+) (hr|min|s)", total[1])
-                estimates.append((time.perf_counter() - start, sum(float(n) * SECONDS_IN[unit] for n, unit in parts)))
-    return Compared(time.perf_counter() - start, json.loads(saved.read_text())["comparisons"], estimates)
+    seconds, estimates = timed(command)
+    return Compared(seconds, json.loads(saved.read_text())["comparisons"], estimates)
+
+
+def plain_run(count: int, call_ms: int = 0, setup_ms: int = 0) -> str:
+    seconds, estimates = timed([bench.BENCHRUN, sides()[0], "--", count, call_ms, setup_ms])
+    return f"{seconds:.1f} s{estimate_text(seconds, estimates)}"
 
 
 def hundred(release: Optional[Path]) -> str:
@@ -75,6 +91,8 @@ def main() -> None:
         "hundred": lambda: hundred(arguments.release),
         "slow-calls": lambda: compare(1, call_ms=2000),
         "slow-setup": lambda: compare(2, setup_ms=1000),
+        "run-slow-calls": lambda: plain_run(1, call_ms=500),
+        "run-slow-setup": lambda: plain_run(4, setup_ms=1000),
         "tenfold": tenfold,
     }
     parser = argparse.ArgumentParser(description=__doc__)

@@ -51,8 +51,8 @@ Cell ScoreCells::score(double value) const {
 }
 
 Cell ScoreCells::error(double value, double score) const {
-  return {readable_ ? quantity_text(value, shown_unit(score), 2) : error_text(value, score),
-          to_sort_by(value)};
+  const ShownUnit unit = shown_unit(std::fmax(std::abs(score), value));
+  return {readable_ ? quantity_text(value, unit, 2) : error_text(value, score), to_sort_by(value)};
 }
 
 Cell ScoreCells::units() const { return readable_ ? "" : printable(unit_); }
