@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <cstdio>
 
 #include "os/processes.hpp"
 #include "os/spawn.hpp"
@@ -27,6 +28,12 @@ void make_removable(const fs::path& folder) {
     if (std::error_code ignored; fs::is_directory(entry->symlink_status(ignored)))
       make_removable(entry->path());
   }
+}
+
+bool is_like_new(const std::string& folder) {
+  struct stat facts {};
+  std::error_code error;
+  return lstat(folder.c_str(), &facts) == 0 && facts.st_mode == (S_IFDIR | 0700) && fs::is_empty(folder, error);
 }
 
 }  // namespace
@@ -97,10 +104,26 @@ void ForkCleaner::clear_up_after_host(int host) {
   _exit(0);
 }
 
+std::string ForkCleaner::next_folder_name() { return scratch_ + "/" + std::to_string(++folders_made_); }
+
 std::string ForkCleaner::make_folder() {
-  std::string folder = scratch_ + "/" + std::to_string(++folders_made_);
+  if (!unused_folders_.empty()) {
+    std::string folder = std::move(unused_folders_.back());
+    unused_folders_.pop_back();
+    return folder;
+  }
+  std::string folder = next_folder_name();
   checked(mkdir(folder.c_str(), 0700), ("make a folder in " + scratch_).c_str());
   return folder;
+}
+
+// On a disk, making and removing a folder costs a tenth of a short fork, and may wait for the journal.
+void ForkCleaner::give_back(const std::string& folder) {
+  // Renamed first, so that no stray process finds it any more.
+  std::string renamed = next_folder_name();
+  if (rename(folder.c_str(), renamed.c_str()) != 0) return remove_folder(folder);
+  if (!is_like_new(renamed)) return remove_folder(renamed);
+  unused_folders_.push_back(std::move(renamed));
 }
 
 void ForkCleaner::remove_folder(const std::string& folder) {

@@ -21,7 +21,9 @@ class ForkCleaner {
   ~ForkCleaner();
 
   const std::string& scratch() const { return scratch_; }
+  // An empty one, under a name that no fork has had.
   std::string make_folder();
+  void give_back(const std::string& folder);
   static void remove_folder(const std::string& folder);
 
   // A fork is the leader of its own process group.
@@ -35,9 +37,11 @@ class ForkCleaner {
 
   [[noreturn]] void clear_up_after_host(int host);
   void end_orphans();
+  std::string next_folder_name();
 
   std::string scratch_;
   std::size_t folders_made_ = 0;
+  std::vector<std::string> unused_folders_;
   Groups* groups_ = nullptr;      // shared with the cleaner's process
   std::vector<pid_t> inherited_;  // children from before this program was executed: not ours to end
   Descriptor alive_;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <initializer_list>
 
 #include "stats/random.hpp"
 
@@ -67,7 +68,9 @@ void shift_mappings(std::uint64_t seed) {
   const std::size_t widest = std::clamp<rlim_t>(space.rlim_cur / 64 / getpagesize(), 1, 16384);
   const void* gap = reserve(widest / 16 + 1 + stats::derive_seed(seed, "mappings", 0) % widest);
   // The loader leaves holes above the gap, and a small plugin would fall into one.
-  for (int count = 0; count < 256 && reserve(4) > gap;) ++count;
+  for (const std::size_t pages : {64, 16, 4}) {
+    for (int count = 0; count < 16 && reserve(pages) > gap;) ++count;
+  }
 }
 
 }  // namespace benchrun::runner
