@@ -63,12 +63,13 @@ Metric comparable(const Result& result, const std::string& label) {
     const double total = std::accumulate(metric.raw[fork].begin(), metric.raw[fork].end(), 0.0);
     per_operation.raw.push_back({total / operations_in(result, fork)});
   }
+  per_operation.fork_setups = metric.fork_setups;
   summarize(per_operation);
   return per_operation;
 }
 
 std::vector<double> fork_log_costs(const Metric& metric, double scale, double direction) {
-  std::vector<double> costs = fork_means(metric);
+  std::vector<double> costs = independent_means(metric);
   std::erase_if(costs, [](double mean) { return std::isnan(mean); });
   if (costs.empty() && !std::isnan(metric.score)) costs.push_back(metric.score);
   for (double& cost : costs) cost = direction * log_cost(cost * scale);
@@ -133,8 +134,9 @@ Comparison compare_results(const Result& base, const Result& candidate, const st
     return row;
   }
 
-  if (label == icount_label && is_exact_count(fork_means(before)) && is_exact_count(fork_means(after))) {
-    judge_counts(row, fork_means(before), fork_means(after), alpha);
+  if (label == icount_label && is_exact_count(independent_means(before)) &&
+      is_exact_count(independent_means(after))) {
+    judge_counts(row, independent_means(before), independent_means(after), alpha);
     return row;
   }
 
@@ -153,14 +155,16 @@ Comparison compare_results(const Result& base, const Result& candidate, const st
     return row;
   }
   judge_interval(row, interval);
+  const bool has_copies = !before.fork_setups.empty() || !after.fork_setups.empty();
   if (forks < fewest_forks) {
     row.verdict = Verdict::unresolved;
     row.change_confidence = {not_a_number, not_a_number};
-    row.note =
-        fmt::format("no verdict: each side needs at least {} forks, and one has {}", fewest_forks, forks);
+    row.note = fmt::format("no verdict: each side needs at least {} {}, and one has {}", fewest_forks,
+                           has_copies ? "setups" : "forks", forks);
   } else if (row.verdict == Verdict::unresolved) {
     const double needed = std::ceil(effort_to_settle(row) * static_cast<double>(forks));
-    row.note = leaning(row) + (needed <= 1000 ? fmt::format("; about -f {:.0f} would settle it", needed)
+    row.note = leaning(row) + (needed <= 1000 ? fmt::format("; about {} {:.0f} would settle it",
+                                                            has_copies ? "--setups" : "-f", needed)
                                               : "; compare the plugins to settle it");
   }
   return row;

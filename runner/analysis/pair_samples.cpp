@@ -18,41 +18,13 @@ constexpr double wandering_share = 0.3;
 
 bool is_long(const PairReading& pair) { return !std::isnan(pair.long_log_ratio); }
 
-}  // namespace
-
-stats::BlockedSample sample_of(const Comparison& row, double PairReading::*ratio) {
-  const bool has_layouts = !row.pairs.empty() && row.pairs.front().layout.has_value();
-  stats::BlockedSample sample(has_layouts ? layouts_per_block : 1);
-  for (std::size_t i = 0; i < row.pairs.size(); ++i) {
-    const PairReading& pair = row.pairs[i];
-    if (!std::isnan(pair.*ratio)) sample.add(pair.layout.value_or(i), pair.*ratio);
-  }
-  return sample;
-}
-
-std::vector<double> far_off_pairs(const Comparison& row) {
-  return sample_of(row, &PairReading::median_log_ratio).far_off_values(far_off_distance);
-}
-
-bool pairs_scatter(const Comparison& row) {
-  // Less than this is the error within a pair, which brief ones would only make larger.
-  constexpr double least_scatter = 0.005;
-  const stats::Sample ratios(sample_of(row, &PairReading::median_log_ratio).group_means());
-  // Brief pairs would miss the stalls that the totals are about to prove.
-  return std::sqrt(ratios.variance()) > least_scatter &&
-         what_long_pairs_say(row) != LongPairs::agree_with_totals;
-}
-
-std::size_t long_pairs_of(const Comparison& row) {
-  return std::count_if(row.pairs.begin(), row.pairs.end(), is_long);
-}
-
-LongPairs what_long_pairs_say(const Comparison& row) {
+LongPairs what_long_pairs_say(const Comparison& row, const stats::BlockedSample& medians,
+                              const stats::BlockedSample& total_ratios) {
   const std::size_t count = long_pairs_of(row);
   if (count == 0) return LongPairs::agree;
-  const double usual = stats::trimmed_mean(sample_of(row, &PairReading::median_log_ratio).group_means());
+  const double usual = stats::trimmed_mean(medians.group_means());
   // Stalls that the short pairs' totals show as well need no long pairs to measure them.
-  const stats::Interval totals = sample_of(row, &PairReading::total_log_ratio).trimmed_interval(0.001);
+  const stats::Interval totals = total_ratios.trimmed_interval(0.001);
   bool totals_show_it = !totals.holds(usual);
   std::size_t above = 0;
   std::size_t below = 0;
@@ -70,6 +42,36 @@ LongPairs what_long_pairs_say(const Comparison& row) {
   if (2 * std::max(above, below) <= count) return LongPairs::agree;
   if (totals_show_it) return LongPairs::agree_with_totals;
   return count == 1 ? LongPairs::in_doubt : LongPairs::disagree;
+}
+
+}  // namespace
+
+PairSamples::PairSamples(const Comparison& row)
+    : medians(sample_of(row, &PairReading::median_log_ratio)),
+      totals(sample_of(row, &PairReading::total_log_ratio)),
+      far_off(medians.far_off_values(far_off_distance)),
+      long_pairs_say(what_long_pairs_say(row, medians, totals)) {}
+
+bool PairSamples::scatter() const {
+  // Less than this is the error within a pair, which brief ones would only make larger.
+  constexpr double least_scatter = 0.005;
+  // Brief pairs would miss the stalls that the totals are about to prove.
+  return std::sqrt(stats::Sample(medians.group_means()).variance()) > least_scatter &&
+         long_pairs_say != LongPairs::agree_with_totals;
+}
+
+stats::BlockedSample sample_of(const Comparison& row, double PairReading::*ratio) {
+  const bool has_layouts = !row.pairs.empty() && row.pairs.front().layout.has_value();
+  stats::BlockedSample sample(has_layouts ? layouts_per_block : 1);
+  for (std::size_t i = 0; i < row.pairs.size(); ++i) {
+    const PairReading& pair = row.pairs[i];
+    if (!std::isnan(pair.*ratio)) sample.add(pair.layout.value_or(pair.setup.value_or(i)), pair.*ratio);
+  }
+  return sample;
+}
+
+std::size_t long_pairs_of(const Comparison& row) {
+  return std::count_if(row.pairs.begin(), row.pairs.end(), is_long);
 }
 
 }  // namespace benchrun::runner

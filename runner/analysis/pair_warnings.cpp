@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/pair_samples.hpp"
+#include "analysis/verdict.hpp"
 #include "analysis/warning_ids.hpp"
 #include "stats/sample.hpp"
 
@@ -18,40 +18,60 @@ constexpr double least_swing = 0.1;
 
 std::string percent(double log_ratio) { return fmt::format("{:+.1f}%", 100 * std::expm1(log_ratio)); }
 
+// Over all processes, where a few slow ones count in full.
+double log_ratio_of_means(const Comparison& row) {
+  const auto cost = [&row](double score) { return row.better == Better::higher ? 1 / score : score; };
+  double base = 0;
+  double candidate = 0;
+  for (const PairReading& pair : row.pairs) {
+    base += cost(pair.base_score);
+    candidate += cost(pair.new_score);
+  }
+  return log_cost(candidate) - log_cost(base);
+}
+
+bool differs_from(const stats::BlockedSample& layouts, double linked_log_ratio, double threshold) {
+  const double mean = layouts.trimmed_interval(0.01).estimate;
+  return std::abs(linked_log_ratio - mean) > std::max(least_linked_gap, std::log1p(threshold));
+}
+
 }  // namespace
 
-void warn_of_far_off_pairs(Comparison& row) {
-  const std::vector<double> far_off = far_off_pairs(row);
+void warn_of_far_off_pairs(Comparison& row, const PairSamples& samples) {
+  const std::vector<double>& far_off = samples.far_off;
   if (far_off.empty()) return;
   const auto by_size = [](double a, double b) { return std::abs(a) < std::abs(b); };
   row.warnings.push_back(
       {"forks-disagree",
        fmt::format(
-           "its processes differ: at least {} of {} pairs lay far from the rest, one at {}\n"
+           "its processes differ: at least {} of {} pairs lay far from the rest, one at {}; the mean {} of "
+           "all changed by {}\n"
            "Something that differs between processes, such as a seed or an address, decides the speed. "
-           "Such a row is never called the same. A larger --budget finds the mean.",
+           "Such a row is never called the same. Its change is a geometric mean of the pairs' ratios, in "
+           "which a "
+           "few slow processes weigh less than in the plain mean. A larger --budget steadies both.",
            far_off.size(), row.pairs.size(),
-           percent(*std::max_element(far_off.begin(), far_off.end(), by_size)))});
+           percent(*std::max_element(far_off.begin(), far_off.end(), by_size)),
+           is_timed(row) ? "time" : "cost", percent(log_ratio_of_means(row)))});
 }
 
 bool differs_from_layouts(const Comparison& row, double linked_log_ratio) {
-  const stats::BlockedSample sample = sample_of(row, &PairReading::median_log_ratio);
-  const double mean = sample.trimmed_interval(0.01).estimate;
-  return std::abs(linked_log_ratio - mean) > std::max(least_linked_gap, std::log1p(row.threshold));
+  return differs_from(sample_of(row, &PairReading::median_log_ratio), linked_log_ratio, row.threshold);
 }
 
-void warn_of_placement(Comparison& row, std::span<const double> linked) {
+void warn_of_placement(Comparison& row, const PairSamples& samples, std::span<const double> linked) {
   if (row.layouts <= 1) return;
-  const stats::BlockedSample sample = sample_of(row, &PairReading::median_log_ratio);
+  const stats::BlockedSample& sample = samples.medians;
   const stats::Sample layouts(sample.group_means());
   const stats::Sample blocks(sample.block_means());
   // Mere noise would leave a block a quarter of the variance of a layout.
   const bool evens_out = blocks.count() > 2 && blocks.variance() < layouts.variance() / 10;
   const bool swings =
       evens_out && layouts.percentile(80) - layouts.percentile(20) > std::max(least_swing, row.threshold);
-  const bool linked_differs = linked.size() > 1 && (evens_out || far_off_pairs(row).empty()) &&
-                              std::all_of(linked.begin(), linked.end(),
-                                          [&row](double ratio) { return differs_from_layouts(row, ratio); });
+  const bool linked_differs = linked.size() > 1 && (evens_out || samples.far_off.empty()) &&
+                              std::all_of(linked.begin(), linked.end(), [&](double ratio) {
+                                return differs_from(sample, ratio, row.threshold);
+                              });
   if (!swings && !linked_differs) return;
 
   std::string seen = fmt::format("in single layouts the change ranges from {} to {}",

@@ -3,18 +3,19 @@
 #include <span>
 #include <string>
 
+#include "analysis/pair_samples.hpp"
 #include "model/comparison.hpp"
 
 // What a reader should know about a judged row of a paired comparison. Each adds a warning, or nothing.
 namespace benchrun::runner {
 
-void warn_of_far_off_pairs(Comparison& row);
+void warn_of_far_off_pairs(Comparison& row, const PairSamples& samples);
 
 // Whether a pair of the files as linked is so far from the row's other pairs that it should be repeated.
 bool differs_from_layouts(const Comparison& row, double linked_log_ratio);
 
 // `linked` holds the log ratios of the pairs that ran the files as they were linked.
-void warn_of_placement(Comparison& row, std::span<const double> linked);
+void warn_of_placement(Comparison& row, const PairSamples& samples, std::span<const double> linked);
 
 // `cause` says why some code stayed in one place on each side, and a different one.
 void warn_of_one_layout(Comparison& row, const std::string& cause);

@@ -16,7 +16,7 @@ namespace {
 constexpr double fork_alpha = 0.01;
 constexpr double stopping_alpha = stats::alpha_after_stopping(fork_alpha);
 
-double forks_in(const Metric& metric) { return static_cast<double>(fork_means(metric).size()); }
+double forks_in(const Metric& metric) { return static_cast<double>(independent_means(metric).size()); }
 
 double relative_fork_error(const Metric& metric) {
   return metric.fork_error == 0 ? 0 : metric.fork_error / std::abs(metric.score);

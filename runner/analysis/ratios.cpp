@@ -28,7 +28,7 @@ std::string occasion_of(const Result& result) {
 }
 
 std::vector<double> log_costs(const Metric& metric, double scale, double direction) {
-  std::vector<double> costs = fork_means(metric);
+  std::vector<double> costs = independent_means(metric);
   for (double& cost : costs) cost = direction * std::log(cost * scale);
   return costs;
 }
@@ -51,7 +51,13 @@ Ratio ratio_between(const Result& result, const Result& baseline) {
 
   const std::vector<double> before = log_costs(baseline.primary, *scale, direction);
   const std::vector<double> after = log_costs(result.primary, 1, direction);
+  const Metric& scarcer = before.size() < after.size() ? baseline.primary : result.primary;
   if (const std::size_t forks = std::min(before.size(), after.size()); forks < fewest_forks) {
+    if (fork_means(scarcer).size() >= fewest_forks) {
+      ratio.note =
+          fmt::format("no interval, so the difference may be chance; it takes --setups {}", fewest_forks);
+      return ratio;
+    }
     ratio.note = fmt::format("no interval from {}, so the difference may be chance; it takes -f {}",
                              forks == 2 ? "two forks" : "one fork", fewest_forks);
     return ratio;

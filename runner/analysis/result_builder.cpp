@@ -72,7 +72,7 @@ ResultBuilder::ResultBuilder(const Run& run, std::shared_ptr<const InvocationFac
   result_.plugin = {run.catalog, &run.catalog->plugin};
 }
 
-void ResultBuilder::add_fork(int number, const ForkMeasurement& fork) {
+void ResultBuilder::add_fork(int number, const ForkMeasurement& fork, int setup) {
   if (fork.skip_reason) result_.skip_reason = fork.skip_reason;
   if (fork.failure) {
     result_.failure = fork.failure;
@@ -81,6 +81,7 @@ void ResultBuilder::add_fork(int number, const ForkMeasurement& fork) {
   if (!fork.summary || number < 0) return;
 
   ++forks_;
+  if (setup != 0) newest(result_.primary.fork_setups, forks_) = setup;
   result_.label = fork.summary->label;
   // Every format shows the label, so a cold score never passes for a warm one.
   if (result_.cold) result_.label.insert(0, result_.label.empty() ? "cold" : "cold; ");
@@ -144,6 +145,7 @@ Result ResultBuilder::result() const {
   std::map<std::string, Metric> derived;
   if (!result.primary.histograms.empty()) add_percentiles(result.primary, "", derived);
   for (auto& [label, metric] : result.secondary) {
+    metric.fork_setups = result.primary.fork_setups;
     summarize(metric, poolings_.at(label));
     if (metric.histograms.empty()) continue;
     add_percentiles(metric, label + ":", derived);

@@ -20,12 +20,15 @@ class ResultBuilder {
   // `run` must outlive it.
   ResultBuilder(const Run& run, std::shared_ptr<const InvocationFacts> invocation);
 
-  // Scores are taken only from a fork whose trial ran to its end, and never from a warmup fork.
-  void add_fork(int number, const ForkMeasurement& fork);
+  // Scores are taken only from a fork whose trial ran to its end, and never from a warmup fork. A copy
+  // has the number of its `setup`, from 1.
+  void add_fork(int number, const ForkMeasurement& fork, int setup = 0);
 
   bool has_outcome() const { return forks_ > 0 || result_.failure || result_.skip_reason; }
   const WarningInputs& inputs() const { return inputs_; }
 
+  // Its settings and its origin, without statistics.
+  const Result& outline() const { return result_; }
   // With statistics, and without warnings.
   Result result() const;
 

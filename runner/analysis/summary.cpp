@@ -1,6 +1,7 @@
 #include "analysis/summary.hpp"
 
 #include <cmath>
+#include <map>
 
 #include "stats/sample.hpp"
 #include "stats/student.hpp"
@@ -13,6 +14,27 @@ constexpr double fork_confidence = 0.99;
 
 void append(Bins& all, const std::vector<Bins>& iterations) {
   for (const Bins& bins : iterations) all.insert(all.end(), bins.begin(), bins.end());
+}
+
+template <class Use>
+void for_each_fork(const Metric& metric, Use use) {
+  const auto offer = [&use](std::size_t fork, const stats::Sample& sample) {
+    if (sample.count() > 0) use(fork, sample.mean());
+  };
+  for (std::size_t fork = 0; fork < metric.raw.size(); ++fork) offer(fork, stats::Sample(metric.raw[fork]));
+  for (std::size_t fork = 0; fork < metric.histograms.size(); ++fork) {
+    Bins bins;
+    append(bins, metric.histograms[fork]);
+    offer(fork, stats::Sample(std::move(bins)));
+  }
+}
+
+double fork_error_of(const Metric& metric) {
+  const stats::Sample means(independent_means(metric));
+  // A setup with more copies weighs more in the score, which is then not the middle of the interval.
+  const double offset =
+      metric.fork_setups.empty() ? 0 : stats::Sample(fork_means(metric)).mean() - means.mean();
+  return means.mean_error(fork_confidence) + std::abs(offset);
 }
 
 }  // namespace
@@ -31,15 +53,18 @@ double error_per_deviation(std::uint64_t count) {
 
 std::vector<double> fork_means(const Metric& metric) {
   std::vector<double> means;
-  const auto add = [&means](const stats::Sample& fork) {
-    if (fork.count() > 0) means.push_back(fork.mean());
-  };
-  for (const auto& fork : metric.raw) add(stats::Sample(fork));
-  for (const auto& fork : metric.histograms) {
-    Bins bins;
-    append(bins, fork);
-    add(stats::Sample(std::move(bins)));
-  }
+  for_each_fork(metric, [&means](std::size_t, double mean) { means.push_back(mean); });
+  return means;
+}
+
+std::vector<double> independent_means(const Metric& metric) {
+  std::vector<double> means;
+  std::map<int, std::vector<double>> copies;
+  for_each_fork(metric, [&](std::size_t fork, double mean) {
+    const int setup = fork < metric.fork_setups.size() ? metric.fork_setups[fork] : 0;
+    (setup == 0 ? means : copies[setup]).push_back(mean);
+  });
+  for (const auto& [setup, of_copies] : copies) means.push_back(stats::Sample(of_copies).mean());
   return means;
 }
 
@@ -58,7 +83,7 @@ void summarize(Metric& metric, Pooling pooling) {
     metric.score = sample.mean();
     metric.error = sample.mean_error(pooled_confidence);
     metric.confidence = {metric.score - metric.error, metric.score + metric.error};
-    metric.fork_error = stats::Sample(fork_means(metric)).mean_error(fork_confidence);
+    metric.fork_error = fork_error_of(metric);
   } else {
     metric.score = pooling == Pooling::sum && sample.count() > 0 ? sample.sum() : sample.percentile(100);
     metric.error = metric.fork_error = not_a_number;

@@ -18,6 +18,9 @@ double error_per_deviation(std::uint64_t count);
 // The score of each fork that measured something.
 std::vector<double> fork_means(const Metric& metric);
 
+// The same, but forks that are copies of one setup give one mean between them. Intervals rest on these.
+std::vector<double> independent_means(const Metric& metric);
+
 // All of a metric's histograms as one list, unsorted.
 Bins pooled_bins(const Metric& metric);
 

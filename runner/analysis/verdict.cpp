@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "analysis/pair_samples.hpp"
 #include "analysis/units.hpp"
 
 namespace benchrun::runner {
@@ -78,6 +77,64 @@ bool is_clear(const Band& band, Verdict verdict, const Interval& interval) {
   return verdict == Verdict::same || interval.low > band.most || interval.high < band.least;
 }
 
+// What the short slices of a row show at one look.
+struct ShortEvidence {
+  ShortEvidence(const Comparison& row, const PairSamples& samples, double alpha)
+      : band(row.threshold),
+        medians(samples.medians.trimmed_interval(0.6 * alpha)),
+        totals(samples.totals.trimmed_interval(0.3 * alpha)),
+        untrimmed(samples.medians.plain_interval(0.1 * alpha)),
+        processes_differ(!samples.far_off.empty()),
+        long_pairs_agree(samples.long_pairs_say == LongPairs::agree),
+        borne_out(long_pairs_of(row) > 0 && long_pairs_agree && totals.holds(medians.estimate) &&
+                  !is_change(band.verdict_of(totals))) {}
+
+  Band band;
+  Interval medians;
+  Interval totals;
+  Interval untrimmed;  // of the medians
+  bool processes_differ;
+  bool long_pairs_agree;
+  bool borne_out;  // the medians, by a long pair; totals that are merely noisy then say less
+};
+
+enum class Statistic { medians, totals, untrimmed };
+
+const Interval& interval_of(const ShortEvidence& seen, Statistic statistic) {
+  return statistic == Statistic::medians  ? seen.medians
+         : statistic == Statistic::totals ? seen.totals
+                                          : seen.untrimmed;
+}
+
+Statistic trimmed_statistic(const ShortEvidence& seen) {
+  const bool medians_stand = seen.borne_out && seen.band.verdict_of(seen.medians) != Verdict::unresolved;
+  return !medians_stand && totals_decide(seen.band, seen.medians, seen.totals) ? Statistic::totals
+                                                                               : Statistic::medians;
+}
+
+// A process that really is different is evidence, not an outlier, so a verdict may not rest on trimming it.
+Statistic deciding_statistic(const ShortEvidence& seen, Statistic trimmed) {
+  const Band& band = seen.band;
+  if (seen.processes_differ && is_change(band.verdict_of(seen.untrimmed))) return Statistic::untrimmed;
+  if (trimmed == Statistic::totals) return trimmed;
+  const Verdict verdict = band.verdict_of(seen.medians);
+  const double mean = seen.untrimmed.estimate;
+  if (!seen.processes_differ)
+    return verdict == Verdict::same && !band.holds(mean) ? Statistic::untrimmed : trimmed;
+  const bool mean_agrees =
+      (verdict == Verdict::slower && mean > band.most) || (verdict == Verdict::faster && mean < band.least);
+  return mean_agrees ? trimmed : Statistic::untrimmed;
+}
+
+// Beyond an interval that lies within the threshold.
+bool may_be_same(const ShortEvidence& seen) { return !seen.processes_differ && seen.long_pairs_agree; }
+
+bool totals_could_reverse(const ShortEvidence& seen, Verdict verdict) {
+  if (verdict == Verdict::slower) return !(seen.totals.low >= seen.band.least);
+  if (verdict == Verdict::faster) return !(seen.totals.high <= seen.band.most);
+  return !(seen.band.holds(seen.medians) && seen.band.holds(seen.totals));
+}
+
 }  // namespace
 
 bool is_timed(const Comparison& row) {
@@ -86,49 +143,22 @@ bool is_timed(const Comparison& row) {
 
 double log_cost(double cost) { return std::log(std::clamp(cost, 1e-40, 1e40)); }
 
-bool judge_short_pairs(Comparison& row, double alpha) {
-  const Band band(row.threshold);
-  const stats::BlockedSample median_ratios = sample_of(row, &PairReading::median_log_ratio);
-  const Interval medians = median_ratios.trimmed_interval(0.6 * alpha);
-  const Interval totals = sample_of(row, &PairReading::total_log_ratio).trimmed_interval(0.3 * alpha);
-  const Interval untrimmed = median_ratios.plain_interval(0.1 * alpha);
-  const bool long_pairs_agree = what_long_pairs_say(row) == LongPairs::agree;
-  // Totals that are merely noisy say less than a long pair that has borne the medians out.
-  const bool borne_out = long_pairs_of(row) > 0 && long_pairs_agree && totals.holds(medians.estimate) &&
-                         !is_change(band.verdict_of(totals));
-  const bool by_totals =
-      (!borne_out || band.verdict_of(medians) == Verdict::unresolved) && totals_decide(band, medians, totals);
-  Interval deciding = by_totals ? totals : medians;
-  Verdict verdict = band.verdict_of(deciding);
-
-  // A process that really is different is evidence, not an outlier, so it may not be trimmed into `same`.
-  const bool processes_differ = !far_off_pairs(row).empty();
-  const bool survives = verdict == Verdict::slower ? untrimmed.estimate > band.most
-                        : verdict == Verdict::faster
-                            ? untrimmed.estimate < band.least
-                            : !processes_differ && (by_totals || band.holds(untrimmed.estimate));
-  const bool mean_shows_change = processes_differ && is_change(band.verdict_of(untrimmed));
-  const bool by_mean =
-      mean_shows_change || (!survives && (processes_differ || verdict == Verdict::same) && !by_totals);
-  if (by_mean) {
-    deciding = untrimmed;
-    verdict = band.verdict_of(untrimmed);
-  }
-  if (verdict == Verdict::same && !(survives && long_pairs_agree)) verdict = Verdict::unresolved;
-  row.basis = by_totals && !by_mean ? "totals" : "medians";
+bool judge_short_pairs(Comparison& row, const PairSamples& samples, double alpha) {
+  const ShortEvidence seen(row, samples, alpha);
+  const Statistic trimmed = trimmed_statistic(seen);
+  const Statistic statistic = deciding_statistic(seen, trimmed);
+  const Interval& deciding = interval_of(seen, statistic);
+  Verdict verdict = seen.band.verdict_of(deciding);
+  if (verdict == Verdict::same && !may_be_same(seen)) verdict = Verdict::unresolved;
+  row.basis = statistic == Statistic::totals ? "totals" : "medians";
   set_outcome(row, verdict, deciding);
   set_scores(row);
-
-  if (!is_clear(band, verdict, deciding)) return false;
-  if (borne_out && !by_totals) return true;
-  // The totals could still reverse it.
-  if (verdict == Verdict::slower) return totals.low >= band.least;
-  if (verdict == Verdict::faster) return totals.high <= band.most;
-  return band.holds(medians) && band.holds(totals);
+  return is_clear(seen.band, verdict, deciding) &&
+         ((seen.borne_out && trimmed == Statistic::medians) || !totals_could_reverse(seen, verdict));
 }
 
-bool judge_long_pairs(Comparison& row, double alpha) {
-  if (!must_lead(what_long_pairs_say(row))) return judge_short_pairs(row, alpha);
+bool judge_long_pairs(Comparison& row, const PairSamples& samples, double alpha) {
+  if (!samples.long_pairs_must_lead()) return judge_short_pairs(row, samples, alpha);
   const Interval by_themselves = sample_of(row, &PairReading::long_log_ratio).trimmed_interval(alpha / 2);
   // What a long life adds can be far steadier than the ratios, which swing with the layout.
   std::vector<double> additions;
@@ -136,7 +166,7 @@ bool judge_long_pairs(Comparison& row, double alpha) {
     if (!std::isnan(pair.long_log_ratio)) additions.push_back(pair.long_log_ratio - pair.median_log_ratio);
   }
   const Interval added = stats::mean_interval(additions, alpha / 4);
-  const Interval medians = sample_of(row, &PairReading::median_log_ratio).trimmed_interval(alpha / 4);
+  const Interval medians = samples.medians.trimmed_interval(alpha / 4);
   const Interval summed{medians.estimate + added.estimate, medians.low + added.low,
                         medians.high + added.high};
   Interval deciding =

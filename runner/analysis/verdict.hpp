@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "analysis/pair_samples.hpp"
 #include "model/comparison.hpp"
 #include "stats/interval.hpp"
 
@@ -16,8 +17,8 @@ double log_cost(double cost);
 // Each sets a row's verdict, change, interval, basis and scores, from its short slices or its long ones.
 // `alpha` is this look's share of the error rate. Returns whether the verdict is so clear that more pairs
 // would be wasted.
-bool judge_short_pairs(Comparison& row, double alpha);
-bool judge_long_pairs(Comparison& row, double alpha);
+bool judge_short_pairs(Comparison& row, const PairSamples& samples, double alpha);
+bool judge_long_pairs(Comparison& row, const PairSamples& samples, double alpha);
 
 // The same from one interval for the log ratio.
 void judge_interval(Comparison& row, const stats::Interval& interval);

@@ -9,9 +9,9 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
-#include <cstdio>
 
 #include "os/processes.hpp"
 #include "os/spawn.hpp"
@@ -33,7 +33,8 @@ void make_removable(const fs::path& folder) {
 bool is_like_new(const std::string& folder) {
   struct stat facts {};
   std::error_code error;
-  return lstat(folder.c_str(), &facts) == 0 && facts.st_mode == (S_IFDIR | 0700) && fs::is_empty(folder, error);
+  return lstat(folder.c_str(), &facts) == 0 && facts.st_mode == (S_IFDIR | 0700) &&
+         fs::is_empty(folder, error);
 }
 
 }  // namespace

@@ -71,10 +71,7 @@ ProcessFork::ProcessFork(ProcessLauncher& launcher, ForkRequest request, const E
     request.preload.push_back(launcher.preloadable(library));
   const Descriptor shared_file = share_request(request);
 
-  int ends[2];
-  checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "make a socket");
-  socket_ = Descriptor(ends[0]);
-  const Descriptor its_socket(ends[1]);
+  const Descriptor its_socket = open_socket();
   SpawnRequest spawning{.inherited = {its_socket.get(), shared_file.get()}};
   // Both sides of a pair get one layout, from their seed, so that its luck cancels.
   // But at one address they would share branch predictions, and the second would learn from the first one's
@@ -104,15 +101,26 @@ ProcessFork::ProcessFork(ProcessLauncher& launcher, ForkRequest request, const E
                                                      std::to_string(shared_file.get())});
   }
 
-  process_ = spawn(spawning);
-  launcher.cleaner_.watch(process_);
+  watch(spawn(spawning));
+}
+
+Descriptor ProcessFork::open_socket() {
+  int ends[2];
+  checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "make a socket");
+  socket_ = Descriptor(ends[0]);
+  return Descriptor(ends[1]);
+}
+
+void ProcessFork::watch(pid_t process) {
+  process_ = process;
+  launcher_.cleaner_.watch(process_);
   // glibc 2.36 declares pidfd_open without C linkage. Where the kernel lacks it, we poll.
   exit_notice_ = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, process_, 0)));
 }
 
 ProcessFork::~ProcessFork() {
   end_process();
-  ForkCleaner::remove_folder(folder_);
+  if (!folder_.empty()) launcher_.cleaner_.give_back(folder_);
 }
 
 Descriptor ProcessFork::share_request(const ForkRequest& request) {
@@ -290,6 +298,8 @@ ForkRecord ProcessFork::finish() {
     throw Interrupted{SIGINT};
 
   ForkMeasurement& measurement = record_.measurement;
+  measurement.setup_ns =
+      static_cast<double>(std::max<std::int64_t>(status_->first_window_ns, start_ns_) - start_ns_);
   if (std::string cause = cause_of_death();
       !cause.empty() && !measurement.failure && !measurement.skip_reason) {
     const std::string subject = StatusPage::read(status_->subject);

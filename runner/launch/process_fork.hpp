@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "launch/folder_contents.hpp"
 #include "launch/fork_record.hpp"
 #include "launch/process_launcher.hpp"
 #include "os/deadlock.hpp"
@@ -28,6 +29,9 @@ class ProcessFork final : public Fork {
   bool freeze() override;
   bool is_running() const override;
   bool has_background_work(std::size_t own_threads) const override;
+  std::optional<std::string> await_setup() override;
+  Copy copy(const ForkRequest& request) override;
+  void go_on() override;
 
   // For a fork that runs many trials: runs one, or ends the process if the request has none.
   ForkMeasurement run_next(const ForkRequest& request);
@@ -37,7 +41,14 @@ class ProcessFork final : public Fork {
     void operator()(StatusPage* page) const;
   };
 
+  // For a copy, which has no process yet.
+  ProcessFork(const ProcessFork& original, const ForkRequest& request);
+
   Descriptor share_request(const ForkRequest& request);
+  // Returns the fork's end.
+  Descriptor open_socket();
+  void watch(pid_t process);
+  std::optional<CopyReport> await_copy_report();
   void wait_for_news();
   bool read_reports();
   bool read_output();
@@ -56,7 +67,9 @@ class ProcessFork final : public Fork {
   bool frozen_ = false;
   std::optional<bool> can_freeze_;
   std::unique_ptr<StatusPage, Unmap> status_;
-  std::string folder_;
+  std::int64_t start_ns_ = coarse_now_ns();
+  std::string folder_;  // empty for a copy
+  std::optional<FolderContents> left_by_setup_;
   Descriptor socket_;
   Descriptor output_;
   Descriptor exit_notice_;

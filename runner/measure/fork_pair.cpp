@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "measure/shared_setup.hpp"
 #include "os/host_lock.hpp"
 
 namespace benchrun::runner {
@@ -31,7 +32,8 @@ class ForkDriver {
   void take_turn() {
     if (!fork_) {
       const HostLock turn = HostLock::held();
-      fork_ = launcher_.start(side_.request, side_.environment);
+      fork_ = side_.setup != nullptr ? side_.setup->start(launcher_, side_.request, side_.environment)
+                                     : launcher_.start(side_.request, side_.environment);
     }
     // Before the last window, whose iteration teardown may end the threads that ran all along.
     if (next_ > 0 && next_ + 1 == end_) look_for_background_work();

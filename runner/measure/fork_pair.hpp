@@ -8,6 +8,8 @@
 
 namespace benchrun::runner {
 
+class SharedSetup;
+
 struct SideRequest {
   ForkRequest request;
   Environment environment;
@@ -16,6 +18,7 @@ struct SideRequest {
   // Of the last so many windows, only as many are run as it takes to live this long.
   std::size_t optional_windows = 0;
   double life_ns = 0;
+  SharedSetup* setup = nullptr;  // if the fork is to be a copy
 };
 
 struct SideOutcome {

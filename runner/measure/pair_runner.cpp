@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.hpp"
 #include "console/replay.hpp"
@@ -16,6 +17,8 @@ using Kind = PairOutcome::Kind;
 
 constexpr double most_lost_time = 0.2;
 constexpr std::int64_t head_start_ns = 3'000'000;
+
+double setup_ns_of(const SharedSetups& shared) { return shared[0].setup_ns() + shared[1].setup_ns(); }
 
 bool ended_early(const ForkMeasurement& fork) { return fork.failure || fork.skip_reason; }
 
@@ -40,11 +43,16 @@ PairShape PairRunner::choose_shape(PairLife life, stats::Random& random) const {
   const Run& run = match_.candidate;
   if (!has_pace_) return pilot_shape(run.trial);
   PairShape shape{short_slices(run.trial, pace_, life == PairLife::brief, tools_.budget_ns, random)};
-  if (life != PairLife::long_lived) return shape;
+  if (life == PairLife::long_lived) shape.long_part = long_part(pace_, random);
+  return shape;
+}
+
+SliceShape PairRunner::long_part(const Pace& pace, stats::Random& random) const {
+  const Run& run = match_.candidate;
+  SliceShape shape;
   for (const TrialSpec& alone :
        trials_of(*run.benchmark, tools_.host.trials, tools_.host.cpu_count(), ForkUse::alone)) {
-    if (alone.id.mode == run.trial.id.mode)
-      shape.long_part = long_slices(alone, pace_, tools_.budget_ns, random);
+    if (alone.id.mode == run.trial.id.mode) shape = long_slices(alone, pace, tools_.budget_ns, random);
   }
   return shape;
 }
@@ -58,42 +66,49 @@ double PairRunner::expected_ns(PairLife life) const {
   return sum_ns / draws;
 }
 
-SideRequest PairRunner::request_for(std::size_t index, const Setup& setup) const {
+SideRequest PairRunner::request_for(std::size_t index, const PairPlan& plan) const {
   const Run& run = run_of(index);
   SideRequest side{tools_.host.request_for(run, seed()), tools_.host.environment_for(run),
-                   windows_of(run.trial, setup.shape, index),
+                   windows_of(run.trial, plan.shape, index),
                    static_cast<std::size_t>(run.trial.id.threads) + (run.benchmark->polls_stop_flag ? 1 : 0)};
-  side.life_ns = setup.shape.long_part.life_ns;
+  side.life_ns = plan.shape.long_part.life_ns;
   side.optional_windows =
-      static_cast<std::size_t>(setup.shape.long_part.iterations * setup.shape.long_part.slices);
+      static_cast<std::size_t>(plan.shape.long_part.iterations * plan.shape.long_part.slices);
   ForkRequest& request = side.request;
   request.directed = request.report_at_once = true;
-  request.cpus = setup.cpus;
+  request.cpus = plan.cpus;
+  std::int64_t long_iterations = plan.shape.long_part.iterations;
+  if (plan.shared != nullptr) {
+    side.setup = &(*plan.shared)[index];
+    // A setup may make room for its iterations, and the longest of its copies comes last.
+    stats::Random unused(0);
+    long_iterations = long_part({}, unused).iterations;
+  }
   request.trial->settings.measurement.count =
-      static_cast<int>(setup.shape.short_part.iterations + setup.shape.long_part.iterations);
+      static_cast<int>(plan.shape.short_part.iterations + long_iterations);
   // At one address, the sides would share branch predictions, and one would learn from the other's inputs.
   request.mapping_seed = stats::derive_seed(seed(), side_names[index], 0);
   // A program at a fixed address cannot move, so there one side gets ahead in the inputs.
-  const bool shares_address = !setup.layout_files && match_.base.catalog->has_fixed_address &&
+  const bool shares_address = !plan.layout_files && match_.base.catalog->has_fixed_address &&
                               match_.candidate.catalog->has_fixed_address;
-  if (shares_address && index == setup.first && side.windows.front().warmup)
+  if (shares_address && index == plan.first && side.windows.front().warmup)
     side.windows.front().duration_ns += head_start_ns;
-  request.is_in_layout = setup.layout_files.has_value();
-  if (setup.layout_files) request.plugin_path = (*setup.layout_files)[index];
+  request.is_in_layout = plan.layout_files.has_value();
+  if (plan.layout_files) request.plugin_path = (*plan.layout_files)[index];
   return side;
 }
 
 // Returns false if the side's code was replaced.
-bool PairRunner::review(std::size_t side, const Setup& setup, ForkMeasurement& fork) {
-  if (setup.layout_files && fork.summary) {
+bool PairRunner::review(std::size_t side, const PairPlan& plan, ForkMeasurement& fork) {
+  if (plan.layout_files && fork.summary) {
     for (LibraryFacts& file : fork.summary->libraries) file = tools_.layouts.original_of(match_, file);
   }
   return tools_.host.review(run_of(side), fork);
 }
 
-ForkMeasurement PairRunner::run_side(std::size_t side, const Setup& setup) {
-  ForkMeasurement fork = run_alone(tools_.host.launcher(), request_for(side, setup)).measurement;
-  review(side, setup, fork);
+ForkMeasurement PairRunner::run_side(std::size_t side, const PairPlan& plan) {
+  ForkMeasurement fork = run_alone(tools_.host.launcher(), request_for(side, plan)).measurement;
+  review(side, plan, fork);
   return fork;
 }
 
@@ -103,47 +118,50 @@ ForkMeasurement PairRunner::check_side(std::size_t side) {
   return fork;
 }
 
-PairRunner::Outcomes PairRunner::run_both(const Setup& setup) {
+PairRunner::Outcomes PairRunner::run_both(const PairPlan& plan) {
   Launcher& launcher = tools_.host.launcher();
-  const SideRequest leader = request_for(setup.first, setup);
-  const SideRequest follower = request_for(1 - setup.first, setup);
+  const SideRequest leader = request_for(plan.first, plan);
+  const SideRequest follower = request_for(1 - plan.first, plan);
   // Nothing is known yet of what the pilot does while it waits.
   Outcomes outcomes = unsliced_
                           ? Outcomes{run_alone(launcher, leader), run_alone(launcher, follower)}
                           : run_sliced(launcher, {&leader, &follower}, has_background_work_ || !has_pace_);
-  if (setup.first == 1) std::swap(outcomes[0], outcomes[1]);
+  if (plan.first == 1) std::swap(outcomes[0], outcomes[1]);
   for (const std::size_t side : {0, 1}) {
     // Both sides fail, since a base that was replaced is not excused as a broken one is.
-    if (!review(side, setup, outcomes[side].measurement))
+    if (!review(side, plan, outcomes[side].measurement))
       outcomes[1 - side].measurement = outcomes[side].measurement;
   }
   return outcomes;
 }
 
-PairOutcome PairRunner::run(std::optional<std::size_t> layout, PairLife life, SharedCpu& cpu) {
+PairOutcome PairRunner::run(std::optional<std::size_t> layout, PairLife life, SharedCpu& cpu,
+                            SharedSetups* shared) {
   ++attempts_;
   const bool is_pilot = !has_pace_;
   // The pilot has all CPUs, or a library that sizes its thread pool by them would hide that it has one.
   const bool spreads = is_pilot || pace_.spreads;
-  Setup setup{choose_shape(life, random_), spreads ? cpu.spread() : cpu.gather(),
-              first_side_ = 1 - first_side_};
+  PairPlan plan{choose_shape(life, random_), spreads ? cpu.spread() : cpu.gather(),
+                first_side_ = 1 - first_side_};
+  plan.shared = shared;
   // Within each block of layouts too, the sides must take turns to start.
-  if (layout && *layout % layouts_per_block == 0) setup.first = first_side_ = random_.below(2);
+  if (layout && *layout % layouts_per_block == 0) plan.first = first_side_ = random_.below(2);
   try {
-    if (layout && !is_pilot) setup.layout_files = tools_.layouts.files(match_, *layout);
+    if (layout && (!is_pilot || shared != nullptr)) plan.layout_files = tools_.layouts.files(match_, *layout);
   } catch (const InputError& error) {
     return {.kind = Kind::layouts_fail, .cause = error.what()};
   }
 
   const Launcher& launcher = tools_.host.launcher();
-  const CpuTimes cpu_at_start = pace_.spreads ? launcher.cpu_times(setup.cpus) : CpuTimes();
+  const CpuTimes cpu_at_start = pace_.spreads ? launcher.cpu_times(plan.cpus) : CpuTimes();
   const double start_ns = launcher.now_ns();
-  Outcomes outcomes = run_both(setup);
-  const double elapsed_ns = launcher.now_ns() - start_ns;
+  Outcomes outcomes = run_both(plan);
+  const double elapsed_ns =
+      launcher.now_ns() - start_ns - (is_pilot && shared != nullptr ? setup_ns_of(*shared) : 0);
 
-  const SliceShape& short_part = setup.shape.short_part;
+  const SliceShape& short_part = plan.shape.short_part;
   const bool is_single_shot = match_.candidate.trial.id.mode == Mode::ss;
-  PairOutcome outcome{.base_went_first = setup.first == 0,
+  PairOutcome outcome{.base_went_first = plan.first == 0,
                       .short_slices = static_cast<std::size_t>(short_part.iterations *
                                                                (is_single_shot ? 1 : short_part.slices))};
   const bool ended = ended_early(outcomes[0].measurement) || ended_early(outcomes[1].measurement);
@@ -151,9 +169,10 @@ PairOutcome PairRunner::run(std::optional<std::size_t> layout, PairLife life, Sh
     outcome.kind = Kind::measured;
     if (spreads)
       cpu_use_.add_pair({&outcomes[0].measurement, &outcomes[1].measurement}, cpu_at_start,
-                        launcher.cpu_times(setup.cpus));
+                        launcher.cpu_times(plan.cpus));
   }
   outcome.forks = {std::move(outcomes[0].measurement), std::move(outcomes[1].measurement)};
+  if (shared != nullptr && !review_copies(plan, outcome)) return outcome;
   // Another job may hold a port that it needs, which shows at once, or have taken the memory.
   const auto may_blame_jobs = [&](const ForkMeasurement& fork) {
     return cpu.is_of_job() && fork.failure &&
@@ -164,29 +183,48 @@ PairOutcome PairRunner::run(std::optional<std::size_t> layout, PairLife life, Sh
                     ": a fork failed beside other jobs, so it runs alone");
     failed_in_job_ = true;
   } else if (ended) {
-    explain_failure(setup, outcome);
+    explain_failure(plan, outcome);
   }
   return outcome;
 }
 
+// Returns false if copies will not do.
+bool PairRunner::review_copies(PairPlan& plan, PairOutcome& outcome) {
+  SharedSetups& shared = *std::exchange(plan.shared, nullptr);
+  for (const std::size_t side : {0, 1}) {
+    const ForkMeasurement& fork = outcome.forks[side];
+    if (shared[side].accepts(fork) && ended_early(fork)) {
+      // Copying is not the cause, and no original may be alive while that is looked for.
+      shared = {};
+      return true;
+    }
+  }
+  const std::size_t side = shared[1].obstacle().empty() ? 0 : 1;
+  if (shared[side].obstacle().empty()) return true;
+  outcome.kind = Kind::not_copied;
+  outcome.cause = fmt::format("on the {} side, {}", side_names[side], shared[side].obstacle());
+  pace_.overhead_ns += setup_ns_of(shared);
+  return false;
+}
+
 // A benchmark that works in a run must work here, so a failure is first laid to what a pair adds: the other
 // side and the layout.
-void PairRunner::explain_failure(const Setup& setup, PairOutcome& outcome) {
+void PairRunner::explain_failure(const PairPlan& plan, PairOutcome& outcome) {
   std::array<ForkMeasurement, 2>& forks = outcome.forks;
   const std::size_t failed = forks[1].failure ? 1 : 0;
-  const bool is_unusual = !unsliced_ || setup.layout_files;
-  if (forks[failed].failure && is_unusual && !run_side(failed, {setup.shape, tools_.cpu.spread()}).failure) {
-    if (setup.layout_files && run_side(failed, setup).failure && run_side(failed, setup).failure) {
+  const bool is_unusual = !unsliced_ || plan.layout_files;
+  if (forks[failed].failure && is_unusual && !run_side(failed, {plan.shape, tools_.cpu.spread()}).failure) {
+    if (plan.layout_files && run_side(failed, plan).failure && run_side(failed, plan).failure) {
       outcome.kind = Kind::layouts_fail;
       outcome.cause = fmt::format("the {} side works as linked, but not with its code moved: {}",
                                   side_names[failed], forks[failed].failure->message);
       return;
     }
     const auto fails_again = [&] {
-      const Outcomes again = run_both(setup);
+      const Outcomes again = run_both(plan);
       return again[0].measurement.failure || again[1].measurement.failure;
     };
-    if (!unsliced_ && fails_again() && !run_side(failed, setup).failure)
+    if (!unsliced_ && fails_again() && !run_side(failed, plan).failure)
       return stop_slicing("a side fails while the other is alive");
   }
 

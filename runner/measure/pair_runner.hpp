@@ -10,6 +10,7 @@
 #include "measure/host.hpp"
 #include "measure/layouts.hpp"
 #include "measure/shared_cpu.hpp"
+#include "measure/shared_setup.hpp"
 #include "plan/slicing.hpp"
 
 namespace benchrun::runner {
@@ -25,11 +26,14 @@ struct PairTools {
 
 enum class PairLife { brief, usual, long_lived };
 
+using SharedSetups = std::array<SharedSetup, 2>;
+
 struct PairOutcome {
   enum class Kind {
     measured,
     not_counted,    // it only showed how the pairs have to be run
     layouts_fail,   // it works only as linked, for the reason in `cause`
+    not_copied,     // each fork needs a setup of its own, for the reason in `cause`
     base_accident,  // the base failed, and may not do so again
     ended           // a side failed or skipped, as `forks` say
   };
@@ -46,8 +50,10 @@ class PairRunner {
  public:
   PairRunner(const Match& match, PairTools& tools);
 
-  // In that layout, or as linked. The first pair is a pilot, and does not count.
-  PairOutcome run(std::optional<std::size_t> layout, PairLife life, SharedCpu& cpu);
+  // In that layout, or as linked. The first pair is a pilot, and does not count. With `shared`, its forks are
+  // copies of those setups, whose layout must stay the same.
+  PairOutcome run(std::optional<std::size_t> layout, PairLife life, SharedCpu& cpu,
+                  SharedSetups* shared = nullptr);
   // A short fork of one side by itself, as linked.
   ForkMeasurement check_side(std::size_t side);
 
@@ -64,21 +70,24 @@ class PairRunner {
   using Outcomes = std::array<SideOutcome, 2>;
   using Files = std::array<std::string, 2>;
 
-  struct Setup {
+  struct PairPlan {
     PairShape shape;
     std::vector<int> cpus;
     std::size_t first = 0;
     std::optional<Files> layout_files;
+    SharedSetups* shared = nullptr;
   };
 
   const Run& run_of(std::size_t side) const { return side == 0 ? match_.base : match_.candidate; }
   std::uint64_t seed() const;
   PairShape choose_shape(PairLife life, stats::Random& random) const;
-  SideRequest request_for(std::size_t side, const Setup& setup) const;
-  bool review(std::size_t side, const Setup& setup, ForkMeasurement& fork);
-  ForkMeasurement run_side(std::size_t side, const Setup& setup);
-  Outcomes run_both(const Setup& setup);
-  void explain_failure(const Setup& setup, PairOutcome& outcome);
+  SliceShape long_part(const Pace& pace, stats::Random& random) const;
+  SideRequest request_for(std::size_t side, const PairPlan& plan) const;
+  bool review(std::size_t side, const PairPlan& plan, ForkMeasurement& fork);
+  ForkMeasurement run_side(std::size_t side, const PairPlan& plan);
+  Outcomes run_both(const PairPlan& plan);
+  bool review_copies(PairPlan& plan, PairOutcome& outcome);
+  void explain_failure(const PairPlan& plan, PairOutcome& outcome);
   void log_failure(std::size_t side, const ForkMeasurement& fork) const;
   void stop_slicing(const std::string& reason);
   bool learn_pace(const Outcomes& outcomes, std::size_t slices, double elapsed_ns, SharedCpu& cpu);

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
-#include "analysis/pair_samples.hpp"
 #include "analysis/pair_warnings.hpp"
+#include "analysis/setup_verdicts.hpp"
 #include "analysis/side_checks.hpp"
 #include "analysis/slices.hpp"
 #include "analysis/verdict.hpp"
@@ -43,14 +44,16 @@ std::string budget_advice(double seconds) {
 }  // namespace
 
 PairedComparison::PairedComparison(const Match& match, ComparisonContext& context)
-    : match_(match), context_(context), runner_(match, context.tools) {
+    : match_(match), context_(context), runner_(match, context.tools), setup_log_(context.tools.log, id()) {
+  plan_setups();
   start_rows();
 }
 
 void PairedComparison::start_rows() {
-  builders_.clear();
-  for (const Run* run : {&match_.base, &match_.candidate, &match_.candidate})
-    builders_.emplace_back(*run, context_.tools.host.invocation());
+  const auto builder = [this](const Run& run) {
+    return ResultBuilder(run, context_.tools.host.invocation());
+  };
+  builders_.emplace(Builders{builder(match_.base), builder(match_.candidate), builder(match_.candidate)});
   rows_.clear();
   const TrialSpec& trial = match_.candidate.trial;
   for (std::string& label : row_labels(match_.candidate, context_.metrics)) {
@@ -60,12 +63,13 @@ void PairedComparison::start_rows() {
                      .threshold = trial.settings.threshold});
     if (match_.base.trial.id != id()) rows_.back().base_id = match_.base.trial.id;
   }
-  pairs_ = long_pairs_ = pairs_led_by_long_ = 0;
+  pairs_ = long_pairs_ = pairs_led_by_long_ = setups_.done = 0;
   long_pairs_lead_ = false;
 }
 
 bool PairedComparison::owes_pairs() const {
-  return pairs_ < context_.min_pairs || (long_pairs_lead_ && pairs_led_by_long_ + 1 < context_.min_pairs);
+  return is_copied() || pairs_ < context_.min_pairs ||
+         (long_pairs_lead_ && pairs_led_by_long_ + 1 < context_.min_pairs);
 }
 
 bool PairedComparison::deserves_more_time() const {
@@ -91,6 +95,7 @@ std::size_t PairedComparison::long_pair_index() const {
 
 double PairedComparison::expected_ns(std::size_t pairs) const {
   if (pairs <= pairs_) return 0;
+  if (is_copied()) return last_pair_ns_;
   const std::size_t long_ones = long_pairs_lead_                                           ? pairs - pairs_
                                 : pairs_ <= long_pair_index() && long_pair_index() < pairs ? 1
                                                                                            : 0;
@@ -106,7 +111,7 @@ PairLife PairedComparison::next_life() const {
 }
 
 bool PairedComparison::is_within_block() const {
-  return layout_obstacle_ && layout_obstacle_->empty() && pairs_ % layouts_per_block != 0;
+  return !is_copied() && layout_obstacle_ && layout_obstacle_->empty() && pairs_ % layouts_per_block != 0;
 }
 
 void PairedComparison::run_pair(SharedCpu& cpu) {
@@ -116,28 +121,46 @@ void PairedComparison::run_pair(SharedCpu& cpu) {
   }
   const Launcher& launcher = context_.tools.host.launcher();
   const double start_ns = launcher.now_ns();
-  const bool as_linked = wants_linked_pair();
-  std::optional<std::size_t> layout;
-  if (layout_obstacle_->empty() && !as_linked)
-    layout = pairs_ % (context_.most_layouts / layouts_per_block * layouts_per_block);
+  if (is_copied()) {
+    run_setup(cpu);
+  } else {
+    run_own_pair(cpu);
+  }
+  last_pair_ns_ = launcher.now_ns() - start_ns;
+  spent_ns_ += last_pair_ns_;
+}
 
+std::optional<std::size_t> PairedComparison::layout_for(std::size_t number) const {
+  if (!layout_obstacle_->empty()) return std::nullopt;
+  return number % (context_.most_layouts / layouts_per_block * layouts_per_block);
+}
+
+void PairedComparison::run_own_pair(SharedCpu& cpu) {
+  const bool as_linked = wants_linked_pair();
+  const std::optional<std::size_t> layout = as_linked ? std::nullopt : layout_for(pairs_);
   const PairOutcome outcome = runner_.run(layout, as_linked ? PairLife::brief : next_life(), cpu);
-  if (outcome.kind == Kind::measured && as_linked) {
-    const auto found =
-        SlicedPair(match_.base, match_.candidate, outcome.forks, outcome.base_went_first).read("");
-    linked_ratios_.push_back(found ? found->reading.median_log_ratio : not_a_number);
-  } else if (outcome.kind == Kind::measured) {
+  if (match_.candidate.trial.settings.setups == 0 && !runner_.is_unsliced() &&
+      obstacle_to_sharing(context_.tools.host).empty())
+    setup_log_.note_own_setups({&outcome.forks[0], &outcome.forks[1]});
+  if (outcome.kind != Kind::measured || !as_linked) return record(outcome, layout);
+  const auto found =
+      SlicedPair(match_.base, match_.candidate, outcome.forks, outcome.base_went_first).read("");
+  linked_ratios_.push_back(found ? found->reading.median_log_ratio : not_a_number);
+}
+
+void PairedComparison::record(const PairOutcome& outcome, std::optional<std::size_t> layout) {
+  if (outcome.kind == Kind::measured) {
     record_pair(outcome, layout);
   } else if (outcome.kind == Kind::layouts_fail) {
     context_.tools.log.line(
         fmt::format("{}: {}; comparing the files as linked", to_text(id()), outcome.cause));
     layout_obstacle_ = outcome.cause;
     start_rows();
+  } else if (outcome.kind == Kind::not_copied) {
+    stop_copying(outcome.cause);
   } else if (outcome.kind != Kind::not_counted) {
     record_early_end(outcome);
   }
-  last_pair_ns_ = launcher.now_ns() - start_ns;
-  spent_ns_ += last_pair_ns_;
 }
 
 void PairedComparison::record_early_end(const PairOutcome& outcome) {
@@ -151,10 +174,11 @@ void PairedComparison::record_early_end(const PairOutcome& outcome) {
     const ForkMeasurement& own = outcome.forks[side];
     const ForkMeasurement fork =
         own.failure || own.skip_reason || own.summary ? own : runner_.check_side(side);
-    builders_[side].add_fork(static_cast<int>(pairs_ + 1),
-                             fork.failure || fork.skip_reason
-                                 ? ForkMeasurement{.failure = fork.failure, .skip_reason = fork.skip_reason}
-                                 : with_slices_joined(fork));
+    builders_->of(side).add_fork(
+        static_cast<int>(pairs_ + 1),
+        fork.failure || fork.skip_reason
+            ? ForkMeasurement{.failure = fork.failure, .skip_reason = fork.skip_reason}
+            : with_slices_joined(fork));
   }
 }
 
@@ -164,18 +188,21 @@ void PairedComparison::record_pair(const PairOutcome& outcome, std::optional<std
   const SlicedPair pair(match_.base, match_.candidate, outcome.forks, outcome.base_went_first,
                         outcome.short_slices, runner_.runs_on_one_cpu());
   for (const std::size_t side : {0, 1}) {
-    builders_[side].add_fork(static_cast<int>(pairs_), with_slices_joined(outcome.forks[side]));
+    builders_->of(side).add_fork(static_cast<int>(pairs_), with_slices_joined(outcome.forks[side]),
+                                 is_copied() ? static_cast<int>(setups_.done + 1) : 0);
     std::vector<LibraryFacts>& known = context_.sides[side]->libraries;
     for (const LibraryFacts& library : outcome.forks[side].summary->libraries) {
       if (std::count(known.begin(), known.end(), library) == 0) known.push_back(library);
     }
   }
-  if (pair.is_long()) builders_[2].add_fork(static_cast<int>(++long_pairs_), pair.long_part_of_new_side());
+  if (pair.is_long())
+    builders_->long_parts.add_fork(static_cast<int>(++long_pairs_), pair.long_part_of_new_side());
 
   for (Comparison& row : rows_) {
     auto found = pair.read(row.metric);
     if (!found) continue;
     found->reading.layout = layout;
+    if (is_copied()) found->reading.setup = setups_.done;
     row.unit = found->unit;
     row.better = found->better;
     row.pairs.push_back(found->reading);
@@ -190,44 +217,59 @@ void PairedComparison::record_pair(const PairOutcome& outcome, std::optional<std
         pair.is_long() ? fmt::format(", long {:+.2f}%", 100 * std::expm1(reading.long_log_ratio)) : ""));
   }
   // Not after every pair, or the cost would grow with the square of their number.
-  if (pair.is_long() || pairs_ == layouts_per_block || short_looks(context_).early(pairs_)) {
-    pairs_scatter_ = pairs_scatter(rows_.front());
-    long_pairs_lead_ = std::any_of(rows_.begin(), rows_.end(),
-                                   [](const Comparison& row) { return must_lead(what_long_pairs_say(row)); });
-  }
-  look_at_rows();
+  look_at_rows(pair.is_long() || pairs_ == layouts_per_block || short_looks(context_).early(pairs_));
 }
 
-void PairedComparison::look_at_rows() {
-  const std::optional<double> short_look = short_looks(context_).early(pairs_);
+void PairedComparison::look_at_rows(bool reviews_long_pairs) {
   const std::optional<double> long_look = long_looks(context_).early(long_pairs_);
-  settled_ = long_pairs_lead_ ? long_look.has_value() : short_look.has_value();
-  for (Comparison& row : rows_) {
-    if (!settled_ || row.pairs.empty()) continue;
+  if (!reviews_long_pairs && !(long_pairs_lead_ && long_look)) return;
+  const std::vector<PairSamples> samples(rows_.begin(), rows_.end());
+  if (reviews_long_pairs) {
+    pairs_scatter_ = samples.front().scatter();
+    long_pairs_lead_ =
+        std::any_of(samples.begin(), samples.end(), std::mem_fn(&PairSamples::long_pairs_must_lead));
+  }
+  // The number of setups is fixed in advance, so they have no early looks.
+  const std::optional<double> look = long_pairs_lead_ ? long_look : short_looks(context_).early(pairs_);
+  settled_ = look && !is_copied();
+  for (std::size_t i = 0; i < rows_.size() && settled_; ++i) {
+    Comparison& row = rows_[i];
+    if (row.pairs.empty()) continue;
     if (long_pairs_lead_) {
-      settled_ = judge_long_pairs(row, *long_look);
+      settled_ = judge_long_pairs(row, samples[i], *look);
     } else {
-      settled_ = judge_short_pairs(row, *short_look) &&
+      settled_ = judge_short_pairs(row, samples[i], *look) &&
                  (row.verdict != Verdict::same || pairs_ >= context_.min_pairs_for_same);
     }
   }
 }
 
-void PairedComparison::add_warnings(Comparison& row) const {
+void PairedComparison::judge(Comparison& row, const PairSamples& samples) const {
+  const double alpha = (long_pairs_lead_ ? long_looks(context_) : short_looks(context_)).last();
+  if (!settled_) (long_pairs_lead_ ? judge_long_pairs : judge_short_pairs)(row, samples, alpha);
+  if (is_copied()) {
+    allow_for_setups(row, alpha);
+  } else if (row.verdict == Verdict::unresolved) {
+    row.note = leaning(row) + "; " + budget_advice(effort_to_settle(row) * spent_ns_ / 1e9);
+  }
+}
+
+void PairedComparison::add_warnings(Comparison& row, const PairSamples& samples) const {
   const Host& host = context_.tools.host;
   Layouts& layouts = context_.tools.layouts;
-  row.warnings = differences_between(builders_[0].result(), builders_[1].result(), false);
+  row.warnings = differences_between(builders_->base.outline(), builders_->candidate.outline(), false);
   add_side_warnings(row, side_names[0],
-                    setup_warnings(match_.base, builders_[0].inputs(), host.conditions()));
+                    setup_warnings(match_.base, builders_->base.inputs(), host.conditions()));
   add_side_warnings(row, side_names[1],
-                    setup_warnings(match_.candidate, builders_[1].inputs(), host.conditions()));
+                    setup_warnings(match_.candidate, builders_->candidate.inputs(), host.conditions()));
   if (base_failures_ > 0) {
     row.warnings.push_back(
         {"base-failed", fmt::format("{} of the base's forks failed, the last in {}: {}\n"
                                     "Those pairs were left out, and the others give the verdict.",
                                     base_failures_, last_base_failure_.phase, last_base_failure_.message)});
   }
-  warn_of_placement(row, linked_ratios_);
+  if (setups_.failed_copy) row.warnings.push_back(*setups_.failed_copy);
+  warn_of_placement(row, samples, linked_ratios_);
   if (layout_obstacle_->empty()) {
     warn_of_one_layout(row, layouts.left_in_place(match_));
   } else if (is_change(row.verdict) && layouts.has_moved(match_)) {
@@ -238,7 +280,7 @@ void PairedComparison::add_warnings(Comparison& row) const {
 std::vector<Comparison> PairedComparison::rows() const {
   std::vector<Comparison> rows = rows_;
   if (broken_) {
-    const std::array results{builders_[0].result(), builders_[1].result()};
+    const std::array results{builders_->base.result(), builders_->candidate.result()};
     rows.resize(1);
     rows[0].base_score = results[0].primary.unit == rows[0].unit ? results[0].primary.score : not_a_number;
     rows[0].new_score = results[1].primary.score;
@@ -248,12 +290,10 @@ std::vector<Comparison> PairedComparison::rows() const {
   std::erase_if(rows, [](const Comparison& row) { return row.pairs.empty(); });
   const CpuUse& cpu_use = runner_.cpu_use();
   for (Comparison& row : rows) {
-    if (!settled_ && long_pairs_lead_) judge_long_pairs(row, long_looks(context_).last());
-    if (!settled_ && !long_pairs_lead_) judge_short_pairs(row, short_looks(context_).last());
-    if (row.verdict == Verdict::unresolved)
-      row.note = leaning(row) + "; " + budget_advice(effort_to_settle(row) * spent_ns_ / 1e9);
-    if (row.metric.empty()) add_warnings(row);
-    warn_of_far_off_pairs(row);
+    const PairSamples samples(row);
+    judge(row, samples);
+    if (row.metric.empty()) add_warnings(row, samples);
+    warn_of_far_off_pairs(row, samples);
     if (cpu_use.lacked_cpus(id().threads, context_.tools.host.cpu_count()) && is_timed(row))
       doubt_for_busy_cpus(row, cpu_use.sides_use_threads_alike());
     if (row.basis == "long") add_note(row, "long-lived pairs decided, as short ones show otherwise");
@@ -267,7 +307,7 @@ std::vector<Comparison> PairedComparison::rows() const {
 }
 
 Result PairedComparison::new_result() const {
-  return builders_[long_pairs_lead_ && !broken_ ? 2 : 1].result();
+  return (long_pairs_lead_ && !broken_ ? builders_->long_parts : builders_->candidate).result();
 }
 
 }  // namespace benchrun::runner

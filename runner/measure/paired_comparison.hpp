@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "analysis/pair_samples.hpp"
 #include "analysis/result_builder.hpp"
 #include "measure/pair_runner.hpp"
+#include "measure/setup_log.hpp"
 #include "model/comparison.hpp"
 
 namespace benchrun::runner {
@@ -27,15 +29,21 @@ class PairedComparison {
  public:
   PairedComparison(const Match& match, ComparisonContext& context);
 
+  // With --setups: all pairs of one setup, so that no original is left waiting.
   void run_pair(SharedCpu& cpu);
 
   const RunId& id() const { return match_.candidate.trial.id; }
   std::size_t pairs() const { return pairs_; }
   double spent_ns() const { return spent_ns_; }
   double last_pair_ns() const { return last_pair_ns_; }
-  bool is_decided() const { return settled_ || broken_; }
+  bool is_decided() const { return settled_ || broken_ || (is_copied() && setups_.done == setups_.wanted); }
+  bool is_copied() const { return setups_.wanted > 0; }
+  // What its remaining setups will probably take, with their pairs.
+  double expected_for_setups_ns() const;
+  std::size_t setups() const { return setups_.done; }
   bool has_pace() const { return runner_.has_pace(); }
-  bool needs_machine() const { return runner_.needs_machine(); }
+  // Beside other jobs, a `slower` would have to be confirmed on as many setups again.
+  bool needs_machine() const { return runner_.needs_machine() || is_copied(); }
   // What it will probably take from now until it has so many pairs.
   double expected_ns(std::size_t pairs) const;
   // Whether it has yet to run the pairs that it needs whatever the budget.
@@ -50,21 +58,46 @@ class PairedComparison {
   Result new_result() const;
 
  private:
+  struct Builders {
+    ResultBuilder base;
+    ResultBuilder candidate;
+    ResultBuilder long_parts;  // of the new side
+
+    ResultBuilder& of(std::size_t side) { return side == 0 ? base : candidate; }
+  };
+
+  struct Setups {
+    std::size_t wanted = 0;  // 0 where each fork has its own
+    std::size_t done = 0;
+    std::optional<Warning> failed_copy;
+  };
+
   void start_rows();
+  std::optional<std::size_t> layout_for(std::size_t number) const;
+  void run_own_pair(SharedCpu& cpu);
+  void record(const PairOutcome& outcome, std::optional<std::size_t> layout);
+  void plan_setups();
+  void run_setup(SharedCpu& cpu);
+  bool run_copies(SharedCpu& cpu, SharedSetups& shared, PairLife life);
+  void stop_copying(const std::string& obstacle);
   bool wants_linked_pair() const;
   std::size_t long_pair_index() const;
   PairLife next_life() const;
   void record_pair(const PairOutcome& outcome, std::optional<std::size_t> layout);
   void record_early_end(const PairOutcome& outcome);
-  void look_at_rows();
-  void add_warnings(Comparison& row) const;
+  void look_at_rows(bool reviews_long_pairs);
+  void judge(Comparison& row, const PairSamples& samples) const;
+  void add_warnings(Comparison& row, const PairSamples& samples) const;
 
   const Match& match_;
   ComparisonContext& context_;
   PairRunner runner_;
   std::optional<std::string> layout_obstacle_;  // unknown before the first pair; empty if there are layouts
 
-  std::vector<ResultBuilder> builders_;  // the base, the new side, and the new side's long parts
+  SetupLog setup_log_;
+  Setups setups_;
+
+  std::optional<Builders> builders_;
   std::vector<Comparison> rows_;
   std::vector<double> linked_ratios_;  // of the score, in pairs that ran the files as linked
   std::size_t pairs_ = 0;

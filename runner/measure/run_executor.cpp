@@ -30,6 +30,7 @@ RunExecutor::RunExecutor(Host& host, const std::vector<Run>& runs, const Criteri
       criteria_(criteria),
       log_(log),
       run_log_(log, runs, host.trials),
+      setups_(host, runs, log),
       ended_(runs.size()) {
   builders_.reserve(runs.size());
   for (const Run& run : runs) {
@@ -48,7 +49,7 @@ void RunExecutor::run_all(const AfterFork& after_fork) {
 ForkRequest RunExecutor::request_for(const ScheduledFork& scheduled) const {
   const Run& run = runs_[scheduled.run];
   const std::uint64_t seed =
-      stats::derive_seed(host_.invocation()->seed, key_of(run.trial.id), scheduled.fork);
+      stats::derive_seed(host_.invocation()->seed, key_of(run.trial.id), setups_.seed_number(scheduled));
   ForkRequest request = host_.request_for(run, host_.forks.fork_seed.value_or(seed));
   request.report_at_once = log_.is_extra();
   return request;
@@ -64,15 +65,14 @@ void RunExecutor::run_forks(const AfterFork& after_fork) {
   const double start_ns = launcher.now_ns();
   double last_end_ns = start_ns;
   for (std::optional<ScheduledFork> scheduled; !gave_up_ && (scheduled = schedule.next());) {
-    const Run& run = runs_[scheduled->run];
     run_log_.begin_fork(*scheduled);
-    const auto fork = launcher.start(request_for(*scheduled), host_.environment_for(run));
-    while (const WindowReading* window = fork->next_reading()) run_log_.iteration(*window);
-    ForkMeasurement measurement = fork->finish().measurement;
+    auto [measurement, setup] =
+        setups_.run(*scheduled, request_for(*scheduled),
+                    [this](const WindowReading& window) { run_log_.iteration(window); });
     AddedForks::Outlook outlook;
     const double now_ns = launcher.now_ns();
     const double seconds = (now_ns - std::exchange(last_end_ns, now_ns)) / 1e9;
-    if (record(*scheduled, measurement)) {
+    if (record(*scheduled, measurement, setup)) {
       outlook = added.after_fork(scheduled->run, scheduled->fork, seconds, (now_ns - start_ns) / 1e9,
                                  builders_[scheduled->run]);
     } else {
@@ -83,6 +83,7 @@ void RunExecutor::run_forks(const AfterFork& after_fork) {
     conclude(*scheduled, measurement, {schedule.forks_left(scheduled->run), expected});
     after_fork(false);
   }
+  setups_.end_original();
 }
 
 void RunExecutor::run_unforked(const AfterFork& after_fork) {
@@ -109,10 +110,10 @@ void RunExecutor::run_unforked(const AfterFork& after_fork) {
   }
 }
 
-bool RunExecutor::record(const ScheduledFork& scheduled, ForkMeasurement& fork) {
+bool RunExecutor::record(const ScheduledFork& scheduled, ForkMeasurement& fork, int setup) {
   const Run& run = runs_[scheduled.run];
   host_.review(run, fork);
-  builders_[scheduled.run].add_fork(scheduled.fork, fork);
+  builders_[scheduled.run].add_fork(scheduled.fork, fork, setup);
   if (fork.summary && scheduled.fork >= 0) {
     const auto& profiles = profiles_[scheduled.run];
     for (std::size_t i = 0; i < profiles.size(); ++i) {
@@ -148,6 +149,7 @@ std::vector<Result> RunExecutor::results_as_planned() const {
     if (host_.trials.smoke) continue;
     inputs.push_back(&builders_[i].inputs());
     result.warnings = setup_warnings(runs_[i], *inputs.back(), host_.conditions());
+    setups_.add_warnings(i, result);
     for (Warning& warning : steadiness_warnings(result, *inputs.back(), host_.conditions())) {
       result.warnings.push_back(std::move(warning));
     }

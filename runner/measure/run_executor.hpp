@@ -9,6 +9,7 @@
 #include "console/run_log.hpp"
 #include "measure/added_forks.hpp"
 #include "measure/host.hpp"
+#include "measure/run_setups.hpp"
 
 namespace benchrun::runner {
 
@@ -40,7 +41,7 @@ class RunExecutor {
   void run_unforked(const AfterFork& after_fork);
   ForkRequest request_for(const ScheduledFork& scheduled) const;
   // Keeps what the fork measured. Returns false if its run cannot go on.
-  bool record(const ScheduledFork& scheduled, ForkMeasurement& fork);
+  bool record(const ScheduledFork& scheduled, ForkMeasurement& fork, int setup = 0);
   void conclude(const ScheduledFork& scheduled, const ForkMeasurement& fork, const ForksLeft& left);
 
   Host& host_;
@@ -48,6 +49,7 @@ class RunExecutor {
   Criteria criteria_;
   Log& log_;
   RunLog run_log_;
+  RunSetups setups_;
   std::vector<ResultBuilder> builders_;
   std::vector<std::vector<std::unique_ptr<RunProfile>>> profiles_;  // [run][profiler]
   std::vector<bool> ended_;

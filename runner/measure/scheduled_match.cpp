@@ -38,9 +38,8 @@ void ScheduledMatch::run_pair(SharedCpu& cpu) {
   if (!comparison_->has_pace() || time_.stage == Stage::open) return;
   time_.planned_ns = plan_ns();
   if (time_.first_plan_ns == 0) time_.first_plan_ns = time_.planned_ns;
-  time_.stage = pairs >= context_.min_pairs_for_same ? Stage::open
-                : pairs > 0                          ? Stage::under_way
-                                                     : Stage::piloted;
+  const bool is_past_plan = pairs >= context_.min_pairs_for_same && !comparison_->is_copied();
+  time_.stage = is_past_plan ? Stage::open : pairs > 0 ? Stage::under_way : Stage::piloted;
 }
 
 // Ever more seldom, or the cost would grow with the square of the pairs.
@@ -89,6 +88,7 @@ double ScheduledMatch::next_pair_ns() const {
 }
 
 double ScheduledMatch::plan_ns() const {
+  if (comparison_->is_copied()) return comparison_->spent_ns() + comparison_->expected_for_setups_ns();
   // The pairs beyond the minimum come only while there is time.
   const auto with = [this](std::size_t pairs) {
     return comparison_->spent_ns() + comparison_->expected_ns(pairs);
@@ -152,6 +152,7 @@ std::string ScheduledMatch::outcome() const {
     text += fmt::format(" ({:+.2f}%)", 100 * found.front().change);
   const PairedComparison& measured = deciding();
   text += fmt::format(" after {} pairs in {}", measured.pairs(), duration_text(measured.spent_ns() / 1e9));
+  if (measured.is_copied()) return text + fmt::format(", copied from {} setups a side", measured.setups());
   if (beside_others_ && &measured == comparison_.get()) text += ", measured again alone";
   if (measured.spent_ns() - measured.last_pair_ns() > budget_.usual_ns)
     text += is_extended_ ? "; it was open, and got more time"

@@ -108,6 +108,15 @@ bool uses_scratch(pid_t process, const std::string& scratch) {
   return false;
 }
 
+bool has_folder(pid_t process, const std::string& folder) {
+  std::ifstream environment(fmt::format("/proc/{}/environ", process));
+  const std::string mark = fmt::format("{}={}", folder_variable, folder);
+  for (std::string variable; std::getline(environment, variable, '\0');) {
+    if (variable == mark) return true;
+  }
+  return false;
+}
+
 std::vector<pid_t> processes_using_scratch(const std::string& scratch) {
   std::vector<pid_t> processes = numbered_entries("/proc");
   std::erase_if(processes, [&scratch](pid_t process) { return !uses_scratch(process, scratch); });

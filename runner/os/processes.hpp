@@ -20,6 +20,9 @@ inline constexpr const char* folder_variable = "BENCHRUN_FORK_FOLDER";
 // Whether a process's folder lies in `scratch`, as it does only in this host's forks and their descendants.
 bool uses_scratch(pid_t process, const std::string& scratch);
 
+// Whether it is the fork that has this folder, or descends from it.
+bool has_folder(pid_t process, const std::string& folder);
+
 std::vector<pid_t> processes_using_scratch(const std::string& scratch);
 
 bool has_runnable_thread(pid_t process, pid_t except = 0);

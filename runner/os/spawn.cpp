@@ -35,6 +35,7 @@ namespace process = boost::process;
 #endif
 
 #include "base/error.hpp"
+#include "os/blocked_signals.hpp"
 #include "os/processes.hpp"
 
 namespace benchrun::runner {
@@ -132,11 +133,7 @@ std::vector<std::string> environment_with(const std::vector<std::pair<std::strin
 }
 
 void stop_group(pid_t leader) {
-  sigset_t news;
-  sigset_t before;
-  sigemptyset(&news);
-  sigaddset(&news, SIGCHLD);
-  sigprocmask(SIG_BLOCK, &news, &before);
+  const BlockedSignals news(SIGCHLD);
   kill(-leader, SIGSTOP);
   // The stop may never be reported: a thread inside system() waits for a child that has now stopped too.
   // Such a thread stops as soon as it leaves the kernel, so there is no harm in going on without it.
@@ -145,9 +142,9 @@ void stop_group(pid_t leader) {
   int extensions = 400;
   siginfo_t child{};
   while (waitid(P_PID, leader, &child, WSTOPPED | WEXITED | WNOWAIT | WNOHANG) == 0 && child.si_pid == 0 &&
-         (sigtimedwait(&news, nullptr, &patience) > 0 || (extensions-- > 0 && has_runnable_thread(leader)))) {
+         (sigtimedwait(&news.set(), nullptr, &patience) > 0 ||
+          (extensions-- > 0 && has_runnable_thread(leader)))) {
   }
-  sigprocmask(SIG_SETMASK, &before, nullptr);
 }
 
 std::string find_program(const std::string& name) {
@@ -159,13 +156,8 @@ std::string find_program(const std::string& name) {
 
 void give_terminal_to(pid_t group) {
   // A background process that does this is stopped, unless it blocks the signal.
-  sigset_t blocked;
-  sigset_t before;
-  sigemptyset(&blocked);
-  sigaddset(&blocked, SIGTTOU);
-  sigprocmask(SIG_BLOCK, &blocked, &before);
+  const BlockedSignals blocked(SIGTTOU);
   tcsetpgrp(STDIN_FILENO, group);
-  sigprocmask(SIG_SETMASK, &before, nullptr);
 }
 
 }  // namespace benchrun::runner

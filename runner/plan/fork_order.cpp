@@ -2,10 +2,12 @@
 
 #include <numeric>
 
+#include "plan/setups.hpp"
+
 namespace benchrun::runner {
 
 ForkSchedule::ForkSchedule(const std::vector<Run>& runs, bool interleaved, std::uint64_t seed)
-    : round_(runs.size()), interleaved_(interleaved), random_(seed) {
+    : runs_(runs), round_(runs.size()), interleaved_(interleaved), random_(seed) {
   for (const Run& run : runs) {
     const Settings& settings = run.trial.settings;
     progress_.push_back({settings.warmup_forks,
@@ -25,11 +27,14 @@ std::optional<ScheduledFork> ForkSchedule::next() {
     if (round_.empty()) return std::nullopt;
   }
   const std::size_t run = round_[position_];
-  if (interleaved_) ++position_;
   Progress& progress = progress_[run];
   const std::int64_t turn = ++progress.taken;
-  return ScheduledFork{
-      run, static_cast<int>(turn <= progress.warmup_forks ? -turn : turn - progress.warmup_forks)};
+  const Settings& settings = runs_[run].trial.settings;
+  const std::int64_t fork = turn - progress.warmup_forks;
+  const bool copy_follows =
+      shares_setups(settings) && setup_of(settings, fork) == setup_of(settings, fork + 1);
+  if (interleaved_ && !copy_follows) ++position_;
+  return ScheduledFork{run, static_cast<int>(turn <= progress.warmup_forks ? -turn : fork)};
 }
 
 void ForkSchedule::drop(std::size_t run) { progress_[run].taken = progress_[run].total; }

@@ -15,7 +15,7 @@ struct ScheduledFork {
 };
 
 // The order of forks. Taking turns spreads each run over the whole time, so that a slow minute of the machine
-// widens every interval instead of shifting one score.
+// widens every interval instead of shifting one score. The copies of one setup take one turn together.
 class ForkSchedule {
  public:
   ForkSchedule(const std::vector<Run>& runs, bool interleaved, std::uint64_t seed);
@@ -34,6 +34,7 @@ class ForkSchedule {
     std::int64_t taken = 0;
   };
 
+  const std::vector<Run>& runs_;
   std::vector<Progress> progress_;
   std::vector<std::size_t> round_;
   std::size_t position_ = 0;

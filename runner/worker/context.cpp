@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <vector>
 
 namespace benchrun::runner {
 namespace {
@@ -68,13 +69,29 @@ bool Context::walk_states(Order order, benchrun_fixture benchrun_state::*only_wi
   return !trial_state_.ended();
 }
 
+void Context::set_up(const benchrun_state& type, StateInstance& instance) {
+  instance.allocate(type);
+  is_in_setup_ = true;
+  if (type.setup != nullptr) type.setup(this, instance.memory);
+  is_in_setup_ = false;
+  instance.set_up = !trial_state_.ended();
+}
+
+void Context::set_up_alone() {
+  std::vector<const benchrun_state*> done;
+  for (const StateRow& row : trial_state_.states) {
+    bool can = !trial_state_.ended() && row.instances.size() == 1 && row.instances[0]->owner == thread->index;
+    for (auto needed = row.type->declared.dependencies; needed != nullptr && *needed != nullptr; ++needed)
+      can = can && std::find(done.begin(), done.end(), *needed) != done.end();
+    if (!can) continue;
+    set_up(row.type->declared, *row.instances[0]);
+    done.push_back(row.type->identity);
+  }
+}
+
 bool Context::set_up_trial() {
   return walk_states(Order::forwards, nullptr, [this](const benchrun_state& type, StateInstance& instance) {
-    instance.allocate(type);
-    is_in_setup_ = true;
-    if (type.setup != nullptr) type.setup(this, instance.memory);
-    is_in_setup_ = false;
-    instance.set_up = !trial_state_.ended();
+    if (!instance.set_up) set_up(type, instance);
   });
 }
 

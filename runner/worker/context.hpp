@@ -17,6 +17,9 @@ class Context : public benchrun_context {
   Context& operator=(const Context&) = delete;
   virtual ~Context() = default;
 
+  // Before the other threads exist: sets up the states whose only instance is this thread's to set up.
+  void set_up_alone();
+
   // All threads of the trial call these together. Each returns false once the trial has ended early.
   bool set_up_trial();
   bool set_up_iteration();
@@ -44,6 +47,7 @@ class Context : public benchrun_context {
 
   template <class Step>
   bool walk_states(Order order, benchrun_fixture benchrun_state::*only_with, Step step);
+  void set_up(const benchrun_state& type, StateInstance& instance);
   void* find_state(const benchrun_state* type);
   const char* find_param(const char* name);
   void add_stop_handler(const StopHandlers::Handler& handler);

@@ -19,6 +19,9 @@ class HostLink {
   // May be called from any thread.
   virtual void send(const ForkMessage& report) = 0;
   virtual Direction await_direction() = 0;
+  // The trial is set up as far as one thread can do that, and no other runs. The first call in an original
+  // returns in each of its copies.
+  virtual void offer_for_copying() {}
 };
 
 }  // namespace benchrun::runner

@@ -10,6 +10,8 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "worker/original.hpp"
+
 namespace benchrun::runner {
 namespace {
 
@@ -40,6 +42,11 @@ SocketLink::SocketLink(int socket, int shared_file)
       socket_identity_(identity_of(socket_)),
       process_(getpid()),
       last_flush_ns_(coarse_now_ns()) {
+  request_ = map_request(shared_file);
+  if (request_.is_original) first_files_ = open_files();
+}
+
+ForkRequest SocketLink::map_request(int shared_file) {
   struct stat file {};
   const bool usable =
       fstat(shared_file, &file) == 0 && static_cast<std::size_t>(file.st_size) > sizeof(StatusPage);
@@ -49,10 +56,31 @@ SocketLink::SocketLink(int socket, int shared_file)
   if (memory == MAP_FAILED) throw ProtocolError("the descriptors from benchrun did not arrive");
   close(shared_file);
   status_ = static_cast<StatusPage*>(memory);
+  mapped_bytes_ = size;
 
   FrameReader reader;
   reader.feed({static_cast<const char*>(memory) + sizeof(StatusPage), size - sizeof(StatusPage)});
-  if (!reader.next(request_)) throw ProtocolError("the request from benchrun is incomplete");
+  ForkRequest request;
+  if (!reader.next(request)) throw ProtocolError("the request from benchrun is incomplete");
+  return request;
+}
+
+void SocketLink::offer_for_copying() {
+  if (std::exchange(request_.is_original, false)) serve_as_original(*this);
+}
+
+CopyOrder SocketLink::await_copy_order() { return receive_copy_order(socket_); }
+
+void SocketLink::change_to(int socket, int shared_file) {
+  dup3(socket, socket_, O_CLOEXEC);
+  close(socket);
+  socket_identity_ = identity_of(socket_);
+  process_ = getpid();
+  last_flush_ns_ = coarse_now_ns();
+  void* const old_page = status_;
+  const std::size_t old_bytes = mapped_bytes_;
+  request_.cpus = map_request(shared_file).cpus;
+  munmap(old_page, old_bytes);
 }
 
 void SocketLink::enter(Phase phase, std::int64_t allowance_ns, std::string_view subject) {
@@ -61,6 +89,8 @@ void SocketLink::enter(Phase phase, std::int64_t allowance_ns, std::string_view 
   status_->allowance_ns = allowance_ns;
   status_->deadline_ns = coarse_now_ns() + allowance_ns;
   status_->phase = phase;
+  if ((phase == Phase::warmup || phase == Phase::measurement) && status_->first_window_ns == 0)
+    status_->first_window_ns = coarse_now_ns();
 }
 
 void SocketLink::send(const ForkMessage& report) {

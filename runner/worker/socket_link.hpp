@@ -5,8 +5,11 @@
 #include <mutex>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include "protocol/copy_order.hpp"
 #include "protocol/wire.hpp"
+#include "worker/copy_obstacles.hpp"
 #include "worker/host_link.hpp"
 
 namespace benchrun::runner {
@@ -24,9 +27,17 @@ class SocketLink final : public HostLink {
   Direction await_direction() override;
   ForkRequest await_request();
 
+  void offer_for_copying() override;
+  CopyOrder await_copy_order();
+  // In a new copy: leaves the original's link for one of its own. Of that request, only the CPUs count.
+  void change_to(int socket, int shared_file);
+  const void* status_page() const { return status_; }
+  const std::vector<OpenFile>& first_files() const { return first_files_; }
+
  private:
   template <class Message>
   Message receive();
+  ForkRequest map_request(int shared_file);
   void flush();
   void end_if_copy() const;
   void check_socket();
@@ -37,11 +48,13 @@ class SocketLink final : public HostLink {
   std::pair<dev_t, ino_t> socket_identity_;
   pid_t process_;
   StatusPage* status_ = nullptr;
+  std::size_t mapped_bytes_ = 0;
   ForkRequest request_;
   FrameReader incoming_;
   std::mutex sending_;
   std::string unsent_;
   std::int64_t last_flush_ns_;
+  std::vector<OpenFile> first_files_;  // of an original
 };
 
 }  // namespace benchrun::runner

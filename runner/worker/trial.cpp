@@ -30,8 +30,17 @@ Trial::Trial(TrialState& trial_state, std::span<const std::unique_ptr<Probe>> pr
 
 Trial::~Trial() { trial_state_.on_early_end = nullptr; }
 
+bool Trial::is_original() const {
+  return trial_state_.request.is_original && trial_state_.role == TrialState::Role::measured;
+}
+
 void Trial::run() {
   trial_state_.enter(Phase::setup);
+  // A copy has one thread, so it must be made before there are more.
+  if (is_original() && (threads_.size() > 1 || trial_state_.benchmark.info.polls_stop_flag)) {
+    threads_.front()->set_up_alone();
+    if (!trial_state_.ended()) trial_state_.link.offer_for_copying();
+  }
   const auto& members = trial_state_.benchmark.members;
   if (std::any_of(members.begin(), members.end(),
                   [](const Member& m) { return m.has(BENCHRUN_POLLS_STOP_FLAG); })) {
@@ -100,6 +109,8 @@ void Trial::run_thread(std::uint32_t index) noexcept try {
 }
 
 void Trial::advance() noexcept try {
+  // As late as can be, so that the code before the loop counts as setup too.
+  if (is_original()) trial_state_.link.offer_for_copying();
   if (window_ && trial_state_.role == TrialState::Role::measured) report_window();
   window_ = next_window();
   if (!window_) return trial_state_.enter(Phase::teardown);

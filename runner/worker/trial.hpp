@@ -46,6 +46,7 @@ class Trial {
   bool all_finished() const { return finished_ == threads_.size(); }
 
  private:
+  bool is_original() const;
   void run_thread(std::uint32_t index) noexcept;
   void tear_down_if_skipped(std::uint32_t index);
   void require_time_to_evict() const;

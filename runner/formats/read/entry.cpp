@@ -101,6 +101,9 @@ void read_extras(const Field& extras, Result& result) {
       [](const Field& profile) { return std::pair(profile["profiler"].text(), profile["report"].text()); });
   result.warnings = extras["warnings"].list(read_warning);
   result.fork_operations = extras["forkOperations"].list([](const Field& count) { return count.real(); });
+  result.primary.fork_setups =
+      extras["forkSetups"].list([](const Field& setup) { return static_cast<int>(setup.whole(0, INT_MAX)); });
+  for (auto& [label, metric] : result.secondary) metric.fork_setups = result.primary.fork_setups;
   result.criteria = read_criteria(extras["criteria"]);
   result.limits = extras["limits"].list(read_applied_limit);
   if (const Field failure = extras["failure"]) {

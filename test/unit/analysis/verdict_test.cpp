@@ -39,9 +39,9 @@ class SimulatedMachine {
     for (const std::size_t budget = 20 + random_.below(30); row.pairs.size() < budget;) {
       row.pairs.push_back(stock[random_.below(stock.size())]);
       const std::optional<double> look = looks.early(row.pairs.size());
-      if (look && judge_short_pairs(row, *look)) return row;
+      if (look && judge_short_pairs(row, PairSamples(row), *look)) return row;
     }
-    judge_short_pairs(row, looks.last());
+    judge_short_pairs(row, PairSamples(row), looks.last());
     return row;
   }
 
@@ -104,7 +104,7 @@ Comparison row_of(double medians, double totals, double totals_noise) {
 
 Comparison judged(double medians, double totals, double totals_noise = 0.001) {
   Comparison row = row_of(medians, totals, totals_noise);
-  judge_short_pairs(row, 0.01);
+  judge_short_pairs(row, PairSamples(row), 0.01);
   return row;
 }
 
@@ -126,9 +126,9 @@ TEST(Verdict, TotalsThatRefuteTheMediansDecideEvenWithinTheThreshold) {
 TEST(Verdict, ARowStaysOpenWhileItsTotalsCouldStillReverseIt) {
   for (const double change : {0.05, -0.05}) {
     Comparison noisy = row_of(change, -change, 0.2);
-    EXPECT_FALSE(judge_short_pairs(noisy, 0.01));
+    EXPECT_FALSE(judge_short_pairs(noisy, PairSamples(noisy), 0.01));
     Comparison clear = row_of(change, change, 0.001);
-    EXPECT_TRUE(judge_short_pairs(clear, 0.01));
+    EXPECT_TRUE(judge_short_pairs(clear, PairSamples(clear), 0.01));
   }
 }
 

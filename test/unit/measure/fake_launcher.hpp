@@ -20,6 +20,7 @@ struct Behaviour {
   bool fails_beside_another = false;
   bool is_busy_and_unstoppable = false;
   double cpu_share = 1;  // of each thread's time
+  double setup_ns = 0;   // of an original
   double start_ns = 2e6;
 };
 
@@ -37,6 +38,7 @@ class FakeLauncher final : public Launcher {
     return std::make_unique<FakeFork>(now_ns_, alive_, request, chosen);
   }
   long forks_alive() const { return alive_.use_count() - 1; }
+  long alive() const { return alive_.use_count() - 1; }
   bool has_rival() const override { return false; }
   double now_ns() const override { return now_ns_; }
   CpuTimes cpu_times(const std::vector<int>&) const override { return {now_ns_, 0}; }
@@ -70,6 +72,14 @@ class FakeLauncher final : public Launcher {
     bool freeze() override { return !behaviour_.is_busy_and_unstoppable; }
     bool is_running() const override { return behaviour_.is_busy_and_unstoppable; }
     bool has_background_work(std::size_t) const override { return behaviour_.is_busy_and_unstoppable; }
+
+    std::optional<std::string> await_setup() override {
+      clock_ns_ += behaviour_.setup_ns;
+      return behaviour_.fails ? std::nullopt : std::optional<std::string>("");
+    }
+    Copy copy(const ForkRequest& request) override {
+      return {std::make_unique<FakeFork>(clock_ns_, alive_, request, behaviour_)};
+    }
 
    private:
     void run(const Window& window) {

@@ -142,6 +142,17 @@ TEST_F(Comparing, OnceASlowProcessWasSeenTheRowIsNeverTheSame) {
   }
 }
 
+TEST_F(Comparing, WhereProcessesDifferTheWarningGivesTheChangeOfTheMean) {
+  launcher.behaviour = [](const ForkRequest& fork) {
+    return Behaviour{is_new(fork) && layout_of(fork) % 8 == 1 ? 5000.0 : 1000};
+  };
+  for (const char* mode : {"avgt", "thrpt"}) {
+    const Comparison found = row({"-bm", mode, "--min-pairs", "16", "--budget", "1ms"});
+    EXPECT_NEAR(found.change, std::pow(5, 1.0 / 8) - 1, 0.001);
+    EXPECT_NE(found.warnings.back().message.find("mean time of all changed by +50.0%"), std::string::npos);
+  }
+}
+
 TEST_F(Comparing, SlowProcessesMakeASlowerRowGivenTime) {
   launcher.behaviour = [this](const ForkRequest& fork) {
     return Behaviour{is_new(fork) && random.below(8) == 0 ? 5000.0 : 1000};

@@ -1,0 +1,96 @@
+#include "measure/shared_setup.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace benchrun::runner {
+namespace {
+
+// No noise sets two copies so far apart, once they have run for so long.
+constexpr double widest_gap = 3;
+constexpr double shortest_evidence_ns = 3e6;
+constexpr double least_untimed_ns = 0.1e9;
+
+// NaN where it would say too little.
+double call_ns_of(const ForkMeasurement& fork) {
+  double ns = 0;
+  double calls = 0;
+  for (const WindowReading& window : fork.windows) {
+    const ThreadReading& thread = window.threads.front();
+    if (window.threads.size() > 1) return not_a_number;
+    ns += static_cast<double>(thread.cpu_ns);
+    calls += static_cast<double>(thread.calls);
+  }
+  return ns < shortest_evidence_ns ? not_a_number : ns / calls;
+}
+
+}  // namespace
+
+std::string obstacle_to_sharing(const Host& host) {
+  if (!host.forks.wrap.empty()) return "--wrap starts each fork under a command";
+  for (const auto& profiler : host.profilers) {
+    // Instructions are counted in forks apart.
+    if (!profiler->counts_instructions()) return "a profiler follows one process from its start";
+  }
+  return {};
+}
+
+std::unique_ptr<Fork> SharedSetup::start(Launcher& launcher, ForkRequest request,
+                                         const Environment& environment) {
+  gave_copy_ = false;
+  if (!original_ && obstacle_.empty()) {
+    ForkRequest first = request;
+    first.is_original = true;
+    const double start_ns = launcher.now_ns();
+    original_ = launcher.start(std::move(first), environment);
+    const std::optional<std::string> found = original_->await_setup();
+    setup_ns_ = launcher.now_ns() - start_ns;
+    // It has failed or skipped, as any fork would have.
+    if (!found) return std::move(original_);
+    obstacle_ = *found;
+  }
+  if (obstacle_.empty()) {
+    Fork::Copy copy = original_->copy(request);
+    obstacle_ = std::move(copy.obstacle);
+    gave_copy_ = copy.fork != nullptr;
+    copies_ += gave_copy_ ? 1 : 0;
+    if (gave_copy_) return std::move(copy.fork);
+  }
+  if (original_ && copies_ == 0) {
+    original_->go_on();
+    return std::move(original_);
+  }
+  original_.reset();
+  return launcher.start(std::move(request), environment);
+}
+
+bool SharedSetup::accepts(const ForkMeasurement& fork) {
+  if (!gave_copy_) return true;
+  // What the first copy's teardown has removed outside the temporary folder shows only in these ways.
+  const double gap = copies_ == 2 ? call_ns_of(fork) / first_call_ns_ : 1;
+  if (copies_ == 1) first_call_ns_ = call_ns_of(fork);
+  if (fork.failure) {
+    has_failed_copy_ = true;
+    obstacle_ = fmt::format("copy {} of a setup failed in {} ({})", copies_, fork.failure->phase,
+                            fork.failure->message);
+  } else if (fork.skip_reason && copies_ > 1) {
+    obstacle_ = fmt::format("copy {} of a setup skipped itself ({})", copies_, *fork.skip_reason);
+  } else if (gap > widest_gap || gap < 1 / widest_gap) {
+    obstacle_ = fmt::format(
+        "a call took {:.3g} times as long in the second copy as in the first, which may have "
+        "changed something that they share",
+        gap);
+  }
+  if (!obstacle_.empty()) original_.reset();
+  return obstacle_.empty();
+}
+
+bool SharedSetup::saves_little(const ForkMeasurement& fork) const {
+  double untimed_ns = fork.setup_ns;
+  for (const WindowReading& window : fork.windows)
+    untimed_ns += static_cast<double>(window.process_wall_ns) - window.threads.front().ns;
+  return gave_copy_ && untimed_ns > least_untimed_ns && untimed_ns > setup_ns_;
+}
+
+}  // namespace benchrun::runner

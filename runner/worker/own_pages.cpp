@@ -1,0 +1,133 @@
+#include "worker/own_pages.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cinttypes>
+#include <cstdio>
+#include <cstring>
+#include <span>
+#include <stdexcept>
+
+#include "os/descriptor.hpp"
+#include "worker/proc_files.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+// MADV_POPULATE_READ and MADV_POPULATE_WRITE, which older headers lack.
+constexpr int populate_for_reading = 22;
+constexpr int populate_for_writing = 23;
+
+// Bits of /proc/self/pagemap. The page of zeros that stands for unwritten memory is not exclusive.
+constexpr std::uint64_t present = std::uint64_t{1} << 63;
+constexpr std::uint64_t of_file = std::uint64_t{1} << 61;
+constexpr std::uint64_t exclusive = std::uint64_t{1} << 56;
+
+// Takes about a second to search.
+constexpr std::uintptr_t widest_mapping = std::uintptr_t{1} << 40;
+
+bool is_written(std::uint64_t entry) {
+  return (entry & (present | of_file | exclusive)) == (present | exclusive);
+}
+
+void* pointer_to(std::uintptr_t address) { return reinterpret_cast<void*>(address); }
+
+// A huge page comes only from a fault where there is nothing, so the contents have to make way.
+void renew_huge_page(void* page, std::size_t bytes, void* spare) {
+  if (madvise(page, bytes, populate_for_reading) != 0) return;
+  std::memcpy(spare, page, bytes);
+  madvise(page, bytes, MADV_DONTNEED);
+  std::memcpy(page, spare, bytes);
+}
+
+}  // namespace
+
+std::vector<Mapping> own_mappings() {
+  std::vector<Mapping> mappings;
+  for_each_line("/proc/self/smaps", [&mappings](const char* line) {
+    Mapping next;
+    char access[5];
+    int name_at = 0;
+    if (std::sscanf(line, "%" SCNxPTR "-%" SCNxPTR " %4s %*s %*s %*s %n", &next.start, &next.end, access,
+                    &name_at) == 3) {
+      next.is_readable = access[0] == 'r';
+      next.is_writable = access[1] == 'w';
+      next.is_shared = access[3] == 's';
+      next.name = line + name_at;
+      mappings.push_back(std::move(next));
+    } else if (!mappings.empty()) {
+      Mapping& mapping = mappings.back();
+      read_size(line, "Rss:", mapping.resident_bytes);
+      read_size(line, "Anonymous:", mapping.anonymous_bytes);
+      read_size(line, "AnonHugePages:", mapping.huge_bytes);
+      if (std::string_view(line).starts_with("VmFlags:"))
+        mapping.is_inherited = std::strstr(line, " dc") == nullptr && std::strstr(line, " ht") == nullptr;
+    }
+  });
+  return mappings;
+}
+
+ReadyPages::ReadyPages(const std::vector<Mapping>& mappings)
+    // A page of page table entries, of 8 bytes each, maps one huge page.
+    : huge_page_bytes_(std::size_t{1} * getpagesize() * (getpagesize() / 8)) {
+  checked(madvise(nullptr, 0, populate_for_writing), "ready a copy's pages, which takes Linux 5.14");
+  const Descriptor page_map(
+      checked(open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC), "read /proc/self/pagemap"));
+  for (const Mapping& mapping : mappings) {
+    if (mapping.resident_bytes == 0 || !mapping.is_readable || (mapping.is_shared && mapping.is_writable))
+      continue;
+    if (mapping.end - mapping.start > widest_mapping)
+      throw std::runtime_error("it uses a mapping of more than a terabyte, as sanitizers do");
+    note(page_map.get(), mapping);
+  }
+}
+
+void ReadyPages::note(int page_map, const Mapping& mapping) {
+  const std::size_t page = getpagesize();
+  const bool may_be_huge = mapping.huge_bytes > 0 && mapping.is_writable && mapping.name != "[stack]" &&
+                           !mapping.name.starts_with('/');
+  std::uint64_t buffer[8192];
+  for (std::uintptr_t start = mapping.start; start < mapping.end;) {
+    const std::uintptr_t end = std::min(mapping.end, (start / huge_page_bytes_ + 1) * huge_page_bytes_);
+    const std::span entries(buffer, std::min((end - start) / page, std::size(buffer)));
+    if (pread(page_map, buffer, entries.size_bytes(), static_cast<off_t>(start / page * sizeof *buffer)) !=
+        static_cast<ssize_t>(entries.size_bytes())) {
+      throw std::runtime_error("cannot read /proc/self/pagemap");
+    }
+    if (may_be_huge && entries.size() * page == huge_page_bytes_ &&
+        std::all_of(entries.begin(), entries.end(), is_written)) {
+      add(start, huge_page_bytes_, Use::huge);
+      start = end;
+      continue;
+    }
+    for (const std::uint64_t entry : entries) {
+      if ((entry & present) != 0)
+        add(start, page, mapping.is_writable && is_written(entry) ? Use::written : Use::read);
+      start += page;
+    }
+  }
+}
+
+void ReadyPages::add(std::uintptr_t start, std::size_t bytes, Use use) {
+  if (!ranges_.empty() && ranges_.back().end == start && ranges_.back().use == use) {
+    ranges_.back().end += bytes;
+  } else {
+    ranges_.push_back({start, start + bytes, use});
+  }
+}
+
+void ReadyPages::restore() const {
+  const std::size_t huge = huge_page_bytes_;
+  void* const spare = mmap(nullptr, huge, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  checked(spare == MAP_FAILED ? -1 : 0, "map memory");
+  for (const auto [start, end, use] : ranges_) {
+    for (std::uintptr_t page = start; use == Use::huge && page < end; page += huge)
+      renew_huge_page(pointer_to(page), huge, spare);
+    // This fails only for what has been freed since, or is the kernel's own.
+    madvise(pointer_to(start), end - start, use == Use::read ? populate_for_reading : populate_for_writing);
+  }
+  munmap(spare, huge);
+}
+
+}  // namespace benchrun::runner
