@@ -132,7 +132,7 @@ double window_operations(const TrialSpec& trial, const WindowReading& window) {
 
 double cpu_ns_per_op(const TrialSpec& trial, const WindowReading& window) {
   ThreadTotal total;
-  bool all_fill_window = true;
+  double timed_share = 1;
   for (const ThreadReading& thread : window.threads) {
     const auto wall = static_cast<double>(thread.wall_ns);
     // The CPU clock costs a system call, so it is read around the window and not around each span. Its share
@@ -141,12 +141,12 @@ double cpu_ns_per_op(const TrialSpec& trial, const WindowReading& window) {
     const double share = std::min(1.0, static_cast<double>(thread.cpu_ns) / wall);
     const bool known = spans_fill_window || (!thread.blocked && thread.ns <= wall);
     total.add(known ? share * thread.ns / operations(trial, window, thread) : not_a_number);
-    all_fill_window = all_fill_window && spans_fill_window;
+    timed_share = std::min(timed_share, thread.ns / wall);
   }
   // The same goes for the threads and children that the benchmark starts, which may have worked for a
   // fixture.
   const double background = window.background.ns() / window_operations(trial, window);
-  if (all_fill_window) return total.mean() + background;
+  if (timed_share >= 0.9) return total.mean() + timed_share * background;
   return background <= 0.02 * total.mean() ? total.mean() : not_a_number;
 }
 

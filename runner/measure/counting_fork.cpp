@@ -27,6 +27,8 @@ constexpr double enough_written_spans = 16;  // where there are threads, each sp
 // For what no count shows, such as a fixture that sleeps.
 constexpr double longest_window_ns = 1e9;
 constexpr std::int64_t slowdown = 50;
+// Instructions that a compiler may put before and after the timed loop.
+constexpr double longest_entry = 48;
 
 // What is counted must not depend on the invocation, so neither may the inputs.
 constexpr std::uint64_t fixed_seed = 1;
@@ -49,13 +51,10 @@ double value_in(const WindowReading& reading, std::string_view label) {
   return found == reading.probes.end() ? 0 : found->amount;
 }
 
-Environment environment_of(const Run& run) {
-  // Valgrind may not fetch symbols. OpenMP's threads would spin for as long as Valgrind lets them.
-  Environment environment{.variables = {{"DEBUGINFOD_URLS", ""}}};
-  if (std::getenv("OMP_WAIT_POLICY") == nullptr)
-    environment.variables.emplace_back("OMP_WAIT_POLICY", "passive");
-  environment.add(run.trial.settings.environment);
-  return environment;
+double sum_of(const std::map<std::string, double>& functions) {
+  double sum = 0;
+  for (const auto& [name, instructions] : functions) sum += instructions;
+  return sum;
 }
 
 class CountingFork {
@@ -72,7 +71,7 @@ class CountingFork {
                      ? std::llround(plan.longest_s * 1e9)
                      : std::max(timeout_ns, slowdown * std::min<std::int64_t>(timeout_ns, 12e9));
     request.load_timeout_ns = timeout_ns;
-    fork_ = host.launcher().start(std::move(request), environment_of(run));
+    fork_ = host.launcher().start(std::move(request), repeatable_environment(run));
   }
 
   ForkCount count() {
@@ -93,6 +92,12 @@ class CountingFork {
   }
 
  private:
+  struct Size {
+    double calls = 0;
+    double spans = 0;
+    double instructions = 0;
+  };
+
   const WindowReading* run_window(const Window& window) {
     fork_->direct(window);
     return fork_->next_reading();
@@ -131,12 +136,11 @@ class CountingFork {
       has_own_loop_ = has_own_loop_ || thread.calls != window.calls;
     }
     const double operations = window_operations(run_.trial, *reading);
-    double total = 0;
-    count_.functions = counts_.by_function(counts, spans, has_own_loop_ ? 0 : calls);
-    for (auto& [name, instructions] : count_.functions) {
-      total += instructions;
-      instructions /= operations;
-    }
+    const double turns = has_own_loop_ ? 0 : calls;
+    const double entry = entry_cost({calls, spans, sum_of(counts_.by_function(counts, spans, turns))});
+    count_.functions = counts_.by_function(counts, spans, turns, entry);
+    const double total = sum_of(count_.functions);
+    for (auto& [name, instructions] : count_.functions) instructions /= operations;
     count_.per_operation = total / operations;
     count_.calls = window.calls;
     count_.has_children = count_.has_children || reading->background.children_ns > 0;
@@ -149,6 +153,15 @@ class CountingFork {
     return reading;
   }
 
+  // Where all calls run the same, two windows show what it costs to enter and leave the loop.
+  double entry_cost(const Size& now) {
+    const Size before = std::exchange(last_size_, now);
+    if (before.spans != now.spans || before.calls >= now.calls) return 0;
+    const double per_call = (now.instructions - before.instructions) / (now.calls - before.calls);
+    const double entry = now.instructions - per_call * now.calls;
+    return per_call == std::floor(per_call) && entry > 0 && entry <= longest_entry * now.spans ? entry : 0;
+  }
+
   std::vector<CallgrindPart> new_parts(const WindowReading& reading) {
     std::ifstream file(callgrind_output(folder_.path, std::lround(value_in(reading, icount::process_value))));
     file.seekg(bytes_read_);
@@ -158,9 +171,10 @@ class CountingFork {
   }
 
   std::string failure_of(const ForkMeasurement& measurement) const {
-    if (measurement.skip_reason)
-      return "it skips itself under Valgrind, which hides AVX-512 and some other features: " +
-             *measurement.skip_reason;
+    const std::string skips = "it skips itself under Valgrind, which hides AVX-512 and some other features: ";
+    if (measurement.skip_reason) return skips + *measurement.skip_reason;
+    if (measurement.failure && measurement.failure->message.starts_with("SkipWithError: "))
+      return skips + measurement.failure->message;
     if (!measurement.failure) return was_counted_ ? "" : "Valgrind wrote no counts";
     if (std::string known = valgrind_failure_in(folder_.path); !known.empty()) return known;
     if (!run_.catalog->plugin.sanitizers.empty()) return "Valgrind cannot run code that has a sanitizer";
@@ -176,6 +190,7 @@ class CountingFork {
   std::unique_ptr<Fork> fork_;
   std::streamoff bytes_read_ = 0;
   ForkCount count_;
+  Size last_size_;
   bool has_own_loop_ = false;
   bool was_counted_ = false;
   bool is_enough_ = false;
@@ -193,6 +208,15 @@ ForkRequest repeatable_request(const Host& host, const Run& run) {
   // Otherwise the worker would put stubs of its own in the way of the plugin's calls.
   request.trial->settings.warmup.count = 0;
   return request;
+}
+
+Environment repeatable_environment(const Run& run) {
+  // Valgrind may not fetch symbols. OpenMP's threads would spin for as long as Valgrind lets them.
+  Environment environment{.variables = {{"DEBUGINFOD_URLS", ""}}};
+  if (std::getenv("OMP_WAIT_POLICY") == nullptr)
+    environment.variables.emplace_back("OMP_WAIT_POLICY", "passive");
+  environment.add(run.trial.settings.environment);
+  return environment;
 }
 
 // A single shot is counted as it is defined. Elsewhere one call takes what only the first has to do.

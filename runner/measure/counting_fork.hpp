@@ -33,6 +33,7 @@ ForkCount run_counting_fork(Host& host, const Run& run, const CountingPlan& plan
 
 // A directed fork without profilers, in which nothing depends on time or on the invocation's seed.
 ForkRequest repeatable_request(const Host& host, const Run& run);
+Environment repeatable_environment(const Run& run);
 // The windows that come before any counted call.
 std::vector<Window> warmup_before_counting(const TrialSpec& trial);
 

@@ -28,7 +28,7 @@ Samples sample_natively(Host& host, const Run& run) {
   windows.push_back(run.trial.id.mode == Mode::ss ? Window{.calls = static_cast<std::uint64_t>(
                                                                run.trial.settings.measurement.batch_size)}
                                                   : Window{.duration_ns = sampled_ns});
-  const auto fork = host.launcher().start(std::move(request), run.trial.settings.environment);
+  const auto fork = host.launcher().start(std::move(request), repeatable_environment(run));
   for (const Window& window : windows) {
     fork->direct(window);
     if (fork->next_reading() == nullptr) break;

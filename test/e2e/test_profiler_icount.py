@@ -79,8 +79,9 @@ class Counting(Case):
         (self.folder / "google.cpp").write_text(GOOGLE_PROGRAM)
         self.execute("g++", "-O2", INCLUDE, f"{INCLUDE}/benchrun/compat", "google.cpp", "-o", "google")
         entries = self.by_name("./google", *ICOUNT)
-        self.assertAlmostEqual(count(entries["plain"]), 100, delta=0.01)
-        self.assertAlmostEqual(count(entries["knows_count"]), 100, delta=0.01)
+        # The loop is part of the function, where the compiler may give it one instruction more.
+        self.assertIn(count(entries["plain"]), (100, 101))
+        self.assertEqual(count(entries["knows_count"]), count(entries["plain"]))
         # The two calls that pause and resume are the body's own.
         self.assertAlmostEqual(count(entries["paused"]), 104, delta=4)
 
@@ -109,16 +110,17 @@ class Counting(Case):
         self.assertEqual((row["verdict"], row["basis"]), ("slower", "exact"))
         self.assertAlmostEqual(row["change"], 0.04, delta=0.0001)
         self.assertEqual(row["changeConfidence"], [row["change"]] * 2)
+        self.assertEqual(row["baseScore"] % 1, 0)  # entering the loop is not spread over the calls
         self.assertIn("limit-exceeded", [warning["id"] for row in rows for warning in row["warnings"]])
 
     def test_so_does_a_comparison_of_stored_counts(self):
         for rounds in 50, 52:
             self.benchrun(COUNTED, "rounds", *ICOUNT, "--env", f"ROUNDS={rounds}", "-rff", f"{rounds}.json")
-        rows = self.results("compare", "50.json", "52.json", "--metric", "icount.norm")["comparisons"]
+        rows = self.results("compare", "50.json", "52.json", "--metric", "icount.norm", status=3)["comparisons"]
         self.assertEqual([row["verdict"] for row in rows if row["basis"] == "exact"], ["slower"])
 
     def test_scores_and_other_profilers_come_from_other_forks(self):
-        entry = self.result(COUNTED, "plain", *ICOUNT, "-f", "3", "-prof", "alloc")
+        entry = self.result(COUNTED, "plain", "-f", "3", "-wi", "0", "-r", "1ms", "-prof", "icount", "-prof", "alloc")
         self.assertEqual(len(entry["primaryMetric"]["rawData"]), 3)
         self.assertEqual((score(entry, "alloc.count.norm"), count(entry)), (0, 100))
         self.assertNotIn("unfinished", warning_ids(entry))

@@ -200,6 +200,8 @@ std::vector<pid_t> background_threads() {
   const std::scoped_lock lock(own().mutex);
   if (folder.st_nlink == own().all.size() + 2) return {};
   std::vector<pid_t> threads = threads_of(getpid());
+  // Probes are made before their thread has its mark.
+  std::erase(threads, gettid());
   for (const pthread_t thread : own().all) std::erase(threads, id_of(thread));
   return threads;
 }

@@ -57,7 +57,7 @@ WindowCounts TimedCounts::add_window(const std::vector<CallgrindPart>& parts) {
 }
 
 std::map<std::string, double> TimedCounts::by_function(const WindowCounts& window, double spans,
-                                                       double loop_turns) const {
+                                                       double loop_turns, double entry) const {
   std::map<std::string, double> named;
   double total = 0;
   for (const auto& [function, instructions] : window.instructions) {
@@ -67,7 +67,7 @@ std::map<std::string, double> TimedCounts::by_function(const WindowCounts& windo
     named[name_of(function)] += net;
     total += net;
   }
-  const double loop = std::min(total, loop_turns * loop_turn_ + spans * loop_entry_);
+  const double loop = std::min(total, loop_turns * loop_turn_ + spans * loop_entry_ + entry);
   // Google Benchmark's loop is part of the user's own function, which may be any of them.
   const auto ours = named.find(std::string(benchmark_name));
   (ours != named.end() && ours->second >= loop ? ours->second : named["[the timed loop itself]"]) -= loop;
