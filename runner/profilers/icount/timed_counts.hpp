@@ -25,9 +25,10 @@ class TimedCounts {
   // The parts that have come since the last window.
   WindowCounts add_window(const std::vector<CallgrindPart>& parts);
 
-  // Without the cost of `spans` empty spans, and of the timed loop: `loop_turns` calls, and `entry` instructions.
-  std::map<std::string, double> by_function(const WindowCounts& window, double spans,
-                                            double loop_turns, double entry = 0) const;
+  // Without the cost of `spans` empty spans, and of the timed loop: `loop_turns` calls, and `entry`
+  // instructions.
+  std::map<std::string, double> by_function(const WindowCounts& window, double spans, double loop_turns,
+                                            double entry = 0) const;
 
   // Of all windows, by file.
   const std::map<std::string, std::set<std::uint64_t>>& addresses() const { return addresses_; }

@@ -49,7 +49,8 @@ std::string Samples::blind_spot() const {
 }
 
 std::string Samples::summary() const {
-  if (count == 0 && !blind_spot().empty()) return "No samples: the work was done where sampling cannot see it.\n";
+  if (count == 0 && !blind_spot().empty())
+    return "No samples: the work was done where sampling cannot see it.\n";
   if (count == 0)
     return "No samples: the timed calls used too little CPU time. Measure for longer, with -r or -i.\n";
   // Two standard errors of a share of one half, which is the least certain. Unequal weights widen it.
