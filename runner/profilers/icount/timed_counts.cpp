@@ -71,7 +71,7 @@ std::map<std::string, double> TimedCounts::by_function(const WindowCounts& windo
   // Google Benchmark's loop is part of the user's own function, which may be any of them.
   const auto ours = named.find(std::string(benchmark_name));
   (ours != named.end() && ours->second >= loop ? ours->second : named["[the timed loop itself]"]) -= loop;
-  std::erase_if(named, [](const auto& entry) { return entry.second == 0; });
+  std::erase_if(named, [](const auto& part) { return part.second == 0; });
   return named;
 }
 
