@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import subprocess
 import tempfile
@@ -49,6 +50,11 @@ def score(entry, label=None):
 
 def warning_ids(entry):
     return [warning["id"] for warning in entry["benchrun"]["warnings"]]
+
+
+def has_rates_per_thread(report):
+    """Google Benchmark 1.9.0 to 1.9.4 divide a rate by the number of threads. Earlier and later ones do not."""
+    return re.match(r"v?1\.9\.[0-4]\b", report["context"].get("library_version", "")) is not None
 
 
 def traced(done):

@@ -77,7 +77,8 @@ class AnyLayoutCase(Case):
         self.assertIn("thrown, 22 unwound\n7 4 15 115\n1 1 12\n21 5\n111 121 5011 42\nfinished\n", expected)
         self.assertEqual(report["obstacle"], "")
         for layout, _ in report["layouts"]:
-            unmoved = self.destroy_old_code("linked", layout)
+            # Some linkers give an ifunc the address of its stub.
+            unmoved = self.destroy_old_code("linked", layout) - {"picked"}
             # mold gives every named section bounds, so its code has to stay between them.
             self.assertEqual({name for name in unmoved if "in_own_section" not in name}, {"reads_table"})
             self.assertEqual(self.execute(*loader, layout).stdout, expected)

@@ -7,7 +7,7 @@ import re
 import signal
 import unittest
 
-from harness import BENCHRUN, BUILD, QUICK, Case, score
+from harness import BENCHRUN, BUILD, QUICK, Case, has_rates_per_thread, score
 
 OURS = BUILD / "test" / "gbench" / "gbench_scripted"
 THEIRS = BUILD / "test" / "gbench" / "gbench_scripted_reference"
@@ -51,6 +51,8 @@ class AgainstTheRealLibrary(ByHand):
         self.assertEqual([list(row) for row in ours["benchmarks"]], [list(row) for row in theirs["benchmarks"]])
         self.assertTrue(ours["benchmarks"])
         for our_row, their_row in zip(ours["benchmarks"], theirs["benchmarks"]):
+            if their_row["threads"] > 1 and has_rates_per_thread(theirs):
+                continue
             for key, value in their_row.items():
                 if not is_repeatable(their_row, key):
                     continue
@@ -103,7 +105,11 @@ class AgainstTheRealLibrary(ByHand):
 
     def test_csv_has_the_same_cells(self):
         ours, theirs = (list(csv.reader(done.stdout.splitlines())) for done in self.both(FIXED, "--benchmark_format=csv"))
-        self.assertEqual([row[:3] + row[4:] for row in ours], [row[:3] + row[4:] for row in theirs])
+        for rows in ours, theirs:
+            # The CPU time; and the RMS, which later versions than 1.7 divide by the time unit.
+            for row in rows:
+                del row[2 if row[0].endswith("_RMS") else 3 : 4]
+        self.assertEqual(ours, theirs)
 
     def test_the_file_has_its_own_format_and_rows(self):
         flags = ["--benchmark_filter=Hidden", "--benchmark_format=csv"]
@@ -128,7 +134,7 @@ class AgainstTheRealLibrary(ByHand):
             ["--benchmark_filter=("],
             ["--benchmark_filter"],
             ["--benchmark_repetitions=many"],
-            ["--benchmark_min_time=long"],
+            ["--benchmark_min_warmup_time=long"],
             ["--benchmark_context=novalue"],
             ["--benchmark_unknown=1"],
             ["word"],
@@ -154,6 +160,9 @@ class AgainstTheRealLibrary(ByHand):
 
 
 class Alone(ByHand):
+    def test_a_bad_minimum_time_is_refused(self):
+        self.assertIn("--benchmark_min_time takes", self.start("--benchmark_min_time=long", status=1).stderr)
+
     def test_flags_that_came_after_version_1_7(self):
         counts = [row["iterations"] for row in self.rows("--benchmark_filter=Timed|Counted", "--benchmark_min_time=7x")]
         self.assertEqual(counts, [10, 20, 7, 7])

@@ -56,7 +56,8 @@ class Fish(Completion, Case):
         script = "function benchrun; end; source $argv[1]; complete -C $argv[2]"
         home = {"HOME": str(self.folder), "XDG_CONFIG_HOME": str(self.folder), "XDG_DATA_HOME": str(self.folder)}
         offers = self.execute("fish", "-c", script, FOLDER / "benchrun.fish", line, env=home).stdout
-        return {offer.split("\t")[0] for offer in offers.splitlines()}
+        # From version 4, it also offers what only contains the letters.
+        return {offer.split("\t")[0] for offer in offers.splitlines() if offer.startswith(line.split(" ")[-1])}
 
 
 @needs("zsh")

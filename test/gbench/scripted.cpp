@@ -108,7 +108,7 @@ class FixedMemory : public benchmark::MemoryManager {
     result.num_allocs = 25;
     result.max_bytes_used = 4096;
   }
-#ifndef BENCHMARK_DISABLE_COUNTER_WARNING  // version 1.7 demands it
+#ifdef BEFORE_VERSION_1_8  // which demands it
   void Stop(Result* result) override { Stop(*result); }
 #endif
 };

@@ -19,7 +19,7 @@ const ElfFile& checked_for_layouts(const ElfFile& file) {
 // What starts and ends a program, and the veneers that mold adds whether or not a call needs them.
 bool is_from_toolchain(std::string_view name) {
   return name == "_start" || name == "_init" || name == "_fini" || name == "call_weak_fn" ||
-         name.ends_with("$thunk");
+         name.find("$thunk") != std::string_view::npos;
 }
 
 }  // namespace
