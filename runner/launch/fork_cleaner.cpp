@@ -12,6 +12,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <new>
 
 #include "os/processes.hpp"
 #include "os/spawn.hpp"
@@ -119,12 +120,15 @@ std::string ForkCleaner::make_folder() {
 }
 
 // On a disk, making and removing a folder costs a tenth of a short fork, and may wait for the journal.
-void ForkCleaner::give_back(const std::string& folder) {
+void ForkCleaner::give_back(const std::string& folder) noexcept try {
   // Renamed first, so that no stray process finds it any more.
   std::string renamed = next_folder_name();
   if (rename(folder.c_str(), renamed.c_str()) != 0) return remove_folder(folder);
   if (!is_like_new(renamed)) return remove_folder(renamed);
   unused_folders_.push_back(std::move(renamed));
+} catch (const std::bad_alloc&) {
+  // It goes with the scratch folder.
+  rmdir(folder.c_str());
 }
 
 void ForkCleaner::remove_folder(const std::string& folder) {

@@ -23,7 +23,7 @@ class ForkCleaner {
   const std::string& scratch() const { return scratch_; }
   // An empty one, under a name that no fork has had.
   std::string make_folder();
-  void give_back(const std::string& folder);
+  void give_back(const std::string& folder) noexcept;
   static void remove_folder(const std::string& folder);
 
   // A fork is the leader of its own process group.
