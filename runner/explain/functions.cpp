@@ -49,11 +49,6 @@ struct Function {
 
 using Functions = std::map<std::string, Function>;
 
-double time_of(const Profile& profile, const SampledStack& stack) {
-  return stack.samples * profile.pairs[stack.pair].sample_time[stack.side] /
-         static_cast<double>(profile.pairs.size());
-}
-
 // The position of the call that answers for a sample: the innermost that is most nearly the user's own.
 std::size_t owner_of(const Profile& profile, const SampledStack& stack) {
   std::size_t owner = 0;
@@ -77,7 +72,7 @@ Functions functions_of(const Profile& profile) {
   for (const SampledStack& stack : profile.stacks) {
     const std::size_t owner = owner_of(profile, stack);
     const Call& call = profile.calls[stack.calls[owner]];
-    const double gain = time_of(profile, stack) * (stack.side == 0 ? -1 : 1);
+    const double gain = profile.time_of(stack) * (stack.side == 0 ? -1 : 1);
     Function& function = functions[call.name];
     function.counts.add(stack);
     function.callees.add(callee_of(profile, stack, owner), gain);
@@ -136,7 +131,7 @@ void join_replaced(Functions& functions, const Noise& noise) {
     if (!is_renamed && functions.contains(caller)) consider(caller);
     if (other.empty()) {
       if (functions[name].note.empty())
-        functions[name].note = change > 0 ? "not in the base" : "only in the base";
+        functions[name].note = change > 0 ? "not seen in the base" : "seen in the base only";
       continue;
     }
     // The name that the new side has is the one to look for.
@@ -229,36 +224,15 @@ TimeUses time_uses(const Profile& profile) {
           noise.difference(copying, uses)};
 }
 
-std::vector<CallNode> call_nodes(const Profile& profile, double base_ns) {
-  constexpr std::size_t deepest = 48;
-  constexpr double least_drawn = 0.004;
-  // A path sorts before those that continue it.
-  std::map<std::vector<std::string_view>, std::array<double, 2>> leaves;
-  double total = 0;
+std::set<std::string> hosts_of(const Profile& profile, const std::string& function) {
+  std::set<std::string> hosts;
   for (const SampledStack& stack : profile.stacks) {
-    std::vector<std::string_view> path;
-    for (const std::uint32_t call : stack.calls) {
-      const std::string_view name = profile.calls[call].name;
-      if (path.size() < deepest && (path.empty() || path.back() != name)) path.push_back(name);
-    }
-    leaves[path][stack.side] += time_of(profile, stack) * base_ns;
-    total += time_of(profile, stack) * base_ns;
+    std::size_t at = owner_of(profile, stack);
+    if (profile.calls[stack.calls[at]].name != function) continue;
+    while (at > 0 && profile.calls[stack.calls[at]].inlined) --at;
+    hosts.insert(profile.calls[stack.calls[at]].name);
   }
-  std::vector<CallNode> nodes;
-  std::vector<std::size_t> open;
-  for (const auto& [path, times] : leaves) {
-    std::size_t shared = 0;
-    while (shared < std::min(open.size(), path.size()) && nodes[open[shared]].name == path[shared]) ++shared;
-    for (open.resize(shared); open.size() < path.size(); open.push_back(nodes.size() - 1))
-      nodes.push_back({std::string(path[open.size()]), open.size()});
-    for (const std::size_t index : open) {
-      nodes[index].base_ns += times[0];
-      nodes[index].new_ns += times[1];
-    }
-  }
-  std::erase_if(
-      nodes, [total](const CallNode& node) { return node.base_ns + node.new_ns < least_drawn * total / 2; });
-  return nodes;
+  return hosts;
 }
 
 }  // namespace benchrun::runner::explain

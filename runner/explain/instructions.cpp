@@ -17,13 +17,20 @@ void add_instructions(const std::array<InstructionCount, 2>& counts, Explanation
   }
   const double change = counts[1].per_operation - counts[0].per_operation;
   const bool moved = std::abs(change) >= std::max(0.5, 0.001 * counts[0].per_operation);
-  const std::vector<Warning>& doubts = counts[counts[1].warnings.empty() ? 0 : 1].warnings;
-  for (const Warning& doubt : doubts)
-    found.missing.push_back(
-        "Instructions are left out: " + doubt.message.substr(0, doubt.message.find('\n')) + ".");
-  if (!doubts.empty()) return;
-  found.measures.insert(found.measures.begin(), {measure_name::instructions, "", counts[0].per_operation,
-                                                 counts[1].per_operation, moved});
+  // Valgrind hides AVX-512, so that libc often takes another path. That is no matter where it is not the
+  // cause.
+  const bool was_cause_counted = !evidence.hosts.empty() && found.functions.front().callee.empty() &&
+                                 std::ranges::all_of(evidence.hosts, [&functions](const auto& host) {
+                                   return functions.contains(host);
+                                 });
+  for (const Warning& doubt : counts[counts[1].warnings.empty() ? 0 : 1].warnings) {
+    evidence.doubts_instructions |= doubt.id != "icount-other-path" || !was_cause_counted;
+    found.missing.push_back("Instructions were counted, but " +
+                            doubt.message.substr(0, doubt.message.find('\n')) + ".");
+  }
+  if (moved || !evidence.doubts_instructions)
+    found.measures.insert(found.measures.begin(), {measure_name::instructions, "", counts[0].per_operation,
+                                                   counts[1].per_operation, moved});
   if (!moved) return;
 
   for (const auto& [name, count] : functions) {

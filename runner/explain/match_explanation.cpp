@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "explain/call_nodes.hpp"
 #include "explain/counts.hpp"
 #include "explain/instructions.hpp"
 #include "explain/names.hpp"
@@ -118,7 +119,7 @@ class MatchExplanation {
           "There was time for one layout only, so a function's place may add to its difference.");
 
     const std::size_t wanted = blocks_for(score_) * layouts_per_block;
-    for (std::size_t tries = 0; profile_.pairs.size() < wanted && tries < 2 * wanted; ++tries) {
+    for (std::size_t tries = 0; tries < 2 * wanted && !has_enough(wanted); ++tries) {
       const std::size_t layout = profile_.pairs.size() % block;
       const double before_ns = now_ns();
       if (layout == 0 && !profile_.pairs.empty() &&
@@ -131,6 +132,13 @@ class MatchExplanation {
       }
       pair_ns = (now_ns() - start_ns) / static_cast<double>(tries + 1);
     }
+  }
+
+  // The kernel is sampled far more seldom than other code, so a small change there needs more pairs.
+  bool has_enough(std::size_t wanted) const {
+    if (profile_.pairs.size() < wanted || profile_.pairs.size() % layouts_per_block != 0) return false;
+    return evidence_.change == 0 || profile_.pairs.front().waited ||
+           !changed_functions(profile_, direction_, base_ns_).empty();
   }
 
   void add_pair(const ForkPair& forks, std::size_t layout) {
@@ -155,6 +163,7 @@ class MatchExplanation {
   void read_profile() {
     complete_names(profile_.calls);
     found_.functions = changed_functions(profile_, direction_, base_ns_);
+    if (!found_.functions.empty()) evidence_.hosts = hosts_of(profile_, found_.functions.front().name);
     found_.calls = call_nodes(profile_, base_ns_);
     const TimeUses& uses = evidence_.uses = time_uses(profile_);
     std::vector<double> times;
@@ -169,13 +178,21 @@ class MatchExplanation {
       found_.measures.push_back({name, "ns", time.base * base_ns_, time.candidate * base_ns_, time.is_clear});
     };
     add(measure_name::kernel, uses.kernel);
-    if (evidence_.waited && blind_spot_.empty()) add(measure_name::cpu, uses.cpu);
+    if (evidence_.waited && blind_spot_.empty()) {
+      add(measure_name::cpu, uses.cpu);
+      const Difference waiting{1 - uses.cpu.base, 1 + evidence_.sampled_change - uses.cpu.candidate, true};
+      if (evidence_.change != 0 && waiting.change() / evidence_.change >= 0.5) {
+        if (waiting.base >= 0 && waiting.candidate >= 0) add(measure_name::waiting, waiting);
+        found_.missing.emplace_back(
+            "Only time on the CPU is sampled, so the function that waits cannot be named.");
+      }
+    }
 
     for (std::string& text : reader_.missing()) found_.missing.push_back(std::move(text));
     if (!blind_spot_.empty()) found_.missing.push_back(blind_spot_ + ".");
     if (!match_.candidate.benchmark->members.empty())
       found_.missing.emplace_back(
-          "Times are for an operation of the whole group, so a slower member makes the others' functions "
+          "Times are for an operation of the whole group, so a slower member can make the others' functions "
           "look slower too.");
     if (match_.candidate.benchmark->manual_time)
       found_.missing.emplace_back(
@@ -230,6 +247,9 @@ class MatchExplanation {
     if (slowdown_of_emulation * pilot_ns_ + 1e9 > limit.left_ns()) throw OutOfTime();
     add_instructions(count_sides(tools_.host, match_.base, match_.candidate, {.repeat = false}), found_,
                      evidence_);
+    if (!match_.candidate.benchmark->members.empty())
+      std::erase_if(found_.functions,
+                    [](const FunctionChange& one) { return one.note == same_instructions; });
   }
 
   Tools& tools_;

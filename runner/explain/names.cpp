@@ -61,9 +61,10 @@ std::string plain_name(std::string_view demangled) {
 std::string public_name(std::string_view system_function) {
   std::string_view name = system_function;
   for (const std::string_view prefix : {"__GI_", "__libc_", "__"}) {
-    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+    while (name.starts_with(prefix)) name.remove_prefix(prefix.size());
   }
-  for (const char* variant : {"_avx", "_evex", "_sse", "_ssse", "_erms", "_fma", "_generic", "_sve", "_simd"})
+  for (const char* variant : {"_avx", "_evex", "_sse", "_ssse", "_erms", "_fma", "_generic", "_sve", "_simd",
+                              "_l_internal", "_internal"})
     name = name.substr(0, name.find(variant));
   // The two are one piece of code.
   return name == "memmove" ? "memcpy" : std::string(name);

@@ -45,6 +45,11 @@ struct Profile {
   std::vector<Call> calls;
   std::vector<SampledStack> stacks;
   std::vector<SampledPair> pairs;
+
+  // What a stack adds to the mean over the pairs.
+  double time_of(const SampledStack& stack) const {
+    return stack.samples * pairs[stack.pair].sample_time[stack.side] / static_cast<double>(pairs.size());
+  }
 };
 
 }  // namespace benchrun::runner::explain

@@ -13,6 +13,9 @@
 namespace benchrun::runner::explain {
 namespace {
 
+// In slices about as short as the sampling period, each side loses another share of its samples.
+constexpr double least_slice_ns = 2e6;
+
 ForkChoices with_profilers(ForkChoices forks, std::vector<std::string> profilers) {
   forks.profilers = std::move(profilers);
   return forks;
@@ -31,7 +34,7 @@ ProfiledPairs::ProfiledPairs(Host& host, Layouts& layouts, Match match, std::vec
       forks_(with_profilers(host.forks, std::move(profilers))),
       host_(host.trials, forks_, std::nullopt, &host.launcher()),
       silence_({.verbosity = Verbosity::silent}, false),
-      tools_{host_, silence_, layouts, SharedCpu(host.cpus), default_budget_ns},
+      tools_{host_, silence_, layouts, SharedCpu(host.cpus), default_budget_ns, least_slice_ns},
       runner_(match_, tools_) {}
 
 void ProfiledPairs::measure_for(double fork_ns) {

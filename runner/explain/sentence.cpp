@@ -127,12 +127,14 @@ class Sentence {
     const double instructions = growth(counted->candidate / counted->base);
     const double time = growth(1 + evidence_.change);
     const char* speed = is_slower_ ? "longer" : "less time";
+    const bool accounts_for_time = instructions >= 0.4 * time;
+    if (evidence_.doubts_instructions && !accounts_for_time) return place();
     if (std::abs(instructions) <= std::min(0.03, time / 10)) {
       return fmt::format(
           "{}the same number of instructions takes {}: look at memory access, contention or branches; {}",
           counted->moved ? "about " : "", speed, place());
     }
-    if (instructions >= 0.4 * time) {
+    if (accounts_for_time) {
       const bool is_elsewhere =
           found_.functions.empty() || found_.functions.front().note == same_instructions;
       return fmt::format(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "explain/functions.hpp"
@@ -14,6 +15,7 @@ inline constexpr const char* allocated = "allocated memory";
 inline constexpr const char* faults = "page faults";
 inline constexpr const char* waits = "waits";
 inline constexpr const char* kernel = "time in the kernel";
+inline constexpr const char* waiting = "time off the CPU";
 inline constexpr const char* cpu = "CPU time";
 }  // namespace measure_name
 
@@ -25,8 +27,10 @@ struct Evidence {
   double sampled_change = not_a_number;  // of the time that the profiled pairs took; NaN without any
   bool waited = false;                   // in most of those
   TimeUses uses;
-  double unsampled_cpu = 0;  // the change of CPU time that the sampler could not see
-  std::string counted_in;    // the function with most of the difference in instructions
+  double unsampled_cpu = 0;          // the change of CPU time that the sampler could not see
+  std::set<std::string> hosts;       // the symbols that hold the code of the first function
+  bool doubts_instructions = false;  // the count may lack what has changed
+  std::string counted_in;            // the function with most of the difference in instructions
 };
 
 // What follows from the functions and measures of an explanation, with the benchmark for its subject.

@@ -30,6 +30,7 @@ PairRunner::PairRunner(const Match& match, PairTools& tools)
       random_(seed()),
       first_side_(random_.below(2)),
       unsliced_(match.base.trial.settings.unsliced || match.candidate.trial.settings.unsliced) {
+  pace_.least_slice_ns = tools.least_slice_ns;
   pace_.spreads = match.candidate.trial.id.threads > 1 || match.base.benchmark->polls_stop_flag ||
                   match.candidate.benchmark->polls_stop_flag;
 }

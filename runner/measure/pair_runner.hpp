@@ -22,6 +22,7 @@ struct PairTools {
   Layouts& layouts;
   SharedCpu cpu;
   double budget_ns;  // that a match can expect
+  double least_slice_ns = 0;
 };
 
 enum class PairLife { brief, usual, long_lived };

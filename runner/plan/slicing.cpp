@@ -75,7 +75,8 @@ SliceShape short_slices(const TrialSpec& trial, const Pace& pace, bool brief, do
                  pace.overhead_ns / 4);
     iteration_ns = fork_ns * (0.5 + random.fraction()) / asked.count;
   }
-  const double wanted_ns = varied(pace.spreads ? threaded_slice_ns : slice_ns, random);
+  const double wanted_ns =
+      varied(std::max(pace.least_slice_ns, pace.spreads ? threaded_slice_ns : slice_ns), random);
   SliceShape shape = fill(pace, std::max(wanted_ns, iteration_ns / most_slices), iteration_ns);
   shape.iterations = asked.count;
   return shape;

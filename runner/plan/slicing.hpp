@@ -18,6 +18,7 @@ struct Pace {
   std::array<double, 2> call_ns{};  // untimed work included
   double overhead_ns = 0;           // of a pair: loading, setup, warmup and exit
   bool spreads = false;             // it has several threads, or waits for something, so one CPU will not do
+  double least_slice_ns = 0;
 };
 
 struct SliceShape {

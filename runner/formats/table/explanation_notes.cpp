@@ -95,7 +95,14 @@ Note note_of(const Comparison& row) {
 
 std::string nanoseconds_text(double ns, double scale_ns) {
   const ShownUnit unit = unit_to_suit(scale_ns, "ns/op");
-  return ns == 0 ? "0 " + unit.name : quantity_text(ns, unit);
+  // Samples do not give a small time more decimals than a large one.
+  const double scale = scale_ns / unit.divisor;
+  return fmt::format("{:.{}f} {}", ns / unit.divisor,
+                     scale >= 100  ? 0
+                     : scale >= 10 ? 1
+                     : scale >= 1  ? 2
+                                   : 3,
+                     unit.name);
 }
 
 std::vector<const Comparison*> explained_rows(const ComparisonDocument& report) {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "explain/call_nodes.hpp"
 #include "explain/counts.hpp"
 #include "explain/explain.hpp"
 #include "explain/names.hpp"
@@ -74,8 +75,8 @@ TEST(Functions, ThoseOfOneSideSaySo) {
   const auto first = [](const std::vector<TrueCost>& costs) {
     return changed_functions(sampled(costs), 1, 1).at(0);
   };
-  EXPECT_EQ(first({{"main", 1, 1}, {"main;check", 0, 0.2}}).note, "not in the base");
-  EXPECT_EQ(first({{"main", 0.8, 0.8}, {"main;check", 0.2, 0}}).note, "only in the base");
+  EXPECT_EQ(first({{"main", 1, 1}, {"main;check", 0, 0.2}}).note, "not seen in the base");
+  EXPECT_EQ(first({{"main", 0.8, 0.8}, {"main;check", 0.2, 0}}).note, "seen in the base only");
   const FunctionChange replaced = first({{"main", 0.5, 0.5}, {"main;fast", 0.5, 0}, {"main;slow", 0, 2.5}});
   EXPECT_EQ(replaced.name + " " + replaced.note, "slow in place of fast");
   EXPECT_NEAR(replaced.change, 2, 0.05);

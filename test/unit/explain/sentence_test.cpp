@@ -47,6 +47,17 @@ TEST(Sentence, WithoutATrustedCountItSaysNothingOfInstructions) {
   EXPECT_EQ(doubted.found.missing.size(), 1U);
 }
 
+TEST(Sentence, AnotherPathUnderValgrindMattersOnlyIfTheCauseIsOnIt) {
+  const InstructionCount count{
+      .per_operation = 9, .functions = {{"plain()", 9}}, .warnings = {{"icount-other-path", ""}}};
+  for (const std::string host : {"plain", "wide"}) {
+    Case slower(1);
+    slower.evidence.hosts = {host};
+    add_instructions({count, count}, slower.found, slower.evidence);
+    EXPECT_EQ(slower.says("the same number of instructions"), host == "plain");
+  }
+}
+
 TEST(Sentence, InstructionsAreNotLaidToAFunctionThatHasNoMore) {
   Case apart(0.2);
   add_instructions({InstructionCount{.per_operation = 100, .functions = {{"parse(int)", 100}}},
