@@ -30,7 +30,7 @@ class Completion:
     def test_options_depend_on_the_command(self):
         self.assertEqual(self.complete("benchrun x.so --fork"), {"--forks", "--fork-seed"})
         self.assertEqual(self.complete("benchrun compare --bud"), {"--budget"})
-        self.assertNotIn("--budget", self.complete("benchrun x.so --b"))
+        self.assertNotIn("--layouts", self.complete("benchrun x.so --la"))
         self.assertIn("-wbs", self.complete("benchrun x.so -wb"))
 
     def test_values(self):
