@@ -24,6 +24,6 @@ function(benchrun_room name)
   target_link_libraries(benchrun_${name} PUBLIC ${room_USES})
 endfunction()
 
-foreach(room base model os stats project/layouts protocol profilers worker options plan launch analysis formats console measure explain project by_hand commands)
+foreach(room base model os stats project/layouts protocol profilers worker options plan launch analysis formats console measure explain project by_hand exec commands)
   add_subdirectory(${room})
 endforeach()

@@ -134,7 +134,7 @@ int bisect(const BisectRequest& request) {
       document.warnings.push_back(unfinished_warning());
   }
   if (const ComparisonChoices& choices = request.revisions.compare.comparison;
-      stopped == 0 && choices.explain == true)
+      stopped == 0 && choices.explain == true && !request.revisions.compare.commands.has_commands())
     explain_culprits(revisions, choices.explain_rows, document);
   return revisions.finish(document, stopped);
 }

@@ -16,5 +16,6 @@ int execute(const ClearCacheRequest& request);
 int execute(const GateRequest& request);
 int execute(const BisectRequest& request);
 int execute(const HistoryRequest& request);
+int execute(const ExecRequest& request);
 
 }  // namespace benchrun::runner

@@ -5,6 +5,7 @@
 #include "commands/conclusion.hpp"
 #include "commands/explaining.hpp"
 #include "commands/stored_results.hpp"
+#include "exec/command_comparison.hpp"
 #include "launch/plugin_files.hpp"
 #include "measure/build_comparison.hpp"
 #include "measure/stored_comparison.hpp"
@@ -52,9 +53,22 @@ int compare_builds(const CompareRequest& request) {
   return conclude(document, outputs, log, stopped);
 }
 
+int compare_commands(const CompareRequest& request) {
+  Outputs outputs(request.output, DocumentKind::comparison,
+                  {{request.commands.input}, request.checks.limits_file});
+  Host host(request.trials, request.forks, request.selection.shard);
+  CommandComparison comparison(host, request, limits_for(request.checks));
+
+  Log log(request.output);
+  const auto save = [&] { outputs.save([&] { return comparison.document(); }, log); };
+  const int stopped = until_stopped([&] { comparison.measure(log, save); }, log);
+  return conclude(comparison.document(), outputs, log, stopped);
+}
+
 }  // namespace
 
 int execute(const CompareRequest& request) {
+  if (request.commands.has_commands()) return compare_commands(request);
   const bool files = is_result_file(request.base);
   if (files != is_result_file(request.candidate)) {
     for (const std::string& input : {request.base, request.candidate}) {

@@ -25,7 +25,8 @@ int gate(const GateRequest& request) {
   const Side candidate = revisions.build(request.revision ? std::optional(head) : std::nullopt);
   if (!candidate.revision.why_none.empty()) throw InputError(candidate.revision.why_none);
   const Side base = revisions.build(base_commit.commit);
-  if (base.revision.suites.empty()) log.line("# The base has no benchmarks yet, so all are new");
+  if (base.revision.suites.empty() && !request.revisions.compare.commands.has_commands())
+    log.line("# The base has no benchmarks yet, so all are new");
 
   ComparisonDocument document;
   const int stopped = until_stopped([&] { revisions.compare(base, candidate, document, true); }, log);

@@ -12,8 +12,21 @@
 
 namespace {
 
+bool names_benchmarks(const std::string& path) {
+  using namespace benchrun::runner;
+  std::error_code ignored;
+  const bool found = std::filesystem::is_directory(path, ignored) ? !targets_under(path).empty()
+                                                                  : kind_of_file(path) != TargetKind::none;
+  if (found)
+    std::fputs(
+        "benchrun: taking 'exec' for the benchmarks of that name; to time commands, add --shell none\n",
+        stderr);
+  return found;
+}
+
 bool holds_only_plugins(const std::string& folder) {
   using namespace benchrun::runner;
+  if (folder == "exec") return names_benchmarks(folder);
   bool has_plugin = false;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {

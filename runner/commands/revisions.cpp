@@ -11,6 +11,7 @@
 #include "commands/building.hpp"
 #include "commands/conclusion.hpp"
 #include "commands/explaining.hpp"
+#include "commands/revision_commands.hpp"
 #include "measure/build_comparison.hpp"
 #include "model/pattern.hpp"
 #include "project/folders.hpp"
@@ -28,7 +29,7 @@ std::string name_of(const std::optional<Commit>& commit) {
 // A Makefile seldom says where its libraries are, and the user's own path could lead to an installed copy.
 std::string library_path(const Revision& revision, bool uses_cmake) {
   const std::string inherited = variable("LD_LIBRARY_PATH");
-  if (uses_cmake && inherited.empty()) return {};
+  if (uses_cmake && (inherited.empty() || !fs::exists(revision.build_dir))) return {};
   std::set<std::string> folders;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(
            uses_cmake ? fs::path(revision.build_dir) : revision.entry.folder())) {
@@ -55,7 +56,8 @@ Revisions::Revisions(const RevisionChoices& choices)
                {.limits_file = choices.compare.checks.limits_file}),
       limits_(limits_for(choices.compare.checks)) {
   const CompareRequest& request = choices.compare;
-  const Host trial(request.trials, request.forks, request.selection.shard);
+  Host trial(request.trials, request.forks, request.selection.shard);
+  if (request.commands.has_commands()) check_revision_commands(trial, request, limits_, checkout_.top());
   for (const std::string& pattern : request.selection.patterns) {
     // A full name need not be a valid expression, but only the build can tell that it is one.
     if (pattern.find_first_of("<(/") == std::string::npos) match_names(pattern, {});
@@ -67,14 +69,16 @@ Log& Revisions::log() { return log_ ? *log_ : log_.emplace(choices_.compare.outp
 Side Revisions::build(const std::optional<Commit>& commit) {
   const auto built = [&] {
     try {
-      return build_revision(checkout_, commit, job_for(choices_.build, name_of(commit), log()));
+      BuildJob job = job_for(choices_.build, name_of(commit), log());
+      job.is_for_commands = choices_.compare.commands.has_commands();
+      return build_revision(checkout_, commit, std::move(job));
     } catch (const BuildFailed& error) {
       throw BuildFailed(fmt::format("{}: {}", commit ? to_text(*commit) : "the working tree", error.what()));
     }
   };
   Side side{commit, built()};
   log().hide_progress();
-  if (choices_.suites.empty()) return side;
+  if (choices_.suites.empty() || choices_.compare.commands.has_commands()) return side;
 
   Revision& revision = side.revision;
   revision.suites.clear();
@@ -106,6 +110,7 @@ CompareRequest Revisions::request_for(const Side& base, const Side& candidate) c
     if (fs::is_directory(side.revision.folder)) own.environment.folder = side.revision.folder;
     if (const std::string path = library_path(side.revision, choices_.build.command.empty()); !path.empty())
       own.environment.variables.emplace(own.environment.variables.begin(), "LD_LIBRARY_PATH", path);
+    if (request.commands.has_commands()) add_build_variables(own.environment, side.revision);
     NamedValues& tags = request.forks.tags;
     if (side.commit && std::ranges::count(tags, tag, &NamedValues::value_type::first) == 0)
       tags.emplace_back(tag, side.commit->hash);
@@ -118,6 +123,10 @@ CompareRequest Revisions::request_for(const Side& base, const Side& candidate) c
 void Revisions::compare(const Side& base, const Side& candidate, ComparisonDocument& so_far, bool saves) {
   const CompareRequest request = request_for(base, candidate);
   Host host(request.trials, request.forks, request.selection.shard);
+  if (request.commands.has_commands()) {
+    CommandComparison commands(host, request, limits_, trees_of(base.revision, candidate.revision));
+    return measure_commands(commands, so_far, saves ? &outputs_ : nullptr, log());
+  }
   BuildComparison comparison(host, request, limits_);
   const Explaining explaining(request.comparison, {sources_of(base), sources_of(candidate)});
   try {
@@ -153,6 +162,15 @@ std::vector<Comparison> Revisions::compare_rows(const Side& base, const Side& ca
   }
 
   Host host(request.trials, request.forks, std::nullopt);
+  const auto asked_of = [&keys](std::vector<Comparison> found) {
+    std::erase_if(found, [&keys](const Comparison& row) { return !keys.contains(row_key_of(row)); });
+    return found;
+  };
+  if (request.commands.has_commands()) {
+    CommandComparison commands(host, request, {}, trees_of(base.revision, candidate.revision));
+    commands.measure(log(), [] {});
+    return asked_of(commands.document().comparisons);
+  }
   std::optional<BuildComparison> comparison;
   try {
     comparison.emplace(host, request, std::vector<Limit>());
@@ -164,9 +182,7 @@ std::vector<Comparison> Revisions::compare_rows(const Side& base, const Side& ca
   comparison->measure(log(), [] {});
   ComparisonDocument document = comparison->document();
   if (explains) explaining.add_to(document, host, *comparison, nullptr, log());
-  std::vector<Comparison> found = std::move(document.comparisons);
-  std::erase_if(found, [&keys](const Comparison& row) { return !keys.contains(row_key_of(row)); });
-  return found;
+  return asked_of(std::move(document.comparisons));
 }
 
 int Revisions::finish(const ComparisonDocument& document, int stopped) {

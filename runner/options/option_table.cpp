@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "options/command_options.hpp"
 #include "options/values.hpp"
 
 namespace benchrun::runner {
@@ -26,7 +27,9 @@ constexpr unsigned limits = bit_of(Command::limits);
 constexpr unsigned build = bit_of(Command::build);
 constexpr unsigned building = build | revisions;
 constexpr unsigned measuring = run | compare;
-constexpr unsigned writing = run | compare | report;
+constexpr unsigned exec = bit_of(Command::exec);
+constexpr unsigned commanding = exec | compare;
+constexpr unsigned writing = run | compare | report | exec;
 constexpr unsigned everywhere = writing | limits | build;
 
 constexpr std::int64_t largest_count = 1'000'000'000;
@@ -36,7 +39,7 @@ constexpr std::int64_t largest_batch = std::int64_t{1} << 40;
 template <class Part, class Value>
 Value& field(OptionValues& values, Value Part::*member) {
   auto parts = std::tie(values, values.selection, values.trials, values.trials.settings, values.forks,
-                        values.comparison, values.checks, values.output, values.build);
+                        values.comparison, values.checks, values.output, values.build, values.commands);
   return std::get<Part&>(parts).*member;
 }
 
@@ -147,8 +150,8 @@ constexpr OptionSpec choosing[] = {
   {"list", "l", "", "List the selected benchmarks, one name per line", run, raise<&O::list>},
   {"list-params", "lp", "", "List them with their parameters", run, raise<&O::list_params>},
   many({"exclude", "e", "PATTERNS", "Leave out what matches; comma-separated", measuring, collect<&Selection::excludes>}),
-  many({"param", "p", "NAME=V1,V2", "Replace a parameter's values, or choose among a Google Benchmark argument's", measuring, add_param}),
-  {"shard", "", "I/N", "Do only part I of N; report merges the parts", run | compare_itself | gate, store<&Selection::shard, parse_shard>},
+  many({"param", "p", "NAME=V1,V2", "Replace a parameter's values, or choose among a Google Benchmark argument's", measuring | exec, add_param}),
+  {"shard", "", "I/N", "Do only part I of N; report merges the parts", run | compare_itself | gate | exec, store<&Selection::shard, parse_shard>},
 };
 
 constexpr OptionSpec timing[] = {
@@ -162,15 +165,15 @@ constexpr OptionSpec timing[] = {
            store<&S::warmup_forks, number<0>>}),
   setting({"setups", "", "N", "Set up N times, and copy each set-up process into several forks (each: once in each fork)",
            measuring, [](O& o, Text v) { o.trials.settings.setups = v == "each" ? 0 : int(number<1, 100'000>(v)); }}),
-  setting({"iterations", "i", "N", "Measurement iterations in each fork (5; in ss, 1)", measuring,
+  setting({"iterations", "i", "N", "Measurement iterations in each fork (5; in ss, 1)", measuring | exec,
            store<&S::iterations, number<1>>}),
-  setting({"time", "r", "TIME", "Length of a measurement iteration (50ms)", measuring,
+  setting({"time", "r", "TIME", "Length of a measurement iteration (50ms)", measuring | exec,
            store<&S::time, parse_time>}),
   setting({"batch-size", "bs", "N", "Calls that make one operation (1)", measuring,
            store<&S::batch_size, number<1, largest_batch>>}),
-  setting({"warmup-iterations", "wi", "N", "Warmup iterations in each fork (5; in ss, 0)", measuring,
+  setting({"warmup-iterations", "wi", "N", "Warmup iterations in each fork (5; in ss, 0)", measuring | exec,
            store<&S::warmup_iterations, number<0>>}),
-  setting({"warmup-time", "w", "TIME", "Length of a warmup iteration (20ms)", measuring,
+  setting({"warmup-time", "w", "TIME", "Length of a warmup iteration (20ms)", measuring | exec,
            store<&S::warmup_time, parse_time>}),
   setting({"warmup-batch-size", "wbs", "N", "The batch size during warmup (1)", measuring,
            store<&S::warmup_batch_size, number<1, largest_batch>>}),
@@ -194,32 +197,32 @@ constexpr OptionSpec threading[] = {
   setting({"sync-iterations", "si", "true|false", "Keep threads calling, untimed, while others start and finish (true)",
            measuring, store<&S::sync_iterations, parse_boolean>}),
   many({"scope", "", "STATE=SCOPE", "Change a state's scope to thread, group or benchmark", measuring, add_scope}),
-  {"pin", "", "CPUS", "Run on these CPUs, such as 0,2-3; several threads get one each, in turn", measuring,
+  {"pin", "", "CPUS", "Run on these CPUs, such as 0,2-3; several threads get one each, in turn", measuring | exec,
    store<&ForkChoices::pin, parse_cpus>},
 };
 
 constexpr OptionSpec forking[] = {
   setting({"timeout", "to", "TIME", "End a fork whose loading, fixture or iteration overruns by this much (10min)",
-           measuring, store<&S::timeout, positive_time>}),
-  many(setting({"env", "", "NAME=VALUE", "Set a variable in each fork", measuring,
+           measuring | exec, store<&S::timeout, positive_time>}),
+  many(setting({"env", "", "NAME=VALUE", "Set a variable in each fork", measuring | exec,
                 [](O& o, Text v) { o.trials.settings.environment.variables.push_back(parse_assignment(v)); }})),
-  many(setting({"preload", "", "LIB", "Load a library first in each fork, such as an allocator", measuring,
+  many(setting({"preload", "", "LIB", "Load a library first in each fork, such as an allocator", measuring | exec,
                 [](O& o, Text v) { o.trials.settings.environment.preload.push_back(parse_path(v)); }})),
   {"wrap", "", "COMMAND", "Start each fork under a command, which gets the terminal; no timeout unless -to is given",
    run, store<&ForkChoices::wrap, parse_command>},
-  {"order", "", "interleaved|sequential", "Whether the forks of different runs take turns (interleaved)", run,
+  {"order", "", "interleaved|sequential", "Whether the forks of different runs take turns (interleaved)", run | exec,
    [](O& o, Text v) { o.forks.order = ForkOrder(parse_word(v, {"interleaved", "sequential"})); }},
-  {"seed", "", "N", "Repeat an earlier run's fork order, memory layouts and seeds", measuring,
+  {"seed", "", "N", "Repeat an earlier run's fork order, memory layouts and seeds", measuring | exec,
    store<&ForkChoices::seed, number<0, (std::int64_t{1} << 53) - 1>>},
   {"fork-seed", "", "N", "Give every fork this seed; the command that replays a failed fork uses it", run,
    store<&ForkChoices::fork_seed, number<0, std::numeric_limits<std::int64_t>::max()>>},
-  many({"profiler", "prof", "NAME[:OPTIONS]", "Attach a profiler; NAME:help describes it", measuring,
+  many({"profiler", "prof", "NAME[:OPTIONS]", "Attach a profiler; NAME:help describes it", measuring | exec,
         collect<&ForkChoices::profilers>}),
   {"list-profilers", "lprof", "", "List the profilers, and whether they work here", run, raise<&O::list_profilers>},
 };
 
 constexpr OptionSpec gating[] = {
-  {"fail-on-error", "foe", "true|false", "Stop at the first failure (false)", measuring,
+  {"fail-on-error", "foe", "true|false", "Stop at the first failure (false)", measuring | exec,
    store<&CheckChoices::fail_on_error, parse_boolean>},
   {"strict", "", "", "Exit with 1 if there is any warning", writing, raise<&CheckChoices::strict>},
   many({"allow-skip", "", "PATTERN", "Count SkipWithError in these Google Benchmark benchmarks as a skip", measuring,
@@ -231,13 +234,13 @@ constexpr OptionSpec gating[] = {
 };
 
 constexpr OptionSpec output[] = {
-  setting({"time-unit", "tu", "ns|us|ms|s|m|h", "The unit of scores (ns; in thrpt, s; for people, one that suits each)", measuring,
+  setting({"time-unit", "tu", "ns|us|ms|s|m|h", "The unit of scores (ns; in thrpt, s; for people, one that suits each)", measuring | exec,
            [](O& o, Text v) {
              o.trials.settings.unit = parse_time_unit(v);
              o.output.keeps_time_unit = true;
            }}),
   setting({"baseline", "", "PATTERN", "Give each run's ratio to this benchmark, or NAME=VALUE, at the same parameters",
-           run | report, [](O& o, Text v) { o.trials.settings.baseline = v; }}),
+           run | report | exec, [](O& o, Text v) { o.trials.settings.baseline = v; }}),
   {"result-format", "rf", "FORMAT", "The result file's format; alone, it writes benchrun-result.<extension>", writing,
    [](O& o, Text v) { o.output.result_format = v; }},
   many({"result-file", "rff", "FILE", "Write results here, in the format of the extension; - is standard output",
@@ -248,7 +251,7 @@ constexpr OptionSpec output[] = {
   {"verbosity", "v", "SILENT|NORMAL|EXTRA", "SILENT prints no log; EXTRA prints every iteration, and a build's output (NORMAL)",
    writing | build,
    [](O& o, Text v) { o.output.verbosity = Verbosity(parse_word(v, {"SILENT", "NORMAL", "EXTRA"})); }},
-  many({"tag", "", "KEY=VALUE", "Record a label, such as a commit, in the results", measuring, add_tag}),
+  many({"tag", "", "KEY=VALUE", "Record a label, such as a commit, in the results", measuring | exec, add_tag}),
 };
 
 constexpr OptionSpec comparing[] = {
@@ -287,6 +290,30 @@ constexpr OptionSpec comparing[] = {
   many({"new-preload", "", "LIB", "Like --preload, for the new side only", compare, add_side_preload<new_side>}),
 };
 
+constexpr OptionSpec whole_commands[] = {
+  {"base-command", "", "COMMAND", "With --new-command: compare two whole commands", compare_itself,
+   [](O& o, Text v) { o.commands.base = v; }},
+  {"new-command", "", "COMMAND", "The command to hold against --base-command", compare_itself,
+   [](O& o, Text v) { o.commands.candidate = v; }},
+  many({"command", "", "COMMAND", "Measure this command in each revision's tree, in the place of benchmarks", revisions,
+        collect<&CommandChoices::texts>}),
+  many({"name", "", "NAME", "Call the next command so in the results", commanding, collect<&CommandChoices::names>}),
+  many({"param-range", "", "NAME=FROM..TO[:STEP]", "Like -p, with these numbers for {NAME} in a command", commanding,
+        add_param_range}),
+  {"shell", "", "SHELL", "Run commands with this shell, such as sh, and show its own cost (none)", commanding, set_shell},
+  {"setup", "", "COMMAND", "Run this with /bin/sh before the first run, untimed", commanding,
+   [](O& o, Text v) { o.commands.setup = v; }},
+  many({"prepare", "", "COMMAND", "The same before each run; once for all commands, or once for each", commanding,
+        collect<&CommandChoices::prepare>}),
+  many({"conclude", "", "COMMAND", "The same after each run", commanding, collect<&CommandChoices::conclude>}),
+  {"cleanup", "", "COMMAND", "The same after the last run", commanding, [](O& o, Text v) { o.commands.cleanup = v; }},
+  {"input", "", "FILE", "What each run reads as its standard input (/dev/null)", commanding,
+   store<&CommandChoices::input, parse_path>},
+  {"command-output", "", "WHERE", "Where a command's output goes: null, pipe, show, or a file such as ./out (null)",
+   commanding, set_command_output},
+  {"ignore-failure", "", "", "Accept any exit status of a command", commanding, raise<&CommandChoices::ignores_failure>},
+};
+
 constexpr OptionSpec project[] = {
   {"build-dir", "", "DIR", "Where to build (under ~/.cache/benchrun)", building,
    store<&BuildChoices::build_dir, parse_path>},
@@ -317,7 +344,8 @@ constexpr OptionSpec about[] = {
 
 constexpr OptionGroup groups[] = {
   {"Choosing benchmarks", choosing}, {"Measuring", timing}, {"Threads", threading}, {"Forks and profilers", forking},
-  {"Passing and failing", gating}, {"Output", output}, {"Comparing", comparing}, {"Building", project},
+  {"Passing and failing", gating}, {"Output", output}, {"Comparing", comparing}, {"Whole commands", whole_commands},
+  {"Building", project},
   {"Help", about},
 };
 // clang-format on

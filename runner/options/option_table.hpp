@@ -22,6 +22,7 @@ struct OptionValues {
   CheckChoices checks;
   OutputChoices output;
   BuildChoices build;
+  CommandChoices commands;
   bool clear_cache = false;
   std::size_t commits = 20;
   std::vector<std::string> suites;

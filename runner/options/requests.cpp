@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "options/command_options.hpp"
 #include "options/project_file.hpp"
 #include "options/spelling.hpp"
 
@@ -151,7 +152,7 @@ RevisionChoices revision_choices(std::vector<std::string> patterns, OptionValues
   return {values.build,
           values.suites,
           {"", "", values.selection, values.trials, values.forks, values.comparison, values.checks,
-           values.output}};
+           values.output, "", values.commands}};
 }
 
 // The commands that build, with the options of the project's file.
@@ -167,6 +168,8 @@ Request building_request(CommandLine line, const CommandSpec& spec, const Option
   values.forks.plugin_args = given.forks.plugin_args;
   values.build.project = project;
   if (spec.command == Command::build) return build_request(line.words, values);
+  // The project's file may hold options for benchmarks and for commands alike.
+  check_command_options({line.options.begin() + std::ssize(usual), line.options.end()}, values);
   if (spec.command == Command::gate) {
     values.comparison.jobs = values.comparison.jobs.value_or(0);
     values.comparison.explain = values.comparison.explain.value_or(true);
@@ -181,14 +184,15 @@ Request building_request(CommandLine line, const CommandSpec& spec, const Option
   return HistoryRequest{choices, line.words.front(), values.commits};
 }
 
-// Scripts from before there was a command `build` may name a folder so.
+// Scripts from before there were commands `build` and `exec` may name a folder or a plugin so.
 bool could_be_plain_run(const CommandLine& line) {
   const auto runs_take = [](const GivenOption& option) {
     return (option.spec->commands & bit_of(Command::run)) != 0;
   };
   std::error_code ignored;
-  return !line.words.empty() && line.words.front() == "build" &&
-         std::all_of(line.options.begin(), line.options.end(), runs_take) &&
+  if (line.words.empty() || !std::all_of(line.options.begin(), line.options.end(), runs_take)) return false;
+  if (line.words.front() == "exec") return true;
+  return line.words.front() == "build" &&
          (line.words.size() != 2 || !std::filesystem::is_directory(line.words[1], ignored));
 }
 
@@ -198,8 +202,10 @@ Request parse_request(const std::vector<std::string>& words, const InputTest& is
                       bool (*holds_plugins)(const std::string&)) {
   const auto separator = std::find(words.begin(), words.end(), "--");
   CommandLine line = split_command_line({words.begin(), separator});
-  if (holds_plugins != nullptr && could_be_plain_run(line) && holds_plugins(line.words.front()))
-    line.words.front() += '/';
+  if (holds_plugins != nullptr && could_be_plain_run(line) && holds_plugins(line.words.front())) {
+    std::string& word = line.words.front();
+    word = std::filesystem::is_directory(word) ? word + '/' : "./" + word;
+  }
   const CommandSpec& spec = take_command(line.words);
   const Command command = spec.command;
   OptionValues values = values_of(line.options, spec);
@@ -207,6 +213,9 @@ Request parse_request(const std::vector<std::string>& words, const InputTest& is
 
   if (const auto topic = help_topic(values)) return HelpRequest{*topic, command, values.forks.profilers};
   if ((option_named("build")->commands & bit_of(command)) != 0) return building_request(line, spec, values);
+  if (command == Command::exec) return exec_request(line.words, std::move(values));
+  if (command == Command::compare) check_command_options(line.options, values);
+  if (values.commands.has_commands()) return command_comparison_request(line.words, values);
   if (line.words.empty()) {
     const bool reads_results = command == Command::report || command == Command::limits;
     throw InputError(fmt::format("no {} given; benchrun -h shows how to use it",

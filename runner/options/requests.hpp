@@ -12,11 +12,12 @@
 #include "model/facts.hpp"
 #include "model/run.hpp"
 #include "model/settings.hpp"
+#include "options/command_choices.hpp"
 
 // What each command is asked to do, put together from parts that each concern one room.
 namespace benchrun::runner {
 
-enum class Command { run, compare, report, limits, build, gate, bisect, history };
+enum class Command { run, compare, report, limits, build, gate, bisect, history, exec };
 enum class Verbosity { silent, normal, extra };
 enum class ForkOrder { interleaved, sequential };
 
@@ -136,6 +137,16 @@ struct CompareRequest {
   CheckChoices checks;
   OutputChoices output;
   std::string measuring_option;  // one that was given, and has no use with result files
+  CommandChoices commands;       // if it has any, the sides are only names
+};
+
+struct ExecRequest {
+  CommandChoices commands;
+  Selection selection;
+  TrialChoices trials;
+  ForkChoices forks;
+  CheckChoices checks;
+  OutputChoices output;
 };
 
 struct ReportRequest {
@@ -194,7 +205,7 @@ struct HelpRequest {
 
 using Request =
     std::variant<HelpRequest, RunRequest, ListRequest, CompareRequest, ReportRequest, LimitsRequest,
-                 BuildRequest, ClearCacheRequest, GateRequest, BisectRequest, HistoryRequest>;
+                 BuildRequest, ClearCacheRequest, GateRequest, BisectRequest, HistoryRequest, ExecRequest>;
 
 // Whether a word that could be a pattern names something to measure, given the inputs before it.
 using InputTest = std::function<bool(const std::string& word, const std::vector<std::string>& earlier)>;

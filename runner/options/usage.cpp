@@ -27,6 +27,9 @@ std::span<const CommandSpec> command_specs() {
        "Find the commits that made benchmarks slower between two revisions."},
       {Command::history, "history", "FIRST..LAST [PATTERN...] [options] [-- ARGS]",
        "Measure the commits of a range against its first, and show how each benchmark has moved."},
+      {Command::exec, "exec", "COMMAND... [options]",
+       "Time whole commands, each in quotes, in turns, and rank them. Here -i and -r are the least number of "
+       "runs and the least time of each command (10 and 2s), and -wi its warmup runs (1)."},
   };
   return commands;
 }

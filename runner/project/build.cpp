@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "project/build_cache.hpp"
@@ -16,9 +17,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// As a project of scripts does.
+bool needs_no_build(const BuildJob& job) {
+  const auto has = [&job](const char* file) { return fs::exists(fs::path(job.source) / file); };
+  return job.command.empty() && job.cmake_arguments.empty() && job.targets.empty() &&
+         std::ranges::none_of(std::array{"CMakeLists.txt", "Makefile", "makefile", "GNUmakefile",
+                                         "meson.build", "configure", "configure.ac"},
+                              has);
+}
+
 std::vector<std::string> build_in_folder(BuildJob& job) {
   if (!fs::is_directory(job.source)) throw InputError(fmt::format("there is no folder {}", job.source));
   job.source = fs::canonical(job.source);
+  if (job.is_for_commands && needs_no_build(job)) return {job.source};
   if (job.command.empty()) check_cmake_project(job.source);
 
   const bool uses_cache = job.build_dir.empty();

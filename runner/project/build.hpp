@@ -25,6 +25,7 @@ struct BuildJob {
   std::vector<std::string> cmake_arguments;
   std::vector<std::string> targets;  // empty for all that use Google Benchmark or benchrun
   std::string command;               // a shell command, run in `source` in the place of CMake
+  bool is_for_commands = false;      // builds all, benchmarks or not, and gives `source` as its one path
   std::string revision_folder;       // if set, debug information names it as recorded_revision_folder
 
   // For -fdebug-prefix-map; empty if there is nothing to rename.

@@ -50,7 +50,7 @@ class CmakeBuild {
       outcome = compile();
     }
     if (outcome.status != 0) fail("the build", outcome);
-    return built_benchmarks();
+    return job_.is_for_commands ? std::vector{job_.source} : built_benchmarks();
   }
 
  private:
@@ -123,7 +123,7 @@ class CmakeBuild {
 
   void choose_targets() {
     const std::vector<std::size_t> benchmarks = benchmark_targets();
-    chosen_ = job_.targets.empty() ? benchmarks : std::vector<std::size_t>{};
+    chosen_ = job_.targets.empty() && !job_.is_for_commands ? benchmarks : std::vector<std::size_t>{};
     for (const std::string& name : job_.targets) {
       const auto found = std::ranges::find(targets_.all, name, &CmakeTarget::name);
       if (found == targets_.all.end()) {
@@ -134,7 +134,7 @@ class CmakeBuild {
       }
       chosen_.push_back(found - targets_.all.begin());
     }
-    if (chosen_.empty()) {
+    if (chosen_.empty() && !job_.is_for_commands) {
       throw_no_benchmarks(fmt::format("no target in {} uses Google Benchmark or benchrun", job_.source),
                           advice_on_options(job_.source, cache()));
     }
@@ -145,7 +145,7 @@ class CmakeBuild {
     if (!targets_.configuration.empty()) step.command.push_back("--config=" + targets_.configuration);
     if (std::getenv("CMAKE_BUILD_PARALLEL_LEVEL") == nullptr)
       step.command.push_back(fmt::format("-j{}", allowed_cpus().size()));
-    step.command.emplace_back("--target");
+    if (!chosen_.empty()) step.command.emplace_back("--target");
     for (std::string& name : names_of(chosen_)) step.command.push_back(std::move(name));
     return steps_.run("building", step);
   }

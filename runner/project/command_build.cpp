@@ -98,6 +98,7 @@ std::vector<std::string> build_with_command(const BuildJob& job, BuildSteps& ste
   if (outcome.status != 0)
     steps.fail("the build", outcome, advice_on_failure(job.source, "", last_lines(outcome.output)));
 
+  if (job.is_for_commands) return {job.source};
   std::vector<std::string> paths = targets_under(job.build_dir);
   if (paths.empty()) paths = targets_under(job.source);
   if (paths.empty()) {

@@ -1,5 +1,6 @@
 #include "formats/read/result_file.hpp"
 
+#include "formats/read/hyperfine.hpp"
 #include "formats/read/parts.hpp"
 #include "model/bounds.hpp"
 
@@ -20,6 +21,8 @@ ResultFile read_document(const NextPiece& next) {
       add_result(root);  // PowerShell and jq unwrap a list of one
     } else if (root["benchmarks"]) {
       results = read_gbench(root);
+    } else if (root["results"]) {
+      results = read_hyperfine(root);
     } else {
       throw BadDocument("it is JSON, but neither a list of results nor a comparison");
     }

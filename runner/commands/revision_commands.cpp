@@ -1,0 +1,85 @@
+#include "commands/revision_commands.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <set>
+
+#include "project/folders.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Scripts are left out: one named `test` or `install` would hide the system's from a setup.
+bool is_built_program(const fs::directory_entry& entry) {
+  std::error_code ignored;
+  if (!entry.is_regular_file(ignored) || access(entry.path().c_str(), X_OK) != 0 ||
+      entry.path().filename().string().find(".so") != std::string::npos)
+    return false;
+  std::string start(4, '\0');
+  std::ifstream(entry.path(), std::ios::binary).read(start.data(), std::ssize(start));
+  return start == "\177ELF";
+}
+
+// The nearest to the top comes first.
+std::set<std::pair<int, std::string>> folders_with_programs(const fs::path& top) {
+  std::set<std::pair<int, std::string>> folders;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(top, error), end; !error && entry != end;
+       entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (name.starts_with('.') || name == "CMakeFiles" || name == "meson-private") {
+      entry.disable_recursion_pending();
+    } else if (is_built_program(*entry)) {
+      folders.emplace(entry.depth(), entry->path().parent_path());
+    }
+  }
+  return folders;
+}
+
+}  // namespace
+
+void check_revision_commands(Host& host, const CompareRequest& request, const std::vector<Limit>& limits,
+                             const std::string& checkout) {
+  const CommandComparison planned(host, request, limits);
+  for (const std::string& text : request.commands.texts) {
+    const std::size_t start = std::min(text.find_first_not_of(" '\""), text.size());
+    if (text.compare(start, checkout.size() + 1, checkout + "/") != 0) continue;
+    throw InputError(fmt::format(
+        "--command: `{}` would run your own copy on both sides; give the program by a relative path", text));
+  }
+}
+
+void add_build_variables(Environment& environment, const Revision& revision) {
+  std::string path;
+  for (const std::string& top : {revision.build_dir, revision.folder}) {
+    for (const auto& [depth, folder] : folders_with_programs(top)) path += folder + ":";
+  }
+  const NamedValues own{{"PATH", path + variable("PATH")},
+                        {"PWD", revision.folder},
+                        {"BENCHRUN_BUILD_DIR", revision.build_dir}};
+  environment.variables.insert(environment.variables.begin(), own.begin(), own.end());
+}
+
+std::array<CommandTree, 2> trees_of(const Revision& base, const Revision& candidate) {
+  return {{{base.build_dir, base.why_none}, {candidate.build_dir, candidate.why_none}}};
+}
+
+void measure_commands(CommandComparison& comparison, ComparisonDocument& so_far, Outputs* outputs, Log& log) {
+  try {
+    comparison.measure(log, [&] {
+      if (outputs != nullptr) outputs->save([&] { return comparison.document(); }, log);
+    });
+  } catch (...) {
+    so_far = comparison.document();
+    throw;
+  }
+  so_far = comparison.document();
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "console/outputs.hpp"
+#include "exec/command_comparison.hpp"
+#include "project/revision.hpp"
+
+// What gate, bisect and history need for --command.
+namespace benchrun::runner {
+
+// All that can be refused before the first build. Throws InputError.
+void check_revision_commands(Host& host, const CompareRequest& request, const std::vector<Limit>& limits,
+                             const std::string& checkout);
+
+// Puts the programs that the revision has built first on the PATH.
+void add_build_variables(Environment& environment, const Revision& revision);
+
+std::array<CommandTree, 2> trees_of(const Revision& base, const Revision& candidate);
+
+// Saves to any `outputs` on the way. `so_far` is brought up to date also when this throws.
+void measure_commands(CommandComparison& comparison, ComparisonDocument& so_far, Outputs* outputs, Log& log);
+
+}  // namespace benchrun::runner

@@ -1,0 +1,197 @@
+#include "exec/command_executor.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <queue>
+#include <tuple>
+
+#include "analysis/limits.hpp"
+#include "analysis/ratios.hpp"
+#include "analysis/warning_ids.hpp"
+#include "plan/baselines.hpp"
+#include "plan/plan.hpp"
+#include "stats/random.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+constexpr std::size_t default_runs = 10;
+constexpr std::size_t fewest_runs_in_a_time = 3;
+constexpr double default_time_ns = 2e9;
+
+bool takes_turns_with(const PlannedCommand& a, const PlannedCommand& b) {
+  return a.setup == b.setup && a.cleanup == b.cleanup;
+}
+
+}  // namespace
+
+CommandExecutor::CommandExecutor(Host& host, const ExecRequest& request, std::vector<Limit> limits)
+    : host_(host), request_(request), commands_(plan_commands(request)) {
+  check_commands(host, request.commands);
+  const SettingChoices& settings = request.trials.settings;
+  least_runs_ = settings.iterations ? *settings.iterations
+                : settings.time     ? fewest_runs_in_a_time
+                                    : default_runs;
+  least_ns_ = settings.time         ? static_cast<double>(settings.time->ns)
+              : settings.iterations ? 0
+                                    : default_time_ns;
+
+  std::vector<RunId> ids;
+  std::vector<Result> expected;
+  std::vector<std::string_view> names;
+  for (const PlannedCommand& command : commands_) {
+    ids.push_back(command.id);
+    names.emplace_back(command.id.name);
+    expected.push_back(expected_result(command, settings.unit.value_or(TimeUnit::ns)));
+    if (in_shard(request.selection.shard, command.position, commands_.size()))
+      records_.push_back({.command = &command});
+  }
+  limits_ = limits_that_apply(std::move(limits), {.selected = expected, .declared_names = names});
+  host.note_selection(describe_selection(ids));
+  if (settings.baseline) asked_ = choose_baselines(ids, *settings.baseline);
+}
+
+// A setup with a parameter may change what the commands before it have used, so each has its own stretch.
+std::vector<std::vector<CommandRecord*>> CommandExecutor::groups() {
+  std::vector<std::vector<CommandRecord*>> groups;
+  std::map<std::tuple<std::string, NamedValues, std::string, NamedValues>, std::size_t> numbers;
+  for (CommandRecord& record : records_) {
+    const Script& setup = record.command->setup;
+    const Script& cleanup = record.command->cleanup;
+    std::size_t number = groups.size();
+    if (request_.forks.order == ForkOrder::interleaved)
+      number = numbers.try_emplace({setup.text, setup.variables, cleanup.text, cleanup.variables}, number)
+                   .first->second;
+    if (number == groups.size()) groups.emplace_back();
+    groups[number].push_back(&record);
+  }
+  return groups;
+}
+
+double CommandExecutor::progress_of(const CommandRecord& record) const {
+  if (record.failure || record.samples.size() == most_runs_of_a_command) return 1;
+  const double by_runs = static_cast<double>(record.samples.size()) / static_cast<double>(least_runs_);
+  return std::min({1.0, by_runs, least_ns_ > 0 ? record.spent_ns / least_ns_ : 1});
+}
+
+// The command that is furthest from its end runs next, so that all are spread over one stretch of time.
+bool CommandExecutor::measure_group(CommandGroup group, Log& log, const std::function<void()>& after_run) {
+  stats::Random random(host_.invocation()->seed);
+  using Waiting = std::tuple<double, std::uint64_t, CommandRecord*>;
+  std::priority_queue<Waiting, std::vector<Waiting>, std::greater<>> open;
+  for (CommandRecord* record : group) open.emplace(0, random.next(), record);
+  const auto must_stop = [this](const CommandRecord* record) {
+    return request_.checks.fail_on_error && record->failure;
+  };
+  if (std::ranges::any_of(group, must_stop)) return false;
+
+  double shown_ns = 0;
+  while (!open.empty()) {
+    const auto [before, tie_break, record] = open.top();
+    open.pop();
+    // Drawing keeps a terminal busy while the next command runs.
+    if (const double now_ns = elapsed_ns(); now_ns - shown_ns > 0.25e9) {
+      shown_ns = now_ns;
+      const double done = progress_ / static_cast<double>(records_.size());
+      log.show_progress(done, done > 0 ? (now_ns - start_ns_) / 1e9 * (1 - done) / done : 0,
+                        to_text(record->command->id));
+    }
+    runner_->measure(*record);
+    const double after = progress_of(*record);
+    progress_ += after - before;
+    if (must_stop(record)) return false;
+    if (after < 1) open.emplace(after, random.next(), record);
+    after_run();
+  }
+  return true;
+}
+
+void CommandExecutor::measure(Log& log, const std::function<void()>& after_run) {
+  log.line(headline(*host_.invocation()), Log::Tone::faint);
+  const std::vector<std::vector<CommandRecord*>> all = groups();
+  const char* order = records_.size() == 1                            ? ""
+                      : all.size() == 1                               ? " each, in turns"
+                      : request_.forks.order == ForkOrder::sequential ? " each, one command after another"
+                                                                      : " each, one setup after another";
+  log.line(fmt::format("# {} command{}, {}{} run{}{}{}", records_.size(), records_.size() == 1 ? "" : "s",
+                       least_ns_ > 0 ? "at least " : "", least_runs_, least_runs_ == 1 ? "" : "s",
+                       least_ns_ > 0 ? " and " + time_text(least_ns_) : "", order),
+           Log::Tone::faint);
+  runner_.emplace(host_, request_.commands, log);
+  start_ns_ = elapsed_ns();
+  for (const std::vector<CommandRecord*>& group : all) {
+    runner_->begin(group);
+    const bool goes_on = measure_group(group, log, after_run);
+    runner_->end(group);
+    if (!goes_on) return;
+  }
+  finished_ = true;
+}
+
+// Several commands are held against the fastest with the same values; the values of a single one against each
+// other. Shards cannot know the fastest, so there it is the first.
+void CommandExecutor::rank(RunDocument& results) const {
+  const auto field_of = [this](const PlannedCommand& command) {
+    const bool is_alike = commands_.back().source > 0;
+    return is_alike ? command.id.params : NamedValues();
+  };
+  std::map<NamedValues, std::vector<const PlannedCommand*>> fields;
+  for (const PlannedCommand& command : commands_) fields[field_of(command)].push_back(&command);
+  // Where the commands have no parameters in common, all rows make one field.
+  const bool is_one_field =
+      std::ranges::any_of(fields, [](const auto& field) { return field.second.size() == 1; });
+  std::map<NamedValues, const Result*> fastest;
+  const auto key_of_field = [&](const Result& result) {
+    return is_one_field ? NamedValues() : field_of(commands_[result.position]);
+  };
+  for (const Result& result : results) {
+    const Result*& best = fastest[key_of_field(result)];
+    if (!result.failure && (best == nullptr || result.primary.score < best->primary.score)) best = &result;
+  }
+  for (Result& result : results) {
+    const Result* best = fastest[key_of_field(result)];
+    if (!asked_.empty()) {
+      result.ratio = asked_[result.position];
+    } else if (request_.selection.shard && commands_.size() > 1) {
+      result.ratio = {.baseline =
+                          is_one_field ? commands_.front().id : fields[key_of_field(result)].front()->id};
+    } else if (best != nullptr && commands_.size() > 1) {
+      result.ratio = {.baseline = best->id};
+    }
+  }
+  fill_ratios(results);
+
+  std::map<std::string, const PlannedCommand*> by_key;
+  for (const PlannedCommand& command : commands_) by_key[key_of(command.id)] = &command;
+  for (Result& result : results) {
+    if (!result.ratio || !result.ratio->baseline || result.ratio->baseline == result.id) continue;
+    const bool took_turns =
+        request_.forks.order == ForkOrder::interleaved &&
+        takes_turns_with(commands_[result.position], *by_key.at(key_of(*result.ratio->baseline)));
+    if (!took_turns && result.ratio->note.empty())
+      result.ratio->note =
+          "it did not take turns with its baseline, so the interval leaves out any drift of the machine";
+  }
+}
+
+RunDocument CommandExecutor::results() const {
+  RunDocument results;
+  for (const CommandRecord& record : records_) {
+    if (record.samples.empty() && !record.failure) continue;
+    Result& result = results.emplace_back(result_of(record, runner_->context()));
+    result.criteria = request_.checks.criteria();
+    if (record.lacked_cpus) {
+      result.warnings.push_back({"noisy-host",
+                                 "other work kept its threads from running at the same time\n"
+                                 "Measure a command that uses several CPUs when enough are free."});
+    }
+    if (!finished_) result.warnings.push_back(unfinished_warning());
+  }
+  rank(results);
+  apply_limits(limits_, results);
+  return results;
+}
+
+}  // namespace benchrun::runner

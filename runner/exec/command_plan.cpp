@@ -1,0 +1,267 @@
+#include "exec/command_plan.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/text_values.hpp"
+#include "exec/command_text.hpp"
+#include "model/bounds.hpp"
+#include "plan/params.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A command as it was typed, with all that belongs to it alone.
+struct Typed {
+  std::size_t source = 0;
+  std::string text, name, prepare, conclude;
+  Environment side;
+  CommandTree tree;
+};
+
+std::string own_part(const char* option, const std::vector<std::string>& given, std::size_t index,
+                     std::size_t count) {
+  if (given.size() > 1 && given.size() != count) {
+    throw InputError(fmt::format("{} is given {} times for {} command{}; give it once, or once for each",
+                                 option, given.size(), count, count == 1 ? "" : "s"));
+  }
+  return given.empty() ? "" : given[given.size() == 1 ? 0 : index];
+}
+
+std::vector<Typed> typed_commands(const std::vector<std::string>& texts, const CommandChoices& choices) {
+  if (choices.names.size() > texts.size())
+    throw InputError("--name is given more often than there are commands");
+  std::vector<Typed> all;
+  all.reserve(texts.size());
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    const std::string text(trimmed(texts[i]));
+    if (text.empty()) throw InputError("a command is empty");
+    all.push_back({i, texts[i], i < choices.names.size() ? choices.names[i] : text,
+                   own_part("--prepare", choices.prepare, i, texts.size()),
+                   own_part("--conclude", choices.conclude, i, texts.size())});
+  }
+  return all;
+}
+
+std::string value_of(const NamedValues& variables, const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  for (const auto& variable : variables) value = variable.first == name ? variable.second.c_str() : value;
+  return value != nullptr ? value : "";
+}
+
+void add_preload(NamedValues& variables, std::vector<std::string> libraries) {
+  if (libraries.empty()) return;
+  for (std::string& library : libraries) {
+    std::error_code ignored;
+    const bool exists = fs::exists(library, ignored);
+    if (exists) library = fs::absolute(library);
+    if ((!exists && library.find('/') != std::string::npos) ||
+        library.find_first_of(" :") != std::string::npos)
+      throw InputError("cannot preload '" + library +
+                       "': it is missing, or its path holds a space or a colon");
+  }
+  if (std::string others = value_of(variables, "LD_PRELOAD"); !others.empty())
+    libraries.push_back(std::move(others));
+  variables.emplace_back("LD_PRELOAD", fmt::to_string(fmt::join(libraries, ":")));
+}
+
+std::string absolute_path(const std::string& path) {
+  return path.empty() ? path : fs::absolute(path).string();
+}
+
+class Planner {
+ public:
+  Planner(const CommandChoices& choices, const Selection& selection, const TrialChoices& trials)
+      : choices_(choices), overrides_(selection.params), environment_(trials.settings.environment) {}
+
+  // Every combination of the parameters that one of these commands uses.
+  std::vector<NamedValues> value_sets(const std::vector<Typed>& commands) {
+    BenchmarkInfo uses;
+    for (const auto& given : overrides_) {
+      const std::string& name = given.first;
+      const auto mentions_it = [&](const Typed& typed) { return mentions(typed, name); };
+      if (std::ranges::none_of(commands, mentions_it) ||
+          std::ranges::count(uses.params, name, &ParamInfo::name) != 0)
+        continue;
+      uses.params.push_back({.name = name});
+      used_.insert(name);
+    }
+    const std::vector<ParamInfo> params = effective_params(uses, overrides_);
+    const std::size_t count = combination_count(params);
+    if ((planned_ += count) > bounds::runs)
+      throw InputError("the commands and parameters make more than 100,000 rows");
+    std::vector<NamedValues> sets;
+    sets.reserve(count);
+    for (std::size_t i = 0; i < count; ++i) sets.push_back(combination(params, i));
+    return sets;
+  }
+
+  void refuse_unused_params() const {
+    for (const auto& [name, values] : overrides_) {
+      if (!used_.contains(name))
+        throw InputError(
+            fmt::format("no command uses the parameter: write {{{}}} where its value goes", name));
+    }
+  }
+
+  PlannedCommand plan(const Typed& typed, const NamedValues& params) const {
+    NamedValues values = params;
+    Environment environment = environment_;
+    environment.add(typed.side);
+    if (!typed.tree.build_dir.empty()) values.emplace_back("build", typed.tree.build_dir);
+    // A command that is its own name keeps its {name}, so that its rows make one family.
+    const bool is_named = typed.source < choices_.names.size();
+    PlannedCommand command{.id = {.name = is_named ? with_values(typed.name, params) : typed.name,
+                                  .params = params,
+                                  .mode = Mode::ss},
+                           .source = typed.source,
+                           .text = with_values(trimmed(typed.text), params),
+                           .folder = environment.folder,
+                           .tree = typed.tree,
+                           .input = absolute_path(with_values(choices_.input, values)),
+                           .output_file = absolute_path(with_values(choices_.output_file, values))};
+    if (command.id.name.empty() || command.id.name.size() + 10 > bounds::name_bytes)
+      throw InputError("a command's name must not be empty, nor longer than 4,086 bytes; give it a --name");
+
+    // Commands take turns only if they share their setup, so it sees no variable that tells them apart.
+    NamedValues shared;
+    for (const auto& [name, value] : environment.variables)
+      command.variables.emplace_back(name, with_values(value, values));
+    for (const auto& [name, value] : (command.folder.empty() ? environment_ : environment).variables) {
+      if (with_values(value, params) == value) shared.emplace_back(name, with_values(value, values));
+    }
+    const auto script = [&](const std::string& text, NamedValues variables) {
+      std::string filled = script_of_command(text, values, variables);
+      return text.empty() ? Script() : Script{std::move(filled), std::move(variables), command.folder};
+    };
+    command.setup = script(choices_.setup, shared);
+    command.cleanup = script(choices_.cleanup, shared);
+    command.prepare = script(typed.prepare, command.variables);
+    command.conclude = script(typed.conclude, command.variables);
+
+    add_preload(command.variables, environment.preload);
+    command.words = choices_.shell.empty() ? words_of_command(typed.text, values) : choices_.shell;
+    if (!choices_.shell.empty())
+      command.words.insert(command.words.end(),
+                           {"-c", script_of_command(typed.text, values, command.variables)});
+    return command;
+  }
+
+  // Result files could not tell two rows of one name apart.
+  void make_unique(RunId& id) {
+    const std::string name = id.name;
+    const auto key = [&id] { return valid_utf8(key_of(id)); };
+    for (int& use = uses_[key()]; !keys_.insert(key()).second;)
+      id.name = fmt::format("{} #{}", name, ++use + 1);
+  }
+
+ private:
+  bool mentions(const Typed& typed, const std::string& name) const {
+    std::vector<std::string_view> texts{typed.text,       typed.prepare,  typed.conclude,      choices_.setup,
+                                        choices_.cleanup, choices_.input, choices_.output_file};
+    for (const Environment* environment : {&environment_, &typed.side}) {
+      for (const auto& variable : environment->variables) texts.emplace_back(variable.second);
+    }
+    return std::ranges::any_of(texts, [&name](std::string_view text) { return mentions_param(text, name); });
+  }
+
+  const CommandChoices& choices_;
+  const ParamOverrides& overrides_;
+  const Environment& environment_;
+  std::set<std::string> used_;
+  std::size_t planned_ = 0;
+  std::set<std::string> keys_;
+  std::map<std::string, int> uses_;
+};
+
+bool is_program(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
+}
+
+}  // namespace
+
+std::vector<PlannedCommand> plan_commands(const ExecRequest& request) {
+  Planner planner(request.commands, request.selection, request.trials);
+  std::vector<PlannedCommand> commands;
+  for (const Typed& typed : typed_commands(request.commands.texts, request.commands)) {
+    for (const NamedValues& values : planner.value_sets({typed})) {
+      PlannedCommand& command = commands.emplace_back(planner.plan(typed, values));
+      command.position = commands.size() - 1;
+      planner.make_unique(command.id);
+    }
+  }
+  planner.refuse_unused_params();
+  return commands;
+}
+
+std::vector<CommandPair> plan_command_pairs(const CompareRequest& request,
+                                            const std::array<CommandTree, 2>& trees) {
+  const CommandChoices& choices = request.commands;
+  std::vector<std::vector<Typed>> matches;
+  if (choices.base && choices.candidate) {
+    std::vector<Typed>& sides =
+        matches.emplace_back(typed_commands({*choices.base, *choices.candidate}, choices));
+    // One name is the row's.
+    if (choices.names.size() == 1) {
+      sides[1].name = sides[0].name;
+      sides[1].source = 0;
+    }
+  }
+  for (const Typed& typed : typed_commands(choices.texts, choices.texts.empty() ? CommandChoices() : choices))
+    matches.push_back({typed, typed});
+
+  Planner planner(choices, request.selection, request.trials);
+  std::vector<CommandPair> pairs;
+  for (std::vector<Typed>& sides : matches) {
+    sides[0].side = request.comparison.base.environment;
+    sides[1].side = request.comparison.candidate.environment;
+    for (const std::size_t side : {0, 1}) sides[side].tree = trees[side];
+    for (const NamedValues& values : planner.value_sets(sides)) {
+      auto& [base, candidate] =
+          pairs.emplace_back(CommandPair{planner.plan(sides[0], values), planner.plan(sides[1], values)});
+      const bool is_one_row = base.id == candidate.id;
+      planner.make_unique(candidate.id);
+      if (is_one_row) base.id = candidate.id;
+    }
+  }
+  planner.refuse_unused_params();
+  return pairs;
+}
+
+std::string program_of(const PlannedCommand& command) {
+  const fs::path word = command.words.front();
+  const fs::path folder = command.folder.empty() ? fs::current_path() : fs::path(command.folder);
+  std::vector<fs::path> places;
+  if (!word.has_parent_path()) {
+    const std::string path = value_of(command.variables, "PATH");
+    for (const std::string& part : split(path.empty() ? "/bin:/usr/bin" : path, ':'))
+      places.push_back(folder / part / word);
+  } else {
+    places.push_back(folder / word);
+  }
+  if (const fs::path build = command.tree.build_dir;
+      !build.empty() && word.has_parent_path() && word.is_relative()) {
+    // People name the build folder that they use themselves, as in build/tool.
+    const fs::path plain = word.lexically_normal();
+    places.push_back(build / plain);
+    places.push_back(build / plain.lexically_relative(*plain.begin()));
+  }
+  if (const auto found = std::ranges::find_if(places, is_program); found != places.end()) return *found;
+  // Starting it will tell what is wrong with it.
+  std::error_code ignored;
+  return word.has_parent_path() && fs::exists(places.front(), ignored) ? places.front().string() : "";
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "analysis/summary.hpp"
+#include "exec/command_plan.hpp"
+#include "exec/starter/messages.hpp"
+#include "model/measurement.hpp"
+#include "profilers/icount/instruction_count.hpp"
+
+namespace benchrun::runner {
+
+struct CommandSample {
+  double wall_ns = 0;
+  starter::Usage usage;
+  std::vector<ProbeValue> probes;
+
+  double cpu_ns() const { return static_cast<double>(usage.user_ns + usage.system_ns); }
+};
+
+// All that has been seen of one command.
+struct CommandRecord {
+  const PlannedCommand* command = nullptr;
+  std::string program;  // once it has been found
+  std::vector<double> warmup_ns;
+  std::vector<CommandSample> samples;
+  double spent_ns = 0;  // since the warmup, with prepare and conclude
+  std::optional<Failure> failure;
+  bool is_missing = false;
+  std::set<int> statuses;
+  std::size_t runs_with_strays = 0;
+  bool writes_many_errors = false;
+  bool lacked_cpus = false;
+  std::set<std::string> counter_notes;
+  std::optional<InstructionCount> instructions;
+};
+
+// What the results of all commands share.
+struct CommandContext {
+  std::shared_ptr<const InvocationFacts> invocation;
+  TimeUnit unit = TimeUnit::ns;
+  bool has_shell = false;
+  bool has_rusage = false;
+  bool has_warmup_by_choice = false;
+  std::vector<double> empty_ns;  // of a process that does nothing, or of the shell with no command
+};
+
+// With no figures, for limits to be checked against.
+Result expected_result(const PlannedCommand& command, TimeUnit unit);
+
+// Each run is a fork with one iteration.
+Result result_of(const CommandRecord& record, const CommandContext& context);
+
+// How many CPUs it kept busy, on average.
+double cpus_used_by(const CommandRecord& record);
+
+// A time for people, such as "1.25 ms".
+std::string time_text(double ns);
+
+}  // namespace benchrun::runner

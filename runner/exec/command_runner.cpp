@@ -1,0 +1,338 @@
+#include "exec/command_runner.hpp"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <chrono>
+#include <deque>
+#include <filesystem>
+
+#include "base/text.hpp"
+#include "base/text_values.hpp"
+#include "exec/command_failure.hpp"
+#include "os/processes.hpp"
+#include "os/spawn.hpp"
+#include "plan/trials.hpp"
+#include "profilers/icount/callgrind.hpp"
+#include "profilers/probes.hpp"
+#include "stats/random.hpp"
+#include "stats/sample.hpp"
+
+namespace benchrun::runner {
+namespace {
+
+namespace fs = std::filesystem;
+using starter::Sink;
+
+// The stack's place matters only within a page.
+constexpr std::size_t page_bytes = 4096;
+// Keeping more than this would show in the time.
+constexpr std::int64_t many_error_bytes = 64 << 10;
+constexpr std::int64_t longest_repeat_ns = 5'000'000'000;
+constexpr int empty_runs = 7;
+constexpr int counting_runs = 3;
+constexpr std::ptrdiff_t logged_lines = 20;
+
+Launch doing_nothing() {
+  return {.program = starter_path(), .words = {"nothing"}, .request = {.timeout_ns = default_timeout.ns}};
+}
+
+}  // namespace
+
+double elapsed_ns() {
+  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now().time_since_epoch())
+      .count();
+}
+
+void check_commands(const Host& host, const CommandChoices& choices) {
+  for (const auto& profiler : host.profilers) {
+    const std::string name = profiler->choice().name;
+    if (name == "icount" || name == "perfnorm" || name == "rusage") continue;
+    throw InputError(
+        fmt::format("-prof {} works from inside a benchmark's process, so not on a whole command; "
+                    "icount, perfnorm and rusage do",
+                    name));
+  }
+  if (static_cast<std::size_t>(host.trials.settings.iterations.value_or(0)) > most_runs_of_a_command)
+    throw InputError("-i (--iterations): a command is run at most 100,000 times");
+  if (!choices.shell.empty()) find_program(choices.shell.front());
+  std::error_code ignored;
+  if (fs::is_fifo(choices.output_file, ignored) || fs::is_directory(choices.output_file, ignored))
+    throw InputError("--command-output: " + choices.output_file + " is no file");
+  if (fs::equivalent(choices.input, choices.output_file, ignored))
+    throw InputError("--command-output would empty the file of --input");
+  if (choices.input == "-" || choices.input == "/dev/stdin" || fs::is_fifo(choices.input, ignored) ||
+      fs::is_directory(choices.input, ignored))
+    throw InputError("--input: each run reads it anew, so it must be a file");
+  const bool may_be_made =
+      !choices.setup.empty() || !choices.prepare.empty() || choices.input.find('{') != std::string::npos;
+  if (!choices.input.empty() && !may_be_made && !fs::exists(choices.input, ignored))
+    throw InputError("--input: there is no file " + choices.input);
+}
+
+CommandRunner::CommandRunner(const Host& host, const CommandChoices& choices, Log& log)
+    : host_(host),
+      choices_(choices),
+      log_(log),
+      context_{
+          .invocation = host.invocation(),
+          .unit = host.trials.settings.unit.value_or(TimeUnit::ns),
+          .has_shell = !choices.shell.empty(),
+          .has_warmup_by_choice = host.trials.settings.warmup_iterations || host.trials.settings.warmup_time},
+      timeout_ns_(host.trials.settings.timeout.value_or(default_timeout).ns),
+      timed_(host.cpus) {
+  for (const auto& profiler : host.profilers) {
+    const ProfilerChoice choice = profiler->choice();
+    context_.has_rusage = context_.has_rusage || choice.name == "rusage";
+    counts_instructions_ = counts_instructions_ || choice.name == "icount";
+    if (choice.name != "perfnorm") continue;
+    for (const std::string& name : split(option_of(choice, "events"), ',')) {
+      if (auto event = find_event(name)) events_.push_back(std::move(*event));
+    }
+    missing_events_ = profiler->limitation();
+  }
+}
+
+CommandRunner::~CommandRunner() {
+  if (untimed_) {
+    untimed_->close();
+    reap(untimed_->process());
+  }
+  timed_.close();
+  cleaner_.end(timed_.process());
+}
+
+starter::Reply CommandRunner::run(StarterLink& starter, const Launch& launch) {
+  const starter::Reply reply = starter.run(launch, on_tick);
+  own_cpu_ns_ += static_cast<double>(reply.usage.user_ns + reply.usage.system_ns);
+  return reply;
+}
+
+void CommandRunner::measure_empty_command() {
+  Launch launch = doing_nothing();
+  launch.environment = environment_with({});
+  if (context_.has_shell) {
+    launch.program = find_program(choices_.shell.front());
+    launch.words = choices_.shell;
+    launch.words.insert(launch.words.end(), {"-c", ""});
+  }
+  for (int i = 0; i <= empty_runs; ++i) {
+    const starter::Reply reply = run(timed_, launch);
+    if (const std::string fault = fault_of(reply, launch, false); !fault.empty())
+      throw InputError(fmt::format("{} fails with no command: {}. {}", launch.program, fault,
+                                   end_of_output(output_of(reply))));
+    if (i > 0) context_.empty_ns.push_back(static_cast<double>(reply.wall_ns));
+  }
+}
+
+Launch CommandRunner::launch_of(const CommandRecord& record, std::size_t padding) const {
+  const PlannedCommand& command = *record.command;
+  NamedValues variables = command.variables;
+  variables.emplace_back(folder_variable, cleaner_.scratch() + "/");
+  variables.emplace_back("BENCHRUN_PADDING", std::string(padding, 'x'));
+  Launch launch{
+      .program = record.program,
+      .words = command.words,
+      .environment = environment_with(variables),
+      .folder = command.folder,
+      .request = {.timeout_ns = timeout_ns_, .errors = record.writes_many_errors ? Sink::file : Sink::kept}};
+  // A program may look for its files beside its name.
+  if (!command.tree.build_dir.empty() && command.words.front().find('/') != std::string::npos)
+    launch.words.front() = record.program;
+  if (!command.input.empty()) launch.input = command.input;
+  if (choices_.output == CommandOutput::file) launch.output = command.output_file;
+  if (choices_.output == CommandOutput::pipe) launch.request.output = Sink::pipe;
+  if (choices_.output == CommandOutput::show) launch.request.output = launch.request.errors = Sink::shown;
+  return launch;
+}
+
+void CommandRunner::fail(CommandRecord& record, const char* phase, std::string cause,
+                         std::string_view output) {
+  log_.line(fmt::format("{} failed in {}: {}", to_text(record.command->id), phase, cause), Log::Tone::bad);
+  if (const std::string end = end_of_output(output); !end.empty()) {
+    cause += "; its output ends: " + end;
+    const std::vector<std::string> lines = printable_lines(trimmed(output));
+    for (auto line = lines.end() - std::min(logged_lines, std::ssize(lines)); line != lines.end(); ++line)
+      log_.line("  | " + *line);
+  }
+  const bool is_counted = phase == std::string_view("measurement");
+  if (!record.failure)
+    record.failure = {cause, phase, is_counted ? static_cast<int>(record.samples.size() + 1) : 0};
+}
+
+bool CommandRunner::run_script(CommandRecord& record, const Script& script, const char* phase) {
+  if (script.text.empty()) return true;
+  NamedValues variables = script.variables;
+  variables.emplace_back(folder_variable, cleaner_.scratch() + "/");
+  const Sink sink = choices_.output == CommandOutput::show ? Sink::shown : Sink::kept;
+  const Launch launch{
+      .program = "/bin/sh",
+      .words = {"sh", "-c", script.text},
+      .environment = environment_with(variables),
+      .folder = script.folder,
+      .request = {.timeout_ns = timeout_ns_, .output = sink, .errors = sink, .ends_strays = false}};
+  const starter::Reply reply = run(untimed_ ? *untimed_ : untimed_.emplace(host_.cpus), launch);
+  const std::string fault = fault_of(reply, launch, false);
+  if (!fault.empty()) fail(record, phase, fault, output_of(reply));
+  return fault.empty();
+}
+
+// The sides of two revisions have a script each; any other group has one.
+void CommandRunner::run_shared_scripts(CommandGroup group, Script PlannedCommand::*script,
+                                       const char* phase) {
+  std::optional<Failure> failure;
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    CommandRecord own{.command = group[i]->command};
+    if (!own.command->tree.fault.empty()) continue;
+    if (i == 0 || own.command->*script != group[i - 1]->command->*script) {
+      run_script(own, own.command->*script, phase);
+      failure = own.failure;
+    }
+    if (!group[i]->failure) group[i]->failure = failure;
+  }
+}
+
+bool CommandRunner::find_program_for(CommandRecord& record, const char* phase) {
+  if (record.program.empty()) record.program = program_of(*record.command);
+  if (!record.program.empty()) return true;
+  const PlannedCommand& command = *record.command;
+  const std::string& word = command.words.front();
+  std::error_code ignored;
+  const bool lies_here = fs::is_regular_file(fs::path(command.folder) / word, ignored);
+  record.is_missing = true;
+  fail(record, phase,
+       fmt::format("cannot find a program named '{}'{}", word,
+                   lies_here ? "; for the file in this folder, write ./" + word
+                   : command.source > 0 && command.words.size() == 1 && choices_.texts.size() > 1
+                       ? "; a command with arguments goes in quotes"
+                       : ""));
+  return false;
+}
+
+std::string CommandRunner::fault_in(const starter::Reply& reply, const Launch& launch) const {
+  return fault_of(reply, launch,
+                  choices_.ignores_failure && !(context_.has_shell && shell_lacks_program(reply)));
+}
+
+// Keeping standard output would change the time, and some programs do less when it is dropped. So only a
+// command that has failed is run once more, to see what it prints.
+std::string CommandRunner::whole_output(CommandRecord& record, Launch launch, const starter::Reply& failed) {
+  std::string errors(output_of(failed));
+  const bool has_run = failed.ending == starter::Ending::ended || failed.ending == starter::Ending::timed_out;
+  if (!has_run || choices_.output == CommandOutput::show) return errors;
+  if (!run_script(record, record.command->prepare, "prepare")) return errors;
+  launch.request = {.timeout_ns = std::min(timeout_ns_, longest_repeat_ns), .output = Sink::kept};
+  const starter::Reply again = run(timed_, launch);
+  run_script(record, record.command->conclude, "conclude");
+  const bool is_alike = again.ending == failed.ending && again.status == failed.status;
+  return is_alike && again.tail_bytes >= failed.tail_bytes ? std::string(output_of(again)) : errors;
+}
+
+std::optional<CommandSample> CommandRunner::run_once(CommandRecord& record, bool is_warmup) {
+  const char* phase = is_warmup ? "warmup" : "measurement";
+  const PlannedCommand& command = *record.command;
+  if (record.failure || !run_script(record, command.prepare, "prepare") || !find_program_for(record, phase))
+    return std::nullopt;
+  const auto number = static_cast<std::int64_t>(is_warmup ? record.warmup_ns.size() : record.samples.size());
+  const Launch launch =
+      launch_of(record, stats::derive_seed(context_.invocation->seed, phase, number) % page_bytes);
+  // The command inherits these from the starter, and they count from its exec.
+  std::deque<OpenEvent> counters;
+  for (const PerfEvent& event : events_) {
+    const OpenEvent& counter = counters.emplace_back(
+        event, EventScope{.task = timed_.process(), .inherited = true, .from_exec = true});
+    if (!counter.failure().empty())
+      throw InputError("-prof perfnorm: " + event.name + ": " + counter.failure());
+  }
+  if (choices_.output == CommandOutput::show) log_.hide_progress();
+  const starter::Reply reply = run(timed_, launch);
+
+  std::vector<SpanCounter::Total> totals(counters.size());
+  for (std::size_t i = 0; i < counters.size(); ++i) counters[i].read(totals[i].count);
+  EventMetrics counts = event_metrics(events_, {totals});
+  record.counter_notes.insert(counts.notes.begin(), counts.notes.end());
+  if (!missing_events_.empty()) record.counter_notes.insert(missing_events_);
+
+  if (const std::string fault = fault_in(reply, launch); !fault.empty()) {
+    CommandRecord aside{.command = &command};
+    run_script(aside, command.conclude, "conclude");
+    record.is_missing =
+        reply.ending == starter::Ending::no_program || (context_.has_shell && shell_lacks_program(reply));
+    fail(record, phase, fault, whole_output(aside, launch, reply));
+    return std::nullopt;
+  }
+  record.statuses.insert(WEXITSTATUS(reply.status));
+  record.runs_with_strays += reply.strays > 0 ? 1 : 0;
+  record.writes_many_errors = record.writes_many_errors || reply.kept_bytes > many_error_bytes;
+  if (!run_script(record, command.conclude, "conclude")) return std::nullopt;
+  if (log_.is_extra())
+    log_.line(fmt::format("{} {} {}: {}", to_text(command.id), phase, number + 1,
+                          time_text(static_cast<double>(reply.wall_ns))));
+  return CommandSample{static_cast<double>(reply.wall_ns), reply.usage, std::move(counts.values)};
+}
+
+void CommandRunner::begin(CommandGroup group) {
+  if (context_.empty_ns.empty()) measure_empty_command();
+  for (CommandRecord* record : group) {
+    if (!record->command->tree.fault.empty()) fail(*record, "setup", record->command->tree.fault);
+  }
+  run_shared_scripts(group, &PlannedCommand::setup, "setup");
+  const SettingChoices& settings = host_.trials.settings;
+  const auto runs = static_cast<std::size_t>(settings.warmup_iterations.value_or(1));
+  const auto time_ns = static_cast<double>(settings.warmup_time.value_or(TimeSpan{}).ns);
+  for (CommandRecord* record : group) {
+    const double end_ns = elapsed_ns() + time_ns;
+    while (!record->failure && (record->warmup_ns.size() < runs || elapsed_ns() < end_ns)) {
+      if (const auto sample = run_once(*record, true)) record->warmup_ns.push_back(sample->wall_ns);
+    }
+  }
+  at_begin_ = read_cpu_times(host_.cpus);
+  own_cpu_ns_ = 0;
+}
+
+void CommandRunner::measure(CommandRecord& record) {
+  const double start_ns = elapsed_ns();
+  if (auto sample = run_once(record, false)) record.samples.push_back(std::move(*sample));
+  record.spent_ns += elapsed_ns() - start_ns;
+}
+
+void CommandRunner::count_instructions(CommandRecord& record) {
+  std::vector<double> counts;
+  for (int i = 0; i < counting_runs && run_script(record, record.command->prepare, "prepare"); ++i) {
+    const std::string folder = cleaner_.make_folder();
+    Launch launch = launch_of(record, 0);
+    std::vector<std::string> words = callgrind_command(folder, CallgrindScope::whole_command);
+    launch.program = words.front();
+    launch.words.front() = record.program;
+    launch.words.insert(launch.words.begin(), words.begin(), words.end());
+    const starter::Reply reply = run(timed_, launch);
+    InstructionCount& count = record.instructions.emplace(read_whole_count(folder));
+    const std::string fault = fault_in(reply, launch);
+    if (!fault.empty() && valgrind_failure_in(folder).empty())
+      count = {.failure = fmt::format("under Valgrind, {}. {}", fault, end_of_output(output_of(reply)))};
+    ForkCleaner::remove_folder(folder);
+    if (!run_script(record, record.command->conclude, "conclude") || !count.failure.empty()) return;
+    counts.push_back(count.per_operation);
+    count.forks = counts;
+    count.is_exact = counts.size() > 1 && std::ranges::count(counts, counts.front()) == std::ssize(counts);
+    count.per_operation = stats::Sample(counts).mean();
+  }
+}
+
+void CommandRunner::end(CommandGroup group) {
+  const CpuTimes now = read_cpu_times(host_.cpus);
+  const double cpus = host_.cpu_count();
+  const double passed_ns = (now.all_ns - at_begin_.all_ns) / cpus;
+  const double taken = (now.other_work_ns - at_begin_.other_work_ns - own_cpu_ns_) / passed_ns;
+  for (CommandRecord* record : group) {
+    // The kernel counts in hundredths of a second, so a shorter time shows nothing.
+    const double used = cpus_used_by(*record);
+    record->lacked_cpus = passed_ns > 0.2e9 && used > 1.05 && taken > 0.5 && used + taken > cpus - 0.5;
+    if (counts_instructions_ && !record->failure) count_instructions(*record);
+  }
+  run_shared_scripts(group, &PlannedCommand::cleanup, "cleanup");
+  if (untimed_) run(*untimed_, doing_nothing());
+}
+
+}  // namespace benchrun::runner

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "console/log.hpp"
+#include "exec/command_record.hpp"
+#include "exec/starter_link.hpp"
+#include "launch/fork_cleaner.hpp"
+#include "measure/host.hpp"
+#include "os/cpu_times.hpp"
+#include "profilers/perfnorm/events.hpp"
+
+namespace benchrun::runner {
+
+inline constexpr std::size_t most_runs_of_a_command = 100'000;
+
+// Commands that take turns, between one setup and its cleanup.
+using CommandGroup = std::span<CommandRecord* const>;
+
+// Refuses the profilers that do not work on commands, and files that cannot serve each run. Throws
+// InputError.
+void check_commands(const Host& host, const CommandChoices& choices);
+
+// Runs commands and their scripts, and notes on each one's record what happened. One that has failed is not
+// run again. Every function throws Interrupted, or InputError if nothing can be started.
+class CommandRunner {
+ public:
+  CommandRunner(const Host& host, const CommandChoices& choices, Log& log);
+  CommandRunner(const CommandRunner&) = delete;
+  CommandRunner& operator=(const CommandRunner&) = delete;
+  ~CommandRunner();
+
+  const CommandContext& context() const { return context_; }
+
+  // Runs each distinct setup once, and then the warmup.
+  void begin(CommandGroup group);
+  // One more sample. Those of one number have environments of one size.
+  void measure(CommandRecord& record);
+  // Counts instructions, if that was asked for, and then cleans up.
+  void end(CommandGroup group);
+
+  // Called about once a second during a long run.
+  std::function<void()> on_tick = [] {};
+
+ private:
+  Launch launch_of(const CommandRecord& record, std::size_t padding) const;
+  starter::Reply run(StarterLink& starter, const Launch& launch);
+  bool run_script(CommandRecord& record, const Script& script, const char* phase);
+  void run_shared_scripts(CommandGroup group, Script PlannedCommand::*script, const char* phase);
+  bool find_program_for(CommandRecord& record, const char* phase);
+  std::optional<CommandSample> run_once(CommandRecord& record, bool is_warmup);
+  std::string fault_in(const starter::Reply& reply, const Launch& launch) const;
+  std::string whole_output(CommandRecord& record, Launch launch, const starter::Reply& failed);
+  void fail(CommandRecord& record, const char* phase, std::string cause, std::string_view output = {});
+  void measure_empty_command();
+  void count_instructions(CommandRecord& record);
+
+  const Host& host_;
+  const CommandChoices& choices_;
+  Log& log_;
+  CommandContext context_;
+  std::int64_t timeout_ns_;
+  std::vector<PerfEvent> events_;
+  std::string missing_events_;
+  bool counts_instructions_ = false;
+
+  InterruptWatch interrupts_;
+  ForkCleaner cleaner_;
+  StarterLink timed_;
+  std::optional<StarterLink> untimed_;  // what its scripts leave running lives until the cleanup
+  CpuTimes at_begin_;
+  double own_cpu_ns_ = 0;  // of commands and scripts since then
+};
+
+// On the clock that budgets are spent by.
+double elapsed_ns();
+
+}  // namespace benchrun::runner

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/comparison.hpp"
+
+// Verdicts where a pair is one run of each command.
+namespace benchrun::runner {
+
+// The row of the score (for an empty label) or of a metric, with its pairs. None if a side lacks the metric.
+std::optional<Comparison> row_of_runs(const Result& base, const Result& candidate, const std::string& label,
+                                      double threshold);
+
+// Sets the verdict, the change and the scores. `alpha` is this look's share of the error rate. Returns
+// whether the verdict is so clear that more pairs would be wasted.
+bool judge_runs(Comparison& row, double alpha);
+
+}  // namespace benchrun::runner

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "exec/starter/messages.hpp"
+#include "os/descriptor.hpp"
+
+namespace benchrun::runner {
+
+// One process to start.
+struct Launch {
+  std::string program;
+  std::vector<std::string> words;
+  std::vector<std::string> environment;
+  std::string folder;
+  std::string input = "/dev/null";
+  std::string output = "/dev/null";
+  starter::Request request;  // without the sizes
+};
+
+std::string starter_path();
+
+// The host's end of a starter, the small process from which commands are started.
+class StarterLink {
+ public:
+  // Commands may use these CPUs. Throws InputError.
+  explicit StarterLink(const std::vector<int>& cpus);
+
+  pid_t process() const { return process_; }
+
+  // Calls `on_tick` once a second. Throws Interrupted, and InputError if the starter is gone.
+  starter::Reply run(const Launch& launch, const std::function<void()>& on_tick);
+
+  // Waits until the starter has ended its descendants and itself. The caller reaps it.
+  void close();
+
+ private:
+  Descriptor socket_;
+  pid_t process_ = 0;
+};
+
+}  // namespace benchrun::runner
