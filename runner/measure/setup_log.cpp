@@ -43,8 +43,9 @@ void SetupLog::note_small_saving() {
   if (std::exchange(told_of_saving_, true)) return;
   log_.line(
       to_text(id_) +
-      ": --setups saves little, as most untimed work comes after the copy is made: in other threads, in "
-      "iteration fixtures, or before a loop that is entered more than once");
+      ": --setups saves little, as a copy spends longer outside the clock than setup took: on copying "
+      "memory, "
+      "in other threads' setup, in iteration fixtures, or before a loop that is entered more than once");
 }
 
 Warning failed_copy_warning(const std::string& obstacle) {
