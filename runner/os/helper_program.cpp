@@ -6,10 +6,12 @@
 
 #include <chrono>
 #include <csignal>
+#include <optional>
 
 #include "os/descriptor.hpp"
 #include "os/signals.hpp"
 #include "os/spawn.hpp"
+#include "os/helper_cleaner.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -50,11 +52,15 @@ void ask_to_end(pid_t group, Descriptor& output) {
 }  // namespace
 
 HelperOutcome run_helper(const HelperRequest& request) {
+  // Before the pipes, which its process must not hold.
+  std::optional<HelperCleaner> cleaner;
+  auto variables = request.variables;
+  if (request.may_clean_up) variables.push_back(cleaner.emplace().variable());
   Pipe output;
   Pipe errors;
   const Descriptor no_input(checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null"));
   SpawnRequest spawning{.command = request.command,
-                        .environment = environment_with(request.variables),
+                        .environment = environment_with(variables),
                         .folder = request.folder,
                         .input = no_input.get(),
                         .output = output.writing.get(),
@@ -79,6 +85,7 @@ HelperOutcome run_helper(const HelperRequest& request) {
     if (request.on_output) request.on_output(piece);
   }
   outcome.status = child.wait();
+  if (cleaner) cleaner->dismiss();
   return outcome;
 }
 

@@ -15,7 +15,7 @@ struct HelperRequest {
   std::vector<std::pair<std::string, std::string>> variables;  // added to this process's environment
   bool joins_errors = false;                                   // standard error goes into `output` too
   bool stops_on_signal = true;  // false for work that belongs to saving results after a signal
-  bool may_clean_up = false;    // when stopped, it gets SIGTERM and a moment before SIGKILL
+  bool may_clean_up = false;    // when stopped, it and all it started get SIGTERM before SIGKILL
   std::function<void(std::string_view)> on_output;  // sees `output` as it comes
 };
 

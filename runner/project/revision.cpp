@@ -8,6 +8,7 @@
 #include "launch/plugin_files.hpp"
 #include "project/folders.hpp"
 #include "project/source_copy.hpp"
+#include "os/signals.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -28,6 +29,24 @@ bool make_can_follow(const std::vector<std::string>& changed) {
                              [&safe](const fs::path& file) { return safe.contains(file.extension()); });
 }
 
+// It stays after a build that was cut short. That may have left a half-written product, which Make would take
+// for up to date.
+fs::path mark_of_build(const fs::path& entry) { return entry / "building"; }
+
+std::vector<std::string> build_marked(const BuildJob& job, const fs::path& entry) try {
+  update_file(mark_of_build(entry), "");
+  std::vector<std::string> suites = build_benchmarks(job);
+  fs::remove(mark_of_build(entry));
+  return suites;
+} catch (const InputError&) {
+  fs::remove(mark_of_build(entry));
+  throw;
+} catch (const Interrupted&) {
+  // Ninja's log says what was finished.
+  if (fs::exists(entry / "out/build.ninja")) fs::remove(mark_of_build(entry));
+  throw;
+}
+
 void update_sources(const Checkout& checkout, const std::optional<Commit>& commit, const BuildJob& job,
                     const fs::path& entry) {
   const SourceCopy copy(entry);
@@ -40,7 +59,7 @@ void update_sources(const Checkout& checkout, const std::optional<Commit>& commi
 
   const bool can_follow = job.command.empty() || make_can_follow(changed) ||
                           holds_file_named(entry, {"CMakeCache.txt", "build.ninja"});
-  if (!is_same_method || !can_follow) {
+  if (!is_same_method || !can_follow || fs::exists(mark_of_build(entry))) {
     fs::remove_all(entry / "out");
     copy.remove_products();
     copy.update(checkout, commit);
@@ -76,7 +95,7 @@ Revision build_revision(const Checkout& checkout, const std::optional<Commit>& c
   revision.entry.pass_lock_to_children(true);
   try {
     if (!fs::is_directory(job.source)) throw NoBenchmarks("it has no folder " + within.string());
-    revision.suites = build_benchmarks(job);
+    revision.suites = build_marked(job, entry);
   } catch (const NoBenchmarks& error) {
     revision.why_none = error.what();
   }

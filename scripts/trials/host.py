@@ -8,7 +8,7 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Callable, Iterator, Union
+from typing import Callable, Iterator, Optional, Union
 
 PATIENCE_SECONDS = 120
 LONGEST_TRIAL_SECONDS = 1500
@@ -39,14 +39,14 @@ def stress_plugin(build: Path) -> Path:
 
 
 class Host:
-    def __init__(self, build: Path, folder: Path, arguments: tuple[Word, ...]) -> None:
+    def __init__(self, build: Path, folder: Path, arguments: tuple[Word, ...], variables: dict[str, str]) -> None:
         self.folder = folder
         self.temporary = folder / "tmp"
         self.temporary.mkdir()
         self.process = subprocess.Popen(
             [str(word) for word in (build / "bin" / "benchrun", *arguments)],
             cwd=folder,
-            env={**os.environ, "TMPDIR": str(self.temporary), "STARTED_BY_TRIAL": str(folder)},
+            env={**os.environ, **variables, "TMPDIR": str(self.temporary), "STARTED_BY_TRIAL": str(folder)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
@@ -124,11 +124,16 @@ def release(census_line: bytes) -> None:
 
 
 @contextmanager
-def started(build: Path, *arguments: Word, prepare: Callable[[Path], object] = lambda folder: None) -> Iterator[Host]:
+def started(
+    build: Path,
+    *arguments: Word,
+    prepare: Callable[[Path], object] = lambda folder: None,
+    variables: Optional[dict[str, str]] = None,
+) -> Iterator[Host]:
     with tempfile.TemporaryDirectory(prefix="benchrun-trial-") as name:
         folder = Path(name).resolve()
         prepare(folder)
-        host = Host(build, folder, arguments)
+        host = Host(build, folder, arguments, variables or {})
         # A hang then ends the log, and with it the trial.
         watchdog = threading.Timer(LONGEST_TRIAL_SECONDS, host.process.kill)
         watchdog.start()

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Callable
 
+from trials.command_kills import SUBJECTS, stop_at_random
 from trials.host import TrialFailed, require
 from trials.kills import kill_at_random
 from trials.leaks import KEPT_PER_FORK, Census, count_leaks, relay_output
@@ -23,6 +24,13 @@ def kills(options: argparse.Namespace) -> None:
     print("  No file was broken, and no process or temporary file stayed.")
 
 
+def command_kills(subject: str, options: argparse.Namespace) -> None:
+    print(f"{subject}: SIGKILL, SIGINT or SIGTERM at {options.signals} moments, with --seed {options.seed}", flush=True)
+    for outcome, count in sorted(stop_at_random(options.build, subject, options.signals, options.seed).items()):
+        print(f"  {count:5} {outcome}")
+    print("  Nothing was damaged or left, and each next call gave the right answer.")
+
+
 def leaks(kind: str, options: argparse.Namespace) -> None:
     print(f"{options.forks} forks ({kind}): after a tenth of them, and in the last", flush=True)
     for name, early, late in zip(Census._fields, *count_leaks(options.build, kind, options.forks)):
@@ -36,6 +44,7 @@ def output(options: argparse.Namespace) -> None:
 
 TRIALS: dict[str, Callable[[argparse.Namespace], None]] = {
     "kills": kills,
+    **{f"{subject}-kills": partial(command_kills, subject) for subject in SUBJECTS},
     **{f"{kind}-leaks": partial(leaks, kind) for kind in KEPT_PER_FORK},
     "output": output,
 }
@@ -46,6 +55,7 @@ def main() -> int:
     parser.add_argument("trials", nargs="*", metavar="TRIAL", help=f"any of: {', '.join(TRIALS)} (default: all)")
     parser.add_argument("--build", type=lambda text: Path(text).resolve(), required=True, help=argparse.SUPPRESS)
     parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--signals", type=int, default=48, help="for each of gate, bisect and exec")
     parser.add_argument("--seed", type=int, default=random.randrange(1 << 32), help="for the moments of the kills")
     parser.add_argument("--forks", type=int, default=10_000)
     parser.add_argument("--mebibytes", type=int, default=1024)

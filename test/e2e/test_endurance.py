@@ -9,6 +9,7 @@ from pathlib import Path
 from harness import BUILD, SOURCE, plugin
 
 sys.path.insert(0, str(SOURCE / "scripts"))
+from trials.command_kills import stop_at_random
 from trials.host import started
 from trials.kills import kill_at_random
 from trials.leaks import KEPT_PER_FORK, count_leaks, relay_output
@@ -19,6 +20,11 @@ class Trials(unittest.TestCase):
 
     def test_kills_break_no_file_and_leave_nothing(self):
         self.assertEqual(kill_at_random(BUILD, kills=16, seed=1)["killed"], 16)
+
+    def test_signals_to_gate_bisect_and_exec_damage_nothing_and_leave_nothing(self):
+        for subject, kills in ("gate-make", 4), ("gate-cmake", 2), ("bisect-make", 2), ("exec", 4):
+            with self.subTest(subject):
+                self.assertEqual(stop_at_random(BUILD, subject, kills, seed=1)["SIGKILL in a stall"], 1)
 
     def test_forks_leak_nothing(self):
         for kind in KEPT_PER_FORK:
