@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/program_options.hpp>
+#include <cstdint>
 #include <fstream>
 #include <iterator>
 #include <set>
@@ -11,6 +12,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/text_values.hpp"
 #include "options/values.hpp"
 
 namespace benchrun::runner {
@@ -20,6 +22,7 @@ namespace fs = std::filesystem;
 namespace po = boost::program_options;
 
 constexpr const char* file_name = "benchrun.ini";
+constexpr std::uintmax_t most_bytes = 1 << 20;
 
 bool has(const fs::path& path) {
   std::error_code ignored;
@@ -41,12 +44,20 @@ std::vector<po::option> entries_of(const fs::path& path) {
   std::ifstream file;
   if (fs::is_regular_file(path, ignored)) file.open(path, std::ios::binary);
   if (!file.is_open()) throw InputError("it cannot be read");
+  if (fs::file_size(path, ignored) > most_bytes) throw InputError("it is larger than 1 MiB");
   std::string text(std::istreambuf_iterator<char>(file), {});
   if (text.find('\0') != std::string::npos) throw InputError("it is not UTF-8 text");
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   std::string lines;
+  std::ranges::replace(text, '\r', '\n');
   for (const std::string& line : split(text, '\n')) {
-    if (!trimmed(line).starts_with(';')) lines += line + "\n";
+    if (trimmed(line).starts_with(';')) continue;
+    // The parser would cut the value there without a word.
+    if (const std::size_t mark = line.find('#');
+        mark != std::string::npos && line.find('=') < mark && line[mark - 1] != ' ' && line[mark - 1] != '\t')
+      throw InputError(
+          fmt::format("a value cannot hold '#', and a comment needs a space before it: {}", printable(line)));
+    lines += line + "\n";
   }
   std::istringstream stream(lines);
   try {

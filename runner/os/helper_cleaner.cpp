@@ -4,11 +4,11 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <chrono>
 #include <csignal>
 #include <set>
 #include <vector>
-#include <cerrno>
 
 #include "os/processes.hpp"
 #include "os/spawn.hpp"
@@ -16,7 +16,8 @@
 namespace benchrun::runner {
 
 HelperCleaner::HelperCleaner()
-    : mark_(fmt::format("helper-{}-{}", getpid(), std::chrono::system_clock::now().time_since_epoch().count())) {
+    : mark_(fmt::format("helper-{}-{}", getpid(),
+                        std::chrono::system_clock::now().time_since_epoch().count())) {
   Pipe pipe;
   alive_ = std::move(pipe.writing);
   process_ = checked(fork(), "start a process");

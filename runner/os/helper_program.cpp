@@ -9,9 +9,9 @@
 #include <optional>
 
 #include "os/descriptor.hpp"
+#include "os/helper_cleaner.hpp"
 #include "os/signals.hpp"
 #include "os/spawn.hpp"
-#include "os/helper_cleaner.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -86,14 +86,19 @@ void ask_for_targets(const fs::path& build_dir) {
 }
 
 CmakeTargets read_targets(const fs::path& build_dir) {
+  const auto refusal = [&build_dir](const std::exception& error) {
+    return InputError(
+        fmt::format("cannot read CMake's list of targets in {}: {}", build_dir.string(), error.what()));
+  };
   try {
     const json configurations = read_codemodel(build_dir).at("configurations");
     const auto release = std::find_if(configurations.begin(), configurations.end(),
                                       [](const json& each) { return each.at("name") == "Release"; });
     return targets_of(release == configurations.end() ? configurations.at(0) : *release, build_dir);
   } catch (const json::exception& error) {
-    throw InputError(
-        fmt::format("cannot read CMake's list of targets in {}: {}", build_dir.string(), error.what()));
+    throw refusal(error);
+  } catch (const fs::filesystem_error& error) {
+    throw refusal(error);
   }
 }
 

@@ -6,9 +6,9 @@
 #include <set>
 
 #include "launch/plugin_files.hpp"
+#include "os/signals.hpp"
 #include "project/folders.hpp"
 #include "project/source_copy.hpp"
-#include "os/signals.hpp"
 
 namespace benchrun::runner {
 namespace {

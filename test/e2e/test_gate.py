@@ -184,6 +184,16 @@ class Cache(GateCase):
 
 
 class ProjectFile(GateCase):
+    def test_nothing_in_it_is_lost_in_silence(self):
+        self.start()
+        for text, cause in [
+            ("# Ours\rbuild = make\rthreshold = much\r", "threshold"),
+            ("build = make COLOUR=#fff\n", "cannot hold '#'"),
+            ("#" * (1 << 20) + "\n", "larger than 1 MiB"),
+        ]:
+            self.write({"benchrun.ini": text})
+            self.assertIn(cause, self.refusal("gate"))
+
     def test_the_command_line_wins(self):
         self.start()
         lines = ["\ufeff# Ours", "; also a comment", 'build = "make"', "threshold = 1", "[gate]", "threshold = 20%"]

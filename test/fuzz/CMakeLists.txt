@@ -2,10 +2,22 @@ include(GoogleTest)
 set(CMAKE_CXX_STANDARD 20)
 add_compile_options(-Wno-missing-field-initializers)
 
-# Linking the fork record's whole room would put the worker and Boost.Process into every fuzzing build.
+# Seeds. They are built without this build's flags, so that they are small and the same under a sanitizer.
+set(seed_plugin ${CMAKE_CURRENT_BINARY_DIR}/seed_plugin.so)
+set(seed_program ${CMAKE_CURRENT_BINARY_DIR}/seed_program)
+set(compile_seed ${CMAKE_C_COMPILER} -O2 -ffunction-sections -I${PROJECT_SOURCE_DIR}/plugin-api/include
+    ${CMAKE_CURRENT_SOURCE_DIR}/seed_code.c -Wl,--emit-relocs,-z,noseparate-code,-z,norelro)
+add_custom_command(OUTPUT ${seed_plugin} ${seed_program} DEPENDS seed_code.c VERBATIM
+                   COMMAND ${compile_seed} -shared -fPIC -o ${seed_plugin}
+                   COMMAND ${compile_seed} -fno-pie -no-pie -o ${seed_program})
+
 add_library(fuzz_targets STATIC target.cpp mutation.cpp time_values.cpp parameters.cpp fork_messages.cpp
-            result_files.cpp limits_files.cpp ${PROJECT_SOURCE_DIR}/runner/launch/fork_record.cpp)
-target_link_libraries(fuzz_targets PUBLIC benchrun_plan benchrun_protocol benchrun_formats benchrun::api)
+            result_files.cpp limits_files.cpp other_documents.cpp patterns.cpp project_files.cpp elf_files.cpp
+            callgrind_output.cpp commands.cpp ${seed_plugin} ${seed_program})
+set_source_files_properties(elf_files.cpp PROPERTIES
+                            COMPILE_DEFINITIONS "SEED_PLUGIN=\"${seed_plugin}\";SEED_PROGRAM=\"${seed_program}\"")
+target_link_libraries(fuzz_targets PUBLIC benchrun_plan benchrun_protocol benchrun_formats benchrun_project
+                      benchrun_layouts benchrun_profilers benchrun_exec benchrun::api)
 
 add_executable(fuzz_test seeded_test.cpp)
 target_link_libraries(fuzz_test PRIVATE fuzz_targets GTest::gtest_main)

@@ -24,8 +24,7 @@ std::string option(std::span<char*> arguments, std::string_view prefix) {
 
 fuzz::Target target_named(const std::string& name) {
   std::string names;
-  for (const fuzz::Target& known : {fuzz::time_values(), fuzz::parameters(), fuzz::fork_messages(),
-                                    fuzz::result_files(), fuzz::limits_files()}) {
+  for (const fuzz::Target& known : fuzz::all_targets()) {
     if (known.name == name) return known;
     names += " " + known.name;
   }

@@ -45,13 +45,9 @@ void use(Results results) {
   if (const auto limits = suggest_limits(results, 0.25); !limits.empty()) require_limits_read_back(limits);
 }
 
-void use(const ComparisonDocument& report) { require_every_format(merge_comparisons({{"file", report}})); }
-
-bool check(std::string_view bytes) {
-  const std::string path = file_holding(bytes);
-  const auto file = unless_refused(path, [&] { return read_result_file(path); });
-  if (file) std::visit([](const auto& content) { use(content); }, *file);
-  return file.has_value();
+void use(const ComparisonDocument& report) {
+  require_every_format(report);
+  require_every_format(merge_comparisons({{"file", report}}));
 }
 
 // As JMH writes them, with figures that are ordinary enough to reach a verdict.
@@ -85,35 +81,43 @@ std::vector<std::string> seeds() {
 
 }  // namespace
 
-Target result_files() {
-  return {"results",
-          check,
-          seeds(),
-          {"null",
-           "true",
-           "-1",
-           "0",
-           "0.5",
-           "4097",
-           "1.7e308",
-           "5e-324",
-           "1e999",
-           "9007199254740992",
-           "18446744073709551615",
-           "[]",
-           "[[]]",
-           "{}",
-           R"("")",
-           R"("NaN")",
-           R"("+INF")",
-           R"("sample")",
-           R"("ops/s")",
-           R"("B/s")",
-           R"("\u0000")",
-           R"("\u001b\n")",
-           R"("\ud800")",
-           R"("#\u00a0")",
-           "\"\xff\""}};
+bool check_result_file(std::string_view bytes) {
+  const std::string path = file_holding(bytes);
+  const auto file = unless_refused(path, [&] { return read_result_file(path); });
+  if (file) std::visit([](const auto& content) { use(content); }, *file);
+  return file.has_value();
 }
+
+std::vector<std::string> json_words(const std::vector<std::string>& more) {
+  std::vector<std::string> words{"null",
+                                 "true",
+                                 "-1",
+                                 "0",
+                                 "0.5",
+                                 "4097",
+                                 "1.7e308",
+                                 "5e-324",
+                                 "1e999",
+                                 "9007199254740992",
+                                 "18446744073709551615",
+                                 "[]",
+                                 "[[]]",
+                                 "{}",
+                                 R"("")",
+                                 R"("NaN")",
+                                 R"("+INF")",
+                                 R"("sample")",
+                                 R"("ops/s")",
+                                 R"("B/s")",
+                                 R"("\u0000")",
+                                 R"("\u001b\n")",
+                                 R"("\ud800")",
+                                 R"("#\u00a0")",
+                                 "\"\xff\""};
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
+Target result_files() { return {"results", check_result_file, seeds(), json_words()}; }
 
 }  // namespace benchrun::runner::fuzz

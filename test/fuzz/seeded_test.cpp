@@ -28,6 +28,28 @@ TEST(Mutations, OfParameters) { check_mutations(parameters(), 5000); }
 TEST(Mutations, OfForkMessages) { check_mutations(fork_messages(), 5000); }
 TEST(Mutations, OfResultFiles) { check_mutations(result_files(), 3000); }
 TEST(Mutations, OfLimitsFiles) { check_mutations(limits_files(), 5000); }
+TEST(Mutations, OfGbenchFiles) { check_mutations(gbench_files(), 1000); }
+TEST(Mutations, OfCommitDocuments) { check_mutations(commit_documents(), 1000); }
+TEST(Mutations, OfExplanations) { check_mutations(explanations(), 1000); }
+TEST(Mutations, OfPatterns) { check_mutations(patterns(), 5000); }
+TEST(Mutations, OfProjectFiles) { check_mutations(project_files(), 2000); }
+TEST(Mutations, OfCmakeReplies) { check_mutations(cmake_replies(), 1000); }
+TEST(Mutations, OfTargetFiles) { check_mutations(target_files(), 3000); }
+TEST(Mutations, OfLayoutFiles) { check_mutations(layout_files(), 1000); }
+TEST(Mutations, OfInstructions) { check_mutations(instructions(), 20'000); }
+TEST(Mutations, OfCallgrindOutput) { check_mutations(callgrind_output(), 3000); }
+TEST(Mutations, OfCommands) { check_mutations(commands(), 3000); }
+TEST(Mutations, OfHyperfineFiles) { check_mutations(hyperfine_files(), 1000); }
+
+// Random changes seldom hit the few bytes that hold a size or an offset.
+TEST(Mutations, OfEachFieldOfAnElfFile) {
+  const Target target = layout_files();
+  const std::string& seed = target.seeds.front();
+  for (std::size_t at = 0; at + 4 <= seed.size(); at += 4) {
+    for (const char* value : {"\xff\xff\xff\xff", "\x01\x01\x01\x70"})
+      EXPECT_NO_THROW(target.check(std::string(seed).replace(at, 4, value))) << "at byte " << at;
+  }
+}
 
 }  // namespace
 }  // namespace benchrun::runner::fuzz

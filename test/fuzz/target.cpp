@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <cstdlib>
+#include <fstream>
 #include <stdexcept>
 
 #include "base/text_values.hpp"
@@ -18,6 +20,34 @@ std::string file_holding(std::string_view bytes) {
   require(ftruncate(file.get(), 0) == 0 && pwrite(file.get(), bytes.data(), bytes.size(), 0) == ssize(bytes),
           "the test can write its input");
   return "/proc/self/fd/" + std::to_string(file.get());
+}
+
+const std::filesystem::path& scratch_folder() {
+  struct Folder {
+    std::filesystem::path path;
+    Folder() {
+      std::string name = std::filesystem::temp_directory_path() / "benchrun-fuzz-XXXXXX";
+      require(mkdtemp(name.data()) != nullptr, "the test can make a folder");
+      path = name;
+    }
+    ~Folder() { std::filesystem::remove_all(path); }
+  };
+  static const Folder folder;
+  return folder.path;
+}
+
+void save(const std::filesystem::path& path, std::string_view bytes) {
+  // Some file systems write a file to disk at once if it replaces the contents of another.
+  std::filesystem::remove(path);
+  std::filesystem::create_directories(path.parent_path());
+  require((std::ofstream(path, std::ios::binary) << bytes).good(), "the test can write its input");
+}
+
+std::vector<Target> all_targets() {
+  return {time_values(),   parameters(),       fork_messages(), result_files(), limits_files(),
+          gbench_files(),  commit_documents(), explanations(),  patterns(),     project_files(),
+          cmake_replies(), target_files(),     layout_files(),  instructions(), callgrind_output(),
+          commands(),      hyperfine_files()};
 }
 
 std::string as_windows_text(std::string_view text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,6 +25,20 @@ Target parameters();
 Target fork_messages();
 Target result_files();
 Target limits_files();
+Target gbench_files();
+Target commit_documents();
+Target explanations();
+Target patterns();
+Target project_files();
+Target cmake_replies();
+Target target_files();
+Target layout_files();
+Target instructions();
+Target callgrind_output();
+Target commands();
+Target hyperfine_files();
+
+std::vector<Target> all_targets();
 
 // Throws std::logic_error, which no parser may throw, if the promise is broken.
 void require(bool holds, std::string_view promise);
@@ -42,6 +57,14 @@ auto unless_refused(std::string_view cause, const Read& read) -> std::optional<d
 
 // The path of a file in memory, which holds these bytes until the next call.
 std::string file_holding(std::string_view bytes);
+
+// A folder of this process's own, which goes when it ends.
+const std::filesystem::path& scratch_folder();
+void save(const std::filesystem::path& path, std::string_view bytes);
+
+// Any file that report, compare and limits take, and values worth putting into one.
+bool check_result_file(std::string_view bytes);
+std::vector<std::string> json_words(const std::vector<std::string>& more = {});
 
 // Valid UTF-8 as PowerShell saves it: UTF-16 with a byte-order mark and CRLF.
 std::string as_windows_text(std::string_view text);

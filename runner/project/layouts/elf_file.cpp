@@ -21,6 +21,8 @@ class Reader {
     size_ = facts.st_size;
   }
 
+  std::uint64_t size() const { return size_; }
+
   std::string read(std::uint64_t offset, std::uint64_t size) const {
     if (offset > size_ || size > size_ - offset) throw_damaged("it is truncated");
     std::string bytes(size, '\0');
@@ -78,10 +80,14 @@ ElfFile::ElfFile(const std::string& path) {
   if (sections_.empty()) return;
   const Section& name_table = section(header_.e_shstrndx);
   const std::string names = file.read(name_table.sh_offset, name_table.sh_size);
+  // Sections that overlap could make a small file fill all memory.
+  std::uint64_t copied = 0;
   for (Section& entry : sections_) {
     entry.name = string_at(names, entry.sh_name);
     if (!entry.is_loaded() && !entry.is_debug_information() && entry.sh_type != SHT_NOBITS)
       entry.unloaded_bytes = file.read(entry.sh_offset, entry.sh_size);
+    copied += entry.unloaded_bytes.size() + entry.name.size();
+    if (copied > 2 * file.size()) throw_damaged("its sections overlap");
   }
 }
 
