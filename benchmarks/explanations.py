@@ -20,7 +20,8 @@ PLANTED = {
     "allocation": ("keep_token", "makes 10 more allocations"),
     "syscall": ("log_request", "more time in the kernel"),
     "vectors": ("add_gain", MORE_INSTRUCTIONS),
-    "stride": ("walk_grid", SAME_INSTRUCTIONS),
+    # The compiler may make a shorter copy of the loop for a step of one.
+    "stride": ("walk_grid", "takes? longer: look at memory access"),
     "sharing": ("count_hits", SAME_INSTRUCTIONS),
 }
 

@@ -71,7 +71,7 @@ inline std::uint64_t scramble(std::uint64_t key) {
   }
 }
 
-// A worse stride. The steps are arguments, so that both sides have the same instructions.
+// A worse stride.
 [[gnu::noipa]] std::uint64_t walk_grid(const int* grid, std::size_t side, std::size_t outer,
                                        std::size_t inner) {
   std::uint64_t sum = 0;

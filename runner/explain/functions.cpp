@@ -221,7 +221,7 @@ TimeUses time_uses(const Profile& profile) {
   const Noise noise(profile);
   constexpr std::size_t uses = 3;
   return {noise.difference(noise.all()), noise.difference(kernel, uses), noise.difference(allocating, uses),
-          noise.difference(copying, uses)};
+          noise.difference(copying, uses), noise.waiting()};
 }
 
 std::set<std::string> hosts_of(const Profile& profile, const std::string& function) {

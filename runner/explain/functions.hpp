@@ -22,6 +22,8 @@ struct TimeUses {
   Difference kernel;
   Difference allocating;
   Difference copying;
+  Difference
+      waiting;  // the rest of the time, where the benchmark sleeps or blocks; negative with threads that work
 };
 
 TimeUses time_uses(const Profile& profile);

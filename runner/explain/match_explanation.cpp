@@ -170,22 +170,16 @@ class MatchExplanation {
     for (const SampledPair& pair : profile_.pairs) times.push_back(pair.new_time);
     const stats::Sample new_times(times);
     evidence_.sampled_change = new_times.median() - 1;
-    evidence_.waited =
-        2 * static_cast<std::size_t>(std::ranges::count(profile_.pairs, true, &SampledPair::waited)) >
-        times.size();
 
     const auto add = [this](const char* name, const Difference& time) {
       found_.measures.push_back({name, "ns", time.base * base_ns_, time.candidate * base_ns_, time.is_clear});
     };
     add(measure_name::kernel, uses.kernel);
-    if (evidence_.waited && blind_spot_.empty()) {
-      add(measure_name::cpu, uses.cpu);
-      const Difference waiting{1 - uses.cpu.base, 1 + evidence_.sampled_change - uses.cpu.candidate, true};
-      if (evidence_.change != 0 && waiting.change() / evidence_.change >= 0.5) {
-        if (waiting.base >= 0 && waiting.candidate >= 0) add(measure_name::waiting, waiting);
-        found_.missing.emplace_back(
-            "Only time on the CPU is sampled, so the function that waits cannot be named.");
-      }
+    if (uses.waiting.base != 0 && blind_spot_.empty()) add(measure_name::cpu, uses.cpu);
+    if (blames_waiting(found_, evidence_) && blind_spot_.empty()) {
+      if (uses.waiting.base >= 0 && uses.waiting.candidate >= 0) add(measure_name::waiting, uses.waiting);
+      found_.missing.emplace_back(
+          "Only time on the CPU is sampled, so the function that waits cannot be named.");
     }
 
     for (std::string& text : reader_.missing()) found_.missing.push_back(std::move(text));

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "stats/interval.hpp"
 #include "stats/sample.hpp"
 #include "stats/student.hpp"
 
@@ -70,6 +71,21 @@ Difference Noise::difference(const SampleCounts& counts, std::size_t rivals) con
                             : std::max(of_counting, stats::student_critical_value(own_alpha, freedom) *
                                                         std::sqrt(squares / freedom / pairs));
   return {means[0], means[1], std::abs(means[1] - means[0]) > margin};
+}
+
+// Other work on the machine lengthens a wait, and so a few pairs may be far off.
+Difference Noise::waiting() const {
+  const auto waited = static_cast<std::size_t>(std::ranges::count(pairs_, true, &SampledPair::waited));
+  if (2 * waited <= pairs_.size()) return {};
+  std::vector<double> bases;
+  std::vector<double> changes;
+  for (std::size_t pair = 0; pair < pairs_.size(); ++pair) {
+    const auto cpu = [&](std::size_t side) { return all_.at(pair, side) * pairs_[pair].sample_time[side]; };
+    bases.push_back(1 - cpu(0));
+    changes.push_back(pairs_[pair].new_time - cpu(1) - bases.back());
+  }
+  const double base = stats::trimmed_mean(bases);
+  return {base, base + stats::trimmed_mean(changes), !stats::trimmed_mean_interval(changes, alpha).holds(0)};
 }
 
 }  // namespace benchrun::runner::explain

@@ -37,6 +37,8 @@ class Noise {
 
   // `rivals` is the number of parts that are looked at, any of which could stand out by chance.
   Difference difference(const SampleCounts& counts, std::size_t rivals = 1) const;
+  // Of the time that is not CPU time. Never clear unless most pairs waited.
+  Difference waiting() const;
   const SampleCounts& all() const { return all_; }
 
  private:

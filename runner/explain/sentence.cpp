@@ -36,6 +36,14 @@ std::string count_text(const MeasureChange& measure) {
                      measure.name.substr(0, measure.name.size() - (count == "1" ? 1 : 0)));
 }
 
+// The total has the noise of all functions, and of the kernel's few samples, so those that are clear count
+// too.
+double share_on_cpu(const Explanation& found, const Evidence& evidence) {
+  double listed = 0;
+  for (const FunctionChange& function : found.functions) listed += function.change;
+  return std::max(listed / evidence.change, evidence.uses.cpu.change() / evidence.change);
+}
+
 class Sentence {
  public:
   Sentence(const Explanation& found, const Evidence& evidence)
@@ -44,14 +52,15 @@ class Sentence {
   std::string text() const {
     if (evidence_.change == 0) return without_time("its time did not change measurably");
     if (std::isnan(evidence_.sampled_change)) return without_time("it could not be profiled");
-    if (share(evidence_.uses.cpu.change()) < most) {
-      if (share(evidence_.sampled_change) < much && share(evidence_.uses.cpu.change()) < much)
+    const double on_cpu = share_on_cpu(found_, evidence_);
+    if (on_cpu < most) {
+      if (share(evidence_.sampled_change) < much && on_cpu < much)
         return without_time("the difference in time did not show under the profiler");
       if (share(evidence_.unsampled_cpu) >= most)
         return fmt::format("uses {} CPU time in processes or threads that were not sampled", more());
-      if (evidence_.waited && share(evidence_.sampled_change - evidence_.uses.cpu.change()) >= most)
+      if (blames_waiting(found_, evidence_))
         return fmt::format("spends {} time waiting, off the CPU: look at sleeps, locks or I/O", more());
-      if (share(evidence_.uses.cpu.change()) < much && use_of_time().empty())
+      if (on_cpu < much && use_of_time().empty())
         return fmt::format("takes {} for a reason that the samples do not show",
                            is_slower_ ? "longer" : "less time");
     }
@@ -65,7 +74,8 @@ class Sentence {
 
   // With several threads, CPU time changes by more than the score.
   double share_of_cpu(double change) const {
-    return change / (share(evidence_.uses.cpu.change()) > 0 ? evidence_.uses.cpu.change() : evidence_.change);
+    const double on_cpu = share_on_cpu(found_, evidence_);
+    return share(change) / (on_cpu >= most ? on_cpu : 1);
   }
   bool explains(const Difference& use, double least) const {
     return use.is_clear && share_of_cpu(use.change()) >= least;
@@ -170,6 +180,12 @@ class Sentence {
 };
 
 }  // namespace
+
+bool blames_waiting(const Explanation& found, const Evidence& evidence) {
+  const Difference& waiting = evidence.uses.waiting;
+  return evidence.change != 0 && waiting.is_clear && waiting.change() / evidence.change >= most &&
+         share_on_cpu(found, evidence) < most;
+}
 
 std::string sentence_for(const Explanation& found, const Evidence& evidence) {
   return Sentence(found, evidence).text();

@@ -25,13 +25,15 @@ inline constexpr const char* same_instructions = "its own instructions are as ma
 struct Evidence {
   double change = 0;                     // of the verdict on time; 0 if only a secondary metric has changed
   double sampled_change = not_a_number;  // of the time that the profiled pairs took; NaN without any
-  bool waited = false;                   // in most of those
   TimeUses uses;
   double unsampled_cpu = 0;          // the change of CPU time that the sampler could not see
   std::set<std::string> hosts;       // the symbols that hold the code of the first function
   bool doubts_instructions = false;  // the count may lack what has changed
   std::string counted_in;            // the function with most of the difference in instructions
 };
+
+// Whether waiting accounts for most of the change, and the functions do not.
+bool blames_waiting(const Explanation& found, const Evidence& evidence);
 
 // What follows from the functions and measures of an explanation, with the benchmark for its subject.
 std::string sentence_for(const Explanation& found, const Evidence& evidence);

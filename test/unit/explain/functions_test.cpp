@@ -90,6 +90,17 @@ TEST(Functions, TheLineIsTheOneThatGrewAndNotTheHottest) {
   EXPECT_EQ(changed_functions(profile, 1, 1).at(0).line, 17);
 }
 
+TEST(Functions, WaitingIsTheTimeThatWasNotSampled) {
+  Profile profile = sampled({{"main", 0.4, 0.4}});
+  for (SampledPair& pair : profile.pairs) pair.new_time = 1.5 + 0.01 * static_cast<double>(pair.layout);
+  EXPECT_FALSE(time_uses(profile).waiting.is_clear);
+  for (SampledPair& pair : profile.pairs) pair.waited = true;
+  const Difference waiting = time_uses(profile).waiting;
+  EXPECT_TRUE(waiting.is_clear);
+  EXPECT_NEAR(waiting.base, 0.6, 1e-9);
+  EXPECT_NEAR(waiting.change(), 0.515, 0.01);
+}
+
 TEST(Functions, AFlameGraphHasCallersFirstWithTheirCalleesTime) {
   const auto nodes =
       call_nodes(sampled({{"main;a;b", 0.5, 1}, {"main;c", 0.5, 0.5}, {"main;tiny", 0, 0.0005}}), 100);

@@ -84,12 +84,19 @@ TEST(Sentence, TimeThatNoSampleShowsIsNotLaidToInstructions) {
   unseen.evidence.uses.cpu = {1, 1.01, false};
   unseen.found.functions.clear();
   EXPECT_EQ(unseen.text(), "takes longer for a reason that the samples do not show");
-  unseen.evidence.waited = true;
+  unseen.evidence.uses.waiting = {0, 0.99, true};
   EXPECT_TRUE(unseen.says("spends more time waiting"));
   unseen.evidence.unsampled_cpu = 0.9;
   EXPECT_TRUE(unseen.says("not sampled"));
   unseen.evidence.sampled_change = 0.01;
   EXPECT_EQ(unseen.text(), "the difference in time did not show under the profiler");
+}
+
+TEST(Sentence, AFunctionThatAccountsForItOutweighsANoisyTotal) {
+  Case pool = Case(0.1).with(instructions, 100, 110);
+  pool.evidence.uses.cpu = {1, 1.02, false};
+  pool.evidence.uses.waiting = {0, 0.08, true};
+  EXPECT_TRUE(pool.says("does 10% more instructions"));
 }
 
 TEST(Sentence, AChangeOfACountAloneClaimsNoTime) {
