@@ -64,7 +64,7 @@ def main() -> None:
             *explanation.get("missing", []),
             flush=True,
         )
-    print(f"Of {len(kinds)}, the function came first in {right_functions}, and the sentence was right in {right_sentences}")
+    print(f"Of {len(kinds)}: {right_functions} right functions came first, and {right_sentences} sentences were right")
 
 
 if __name__ == "__main__":

@@ -2,9 +2,9 @@
 //
 //     benchrun compare 47_explain.so --base Words.viewed --new Words.copied --explain
 //
-// The sentence names the allocations, and the first function is `is_listed_copy`, calling `operator new`,
-// with the line that makes the string. The time is spent in the allocator, but the function to mend is
-// yours. `hash_of` takes much of the time on both sides and is not listed, since it did not change.
+// The sentence names the allocation, and the first function is `is_listed_copy`, with a line of its own. The
+// time is spent in the allocator, but the function to mend is yours. `hash_of` takes most of the time on both
+// sides, and would lead a plain profile. Here it is left out, or marked as having no more instructions.
 //
 //     benchrun compare 47_explain.so --base Grid.rows --new Grid.columns --explain -rff explained.html
 //

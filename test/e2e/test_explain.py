@@ -48,7 +48,8 @@ static void run(benchrun_context* c, int allocates) {
 static void work(benchrun_context* c, void* data) { run(c, 0); }
 static void heap(benchrun_context* c, void* data) { run(c, 1); }
 static const benchrun_benchmark one = {sizeof one, "work", work}, two = {sizeof two, "heap", heap};
-static const benchrun_plugin plugin = {sizeof plugin, BENCHRUN_ABI_VERSION, BENCHRUN_LIST(benchrun_benchmark, &one, &two)};
+static const benchrun_plugin plugin = {sizeof plugin, BENCHRUN_ABI_VERSION,
+                                       BENCHRUN_LIST(benchrun_benchmark, &one, &two)};
 const benchrun_plugin* benchrun_manifest(const benchrun_host* host) { return &plugin; }
 """
 FEWEST = [*FAKE_CLOCK, "--min-pairs", "4", "--budget", "1ms"]
@@ -99,7 +100,8 @@ class Explain(Case):
 
         self.assertEqual(self.benchrun("report", "out.json", status=3).stdout, done.stdout)
         self.assertEqual(self.results("report", "out.json", status=3)["comparisons"], [row, other])
-        self.assertIn("scramble  new/code.c:", self.benchrun("report", "out.json", "-rf", "markdown", "-rff", "-", status=3).stdout)
+        markdown = self.benchrun("report", "out.json", "-rf", "markdown", "-rff", "-", status=3).stdout
+        self.assertIn("scramble  new/code.c:", markdown)
 
         document = json.loads((self.folder / "out.json").read_text().replace("scramble", '<b>\\"\\u001b'))
         (self.folder / "odd.json").write_text(json.dumps(document))
@@ -118,7 +120,8 @@ class Explain(Case):
         self.assertEqual(explanation["functions"][0]["name"], "keep")
         self.assertIn("makes 3000 more allocations", explanation["sentence"])
         self.assertNotIn("instructions", measures(explanation))
-        self.assertRegex(" ".join(explanation["missing"]), "libcode.so has no debug information.*not counted: .*[Vv]algrind")
+        missing = " ".join(explanation["missing"])
+        self.assertRegex(missing, "libcode.so has no debug information.*not counted: .*[Vv]algrind")
 
     def test_whatever_happens_while_explaining_the_verdict_stands(self):
         self.build()
@@ -131,7 +134,8 @@ class Explain(Case):
         ]:
             with self.subTest(how):
                 (self.folder / "out.json").unlink()
-                done, (row,) = self.compare("work", "--explain", *more, env={"WHEN_SAMPLED": how, "PATH": str(self.folder)})
+                environment = {"WHEN_SAMPLED": how, "PATH": str(self.folder)}
+                done, (row,) = self.compare("work", "--explain", *more, env=environment)
                 self.assertEqual((row["verdict"], row["change"]), ("slower", plain["change"]))
                 self.assertIn(cause, done.stdout)
         self.compare("work", "--explain", "--fail-on", "none", status=0, env={"WHEN_SAMPLED": "crash", "PATH": ""})
@@ -142,7 +146,8 @@ class Revisions(RepositoryCase):
     def test_gate_and_bisect_name_the_line_in_the_project(self):
         cmake = "find_package(benchrun REQUIRED)\nadd_library(suite MODULE suite.c lib/code.c)\n"
         files = {"suite.c": SUITE, "lib/code.c": library(20000), "benchrun.ini": "", "Makefile": ""}
-        first = self.start({**files, "CMakeLists.txt": cmake_lists(cmake + "target_link_libraries(suite benchrun::api)", "C")})
+        cmake += "target_link_libraries(suite benchrun::api)"
+        first = self.start({**files, "CMakeLists.txt": cmake_lists(cmake, "C")})
         self.write({"NOTES": "no code"})
         self.assertEqual([warning["id"] for warning in self.measure("gate", "work")["warnings"]], ["same-files"])
 
@@ -152,5 +157,6 @@ class Revisions(RepositoryCase):
                 done = self.run_in(self.project, *command, "work", *FEW_PAIRS, "-rff", "-", status=3)
                 explanation = strict_json(done.stdout)["comparisons"][0]["explanation"]
                 found = explanation["functions"][0]
-                self.assertEqual((found["name"], found["file"], found["line"]), ("scramble", "lib/code.c", line_of("i < ROUNDS")))
+                self.assertEqual((found["name"], found["file"]), ("scramble", "lib/code.c"))
+                self.assertEqual(found["line"], line_of("i < ROUNDS"))
         self.assertIn("Scramble more alone", explanation["missing"][-1])

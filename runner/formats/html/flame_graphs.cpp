@@ -89,7 +89,7 @@ void write_explanations(std::ostream& out, const ComparisonDocument& report) {
   for (const Comparison* row : rows) {
     const std::string subject = escaped(subject_of(*row));
     out << "<figure data-subject=\"" << subject << "\"><figcaption><b>" << subject
-        << "</b>: " << escaped(row->explanation->sentence) << "</figcaption>\n";
+        << ":</b> " << escaped(row->explanation->sentence) << "</figcaption>\n";
     const FlameGraphs graphs(row->explanation->calls);
     graphs.write(out, 1);
     graphs.write(out, 0);
