@@ -88,8 +88,8 @@ void write_explanations(std::ostream& out, const ComparisonDocument& report) {
          "shrank.</p>\n<div>\n";
   for (const Comparison* row : rows) {
     const std::string subject = escaped(subject_of(*row));
-    out << "<figure data-subject=\"" << subject << "\"><figcaption><b>" << subject
-        << ":</b> " << escaped(row->explanation->sentence) << "</figcaption>\n";
+    out << "<figure data-subject=\"" << subject << "\"><figcaption><b>" << subject << ":</b> "
+        << escaped(row->explanation->sentence) << "</figcaption>\n";
     const FlameGraphs graphs(row->explanation->calls);
     graphs.write(out, 1);
     graphs.write(out, 0);
