@@ -131,6 +131,8 @@ BENCHRUN_SUITE(Ends, suite) {
 }
 
 BENCHRUN_SUITE(Stuck, suite) {
+  // Or the member that has finished would go on with untimed calls.
+  suite.sync_iterations(false);
   suite.group("group").add("pop", 1, [](Queue& queue) { queue.add(-1); }).add("idle", 1, [] {});
   suite.add("wokenInVain", [](WokenInVain& queue) { queue.add(-1); });
   suite.add("ownPipe", [](Pipe& channel) { return channel.receive(); });
