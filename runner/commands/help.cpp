@@ -1,5 +1,7 @@
 #include "options/help.hpp"
 
+#include <unistd.h>
+
 #include "analysis/exit_status.hpp"
 #include "commands/commands.hpp"
 #include "console/outputs.hpp"
@@ -10,7 +12,10 @@ namespace benchrun::runner {
 
 int execute(const HelpRequest& request) {
   using Topic = HelpRequest::Topic;
-  if (request.topic == Topic::usage) print(help_text(request.command));
+  // On a terminal, a long text would push its own beginning out of sight.
+  const bool is_piped = isatty(STDOUT_FILENO) == 0;
+  if (request.topic == Topic::commands) print(overview_text(is_piped));
+  if (request.topic == Topic::usage) print(help_text(request.command, request.in_full || is_piped));
   if (request.topic == Topic::version) print("benchrun " BENCHRUN_VERSION "\n");
   if (request.topic == Topic::profilers) print(list_profilers(helper_folder()));
   if (request.topic == Topic::formats) print(list_formats());

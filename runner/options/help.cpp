@@ -2,62 +2,107 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <span>
+#include <vector>
+
 #include "base/text.hpp"
-#include "options/option_table.hpp"
+#include "options/usage.hpp"
 
 namespace benchrun::runner {
 namespace {
 
-constexpr std::size_t page_width = 100;
+constexpr std::size_t page_width = 80;
 
-// `subject` on the left, and `help` wrapped in a column that starts at `indent`.
-std::string entry(std::string_view subject, std::string_view help, std::size_t indent) {
-  std::string text;
-  std::string line = fmt::format("  {}", subject);
+// `text` wrapped in a column that starts at `indent`, with `line` in front of it.
+std::string wrapped(std::string_view text, std::size_t indent = 0, std::string line = "") {
+  std::string lines;
   const auto break_line = [&] {
-    text += line + "\n";
+    lines += line + "\n";
     line.clear();
   };
-  if (line.size() + 2 > indent) break_line();
-  for (const std::string& word : split(help, ' ')) {
+  if (!line.empty() && line.size() + 2 > indent) break_line();
+  for (const std::string& word : split(text, ' ')) {
     if (line.size() + 1 + word.size() > page_width) break_line();
-    line.resize(std::max(line.size() + 1, indent), ' ');
+    line.resize(std::max(line.empty() ? 0 : line.size() + 1, indent), ' ');
     line += word;
   }
   break_line();
+  return lines;
+}
+
+std::string entry(std::string_view subject, std::string_view help, std::size_t indent) {
+  return wrapped(help, indent, fmt::format("  {}", subject));
+}
+
+std::string with_argument(const std::string& spelling, const OptionSpec& spec) {
+  return spec.argument.empty() ? spelling : fmt::format("{} {}", spelling, spec.argument);
+}
+
+std::string group_text(std::string_view title, const std::vector<ListedOption>& options) {
+  std::string text = options.empty() ? "" : fmt::format("\n{}:\n", title);
+  for (const auto& [spec, help] : options) {
+    const std::string short_form = spec->short_name.empty() ? "" : fmt::format("-{}, ", spec->short_name);
+    text += entry(with_argument(fmt::format("{}--{}", short_form, spec->name), *spec), help, 28);
+  }
   return text;
 }
 
-std::string spelling(const OptionSpec& spec) {
-  std::string text = spec.short_name.empty() ? "" : fmt::format("-{}, ", spec.short_name);
-  text += fmt::format("--{}", spec.name);
-  return spec.argument.empty() ? text : fmt::format("{} {}", text, spec.argument);
+std::string status_text(std::span<const Described> statuses) {
+  std::string text = "\nExit status:\n";
+  for (const Described& status : statuses) text += entry(status.subject, status.help, 9);
+  return text;
+}
+
+std::string example_text(const Described& example) {
+  return fmt::format("  # {}\n  {}\n", example.help, example.subject);
+}
+
+std::string first_screen(const CommandUsage& usage) {
+  std::string text = fmt::format("Usage: benchrun {} {}\n\n{}\nExamples:\n",
+                                 usage.command == Command::run ? "[run]" : usage.name, usage.arguments,
+                                 wrapped(usage.purpose));
+  for (const Described& example : usage.examples) text += example_text(example);
+  text += "\nMain options:\n";
+  for (const auto& [spec, help] : main_options_of(usage)) {
+    const std::string spelling =
+        spec->short_name.empty() ? fmt::format("--{}", spec->name) : fmt::format("-{}", spec->short_name);
+    text += entry(with_argument(spelling, *spec), help, 24);
+  }
+  return text;
 }
 
 }  // namespace
 
-std::string help_text(Command command) {
-  const bool all = command == Command::run;
-  std::string text = "benchrun measures benchmarks that are built as plugins.\n\nUsage:\n";
-  for (const CommandSpec& spec : command_specs()) {
-    if (!all && spec.command != command) continue;
-    text += entry(fmt::format("benchrun {}{}{}", spec.word, spec.word.empty() ? "" : " ", spec.arguments),
-                  spec.help, 6);
-  }
-  text += "\nExamples:\n";
-  for (const Described& example : example_commands()) text += entry(example.subject, example.help, 52);
+std::string overview_text(bool in_full) {
+  std::string text =
+      wrapped(product_purpose()) +
+      "\n  cd my-project && benchrun gate\n\nUsage: benchrun COMMAND [ARGUMENTS] [options]\n\nCommands:\n";
+  for (const CommandUsage& usage : command_usages()) text += entry(usage.name, usage.summary, 12);
+  text += "\nbenchrun COMMAND -h shows how to use one, and man benchrun has them all.\n";
+  if (!in_full) return text;
 
+  text += "\nExamples:\n";
+  for (const CommandUsage& usage : command_usages()) text += example_text(usage.examples.front());
+  text += "\nThe options of all commands follow, with their defaults in brackets.\n";
   for (const OptionGroup& group : option_groups()) {
-    std::string entries;
-    for (const OptionSpec& spec : group.options) {
-      if (all || (spec.commands & bit_of(command)) != 0) entries += entry(spelling(spec), spec.help, 33);
-    }
-    if (!entries.empty()) text += fmt::format("\n{}:\n{}", group.title, entries);
+    std::vector<ListedOption> options;
+    options.reserve(group.options.size());
+    for (const OptionSpec& spec : group.options) options.push_back({&spec, spec.help});
+    text += group_text(group.title, options);
   }
-  text +=
-      "\nDefaults are in brackets. The command line overrides a benchmark's own settings.\n\nExit status:\n";
-  for (const Described& status : exit_statuses()) text += entry(status.subject, status.help, 9);
-  return text;
+  return text + status_text(exit_statuses());
+}
+
+std::string help_text(Command command, bool in_full) {
+  const CommandUsage& usage = usage_of(command);
+  std::string text = first_screen(usage);
+  if (!in_full) return text + fmt::format("\nAll options: benchrun {} --help\n", usage.name);
+
+  text += "\nAll options follow, with their defaults in brackets.\n";
+  for (const OptionGroup& group : option_groups())
+    text += group_text(group.title, options_in(group, command));
+  return text + status_text(usage.statuses);
 }
 
 }  // namespace benchrun::runner

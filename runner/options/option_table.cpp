@@ -149,21 +149,25 @@ using O = OptionValues;
 constexpr OptionSpec choosing[] = {
   {"list", "l", "", "List the selected benchmarks, one name per line", run, raise<&O::list>},
   {"list-params", "lp", "", "List them with their parameters", run, raise<&O::list_params>},
-  many({"exclude", "e", "PATTERNS", "Leave out what matches; comma-separated", measuring, collect<&Selection::excludes>}),
-  many({"param", "p", "NAME=V1,V2", "Replace a parameter's values, or choose among a Google Benchmark argument's", measuring | exec, add_param}),
+  many({"exclude", "e", "PATTERNS", "Leave out benchmarks that match; comma-separated", measuring, collect<&Selection::excludes>}),
+  many({"param", "p", "NAME=V1,V2", "Use these values of a parameter, or of a Google Benchmark argument", measuring | exec, add_param}),
   {"shard", "", "I/N", "Do only part I of N; report merges the parts", run | compare_itself | gate | exec, store<&Selection::shard, parse_shard>},
 };
 
 constexpr OptionSpec timing[] = {
+  {"budget", "", "TIME", "Time for each benchmark, at most (2s; 6s while it looks like a change)", measuring,
+   [](O& o, Text v) { o.comparison.budget = o.trials.precision.budget = positive_time(v); }},
+  {"total-budget", "", "TIME", "Time for all benchmarks together, spent where verdicts are open", measuring,
+   [](O& o, Text v) { o.comparison.total_budget = o.trials.precision.total_budget = positive_time(v); }},
   many(setting({"mode", "bm", "MODES", "thrpt, avgt, sample, ss or all; comma-separated (avgt)", measuring,
                 add_modes})),
   setting({"forks", "f", "N", "Fresh processes for each run; 0 runs in this one, for debuggers (5)", run,
            store<&S::forks, number<0>>}),
-  {"precision", "", "PERCENT", "Add forks to each run until its fork error is this small, or its --budget is spent", run,
+  {"precision", "", "PERCENT", "Add forks until each fork error is this small, within --budget", run,
    [](O& o, Text v) { o.trials.precision.target = positive_percent(v); }},
   setting({"warmup-forks", "wf", "N", "Forks to run first and discard (0)", run,
            store<&S::warmup_forks, number<0>>}),
-  setting({"setups", "", "N", "Set up N times, and copy each set-up process into several forks (each: once in each fork)",
+  setting({"setups", "", "N", "For costly setup: do it only N times, and copy the process into the forks (each, so in every fork)",
            measuring, [](O& o, Text v) { o.trials.settings.setups = v == "each" ? 0 : int(number<1, 100'000>(v)); }}),
   setting({"iterations", "i", "N", "Measurement iterations in each fork (5; in ss, 1)", measuring | exec,
            store<&S::iterations, number<1>>}),
@@ -179,7 +183,7 @@ constexpr OptionSpec timing[] = {
            store<&S::warmup_batch_size, number<1, largest_batch>>}),
   setting({"ops-per-invocation", "opi", "N", "Operations that one call does (1)", measuring,
            store<&S::ops_per_invocation, number<1, largest_batch>>}),
-  setting({"cold", "", "", "Start each call with cold data caches; emptying them is not timed", measuring,
+  setting({"cold", "", "", "Empty the data caches before each call, untimed", measuring,
            [](O& o, Text v) { o.trials.settings.cold = v.empty() || parse_boolean(v); }}),
   {"warmup-mode", "wm", "INDI|BULK|BULK_INDI|MIXED",
    "What a fork warms up: its own benchmark, all selected, both, or its suite in shuffled passes (INDI)", measuring,
@@ -222,31 +226,33 @@ constexpr OptionSpec forking[] = {
 };
 
 constexpr OptionSpec gating[] = {
+  {"fail-on", "", "LIST", "What exits with 3: any of slower, unresolved and removed, or none (slower)",
+   compare | report, set_fail_on},
   {"fail-on-error", "foe", "true|false", "Stop at the first failure (false)", measuring | exec,
    store<&CheckChoices::fail_on_error, parse_boolean>},
   {"strict", "", "", "Exit with 1 if there is any warning", writing, raise<&CheckChoices::strict>},
   many({"allow-skip", "", "PATTERN", "Count SkipWithError in these Google Benchmark benchmarks as a skip", measuring,
         collect<&ForkChoices::allow_skip>}),
-  {"limits", "", "FILE", "Exit with 3 if a result is beyond a bound in this file", writing,
+  {"limits", "", "FILE", "Exit with 3 if a result is beyond a limit in this file", writing,
    store<&CheckChoices::limits_file, parse_path>},
-  {"headroom", "", "PERCENT", "For the limits command: how far from each score its bound lies (25)", limits,
+  {"headroom", "", "PERCENT", "How far from each score its limit lies (25)", limits,
    store<&O::headroom, parse_percent>},
 };
 
 constexpr OptionSpec output[] = {
-  setting({"time-unit", "tu", "ns|us|ms|s|m|h", "The unit of scores (ns; in thrpt, s; for people, one that suits each)", measuring | exec,
+  setting({"time-unit", "tu", "ns|us|ms|s|m|h", "The unit of scores (one that suits each; in data files and pipes ns, or s for thrpt)", measuring | exec,
            [](O& o, Text v) {
              o.trials.settings.unit = parse_time_unit(v);
              o.output.keeps_time_unit = true;
            }}),
-  setting({"baseline", "", "PATTERN", "Give each run's ratio to this benchmark, or NAME=VALUE, at the same parameters",
+  setting({"baseline", "", "PATTERN", "Give each score as a ratio to this benchmark's, or to that with NAME=VALUE",
            run | report | exec, [](O& o, Text v) { o.trials.settings.baseline = v; }}),
   {"result-format", "rf", "FORMAT", "The result file's format; alone, it writes benchrun-result.<extension>", writing,
    [](O& o, Text v) { o.output.result_format = v; }},
   many({"result-file", "rff", "FILE", "Write results here, in the format of the extension; - is standard output",
         writing, [](O& o, Text v) { o.output.result_files.push_back(parse_path(v)); }}),
   {"list-formats", "lrf", "", "List the result formats", writing, raise<&O::list_formats>},
-  {"output", "o", "FILE", "Write the log and the table, or the new limits, here instead of to the terminal",
+  {"output", "o", "FILE", "Write the log and the table here, not to the terminal",
    everywhere, store<&OutputChoices::log_file, parse_path>},
   {"verbosity", "v", "SILENT|NORMAL|EXTRA", "SILENT prints no log; EXTRA prints every iteration, and a build's output (NORMAL)",
    writing | build,
@@ -255,25 +261,19 @@ constexpr OptionSpec output[] = {
 };
 
 constexpr OptionSpec comparing[] = {
-  {"budget", "", "TIME", "Time to spend on each benchmark, at most (2s; 6s for an open row that looks like a change; for --precision, 10s)", measuring,
-   [](O& o, Text v) { o.comparison.budget = o.trials.precision.budget = positive_time(v); }},
-  {"total-budget", "", "TIME", "Time for all benchmarks together, spent where verdicts are still open", measuring,
-   [](O& o, Text v) { o.comparison.total_budget = o.trials.precision.total_budget = positive_time(v); }},
-  {"min-pairs", "", "N", "Pairs of processes to run for each benchmark; if given, even past --total-budget (10)", compare,
+  {"min-pairs", "", "N", "Pairs of processes for each benchmark, at least; if given, it wins over --total-budget (10)", compare,
    [](O& o, Text v) { o.comparison.min_pairs = number<3, 100'000>(v); }},
-  {"jobs", "", "N", "Pairs to run at once, each on a core of its own, or auto (1; auto for gate)", compare,
+  {"jobs", "", "N", "Pairs to run at once, each on a core of its own, or auto (1)", compare,
    [](O& o, Text v) { o.comparison.jobs = v == "auto" ? 0 : number<1, 128>(v); }},
-  {"layouts", "", "N", "Places of the code to measure, at most, in blocks of 4; 1 compares the files as linked (256)", compare,
+  {"layouts", "", "N", "How many placements of the code to measure, at most; 1 compares the files as linked (256)", compare,
    store<&ComparisonChoices::layouts, number<1, 10'000>>},
-  {"explain", "", "", "Say why the worst rows are slower or faster: functions, instructions, allocations (on for gate)",
+  {"explain", "", "", "Say why rows changed: functions, instructions and allocations (on for gate only)",
    explaining, [](O& o, Text) { o.comparison.explain = true; }},
-  {"no-explain", "", "", "Give the verdicts only", explaining, [](O& o, Text) { o.comparison.explain = false; }},
+  {"no-explain", "", "", "Give the verdicts only, with no explanation", explaining, [](O& o, Text) { o.comparison.explain = false; }},
   {"explain-rows", "", "N", "Rows to explain, at most (5)", explaining,
    store<&ComparisonChoices::explain_rows, number<1, 100'000>>},
   setting({"threshold", "", "PERCENT", "The smallest change that matters (2)", compare,
            store<&S::threshold, parse_percent>}),
-  {"fail-on", "", "LIST", "All that exits with 3: any of slower, unresolved and removed, or none (slower)",
-   compare | report, set_fail_on},
   many({"metric", "", "LABEL", "Judge this secondary metric too, such as alloc.rate.norm", compare,
         [](O& o, Text v) { o.comparison.metrics.emplace_back(v); }}),
   setting({"unsliced", "", "", "Run the two sides one after the other, if they cannot be alive at once", compare,
@@ -297,16 +297,16 @@ constexpr OptionSpec whole_commands[] = {
    [](O& o, Text v) { o.commands.candidate = v; }},
   many({"command", "", "COMMAND", "Measure this command in each revision's tree, in the place of benchmarks", revisions,
         collect<&CommandChoices::texts>}),
-  many({"name", "", "NAME", "Call the next command so in the results", commanding, collect<&CommandChoices::names>}),
+  many({"name", "", "NAME", "A command's name in the results; give one for each, in order", commanding, collect<&CommandChoices::names>}),
   many({"param-range", "", "NAME=FROM..TO[:STEP]", "Like -p, with these numbers for {NAME} in a command", commanding,
         add_param_range}),
   {"shell", "", "SHELL", "Run commands with this shell, such as sh, and show its own cost (none)", commanding, set_shell},
   {"setup", "", "COMMAND", "Run this with /bin/sh before the first run, untimed", commanding,
    [](O& o, Text v) { o.commands.setup = v; }},
-  many({"prepare", "", "COMMAND", "The same before each run; once for all commands, or once for each", commanding,
+  many({"prepare", "", "COMMAND", "Run this before each run, untimed; give one for all commands, or one for each", commanding,
         collect<&CommandChoices::prepare>}),
-  many({"conclude", "", "COMMAND", "The same after each run", commanding, collect<&CommandChoices::conclude>}),
-  {"cleanup", "", "COMMAND", "The same after the last run", commanding, [](O& o, Text v) { o.commands.cleanup = v; }},
+  many({"conclude", "", "COMMAND", "Run this after each run, untimed", commanding, collect<&CommandChoices::conclude>}),
+  {"cleanup", "", "COMMAND", "Run this after the last run, untimed", commanding, [](O& o, Text v) { o.commands.cleanup = v; }},
   {"input", "", "FILE", "What each run reads as its standard input (/dev/null)", commanding,
    store<&CommandChoices::input, parse_path>},
   {"command-output", "", "WHERE", "Where a command's output goes: null, pipe, show, or a file such as ./out (null)",
@@ -334,19 +334,18 @@ constexpr OptionSpec project[] = {
   {"revision", "", "REV", "The new side (the working tree)", gate, [](O& o, Text v) { o.revision = v; }},
   {"commits", "", "N", "How many commits of the range to measure, evenly spaced (20)", history,
    store<&O::commits, number<2, 100'000>>},
-  {"clear-cache", "", "", "Only remove the builds that are kept, of all projects", building, raise<&O::clear_cache>},
+  {"clear-cache", "", "", "Remove the kept builds of all projects, and do nothing else", building, raise<&O::clear_cache>},
 };
 
 constexpr OptionSpec about[] = {
-  {"help", "h", "", "Show this help", everywhere, raise<&O::help>},
+  {"help", "h", "", "Show help; on a terminal, -h gives only the first screen", everywhere, raise<&O::help>},
   {"version", "", "", "Show the version", everywhere, raise<&O::version>},
 };
 
 constexpr OptionGroup groups[] = {
-  {"Choosing benchmarks", choosing}, {"Measuring", timing}, {"Threads", threading}, {"Forks and profilers", forking},
-  {"Passing and failing", gating}, {"Output", output}, {"Comparing", comparing}, {"Whole commands", whole_commands},
-  {"Building", project},
-  {"Help", about},
+  {"Choosing benchmarks", choosing}, {"Building", project}, {"Comparing", comparing}, {"Measuring", timing},
+  {"Whole commands", whole_commands}, {"Passing and failing", gating}, {"Output", output},
+  {"Threads and CPUs", threading}, {"Processes and profilers", forking}, {"Help", about},
 };
 // clang-format on
 

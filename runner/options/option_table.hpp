@@ -53,19 +53,15 @@ const OptionSpec* option_named(std::string_view name);
 struct CommandSpec {
   Command command;
   std::string_view word;  // empty for the default command
-  std::string_view arguments;
-  std::string_view help;
 };
 
+// The default command comes first.
 std::span<const CommandSpec> command_specs();
 
 struct Described {
   std::string_view subject;
   std::string_view help;
 };
-
-std::span<const Described> example_commands();
-std::span<const Described> exit_statuses();
 
 // Reads the defaults that a plugin declares. Throws InputError.
 SettingChoices parse_declared_settings(const NamedValues& declared);

@@ -10,18 +10,29 @@
 #include "options/command_options.hpp"
 #include "options/project_file.hpp"
 #include "options/spelling.hpp"
+#include "options/usage.hpp"
 
 namespace benchrun::runner {
 namespace {
 
+const CommandUsage* usage_named(const std::string& word) {
+  const auto found = std::ranges::find(command_usages(), word, &CommandUsage::name);
+  return found == command_usages().end() ? nullptr : &*found;
+}
+
 const CommandSpec& take_command(std::vector<std::string>& words) {
-  for (const CommandSpec& spec : command_specs()) {
-    if (!spec.word.empty() && !words.empty() && words.front() == spec.word) {
-      words.erase(words.begin());
-      return spec;
-    }
-  }
-  return command_specs().front();
+  const CommandUsage* named = words.empty() ? nullptr : usage_named(words.front());
+  if (named == nullptr) return command_specs().front();
+  words.erase(words.begin());
+  return *std::ranges::find(command_specs(), named->command, &CommandSpec::command);
+}
+
+// `benchrun help` and `benchrun help COMMAND`
+HelpRequest help_by_word(const std::vector<std::string>& words) {
+  if (words.size() == 1) return {.topic = HelpRequest::Topic::commands};
+  const CommandUsage* named = usage_named(words[1]);
+  if (named == nullptr) throw InputError(fmt::format("'{}' is no command; benchrun -h lists them", words[1]));
+  return {.command = named->command, .in_full = true};
 }
 
 OptionValues values_of(const std::vector<GivenOption>& options, const CommandSpec& command) {
@@ -184,16 +195,18 @@ Request building_request(CommandLine line, const CommandSpec& spec, const Option
   return HistoryRequest{choices, line.words.front(), values.commits};
 }
 
-// Scripts from before there were commands `build` and `exec` may name a folder or a plugin so.
+// Scripts from release 1.0.0 may name a folder or a plugin like a command that came later.
 bool could_be_plain_run(const CommandLine& line) {
-  const auto runs_take = [](const GivenOption& option) {
-    return (option.spec->commands & bit_of(Command::run)) != 0;
+  const auto measures = [](const GivenOption& option) {
+    return (option.spec->commands & bit_of(Command::run)) != 0 && option.spec->name != "help";
   };
+  if (line.words.empty() || !std::all_of(line.options.begin(), line.options.end(), measures)) return false;
+  const std::string& word = line.words.front();
   std::error_code ignored;
-  if (line.words.empty() || !std::all_of(line.options.begin(), line.options.end(), runs_take)) return false;
-  if (line.words.front() == "exec") return true;
-  return line.words.front() == "build" &&
-         (line.words.size() != 2 || !std::filesystem::is_directory(line.words[1], ignored));
+  if (word == "build")
+    return line.words.size() != 2 || !std::filesystem::is_directory(line.words[1], ignored);
+  if (word == "compare" || word == "report" || word == "limits") return false;
+  return word == "help" || usage_named(word) != nullptr;
 }
 
 }  // namespace
@@ -206,20 +219,26 @@ Request parse_request(const std::vector<std::string>& words, const InputTest& is
     std::string& word = line.words.front();
     word = std::filesystem::is_directory(word) ? word + '/' : "./" + word;
   }
+  if (!line.words.empty() && line.words.front() == "help") return help_by_word(line.words);
+  const bool has_words = !line.words.empty();
   const CommandSpec& spec = take_command(line.words);
   const Command command = spec.command;
   OptionValues values = values_of(line.options, spec);
   if (separator != words.end()) values.forks.plugin_args.assign(separator + 1, words.end());
 
-  if (const auto topic = help_topic(values)) return HelpRequest{*topic, command, values.forks.profilers};
+  if (values.help && !has_words) return HelpRequest{.topic = HelpRequest::Topic::commands};
+  if (const auto topic = help_topic(values)) {
+    const bool in_full = std::find(words.begin(), separator, "--help") != separator;
+    return HelpRequest{*topic, command, values.forks.profilers, in_full};
+  }
   if ((option_named("build")->commands & bit_of(command)) != 0) return building_request(line, spec, values);
   if (command == Command::exec) return exec_request(line.words, std::move(values));
   if (command == Command::compare) check_command_options(line.options, values);
   if (values.commands.has_commands()) return command_comparison_request(line.words, values);
   if (line.words.empty()) {
     const bool reads_results = command == Command::report || command == Command::limits;
-    throw InputError(fmt::format("no {} given; benchrun -h shows how to use it",
-                                 reads_results ? "result file" : "plugin"));
+    throw InputError(fmt::format("no {} given; benchrun {} -h shows how to use it",
+                                 reads_results ? "result file" : "plugin", usage_of(command).name));
   }
   if (command == Command::report)
     return ReportRequest{line.words, values.checks, values.output, values.trials.settings.baseline};

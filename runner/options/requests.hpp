@@ -196,11 +196,12 @@ struct HistoryRequest {
 };
 
 struct HelpRequest {
-  enum class Topic { usage, version, profilers, formats, one_profiler };
+  enum class Topic { commands, usage, version, profilers, formats, one_profiler };
 
   Topic topic = Topic::usage;
   Command command = Command::run;
   std::vector<std::string> profilers;
+  bool in_full = false;  // even on a terminal, where help otherwise stops after its first screen
 };
 
 using Request =
@@ -210,8 +211,8 @@ using Request =
 // Whether a word that could be a pattern names something to measure, given the inputs before it.
 using InputTest = std::function<bool(const std::string& word, const std::vector<std::string>& earlier)>;
 
-// `words` leaves out the program's name. A folder for which `holds_plugins` is true is run, as it always was,
-// though a newer command has its name. Throws InputError.
+// `words` leaves out the program's name. A word for which `holds_plugins` is true is run, as it always was,
+// though a newer command has that name. Throws InputError.
 Request parse_request(const std::vector<std::string>& words, const InputTest& is_further_input = {},
                       bool (*holds_plugins)(const std::string&) = nullptr);
 

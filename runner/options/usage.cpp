@@ -1,61 +1,158 @@
-#include "options/option_table.hpp"
+#include "options/usage.hpp"
+
+#include <algorithm>
 
 namespace benchrun::runner {
+namespace {
+
+// clang-format off
+constexpr Described all_ran{"0", "All was measured, and no check failed"};
+constexpr Described failed{"1", "A benchmark failed, or warned under --strict; the others were saved"};
+constexpr Described bad_input{"2", "Bad usage or input, a check that could not be made, or results that could not be written"};
+constexpr Described bad_build{"2", "Bad usage or input, a build that failed, a check that could not be made, or results that could not be written"};
+constexpr Described slower{"3", "Something is slower, or beyond a limit"};
+constexpr Described beyond_limit{"3", "A result is beyond a limit"};
+constexpr Described stopped{"128+n", "Stopped by signal n; what had finished was saved"};
+
+constexpr Described result_file{"result-file", "Also write results, as .json, .html, .md, .csv, ..."};
+constexpr Described threshold{"threshold", "The smallest change that matters (2)"};
+constexpr Described cmake_arg{"cmake-arg", "Pass this to CMake, such as -DWITH_BENCHMARKS=ON"};
+constexpr Described build_command{"build", "Build with this shell command, for Meson or Make"};
+constexpr Described one_command{"command", "Measure this command in the place of benchmarks"};
+constexpr Described jobs{"jobs", "Measure N benchmarks at once, each on its own core"};
+
+std::vector<CommandUsage> make_usages() {
+  return {
+    {Command::gate, "gate", "[PATTERN...] [options] [-- ARGS]", Operands::none,
+     "Is the working tree slower than where it branched off?",
+     "Builds a git checkout and the commit where it branched off, compares their benchmarks, and exits with 3 if "
+     "any is slower. A PATTERN is a benchmark's name or a regular expression. Keep usual options in benchrun.ini.",
+     {{"benchrun gate", "Check this branch, with its uncommitted changes"},
+      {"benchrun gate parse --against v1.2 -rff gate.html", "Check the parser against a release, and write a page"}},
+     {{"against", "The base (the merge base with the default branch)"}, cmake_arg, build_command, one_command, threshold,
+      {"total-budget", "Time for measuring all benchmarks, such as 5min"}, result_file},
+     {all_ran, failed, bad_build, slower, stopped}},
+
+    {Command::bisect, "bisect", "GOOD..BAD [PATTERN...] [options] [-- ARGS]", Operands::revisions,
+     "Which commit made it slower?",
+     "Compares two revisions, then searches the commits between them for those that made a benchmark slower. It "
+     "builds outside the working tree, and passes over commits that do not build.",
+     {{"benchrun bisect v1.2..HEAD", "Find what has slowed down since a release"},
+      {"benchrun bisect HEAD~20..HEAD parse", "Search for one benchmark only, which is quicker"}},
+     {cmake_arg, build_command, one_command, threshold, {"explain", "Say in which function each culprit lost the time"}, jobs,
+      result_file},
+     {{"0", "Nothing is slower"}, failed, bad_build, slower, stopped}},
+
+    {Command::history, "history", "FIRST..LAST [PATTERN...] [options] [-- ARGS]", Operands::revisions,
+     "How has the speed moved over a range of commits?",
+     "Builds commits of a range, measures each against the first, here and now, and shows how every benchmark has "
+     "moved: in steps, or by creeping.",
+     {{"benchrun history v1.0..HEAD -rff history.html", "Draw the trend since a release"},
+      {"benchrun history HEAD~100..HEAD parse --commits 10", "Take a quick look at one benchmark"}},
+     {{"commits", "How many commits to measure, evenly spaced (20)"}, cmake_arg, build_command, one_command,
+      {"budget", "Time for each benchmark at each commit (2s)"}, jobs, result_file},
+     {{"0", "All was measured; a slowdown fails only under --fail-on"}, failed, bad_build,
+      {"3", "The last commit fails --fail-on, or is beyond a limit"}, stopped}},
+
+    {Command::compare, "compare", "BASE [NEW] [PATTERN...] [options] [-- ARGS]", Operands::files,
+     "Is one build, benchmark or command slower than another?",
+     "Measures two builds in turns, and exits with 3 if NEW is slower. BASE and NEW are programs, plugins, folders "
+     "of those, or result files.",
+     {{"benchrun compare old/bench new/bench", "Compare two builds"},
+      {"benchrun compare bench --base BM_Map --new BM_FlatMap", "Compare two benchmarks of one build"},
+      {"benchrun compare --base-command 'gzip -c data' --new-command 'xz -c data'", "Compare two whole commands"}},
+     {threshold, {"total-budget", "Time for all benchmarks together, such as 5min"}, jobs,
+      {"explain", "Say in which function the difference is"},
+      {"fail-on", "Any of slower, unresolved, removed; or none (slower)"}, result_file},
+     {all_ran, failed, bad_input, slower, stopped}},
+
+    {Command::run, "run", "FILE... [PATTERN...] [options] [-- ARGS]", Operands::files,
+     "Measure benchmarks; the word run may be left out",
+     "Measures each benchmark in several fresh processes, called forks. A FILE is a program built with benchrun, a "
+     "plugin, or a folder of those. A PATTERN is a benchmark's name or a regular expression. ARGS go to the FILE.",
+     {{"benchrun ./bench sort -p size=10,1000", "Measure sorting at two sizes"},
+      {"benchrun plugin.so -prof alloc -rff results.json", "Count allocations too, and save the results"}},
+     {{"list", "List the benchmarks, and measure nothing"}, {"param", "Use these values of a parameter"},
+      {"forks", "Fresh processes for each benchmark (5)"}, {"precision", "Add forks until the error is this small"},
+      {"baseline", "Give each score as a ratio to this benchmark's"}, {"profiler", "Attach a profiler; -lprof lists them"},
+      result_file},
+     {all_ran, failed, bad_input, beyond_limit, stopped}},
+
+    {Command::exec, "exec", "COMMAND... [options]", Operands::files,
+     "Time whole commands, and rank them",
+     "Runs the commands in turns, and ranks them by time. Put each in quotes. They start without a shell, so a pipe "
+     "or a redirection needs --shell.",
+     {{"benchrun exec 'gzip -c data' 'xz -c data'", "Rank two commands"},
+      {"benchrun exec 'gzip -{level} -c data' -p level=1,6,9", "Try several values of a parameter"}},
+     {{"param", "Values to put in the place of {NAME}"}, {"shell", "Run the commands with this shell, such as sh"},
+      {"prepare", "Run this before each run, untimed"}, {"iterations", "Runs of each command (10, or more to fill -r)"},
+      {"time", "Run each command for at least this long (2s)"}, {"ignore-failure", "Accept any exit status"}, result_file},
+     {all_ran, {"1", "A command failed, or warned under --strict; the others were saved"}, bad_input, beyond_limit, stopped}},
+
+    {Command::build, "build", "[FOLDER] [options]", Operands::folders,
+     "Build a project's benchmarks, and print their paths",
+     "Builds a project's benchmarks with benchrun in the place of Google Benchmark, and prints their paths, one a "
+     "line. The project needs no edit. FOLDER is the project, by default the one around the current folder.",
+     {{"benchrun $(benchrun build)", "Build and measure all benchmarks"},
+      {"benchrun build ../zip --cmake-arg -DWITH_BENCHMARKS=ON", "Build a project whose benchmarks have to be switched on"}},
+     {cmake_arg, {"target", "Build only this CMake target"}, build_command, {"build-dir", "Where to build (under ~/.cache/benchrun)"},
+      {"clear-cache", "Remove all kept builds, and build nothing"}},
+     {{"0", "The benchmarks were built"}, {"2", "Bad usage, or the build failed or made no benchmarks"},
+      {"128+n", "Stopped by signal n"}}},
+
+    {Command::report, "report", "RESULTS.json... [options]", Operands::files,
+     "Merge saved results, and show them in any format",
+     "Shows saved results again, from benchrun, JMH or Google Benchmark. Several files are merged, such as shards or "
+     "runs of different days. It measures nothing, and exits with the status that the measurement had.",
+     {{"benchrun report results.json -rff report.html", "Make a page with charts"},
+      {"benchrun report shard*.json -rf markdown -rff -", "Merge shards into one table for a pull request"}},
+     {{"result-file", "Write here, in the format of the extension"}, {"result-format", "Choose the format; -lrf lists them"},
+      {"baseline", "Give each score as a ratio to this benchmark's"}, {"limits", "Exit with 3 if a result is beyond a limit in FILE"}},
+     {{"0", "No check failed"}, {"1", "A benchmark had failed, or warned under --strict"},
+      {"2", "Bad usage or input, unfinished results, or results that could not be written"}, slower}},
+
+    {Command::limits, "limits", "RESULTS.json... [options]", Operands::files,
+     "Make a first file of limits from saved results",
+     "Prints a limit for each score in the results, with some room to spare. Edit the file, and give it to another "
+     "command as --limits, which then exits with 3 if a result is beyond its limit.",
+     {{"benchrun limits results.json -o limits.txt", "Make the file"},
+      {"benchrun ./bench --limits limits.txt", "Hold a later run to it"}},
+     {{"headroom", "How far from each score its limit lies (25)"}, {"output", "Write the limits here, not to standard output"}},
+     {{"0", "The limits were written"}, {"2", "Bad usage or input, or a file that could not be written"}}},
+  };
+}
+// clang-format on
+
+}  // namespace
+
+const std::vector<CommandUsage>& command_usages() {
+  static const std::vector<CommandUsage> usages = make_usages();
+  return usages;
+}
+
+const CommandUsage& usage_of(Command command) {
+  return *std::ranges::find(command_usages(), command, &CommandUsage::command);
+}
 
 std::span<const CommandSpec> command_specs() {
-  static constexpr CommandSpec commands[] = {
-      {Command::run, "", "PLUGIN... [PATTERN...] [options] [-- ARGS]",
-       "Run the benchmarks of plugins, of programs, or of all that lie under a folder. A pattern is a full "
-       "name "
-       "or a regular expression. ARGS go to the plugin or the program."},
-      {Command::compare, "compare", "BASE [NEW] [PATTERN...] [options] [-- ARGS]",
-       "Tell whether NEW is slower than BASE: two plugins or programs, two folders or two result files. With "
-       "one plugin, "
-       "the --base and --new options say how the sides differ."},
-      {Command::report, "report", "RESULTS.json... [options]",
-       "Merge result files, benchrun's or JMH's, and render them in any format."},
-      {Command::limits, "limits", "RESULTS.json... [options]",
-       "Print a first file for --limits, made from results."},
-      {Command::build, "build", "[FOLDER] [options]",
-       "Build a project's benchmarks, with benchrun in the place of Google Benchmark, and print their "
-       "paths."},
-      {Command::gate, "gate", "[PATTERN...] [options] [-- ARGS]",
-       "Tell whether the working tree of a git checkout is slower than where it branched off. Builds both, "
-       "and "
-       "compares them. The commands that build read their usual options from the project's benchrun.ini."},
-      {Command::bisect, "bisect", "GOOD..BAD [PATTERN...] [options] [-- ARGS]",
-       "Find the commits that made benchmarks slower between two revisions."},
-      {Command::history, "history", "FIRST..LAST [PATTERN...] [options] [-- ARGS]",
-       "Measure the commits of a range against its first, and show how each benchmark has moved."},
-      {Command::exec, "exec", "COMMAND... [options]",
-       "Time whole commands, each in quotes, in turns, and rank them. Here -i and -r are the least number of "
-       "runs and the least time of each command (10 and 2s), and -wi its warmup runs (1)."},
-  };
-  return commands;
+  static const std::vector<CommandSpec> specs = [] {
+    std::vector<CommandSpec> all{{Command::run, ""}};
+    for (const CommandUsage& usage : command_usages()) {
+      if (usage.command != Command::run) all.push_back({usage.command, usage.name});
+    }
+    return all;
+  }();
+  return specs;
 }
 
-std::span<const Described> example_commands() {
-  static constexpr Described examples[] = {
-      {"benchrun gate", "Build a project and its base; exit with 3 if slower"},
-      {"benchrun plugin.so -f 3 -wi 5 -i 5", "Measure everything in three fresh processes each"},
-      {"benchrun plugin.so sort -p size=10,1000 -t 2", "Choose benchmarks, parameters and threads"},
-      {"benchrun plugin.so -bm sample -tu us", "See latency percentiles"},
-      {"benchrun plugin.so -prof alloc -rff results.json", "Count allocations, and save the results"},
-      {"benchrun compare old/plugin.so new/plugin.so", "Exit with 3 if anything became slower"},
-      {"benchrun report results.json -rff report.html", "Make a page with charts"},
-  };
-  return examples;
+std::string_view product_purpose() {
+  return "benchrun is a performance gate for C and C++ projects. It builds your change and its base, "
+         "measures "
+         "them side by side, and fails if the change is slower, naming the function. A CMake project that "
+         "uses "
+         "Google Benchmark needs no edit:";
 }
 
-std::span<const Described> exit_statuses() {
-  static constexpr Described statuses[] = {
-      {"0", "All ran"},
-      {"1", "A benchmark failed (or warned, with --strict); the others were measured and saved"},
-      {"2", "Bad usage or input, a check that could not be made, or results that could not be written"},
-      {"3", "A regression, or a limit exceeded"},
-      {"128+n", "Stopped by signal n; finished forks were saved"},
-  };
-  return statuses;
-}
+std::vector<Described> exit_statuses() { return {all_ran, failed, bad_build, slower, stopped}; }
 
 }  // namespace benchrun::runner

@@ -77,7 +77,7 @@ class Plugins(Refusing):
         self.refuse(["missing.so"], "missing.so", "No such file")
         (self.folder / "bare").mkdir()
         self.refuse(["bare"], "no .so file")
-        self.refuse([], "no plugin given")
+        self.refuse(["-f", "1"], "no plugin given")
 
     def test_libraries_that_are_not_plugins(self):
         self.refuse([self.compile_plugin("a", "int x;", compiler="gcc", suffix=".c")], "does not export benchrun_manifest")

@@ -150,6 +150,12 @@ class Checks:
                 self.assertEqual(len(self.browser.each(".bars, .changes")), 1)
                 self.assertFalse(any(self.browser.each(".label", "node.scrollWidth > node.clientWidth")))
 
+    def test_commands_share_one_chart_whatever_their_names(self):
+        plugin = {"path": "any", "compiler": "whole command"}
+        self.open([entry(name, extras={"plugin": plugin}) for name in ("old/sort", "new/sort", "sort.sh")])
+        self.assertCountEqual(self.browser.each(LABELS), ["old/sort", "new/sort", "sort.sh"])
+        self.assertEqual(len(self.browser.each(".bars")), 1)
+
     def test_a_bar_with_a_warning_is_hollow_and_names_it(self):
         self.open([entry("BM_a/1", [[1]], extras=warning("at-baseline")), entry("BM_a/2", [[50]])])
         self.assertEqual(self.browser.each(".bar", "getComputedStyle(node).fill === 'none'"), [True, False])

@@ -5,6 +5,7 @@ import shutil
 import unittest
 
 from harness import BUILD, Case
+from test_help import COMMANDS, listed
 
 FOLDER = BUILD / "runner" / "options" / "manual"
 
@@ -15,13 +16,18 @@ def needs(program):
 
 class ManualPage(Case):
     @needs("man")
-    def test_it_renders_cleanly_and_has_every_option(self):
+    def test_it_renders_cleanly_and_agrees_with_the_help(self):
         page = self.execute("man", "--warnings", "-l", FOLDER / "benchrun.1", env={"LC_ALL": "C", "MANWIDTH": "200"})
         self.assertEqual(page.stderr, "")
         options = re.findall(r"^  ((?:-\w+, )?--[\w-]+)", self.benchrun("-h").stdout, re.MULTILINE)
         self.assertIn("-wi, --warmup-iterations", options)
         for option in options:
             self.assertIn(option, page.stdout)
+        sections = dict(re.findall(r"(?s)\n   (\w+)\n(.*?All options:.*?)\n(?=\n)", page.stdout))
+        self.assertCountEqual(sections, COMMANDS)
+        for command, section in sections.items():
+            named = re.findall(r"--[\w-]+", section.split("All options:")[1])
+            self.assertEqual(named, list(listed(self.benchrun(command, "-h").stdout)), command)
 
 
 class Completion:
@@ -30,8 +36,25 @@ class Completion:
     def test_options_depend_on_the_command(self):
         self.assertEqual(self.complete("benchrun x.so --fork"), {"--forks", "--fork-seed"})
         self.assertEqual(self.complete("benchrun compare --bud"), {"--budget"})
-        self.assertNotIn("--layouts", self.complete("benchrun x.so --la"))
+        self.assertNotIn("--base", self.complete("benchrun x.so --b"))
         self.assertIn("-wbs", self.complete("benchrun x.so -wb"))
+
+    def test_only_the_first_word_is_the_command(self):
+        self.assertEqual(self.complete("benchrun gate --target build --aga"), {"--against"})
+        self.assertEqual(self.complete("benchrun report gate --aga"), set())
+        self.assertEqual(self.complete("benchrun run x.so --smo"), {"--smoke"})
+        self.assertEqual(self.complete("benchrun limits --he"), {"--help", "--headroom"})
+
+    def test_each_command_gets_its_kind_of_argument(self):
+        (self.folder / "topic.txt").touch()
+        (self.folder / "tools").mkdir()
+        self.execute("git", "init", "-q", "-b", "topic")
+        author = "-c", "user.name=A", "-c", "user.email=a@example.com", "-c", "commit.gpgsign=false"
+        self.execute("git", *author, "commit", "-q", "--allow-empty", "-m", "First")
+        self.assertEqual(self.complete("benchrun gate to"), set())
+        self.assertEqual(self.complete("benchrun gate --against to"), {"topic"})
+        self.assertEqual({word.split("..")[-1] for word in self.complete("benchrun bisect v1..to")}, {"topic"})
+        self.assertEqual({word.rstrip("/") for word in self.complete("benchrun build to")}, {"tools"})
 
     def test_values(self):
         self.assertEqual(self.complete("benchrun x.so -rf ht"), {"html"})

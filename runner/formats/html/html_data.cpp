@@ -19,6 +19,7 @@
 #include "formats/table/ratio_columns.hpp"
 #include "formats/write/json_output.hpp"
 #include "model/arguments.hpp"
+#include "model/command_facts.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -58,7 +59,8 @@ Json item_of(const RunId& id, const std::string& metric, const std::string& unit
 }
 
 // "Vector.sum" belongs to Vector, and Google Benchmark's "BM_copy/64" to BM_copy. A command has no suite.
-std::string suite_of(const std::string& name) {
+std::string suite_of(const Result& result, const std::string& name) {
+  if (result.plugin && is_command(*result.plugin)) return "";
   const std::string stem = name.substr(0, name.find_first_of("/<"));
   if (stem.find(' ') != std::string::npos) return "";
   const std::size_t dot = stem.rfind('.');
@@ -81,7 +83,7 @@ std::vector<std::vector<double>> iteration_scores(const Metric& metric) {
 Json item_of(const Result& result, Style style) {
   const Metric& metric = result.primary;
   Json item = item_of(result.id, "", metric.unit, result.warnings);
-  item["suite"] = suite_of(result.id.name);
+  item["suite"] = suite_of(result, result.id.name);
   item["note"] = printable(result.label);
   item["score"] = metric.score;
   item["text"] = ScoreCells(metric.unit, style).score(metric.score).text;
@@ -98,7 +100,7 @@ Json item_of(const Result& result, Style style) {
   }
   if (result.ratio && result.ratio->baseline) {
     const Ratio& ratio = *result.ratio;
-    item["ratio"] = {{"suite", suite_of(ratio.baseline->name)},
+    item["ratio"] = {{"suite", suite_of(result, ratio.baseline->name)},
                      {"baseline", printable(to_text(*ratio.baseline))},
                      {"text", ratio_in_words(result)},
                      {"change", ratio.value - 1},

@@ -1,8 +1,13 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <map>
+#include <span>
+#include <vector>
 
 #include "formats/formats.hpp"
 #include "options/manual/manual.hpp"
-#include "options/option_table.hpp"
+#include "options/usage.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -15,6 +20,8 @@ std::string roff(std::string_view text) {
       escaped += "\\-";
     } else if (c == '\\') {
       escaped += "\\e";
+    } else if (c == '\'') {
+      escaped += "\\(aq";
     } else {
       escaped += c;
     }
@@ -28,35 +35,53 @@ std::string item(std::string_view roff_subject, std::string_view help) {
   return fmt::format(".TP\n{}\n{}\n", roff_subject, roff(help));
 }
 
-std::string invocation(const CommandSpec& command) {
-  return bold(command.word.empty() ? "benchrun" : fmt::format("benchrun {}", command.word));
-}
-
-std::string commands_taking(const OptionSpec& option) {
-  std::string words;
-  bool all = true;
-  for (const CommandSpec& command : command_specs()) {
-    if ((option.commands & bit_of(command.command)) == 0) {
-      all = false;
-    } else {
-      words += fmt::format("{}{}", words.empty() ? "" : ", ", command.word.empty() ? "a run" : command.word);
-    }
-  }
-  return all ? "" : fmt::format(" Applies to: {}.", words);
-}
-
-std::string option_item(const OptionSpec& option) {
-  std::string subject = bold(fmt::format("--{}", option.name));
-  if (!option.short_name.empty()) subject = bold(fmt::format("-{}", option.short_name)) + ", " + subject;
-  if (!option.argument.empty()) subject += " \\fI" + roff(option.argument) + "\\fR";
-  return item(subject, fmt::format("{}.{}{}", option.help, commands_taking(option),
-                                   option.repeatable ? " May be repeated." : ""));
-}
-
-std::string section(std::string_view title, std::span<const Described> entries) {
-  std::string text = fmt::format(".SH {}\n", title);
+std::string items(std::span<const Described> entries) {
+  std::string text;
   for (const Described& entry : entries) text += item(bold(entry.subject), entry.help);
   return text;
+}
+
+std::string synopsis(const CommandUsage& usage) {
+  const std::string name = bold(usage.name);
+  return fmt::format("{} {} {}\n", bold("benchrun"), usage.command == Command::run ? "[" + name + "]" : name,
+                     roff(usage.arguments));
+}
+
+std::string subject_of(const OptionSpec& option) {
+  std::string subject = bold(fmt::format("--{}", option.name));
+  if (!option.short_name.empty()) subject = bold(fmt::format("-{}", option.short_name)) + ", " + subject;
+  return option.argument.empty() ? subject : subject + " \\fI" + roff(option.argument) + "\\fR";
+}
+
+std::string command_section(const CommandUsage& usage) {
+  std::string text = fmt::format(".SS {}\n{}.PP\n{}\n", usage.name, synopsis(usage), roff(usage.purpose));
+  text += items(usage.examples) + ".PP\nMain options:\n";
+  for (const auto& [spec, help] : main_options_of(usage)) text += item(subject_of(*spec), help);
+  std::vector<std::string> names;
+  for (const ListedOption& option : options_of(usage.command))
+    names.push_back(roff(fmt::format("--{}", option.spec->name)));
+  return text + fmt::format(".PP\nAll options: {}.\n", fmt::join(names, ", "));
+}
+
+// With the commands that take it, and what it means to those for which it has other words.
+std::string option_item(const OptionSpec& option) {
+  std::vector<std::string_view> names;
+  std::map<std::string_view, std::vector<std::string_view>> other_words;
+  for (const CommandUsage& usage : command_usages()) {
+    for (const auto& [spec, help] : options_of(usage.command)) {
+      if (spec != &option) continue;
+      names.push_back(usage.name);
+      if (help != option.help) other_words[help].push_back(usage.name);
+    }
+  }
+  std::string own_words;
+  for (const auto& [help, users] : other_words)
+    own_words += fmt::format(".br\n{}\n", roff(fmt::format("In {}: {}.", fmt::join(users, ", "), help)));
+  const std::string commands =
+      names.size() == command_usages().size() ? "" : fmt::format(" For {}.", fmt::join(names, ", "));
+  return item(subject_of(option),
+              fmt::format("{}.{}{}", option.help, option.repeatable ? " May be repeated." : "", commands)) +
+         own_words;
 }
 
 }  // namespace
@@ -64,16 +89,17 @@ std::string section(std::string_view title, std::span<const Described> entries) 
 std::string man_page() {
   std::string page = ".TH BENCHRUN 1 \"\" \"benchrun " BENCHRUN_MANUAL_VERSION
                      "\" \"User Commands\"\n.nh\n.ad l\n"
-                     ".SH NAME\nbenchrun \\- measure and compare benchmarks of native code\n.SH SYNOPSIS\n";
-  for (const CommandSpec& command : command_specs()) {
-    page += fmt::format("{} {}\n.br\n", invocation(command), roff(command.arguments));
-  }
+                     ".SH NAME\nbenchrun \\- a performance gate for C and C++ projects\n.SH SYNOPSIS\n";
+  for (const CommandUsage& usage : command_usages()) page += synopsis(usage) + ".br\n";
+  page += fmt::format(".SH DESCRIPTION\n{}\n.IP\n{}\n", roff(product_purpose()),
+                      bold("cd my-project && benchrun gate"));
   page +=
-      ".SH DESCRIPTION\nBenchmarks are built as shared libraries, called plugins. Each is measured in "
-      "several "
-      "fresh processes, called forks. The log goes to standard error, and the table to standard output.\n";
-  for (const CommandSpec& command : command_specs()) page += item(invocation(command), command.help);
+      ".PP\nBenchmarks are built into programs, or into shared libraries called plugins. Each is measured in "
+      "several fresh processes, called forks. The log goes to standard error, and the table to standard "
+      "output.\n";
 
+  page += ".SH COMMANDS\n";
+  for (const CommandUsage& usage : command_usages()) page += command_section(usage);
   page += ".SH OPTIONS\nDefaults are in brackets. The command line overrides a benchmark's own settings.\n";
   for (const OptionGroup& group : option_groups()) {
     page += fmt::format(".SS {}\n", roff(group.title));
@@ -81,7 +107,11 @@ std::string man_page() {
   }
   page += ".SH RESULT FORMATS\n";
   for (const Format& format : all_formats()) page += item(bold(format.name), format.description);
-  return page + section("EXIT STATUS", exit_statuses()) + section("EXAMPLES", example_commands());
+  page +=
+      ".SH FILES\n" + item(bold("benchrun.ini"),
+                           "In a project's folder: the usual options of the commands that build, as lines "
+                           "of long name = value. A section such as [gate] is for that command only.");
+  return page + ".SH EXIT STATUS\n" + items(exit_statuses());
 }
 
 }  // namespace benchrun::runner

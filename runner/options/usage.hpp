@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "options/option_table.hpp"
+
+// What help, the manual page and completion say about each command.
+namespace benchrun::runner {
+
+// What the words that are no options stand for, as far as a shell can complete them.
+enum class Operands { files, folders, revisions, none };
+
+struct CommandUsage {
+  Command command;
+  std::string_view name;  // "run" for the default command
+  std::string_view arguments;
+  Operands operands;
+  std::string_view summary;  // for the list of commands
+  std::string_view purpose;
+  std::vector<Described> examples;
+  std::vector<Described> main_options;  // by long name, each with a text of one line
+  std::vector<Described> statuses;
+};
+
+// In the order in which a newcomer should meet them.
+const std::vector<CommandUsage>& command_usages();
+const CommandUsage& usage_of(Command command);
+
+std::string_view product_purpose();
+std::vector<Described> exit_statuses();
+
+struct ListedOption {
+  const OptionSpec* spec;
+  std::string_view help;  // in the words that fit the command
+};
+
+// Those of the group that the command takes.
+std::vector<ListedOption> options_in(const OptionGroup& group, Command command);
+std::vector<ListedOption> options_of(Command command);
+std::vector<ListedOption> main_options_of(const CommandUsage& usage);
+
+}  // namespace benchrun::runner
