@@ -111,6 +111,7 @@ bool CommandComparison::is_settled(const Match& match, double alpha, double budg
   const bool may_be_same = match.pairs() >= pairs_for_early_same || match.spent_ns > budget_ns / 2;
   return std::ranges::all_of(labels_, [&](const std::string& label) {
     std::optional<Comparison> row = row_of_runs(base, candidate, label, threshold_);
+    if (row) leave_out_other_work(*row, match.sides[0], match.sides[1]);
     return !row || (judge_runs(*row, alpha) && (row->verdict != Verdict::same || may_be_same));
   });
 }
@@ -231,6 +232,7 @@ std::vector<Comparison> CommandComparison::rows_of(const Match& match) const {
       row.new_score = results[1].primary.score;
       break;
     }
+    leave_out_other_work(row, match.sides[0], match.sides[1]);
     judge_runs(row, match.settled_alpha.value_or(looks_for(alpha_, min_pairs_).last()));
     if (row.verdict == Verdict::unresolved) {
       const double seconds = effort_to_settle(row) * match.spent_ns / 1e9;

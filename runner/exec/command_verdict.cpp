@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <vector>
 
 #include "analysis/verdict.hpp"
@@ -32,7 +33,54 @@ stats::Interval interval_of_totals(const Comparison& row, double alpha) {
   return {log_ratio(found.estimate), log_ratio(found.low), log_ratio(found.high)};
 }
 
+// The time off the CPU that all runs have. None for a command that waits, uses several CPUs or never had one
+// to itself, since what it lost cannot then be told from what it spent.
+std::optional<double> least_time_off_cpu(const CommandRecord& record) {
+  double least_ns = std::numeric_limits<double>::infinity();
+  bool was_undisturbed = false;
+  for (const CommandSample& sample : record.samples) {
+    if (sample.cpu_ns() > 1.02 * sample.wall_ns) return std::nullopt;
+    least_ns = std::min(least_ns, sample.wall_ns - sample.cpu_ns());
+    was_undisturbed = was_undisturbed || sample.cpu_ns() > 0.985 * sample.wall_ns;
+  }
+  return was_undisturbed ? std::optional(std::max(0.0, least_ns)) : std::nullopt;
+}
+
+double usual_waits(const CommandRecord& record) {
+  std::vector<double> waits;
+  waits.reserve(record.samples.size());
+  for (const CommandSample& sample : record.samples) waits.push_back(static_cast<double>(sample.usage.waits));
+  return stats::Sample(waits).median();
+}
+
+// The same as the ratio of the plain means, where no time was left out.
+double mean_change_of(const Comparison& row) {
+  double before = 0;
+  double after = 0;
+  for (const PairReading& pair : row.pairs) {
+    const double factor = std::exp((pair.median_log_ratio - pair.total_log_ratio) / 2);
+    before += pair.base_score / factor;
+    after += pair.new_score * factor;
+  }
+  return row.better == Better::higher ? before / after - 1 : after / before - 1;
+}
+
 }  // namespace
+
+void leave_out_other_work(Comparison& row, const CommandRecord& base, const CommandRecord& candidate) {
+  const std::optional<double> base_off_ns = least_time_off_cpu(base);
+  const std::optional<double> new_off_ns = least_time_off_cpu(candidate);
+  if (!row.metric.empty() || !base_off_ns || !new_off_ns) return;
+  // The kernel may count the exit as a wait.
+  const double free_waits = std::min({1.0, usual_waits(base), usual_waits(candidate)});
+  for (std::size_t i = 0; i < row.pairs.size(); ++i) {
+    const CommandSample& before = base.samples[i];
+    const CommandSample& after = candidate.samples[i];
+    if (static_cast<double>(std::max(before.usage.waits, after.usage.waits)) > free_waits) continue;
+    row.pairs[i].median_log_ratio =
+        log_cost(after.cpu_ns() + *new_off_ns) - log_cost(before.cpu_ns() + *base_off_ns);
+  }
+}
 
 std::optional<Comparison> row_of_runs(const Result& base, const Result& candidate, const std::string& label,
                                       double threshold) {
@@ -64,7 +112,7 @@ bool judge_runs(Comparison& row, double alpha) {
                                               (1 - share_of_plain_mean) * alpha);
   judge_interval(row, totals);
   const Verdict by_totals = row.verdict;
-  const double mean_change = row.change;
+  const double mean_change = mean_change_of(row);
   judge_interval(row, usual);
 
   // Trimming drops the runs that other work has delayed, but also the rare ones that are slow by themselves.

@@ -26,7 +26,8 @@ int clock_gettime(clockid_t clock, struct timespec* time) {
   return 0;
 }
 """
-SPEND = '#!/bin/sh\nexec truncate -s "+$1" "$CLOCK_FILE"\n'
+# It waits for children, so that its real CPU time is never taken for its running time.
+SPEND = '#!/bin/sh\n(:)\ntruncate -s "+$1" "$CLOCK_FILE"\n'
 
 
 def lives(process):
