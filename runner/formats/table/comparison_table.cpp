@@ -124,9 +124,7 @@ std::vector<Note> notes_of(const ComparisonDocument& report, Style style) {
   for (auto& [verdict, items] : remarks) {
     std::string heading(name_of(verdict));
     heading.front() = static_cast<char>(std::toupper(heading.front()));
-    // A short total budget puts a note on every row.
-    const std::size_t most = verdict == Verdict::same ? 10 : items.size();
-    add_list(notes, heading, tone_of(verdict), std::move(items), most);
+    add_list(notes, heading, tone_of(verdict), std::move(items));
   }
   add_list(notes, "Added", Tone::plain, added_texts(report, style));
   add_list(notes, "Removed", Tone::doubtful, texts_of(sorted(report.removed)));
