@@ -49,7 +49,7 @@ std::string report_of(const InstructionCount& count, std::size_t top) {
 std::string count_text(double instructions) {
   std::string text = fmt::format("{:.2f}", std::abs(instructions));
   if (!std::isfinite(instructions)) return text;
-  for (std::size_t end = text.size() - 3; end > 3; end -= 3) text.insert(end - 3, ",");
+  for (std::size_t end = text.size() - 3; end > 3; end -= 3) text.insert(end - 3, 1, ',');
   if (text.ends_with(".00")) text.resize(text.size() - 3);
   return instructions < 0 ? "-" + text : text;
 }
