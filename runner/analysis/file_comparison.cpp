@@ -7,13 +7,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "analysis/count_verdict.hpp"
+#include "analysis/precision.hpp"
 #include "analysis/side_checks.hpp"
 #include "analysis/summary.hpp"
 #include "analysis/units.hpp"
 #include "analysis/verdict.hpp"
-
-#include "analysis/count_verdict.hpp"
-#include "analysis/precision.hpp"
 #include "analysis/warning_ids.hpp"
 #include "base/text.hpp"
 #include "model/icount_metric.hpp"

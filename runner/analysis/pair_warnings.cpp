@@ -48,8 +48,7 @@ void warn_of_far_off_pairs(Comparison& row, const PairSamples& samples) {
            "all changed by {}\n"
            "Something that differs between processes, such as a seed or an address, decides the speed. "
            "Such a row is never called the same. Its change is a geometric mean of the pairs' ratios, in "
-           "which a "
-           "few slow processes weigh less than in the plain mean. A larger --budget steadies both.",
+           "which a few slow processes weigh less than in the plain mean. A larger --budget steadies both.",
            far_off.size(), row.pairs.size(),
            percent(*std::max_element(far_off.begin(), far_off.end(), by_size)),
            is_timed(row) ? "time" : "cost", percent(log_ratio_of_means(row)))});

@@ -121,7 +121,7 @@ std::vector<Warning> sameness_warnings(
       "folder of its own, link statically, or choose the library with --base-preload and --new-preload.";
   if (base.libraries.empty()) return {};
   if (code_of(base) == code_of(candidate)) {
-    return {{"same-files", fmt::format("both sides loaded the very same code\n{}", advice)}};
+    return {{warning_id::same_files, fmt::format("both sides loaded the very same code\n{}", advice)}};
   }
   std::vector<Warning> warnings;
   for (const LibraryFacts& library : base.libraries) {
@@ -131,7 +131,8 @@ std::vector<Warning> sameness_warnings(
         std::count(candidate.libraries.begin(), candidate.libraries.end(), library) == 0) {
       continue;
     }
-    warnings.push_back({"same-files", fmt::format("both sides loaded {}\n{}", library.path, advice)});
+    warnings.push_back(
+        {warning_id::same_files, fmt::format("both sides loaded {}\n{}", library.path, advice)});
   }
   return warnings;
 }

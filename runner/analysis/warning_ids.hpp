@@ -18,7 +18,9 @@ inline constexpr const char* near_limit = "near-limit";
 inline constexpr const char* metric_unmatched = "metric-unmatched";
 inline constexpr const char* one_process = "one-process";
 inline constexpr const char* placement = "placement";
+inline constexpr const char* same_files = "same-files";
 inline constexpr const char* shard_problem = "shard-problem";
+inline constexpr const char* statuses_differ = "statuses-differ";
 inline constexpr const char* unfinished = "unfinished";
 }  // namespace warning_id
 

@@ -55,14 +55,15 @@ void check_revision_commands(Host& host, const CompareRequest& request, const st
   }
 }
 
-void add_build_variables(Environment& environment, const Revision& revision) {
+void add_build_variables(Environment& environment, const Environment& for_both, const Revision& revision) {
   std::string path;
   for (const std::string& top : {revision.build_dir, revision.folder}) {
     for (const auto& [depth, folder] : folders_with_programs(top)) path += folder + ":";
   }
-  const NamedValues own{{"PATH", path + variable("PATH")},
-                        {"PWD", revision.folder},
-                        {"BENCHRUN_BUILD_DIR", revision.build_dir}};
+  std::string usual_path = variable("PATH");
+  for (const auto& [name, value] : for_both.variables) usual_path = name == "PATH" ? value : usual_path;
+  const NamedValues own{
+      {"PATH", path + usual_path}, {"PWD", revision.folder}, {"BENCHRUN_BUILD_DIR", revision.build_dir}};
   environment.variables.insert(environment.variables.begin(), own.begin(), own.end());
 }
 

@@ -16,7 +16,7 @@ void check_revision_commands(Host& host, const CompareRequest& request, const st
                              const std::string& checkout);
 
 // Puts the programs that the revision has built first on the PATH.
-void add_build_variables(Environment& environment, const Revision& revision);
+void add_build_variables(Environment& environment, const Environment& for_both, const Revision& revision);
 
 std::array<CommandTree, 2> trees_of(const Revision& base, const Revision& candidate);
 

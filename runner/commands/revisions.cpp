@@ -110,7 +110,8 @@ CompareRequest Revisions::request_for(const Side& base, const Side& candidate) c
     if (fs::is_directory(side.revision.folder)) own.environment.folder = side.revision.folder;
     if (const std::string path = library_path(side.revision, choices_.build.command.empty()); !path.empty())
       own.environment.variables.emplace(own.environment.variables.begin(), "LD_LIBRARY_PATH", path);
-    if (request.commands.has_commands()) add_build_variables(own.environment, side.revision);
+    if (request.commands.has_commands())
+      add_build_variables(own.environment, request.trials.settings.environment, side.revision);
     NamedValues& tags = request.forks.tags;
     if (side.commit && std::ranges::count(tags, tag, &NamedValues::value_type::first) == 0)
       tags.emplace_back(tag, side.commit->hash);

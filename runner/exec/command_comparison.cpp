@@ -15,6 +15,7 @@
 #include "exec/command_verdict.hpp"
 #include "model/command_facts.hpp"
 #include "plan/plan.hpp"
+#include "plan/slicing.hpp"
 #include "stats/looks.hpp"
 #include "stats/random.hpp"
 #include "stats/sample.hpp"
@@ -24,9 +25,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double usual_budget_ns = 2e9;
 constexpr double extension = 3;
 constexpr std::size_t default_min_pairs = 10;
+constexpr std::size_t fewest_pairs_for_change = 4;
 // What happens in one run of ten shows in 99 of 100 samples of this size.
 constexpr std::size_t pairs_for_early_same = 44;
 
@@ -42,6 +43,40 @@ bool ignores_the_trees(const CommandRecord& base, const CommandRecord& candidate
   return !command.tree.build_dir.empty() && base.program == candidate.program &&
          base.command->words == command.words &&
          std::none_of(command.words.begin() + 1, command.words.end(), lies_in_tree);
+}
+
+bool runs_its_own_program(const CommandRecord& record) {
+  const PlannedCommand& command = *record.command;
+  return record.program.starts_with(command.folder + "/") ||
+         record.program.starts_with(command.tree.build_dir + "/");
+}
+
+std::optional<Warning> warning_of_foreign_program(const CommandRecord& base, const CommandRecord& candidate) {
+  if (ignores_the_trees(base, candidate)) {
+    return Warning{warning_id::same_files,
+                   fmt::format("both sides ran {}\nIt is no part of either revision. Name a file that the "
+                               "project holds or builds, by a relative path.",
+                               candidate.program)};
+  }
+  const bool is_base_own = runs_its_own_program(base);
+  if (candidate.command->tree.build_dir.empty() || is_base_own == runs_its_own_program(candidate))
+    return std::nullopt;
+  return Warning{"installed-program",
+                 fmt::format("the {} side ran {}, which is no part of it\nThat revision does not build the "
+                             "program. With a relative path, its row would fail instead.",
+                             side_names[is_base_own ? 1 : 0], (is_base_own ? candidate : base).program)};
+}
+
+// A count that failed must not pass for one that nobody asked for.
+std::optional<Comparison> row_of_failed_count(const std::array<CommandRecord, 2>& sides, double threshold) {
+  std::array<Result, 2> outcomes;
+  for (const std::size_t side : {0, 1}) {
+    if (const auto& count = sides[side].instructions) outcomes[side] = outcome_as_result(*count);
+  }
+  Comparison row{
+      .id = sides[1].command->id, .metric = icount_label, .unit = icount_unit, .threshold = threshold};
+  if (sides[0].command->id != row.id) row.base_id = sides[0].command->id;
+  return mark_unmeasured(row, outcomes[0], outcomes[1]) ? std::optional(row) : std::nullopt;
 }
 
 }  // namespace
@@ -128,23 +163,25 @@ void CommandComparison::run_pairs(Match& match, double budget_ns, Log& log,
   const bool has_fixed_count = request_.trials.settings.iterations.has_value();
   // Asked once, so that a row cannot stop at the moment when noise favours a verdict.
   bool may_extend = !choices.budget && !choices.total_budget && !has_fixed_count;
-  const double start_ns = elapsed_ns();
+  const std::size_t owed_pairs =
+      choices.total_budget && !choices.min_pairs && !has_fixed_count ? 1 : min_pairs_;
+  const double start_ns = steady_now_ns();
   double shown_ns = -std::numeric_limits<double>::infinity();
   while (!match.has_failed() && !match.settled_alpha && match.pairs() < most_runs_of_a_command) {
     const double next_ns = match.spent_ns / static_cast<double>(std::max<std::size_t>(1, match.pairs()));
-    if (match.pairs() >= min_pairs_ && (has_fixed_count || match.spent_ns + next_ns / 2 >= budget_ns)) {
+    if (match.pairs() >= owed_pairs && (has_fixed_count || match.spent_ns + next_ns / 2 >= budget_ns)) {
       if (!std::exchange(may_extend, false) || !deserves_more_time(match)) break;
       budget_ns *= extension;
       continue;
     }
     if (match.spent_ns - shown_ns > 0.25e9) {
       shown_ns = match.spent_ns;
-      const double all_ns = std::max(budget_ns, next_ns * static_cast<double>(min_pairs_));
+      const double all_ns = std::max(budget_ns, next_ns * static_cast<double>(owed_pairs));
       log.show_progress(match.spent_ns / all_ns, (all_ns - match.spent_ns) / 1e9,
                         to_text(match.sides[1].command->id));
     }
     run_pair(match);
-    match.spent_ns = elapsed_ns() - start_ns;
+    match.spent_ns = steady_now_ns() - start_ns;
     const std::optional<double> look = looks_for(alpha_, min_pairs_).early(match.pairs());
     if (look && !has_fixed_count && !match.has_failed() && is_settled(match, *look, budget_ns))
       match.settled_alpha = look;
@@ -164,21 +201,21 @@ void CommandComparison::measure(Log& log, const std::function<void()>& after_pai
                        commands.candidate.value_or(request_.candidate)),
            Log::Tone::faint);
   runner_.emplace(host_, commands, log);
-  const double start_ns = elapsed_ns();
+  const double start_ns = steady_now_ns();
   for (std::size_t i = 0; i < matches_.size(); ++i) {
     Match& match = matches_[i];
-    double budget_ns = choices.budget ? static_cast<double>(choices.budget->ns) : usual_budget_ns;
+    double budget_ns = choices.budget ? static_cast<double>(choices.budget->ns) : default_budget_ns;
     if (choices.total_budget) {
-      const double left_ns = static_cast<double>(choices.total_budget->ns) - (elapsed_ns() - start_ns);
+      const double left_ns = static_cast<double>(choices.total_budget->ns) - (steady_now_ns() - start_ns);
       const double share_ns = left_ns / static_cast<double>(matches_.size() - i);
       budget_ns = choices.budget ? std::min(budget_ns, share_ns) : share_ns;
     }
     const std::array group{&match.sides[0], &match.sides[1]};
-    const double begun_ns = elapsed_ns();
+    const double begun_ns = steady_now_ns();
     runner_->begin(group);
     context_ = runner_->context();
     const double warmup_ns =
-        commands.setup.empty() && !context_.has_warmup_by_choice ? elapsed_ns() - begun_ns : 0;
+        commands.setup.empty() && !context_.has_warmup_by_choice ? steady_now_ns() - begun_ns : 0;
     run_pairs(match, budget_ns - warmup_ns, log, after_pair);
     runner_->end(group);
     // Where the user has named the base, a typing error must not pass for a base that is broken.
@@ -201,14 +238,11 @@ void CommandComparison::add_remarks(Comparison& row, const Match& match,
   for (const std::size_t side : {0, 1}) add_side_warnings(row, side_names[side], results[side].warnings);
   if (base.statuses != candidate.statuses) {
     row.warnings.push_back(
-        {"statuses-differ",
+        {warning_id::statuses_differ,
          "the sides ended with different exit statuses\nThey may not have done the same work."});
   }
-  if (!context_.has_shell && ignores_the_trees(base, candidate)) {
-    row.warnings.push_back({"same-files", "both sides ran " + candidate.program +
-                                              "\nIt is no part of either revision. Name a file that the "
-                                              "project holds or builds, by a relative path."});
-  }
+  if (const auto foreign = warning_of_foreign_program(base, candidate); foreign && !context_.has_shell)
+    row.warnings.push_back(*foreign);
   if (context_.has_shell)
     add_note(row, fmt::format("each side includes {} for the shell",
                               time_text(stats::Sample(context_.empty_ns).mean())));
@@ -222,9 +256,13 @@ void CommandComparison::add_remarks(Comparison& row, const Match& match,
 
 std::vector<Comparison> CommandComparison::rows_of(const Match& match) const {
   const std::array results{result_of(match.sides[0], context_), result_of(match.sides[1], context_)};
+  const bool ran_out = request_.comparison.total_budget && match.pairs() < min_pairs_;
   std::vector<Comparison> rows;
   for (const std::string& label : labels_) {
     std::optional<Comparison> found = row_of_runs(results[0], results[1], label, threshold_);
+    if (!found && label == icount_label) {
+      if (auto failed = row_of_failed_count(match.sides, threshold_)) rows.push_back(std::move(*failed));
+    }
     if (!found) continue;
     Comparison& row = rows.emplace_back(std::move(*found));
     if (mark_unmeasured(row, results[0], results[1])) {
@@ -234,7 +272,12 @@ std::vector<Comparison> CommandComparison::rows_of(const Match& match) const {
     }
     leave_out_other_work(row, match.sides[0], match.sides[1]);
     judge_runs(row, match.settled_alpha.value_or(looks_for(alpha_, min_pairs_).last()));
-    if (row.verdict == Verdict::unresolved) {
+    if (ran_out && label != icount_label &&
+        (!is_change(row.verdict) || match.pairs() < fewest_pairs_for_change)) {
+      row.verdict = Verdict::unresolved;
+      row.note = fmt::format("too little time: --total-budget ran out after {} of {} pairs", match.pairs(),
+                             min_pairs_);
+    } else if (row.verdict == Verdict::unresolved) {
       const double seconds = effort_to_settle(row) * match.spent_ns / 1e9;
       row.note =
           leaning(row) + (seconds < 3600 && label != icount_label

@@ -12,6 +12,7 @@
 #include "analysis/warning_ids.hpp"
 #include "plan/baselines.hpp"
 #include "plan/plan.hpp"
+#include "plan/slicing.hpp"
 #include "stats/random.hpp"
 
 namespace benchrun::runner {
@@ -19,7 +20,6 @@ namespace {
 
 constexpr std::size_t default_runs = 10;
 constexpr std::size_t fewest_runs_in_a_time = 3;
-constexpr double default_time_ns = 2e9;
 
 bool takes_turns_with(const PlannedCommand& a, const PlannedCommand& b) {
   return a.setup == b.setup && a.cleanup == b.cleanup;
@@ -36,7 +36,7 @@ CommandExecutor::CommandExecutor(Host& host, const ExecRequest& request, std::ve
                                     : default_runs;
   least_ns_ = settings.time         ? static_cast<double>(settings.time->ns)
               : settings.iterations ? 0
-                                    : default_time_ns;
+                                    : default_budget_ns;
 
   std::vector<RunId> ids;
   std::vector<Result> expected;
@@ -92,7 +92,7 @@ bool CommandExecutor::measure_group(CommandGroup group, Log& log, const std::fun
     const auto [before, tie_break, record] = open.top();
     open.pop();
     // Drawing keeps a terminal busy while the next command runs.
-    if (const double now_ns = elapsed_ns(); now_ns - shown_ns > 0.25e9) {
+    if (const double now_ns = steady_now_ns(); now_ns - shown_ns > 0.25e9) {
       shown_ns = now_ns;
       const double done = progress_ / static_cast<double>(records_.size());
       log.show_progress(done, done > 0 ? (now_ns - start_ns_) / 1e9 * (1 - done) / done : 0,
@@ -120,7 +120,7 @@ void CommandExecutor::measure(Log& log, const std::function<void()>& after_run) 
                        least_ns_ > 0 ? " and " + time_text(least_ns_) : "", order),
            Log::Tone::faint);
   runner_.emplace(host_, request_.commands, log);
-  start_ns_ = elapsed_ns();
+  start_ns_ = steady_now_ns();
   for (const std::vector<CommandRecord*>& group : all) {
     runner_->begin(group);
     const bool goes_on = measure_group(group, log, after_run);

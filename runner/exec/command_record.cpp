@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "analysis/units.hpp"
+#include "analysis/warning_ids.hpp"
 #include "formats/table/quantities.hpp"
 #include "model/command_facts.hpp"
 #include "stats/sample.hpp"
@@ -114,7 +115,7 @@ void add_warnings(Result& result, const CommandRecord& record, const CommandCont
   }
   if (record.statuses.size() > 1) {
     result.warnings.push_back(
-        {"statuses-differ",
+        {warning_id::statuses_differ,
          "its runs ended with different exit statuses\nThey may not have done the same work."});
   }
 }
@@ -143,7 +144,7 @@ Result result_of(const CommandRecord& record, const CommandContext& context) {
   add_warnings(result, record, context);
   if (!record.counter_notes.empty())
     result.profiles.emplace_back("perfnorm", fmt::format("{}\n", fmt::join(record.counter_notes, "\n")));
-  if (record.instructions) add_to_result(*record.instructions, result);
+  if (record.instructions) add_to_result(*record.instructions, result, context.listed_functions);
   return result;
 }
 

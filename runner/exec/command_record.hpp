@@ -46,7 +46,8 @@ struct CommandContext {
   bool has_shell = false;
   bool has_rusage = false;
   bool has_warmup_by_choice = false;
-  std::vector<double> empty_ns;  // of a process that does nothing, or of the shell with no command
+  std::size_t listed_functions = 0;  // in the report of -prof icount
+  std::vector<double> empty_ns;      // of a process that does nothing, or of the shell with no command
 };
 
 // With no figures, for limits to be checked against.

@@ -40,7 +40,7 @@ Launch doing_nothing() {
 
 }  // namespace
 
-double elapsed_ns() {
+double steady_now_ns() {
   return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now().time_since_epoch())
       .count();
 }
@@ -86,6 +86,7 @@ CommandRunner::CommandRunner(const Host& host, const CommandChoices& choices, Lo
     const ProfilerChoice choice = profiler->choice();
     context_.has_rusage = context_.has_rusage || choice.name == "rusage";
     counts_instructions_ = counts_instructions_ || choice.name == "icount";
+    if (choice.name == "icount") context_.listed_functions = std::stoul(option_of(choice, "top"));
     if (choice.name != "perfnorm") continue;
     for (const std::string& name : split(option_of(choice, "events"), ',')) {
       if (auto event = find_event(name)) events_.push_back(std::move(*event));
@@ -104,7 +105,7 @@ CommandRunner::~CommandRunner() {
 }
 
 starter::Reply CommandRunner::run(StarterLink& starter, const Launch& launch) {
-  const starter::Reply reply = starter.run(launch, on_tick);
+  const starter::Reply reply = starter.run(launch);
   own_cpu_ns_ += static_cast<double>(reply.usage.user_ns + reply.usage.system_ns);
   return reply;
 }
@@ -282,8 +283,8 @@ void CommandRunner::begin(CommandGroup group) {
   const auto runs = static_cast<std::size_t>(settings.warmup_iterations.value_or(1));
   const auto time_ns = static_cast<double>(settings.warmup_time.value_or(TimeSpan{}).ns);
   for (CommandRecord* record : group) {
-    const double end_ns = elapsed_ns() + time_ns;
-    while (!record->failure && (record->warmup_ns.size() < runs || elapsed_ns() < end_ns)) {
+    const double end_ns = steady_now_ns() + time_ns;
+    while (!record->failure && (record->warmup_ns.size() < runs || steady_now_ns() < end_ns)) {
       if (const auto sample = run_once(*record, true)) record->warmup_ns.push_back(sample->wall_ns);
     }
   }
@@ -292,9 +293,9 @@ void CommandRunner::begin(CommandGroup group) {
 }
 
 void CommandRunner::measure(CommandRecord& record) {
-  const double start_ns = elapsed_ns();
+  const double start_ns = steady_now_ns();
   if (auto sample = run_once(record, false)) record.samples.push_back(std::move(*sample));
-  record.spent_ns += elapsed_ns() - start_ns;
+  record.spent_ns += steady_now_ns() - start_ns;
 }
 
 void CommandRunner::count_instructions(CommandRecord& record) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -43,9 +42,6 @@ class CommandRunner {
   // Counts instructions, if that was asked for, and then cleans up.
   void end(CommandGroup group);
 
-  // Called about once a second during a long run.
-  std::function<void()> on_tick = [] {};
-
  private:
   Launch launch_of(const CommandRecord& record, std::size_t padding) const;
   starter::Reply run(StarterLink& starter, const Launch& launch);
@@ -77,6 +73,6 @@ class CommandRunner {
 };
 
 // On the clock that budgets are spent by.
-double elapsed_ns();
+double steady_now_ns();
 
 }  // namespace benchrun::runner

@@ -138,7 +138,11 @@ bool is_plain_word(const std::string& value) {
 }  // namespace
 
 bool mentions_param(std::string_view text, const std::string& name) {
-  return text.find("{" + name + "}") != std::string_view::npos;
+  const std::string place = "{" + name + "}";
+  std::size_t at = text.find(place);
+  // ${name} is the shell's own variable.
+  while (at != std::string_view::npos && text.substr(0, at).ends_with('$')) at = text.find(place, at + 1);
+  return at != std::string_view::npos;
 }
 
 std::string with_values(std::string_view text, const NamedValues& values) {

@@ -49,7 +49,7 @@ StarterLink::StarterLink(const std::vector<int>& cpus) {
   confine_thread(own_cpus);
 }
 
-starter::Reply StarterLink::run(const Launch& launch, const std::function<void()>& on_tick) {
+starter::Reply StarterLink::run(const Launch& launch) {
   InterruptWatch::throw_if_interrupted();
   const std::string message = message_for(launch);
   for (std::string_view rest = message; !rest.empty();) {
@@ -59,7 +59,7 @@ starter::Reply StarterLink::run(const Launch& launch, const std::function<void()
   }
   pollfd watched[] = {{socket_.get(), POLLIN, 0}, {InterruptWatch::descriptor(), POLLIN, 0}};
   while (watched[0].revents == 0) {
-    if (poll(watched, 2, 1000) == 0) on_tick();
+    poll(watched, 2, -1);
     InterruptWatch::throw_if_interrupted();
   }
   starter::Reply reply;

@@ -2,7 +2,6 @@
 
 #include <sys/types.h>
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -32,8 +31,8 @@ class StarterLink {
 
   pid_t process() const { return process_; }
 
-  // Calls `on_tick` once a second. Throws Interrupted, and InputError if the starter is gone.
-  starter::Reply run(const Launch& launch, const std::function<void()>& on_tick);
+  // Throws Interrupted, and InputError if the starter is gone.
+  starter::Reply run(const Launch& launch);
 
   // Waits until the starter has ended its descendants and itself. The caller reaps it.
   void close();

@@ -30,7 +30,7 @@ std::string relative_text(const MeasureChange& measure) {
 }
 
 // "2 more allocations", "1 fewer page fault"
-std::string count_text(const MeasureChange& measure) {
+std::string difference_text(const MeasureChange& measure) {
   const std::string count = number_text(std::abs(measure.candidate - measure.base));
   return fmt::format("{} {} {} per operation", count, measure.candidate > measure.base ? "more" : "fewer",
                      measure.name.substr(0, measure.name.size() - (count == "1" ? 1 : 0)));
@@ -115,14 +115,14 @@ class Sentence {
       const auto site = std::ranges::find_if(found_.functions, allocates, &FunctionChange::callee);
       const bool is_elsewhere =
           site != found_.functions.end() && site != found_.functions.begin() && share(site->change) > 0;
-      causes.push_back("makes " + count_text(*allocations) +
+      causes.push_back("makes " + difference_text(*allocations) +
                        (is_elsewhere ? ", with a cost in " + site->name : ""));
     } else if (explains(uses.allocating, most)) {
       causes.push_back(fmt::format("spends {} time in the allocator", more()));
     }
     if (is_in_kernel) {
       causes.push_back(fmt::format("spends {} time in the kernel{}", more(),
-                                   faults != nullptr ? ", with " + count_text(*faults) : ""));
+                                   faults != nullptr ? ", with " + difference_text(*faults) : ""));
     } else if (is_copying) {
       causes.push_back(fmt::format("spends {} time copying memory", more()));
     }
@@ -168,7 +168,7 @@ class Sentence {
     for (const auto& [name, verb] :
          {std::pair(measure_name::allocations, "makes "), std::pair(measure_name::faults, "takes ")}) {
       if (const auto* counted = measure(name); counted != nullptr && counted->moved)
-        facts.push_back(verb + count_text(*counted));
+        facts.push_back(verb + difference_text(*counted));
     }
     facts.emplace_back(reason);
     return fmt::to_string(fmt::join(facts, "; "));

@@ -64,8 +64,7 @@ bool is_shared_on_purpose(const std::string& path, const CompareRequest& request
          });
 }
 
-std::vector<int> job_cpus(const Host& host, std::optional<std::size_t> jobs, std::size_t matches, Log& log) {
-  const std::size_t asked = jobs.value_or(1);
+std::vector<int> job_cpus(const Host& host, std::size_t asked, std::size_t matches, Log& log) {
   // A wrapper may want the terminal.
   if (asked == 1 || matches < 2 || !host.forks.wrap.empty()) return {};
   std::vector<int> cpus =
@@ -81,7 +80,8 @@ std::vector<int> job_cpus(const Host& host, std::optional<std::size_t> jobs, std
 void warn_of_unmeasured_limits(const std::vector<Limit>& limits, ComparisonDocument& document) {
   std::vector<Result> unmeasured;
   for (const Comparison& row : document.comparisons) {
-    if (row.verdict == Verdict::unresolved && row.pairs.empty()) unmeasured.push_back({.id = row.id});
+    if (row.metric.empty() && row.verdict == Verdict::unresolved && row.pairs.empty())
+      unmeasured.push_back({.id = row.id});
   }
   const auto count = std::ranges::count(have_limits(limits, unmeasured), true);
   if (count == 0) return;
@@ -122,8 +122,10 @@ void BuildComparison::measure(Log& log, const std::function<void()>& after_fork)
   log.line(headline(*host_.invocation()), Log::Tone::faint);
   log.line(fmt::format("# Base: {}; new: {}", request_.base, request_.candidate), Log::Tone::faint);
   layouts_.emplace(host_.processes().scratch(), host_.invocation()->seed);
+  // A limit bounds the score itself, which other jobs raise on both sides alike.
+  const std::size_t jobs = request_.comparison.jobs.value_or(1);
   scheduler_.emplace(host_, log, *layouts_, plan_, request_.comparison, outline_,
-                     job_cpus(host_, request_.comparison.jobs, plan_.matches.size(), log));
+                     job_cpus(host_, jobs == 0 && !limits_.empty() ? 1 : jobs, plan_.matches.size(), log));
   if (!scheduler_->run(after_fork)) return;
   look_for_metrics_in_other_shards();
   measure_unpaired(log, after_fork);

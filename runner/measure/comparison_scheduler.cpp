@@ -108,8 +108,8 @@ void ComparisonScheduler::enqueue(std::size_t index) {
   const bool alone = job_count() == 1 || match.runs_alone();
   // Where time cannot run out, those that run alone come last, so that the jobs stop only once.
   const std::size_t wave = waves_[index] + (alone && total_budget_ns_ == unlimited ? matches_.size() : 0);
-  (alone ? alone_ : side_by_side_)
-      .insert({match.comparison().has_pace() ? wave : 0, match.weighted_time_ns(), index});
+  const bool awaits_pilot = !match.comparison().has_pace() && !match.is_confirming();
+  (alone ? alone_ : side_by_side_).insert({awaits_pilot ? 0 : wave, match.weighted_time_ns(), index});
 }
 
 bool ComparisonScheduler::is_turn_of_one_alone() const {

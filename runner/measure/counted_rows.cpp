@@ -23,12 +23,6 @@ std::string outcome_of(const InstructionCount& count) {
   return count.failure.empty() ? count_text(count.per_operation) : "no count";
 }
 
-Result outcome_as_result(const InstructionCount& count) {
-  Result result;
-  if (!count.failure.empty()) result.failure = Failure{count.failure, "counting"};
-  return result;
-}
-
 Comparison row_of(const Match& match, const std::array<InstructionCount, 2>& counts, double alpha) {
   Comparison row{.id = match.candidate.trial.id,
                  .metric = icount_label,

@@ -179,10 +179,11 @@ PairOutcome PairRunner::run(std::optional<std::size_t> layout, PairLife life, Sh
     return cpu.is_of_job() && fork.failure &&
            (is_pilot || fork.failure->message.starts_with("killed by SIGKILL"));
   };
-  if (std::any_of(outcome.forks.begin(), outcome.forks.end(), may_blame_jobs)) {
-    tools_.log.line(to_text(match_.candidate.trial.id) +
-                    ": a fork failed beside other jobs, so it runs alone");
-    failed_in_job_ = true;
+  if (const auto* failed = std::ranges::find_if(outcome.forks, may_blame_jobs);
+      failed != outcome.forks.end()) {
+    failure_in_job_ = fmt::format("a fork of the {} side failed beside other jobs ({}), so it ran alone",
+                                  side_names[failed - outcome.forks.data()], failed->failure->message);
+    tools_.log.line(fmt::format("{}: {}", to_text(match_.candidate.trial.id), failure_in_job_));
   } else if (ended) {
     explain_failure(plan, outcome);
   }

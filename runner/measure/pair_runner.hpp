@@ -62,7 +62,8 @@ class PairRunner {
   // What a pair will probably take, once there is a pace.
   double expected_ns(PairLife life) const;
   // Whether other jobs would disturb it, or it them.
-  bool needs_machine() const { return pace_.spreads || unsliced_ || failed_in_job_; }
+  bool needs_machine() const { return pace_.spreads || unsliced_ || !failure_in_job_.empty(); }
+  const std::string& failure_in_job() const { return failure_in_job_; }
   bool is_unsliced() const { return unsliced_; }
   bool runs_on_one_cpu() const { return !pace_.spreads; }
   const CpuUse& cpu_use() const { return cpu_use_; }
@@ -103,7 +104,7 @@ class PairRunner {
   bool has_pace_ = false;
   bool unsliced_;
   bool has_background_work_ = false;
-  bool failed_in_job_ = false;
+  std::string failure_in_job_;
 };
 
 }  // namespace benchrun::runner

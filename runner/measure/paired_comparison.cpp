@@ -300,6 +300,7 @@ std::vector<Comparison> PairedComparison::rows() const {
     if (is_change(row.verdict) && is_timed(row) && std::abs(row.change) < largest_effect_of_data &&
         context_.tools.layouts.has_shifted_data(match_))
       add_note(row, "static data has shifted within its cache lines too, which layouts do not vary");
+    if (row.metric.empty() && !runner_.failure_in_job().empty()) add_note(row, runner_.failure_in_job());
     if (runner_.is_unsliced()) add_note(row, "unsliced");
     if (match_.base.trial.settings.cold && match_.candidate.trial.settings.cold) add_note(row, "cold");
   }

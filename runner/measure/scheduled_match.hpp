@@ -31,7 +31,8 @@ class ScheduledMatch {
   void end(bool for_total_budget);
 
   const PairedComparison& comparison() const { return *comparison_; }
-  bool runs_alone() const { return beside_others_ != nullptr || comparison_->needs_machine(); }
+  bool is_confirming() const { return beside_others_ != nullptr; }
+  bool runs_alone() const { return is_confirming() || comparison_->needs_machine(); }
   // The match with the least of this has the next turn.
   double weighted_time_ns() const;
   double next_pair_ns() const;

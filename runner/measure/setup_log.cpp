@@ -44,8 +44,8 @@ void SetupLog::note_small_saving() {
   log_.line(
       to_text(id_) +
       ": --setups saves little, as a copy spends longer outside the clock than setup took: on copying "
-      "memory, "
-      "in other threads' setup, in iteration fixtures, or before a loop that is entered more than once");
+      "memory, in other threads' setup, in iteration fixtures, or before a loop that is entered more than "
+      "once");
 }
 
 Warning failed_copy_warning(const std::string& obstacle) {

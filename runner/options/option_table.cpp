@@ -63,6 +63,11 @@ std::int64_t number(Text value) {
   return parse_integer(value, Least, Most);
 }
 
+void explain_rows(OptionValues& values, Text value) {
+  store<&ComparisonChoices::explain_rows, number<1, 100'000>>(values, value);
+  values.comparison.explain = values.comparison.explain.value_or(true);
+}
+
 TimeSpan positive_time(Text value) {
   const TimeSpan span = parse_time(value);
   if (span.ns == 0) throw InputError("expected a time above zero");
@@ -270,8 +275,8 @@ constexpr OptionSpec comparing[] = {
   {"explain", "", "", "Say why rows changed: functions, instructions and allocations (on for gate only)",
    explaining, [](O& o, Text) { o.comparison.explain = true; }},
   {"no-explain", "", "", "Give the verdicts only, with no explanation", explaining, [](O& o, Text) { o.comparison.explain = false; }},
-  {"explain-rows", "", "N", "Rows to explain, at most (5)", explaining,
-   store<&ComparisonChoices::explain_rows, number<1, 100'000>>},
+  {"explain-rows", "", "N", "Explain at most this many rows (5)", explaining,
+   explain_rows},
   setting({"threshold", "", "PERCENT", "The smallest change that matters (2)", compare,
            store<&S::threshold, parse_percent>}),
   many({"metric", "", "LABEL", "Judge this secondary metric too, such as alloc.rate.norm", compare,

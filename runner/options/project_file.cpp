@@ -103,6 +103,8 @@ GivenOption option_of(const std::string& name, const std::string& text, const fs
   } catch (const InputError& error) {
     throw InputError(name + ": " + error.what());
   }
+  // It is on for gate, so leaving it out would not do.
+  if (name == "explain" && !parse_boolean(value)) return {option_named("no-explain"), "true"};
   return {spec, value};
 }
 
@@ -111,7 +113,8 @@ void drop_replaced(std::vector<GivenOption>& options, const std::vector<GivenOpt
   std::set<std::string_view> names;
   for (const GivenOption& winner : winners) {
     names.insert(winner.spec->name);
-    if (winner.spec->name == "explain") names.insert("no-explain");
+    if (winner.spec->name.starts_with("explain")) names.insert("no-explain");
+    if (winner.spec->name == "no-explain") names.insert("explain");
     if (winner.spec->name == "build") names.insert({"cmake-arg", "target"});
     if (winner.spec->name == "cmake-arg" || winner.spec->name == "target") names.insert("build");
   }

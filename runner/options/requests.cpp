@@ -228,6 +228,11 @@ Request parse_request(const std::vector<std::string>& words, const InputTest& is
 
   if (values.help && !has_words) return HelpRequest{.topic = HelpRequest::Topic::commands};
   if (const auto topic = help_topic(values)) {
+    // In `exec tool --version`, the option is the tool's, and an exit status of 0 would pass a gate.
+    if (values.commands.has_commands() || (command == Command::exec && !line.words.empty()))
+      throw InputError(
+          "a command with arguments goes in quotes, as in 'tool --version'; for benchrun's own "
+          "help or version, leave the command out");
     const bool in_full = std::find(words.begin(), separator, "--help") != separator;
     return HelpRequest{*topic, command, values.forks.profilers, in_full};
   }

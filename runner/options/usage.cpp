@@ -147,10 +147,8 @@ std::span<const CommandSpec> command_specs() {
 
 std::string_view product_purpose() {
   return "benchrun is a performance gate for C and C++ projects. It builds your change and its base, "
-         "measures "
-         "them side by side, and fails if the change is slower, naming the function. A CMake project that "
-         "uses "
-         "Google Benchmark needs no edit:";
+         "measures them side by side, and fails if the change is slower, naming the function. A CMake "
+         "project that uses Google Benchmark needs no edit:";
 }
 
 std::vector<Described> exit_statuses() { return {all_ran, failed, bad_build, slower, stopped}; }

@@ -72,14 +72,14 @@ Destination destination_of(const std::string& given) {
 }
 
 // Keeps signals back while it exists, and then discards them.
-class BlockedSignals {
+class DiscardedSignals {
  public:
-  BlockedSignals(std::initializer_list<int> signals) {
+  DiscardedSignals(std::initializer_list<int> signals) {
     sigemptyset(&held_);
     for (const int signal : signals) sigaddset(&held_, signal);
     pthread_sigmask(SIG_BLOCK, &held_, &previous_);
   }
-  ~BlockedSignals() {
+  ~DiscardedSignals() {
     const timespec no_wait{};
     while (sigtimedwait(&held_, nullptr, &no_wait) > 0) {
     }
@@ -139,7 +139,7 @@ class DescriptorBuffer : public std::streambuf {
 
 void write_to(int descriptor, const Writer& write) {
   // A closed pipe or a file size limit must be an error that we can report, not a fatal signal.
-  const BlockedSignals held{SIGPIPE, SIGXFSZ};
+  const DiscardedSignals held{SIGPIPE, SIGXFSZ};
   if (descriptor == STDOUT_FILENO) std::cout.flush();
   DescriptorBuffer buffer(descriptor);
   std::ostream out(&buffer);
@@ -267,7 +267,7 @@ void write_file(const std::string& path, const Writer& write) {
       write_to(stream.get(), write);
     } else {
       // A file is worth the wait, on network file systems too.
-      const BlockedSignals held{SIGALRM};
+      const DiscardedSignals held{SIGALRM};
       TemporaryFile temporary(destination);
       write_to(temporary.descriptor(), write);
       temporary.move_into_place();

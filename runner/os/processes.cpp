@@ -59,6 +59,13 @@ bool fails_after_stop(long system_call) {
   return std::find(std::begin(calls), std::end(calls), system_call) != std::end(calls);
 }
 
+std::vector<std::string> variables_of(pid_t process) {
+  std::ifstream environment(fmt::format("/proc/{}/environ", process));
+  std::vector<std::string> variables;
+  for (std::string variable; std::getline(environment, variable, '\0');) variables.push_back(variable);
+  return variables;
+}
+
 }  // namespace
 
 std::vector<pid_t> numbered_entries(const std::string& folder) {
@@ -99,22 +106,15 @@ bool survives_stopping(pid_t worker) {
 std::vector<pid_t> own_children() { return children_of(getpid(), getpid()); }
 
 bool uses_scratch(pid_t process, const std::string& scratch) {
-  std::ifstream environment(fmt::format("/proc/{}/environ", process));
   const std::string marks[] = {fmt::format("TMPDIR={}/", scratch),
                                fmt::format("{}={}/", folder_variable, scratch)};
-  for (std::string variable; std::getline(environment, variable, '\0');) {
-    if (variable.starts_with(marks[0]) || variable.starts_with(marks[1])) return true;
-  }
-  return false;
+  return std::ranges::any_of(variables_of(process), [&marks](const std::string& variable) {
+    return variable.starts_with(marks[0]) || variable.starts_with(marks[1]);
+  });
 }
 
 bool has_folder(pid_t process, const std::string& folder) {
-  std::ifstream environment(fmt::format("/proc/{}/environ", process));
-  const std::string mark = fmt::format("{}={}", folder_variable, folder);
-  for (std::string variable; std::getline(environment, variable, '\0');) {
-    if (variable == mark) return true;
-  }
-  return false;
+  return std::ranges::count(variables_of(process), fmt::format("{}={}", folder_variable, folder)) != 0;
 }
 
 std::vector<pid_t> processes_using_scratch(const std::string& scratch) {

@@ -108,6 +108,8 @@ class Running(Case):
             ([" "], "empty"),
             (["a 'b"], "closing '"),
             (["true", "-p", "n=1"], "{n}"),
+            (["echo ${n}", "--shell", "sh", "-p", "n=1"], "write {n}"),
+            (["true", "--version"], "goes in quotes"),
             (["true {n}", "--param-range", "n=1..999999999999"], "100,000"),
             (["true {n}{m}", "--param-range", "n=1..1000", "--param-range", "m=1..1000"], "100,000"),
             (["true {n}", "--param-range", "n=5..1"], "at most TO"),
@@ -171,6 +173,13 @@ class Running(Case):
     def test_instructions_are_counted_in_children_too(self):
         one, more = self.results("exec", "true", "sh -c '/bin/true; :'", *ONCE, "-prof", "icount")
         self.assertGreater(score(more, "icount.norm"), 2 * score(one, "icount.norm"))
+
+    @unittest.skipUnless(shutil.which("valgrind"), "needs Valgrind")
+    def test_a_child_does_not_repeat_the_count_of_its_parent(self):
+        work = "i=0; while [ $i -lt 300 ]; do i=$((i + 1)); done"
+        alone, forking = self.results("exec", work, work + "; (:); (:); :", "--shell", "sh", *ONCE, "-prof", "icount:top=1")
+        self.assertLess(score(forking, "icount.norm"), 1.1 * score(alone, "icount.norm"))
+        self.assertEqual(alone["benchrun"]["profiles"][0]["report"].count("%"), 2)
 
     def test_a_folder_or_plugin_named_exec_is_still_run(self):
         shutil.copy(plugin("timed"), self.folder / "exec")

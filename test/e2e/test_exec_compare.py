@@ -1,6 +1,8 @@
 """Verdicts on whole commands: compare, the commands on revisions, and hyperfine's files."""
 
 import json
+import shutil
+import unittest
 
 from commands import FakeTimeCase
 from harness import Case, score, strict_json
@@ -60,6 +62,19 @@ class Compare(FakeTimeCase):
         self.rows("no-such-program", "true", status=2)
         self.assertIn("statuses-differ", ids_of(self.rows("true", "false", "--ignore-failure", "-i", "3")[0]))
 
+    def test_a_total_budget_beats_the_usual_pairs_but_not_those_asked_for(self):
+        (row,) = self.rows("spend 1000", "spend 2000", "--total-budget", "1ns")
+        self.assertEqual((row["verdict"], len(row["pairs"])), ("unresolved", 1))
+        self.assertIn("too little time", row["note"])
+        self.rows("spend 1000", "spend 2000", "--total-budget", "1ns", "--min-pairs", "3", status=3)
+
+    @unittest.skipUnless(shutil.which("valgrind"), "needs Valgrind")
+    def test_a_count_that_fails_gives_a_failed_row(self):
+        shuns_valgrind = "case $LD_PRELOAD in *vgpreload*) exit 1; esac"
+        counting = ["-prof", "icount", "--metric", "icount.norm", "--shell", "sh", "-i", "3"]
+        rows = self.rows(":", shuns_valgrind, *counting, status=1)
+        self.assertEqual((rows[0]["metric"], rows[0]["failedSide"]), ("icount.norm", "new"))
+
     def test_options_that_do_not_fit_are_refused(self):
         both = ["compare", "--base-command", "true", "--new-command", "true"]
         self.assert_refused(both[:3], "go together")
@@ -115,6 +130,17 @@ class Revisions(FakeTimeCase, RepositoryCase, ProjectCase):
         self.assertIn("same-files", ids_of(self.document("gate", "--command", "spend 10")["comparisons"][0]))
         self.assertIn("on both sides", self.refusal("gate", "--command", f"'{self.project}/tool'"))
         self.assertIn("needs a shell", self.refusal("gate", "--command", "a | b", "--build", "false"))
+        self.assertIn("goes in quotes", self.refusal("gate", "--command", "tool", "--version"))
+
+    def test_a_side_that_runs_an_installed_copy_is_pointed_out(self):
+        self.begin({"benchrun.ini": "build = cc tool.c -o $(cat name)\n", "name": "other", **tool(1000)})
+        installed = self.folder / "installed"
+        installed.mkdir()
+        shutil.copy(self.tools / "spend", installed / "tool")
+        self.write({"name": "tool"})
+        path = f"PATH={installed}:{self.tools}:/usr/bin:/bin"
+        (row,) = self.document("gate", "--command", "tool 1000", "--env", path)["comparisons"]
+        self.assertEqual(ids_of(row), ["installed-program"])
 
 
 class HyperfineFiles(Case):

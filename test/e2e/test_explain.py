@@ -85,7 +85,7 @@ class Explain(Case):
 
     def test_an_inlined_function_of_a_library_in_every_format(self):
         self.build("-g1", "-Wl,--emit-relocs")
-        done, (row, other) = self.compare("--explain", "--explain-rows", "1")
+        done, (row, other) = self.compare("--explain-rows", "1")
         explanation = row["explanation"]
         first = explanation["functions"][0]
         self.assertEqual(row["layouts"], 4)
@@ -160,3 +160,7 @@ class Revisions(RepositoryCase):
                 self.assertEqual((found["name"], found["file"]), ("scramble", "lib/code.c"))
                 self.assertEqual(found["line"], line_of("i < ROUNDS"))
         self.assertIn("Scramble more alone", explanation["missing"][-1])
+
+        self.write({"benchrun.ini": "explain = false\n"})
+        done = self.run_in(self.project, "gate", "--against", first, "work", *FEW_PAIRS, "-rff", "-", status=3)
+        self.assertNotIn("explanation", strict_json(done.stdout)["comparisons"][0])

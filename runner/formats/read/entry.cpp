@@ -6,6 +6,7 @@
 #include "formats/json_keys.hpp"
 #include "formats/read/parts.hpp"
 #include "model/bounds.hpp"
+#include "model/icount_metric.hpp"
 #include "model/jmh_labels.hpp"
 
 namespace benchrun::runner {
@@ -103,7 +104,10 @@ void read_extras(const Field& extras, Result& result) {
   result.fork_operations = extras["forkOperations"].list([](const Field& count) { return count.real(); });
   result.primary.fork_setups =
       extras["forkSetups"].list([](const Field& setup) { return static_cast<int>(setup.whole(0, INT_MAX)); });
-  for (auto& [label, metric] : result.secondary) metric.fork_setups = result.primary.fork_setups;
+  for (auto& [label, metric] : result.secondary) {
+    // Instructions are counted in forks of their own.
+    if (label != icount_label) metric.fork_setups = result.primary.fork_setups;
+  }
   result.criteria = read_criteria(extras["criteria"]);
   result.limits = extras["limits"].list(read_applied_limit);
   if (const Field failure = extras["failure"]) {

@@ -76,13 +76,18 @@ void check_valgrind() { find_valgrind(); }
 std::vector<std::string> callgrind_command(const std::string& folder, CallgrindScope scope) {
   std::string pattern;
   for (const char c : folder) pattern += c == '%' ? "%%" : std::string(1, c);
-  return {find_valgrind(), "--command-line-only=yes", "--tool=callgrind",
-          scope == CallgrindScope::timed_calls ? "--instr-atstart=no" : "--trace-children=yes", "--vgdb=no",
-          // Threads take turns, so one that spins must not keep the others waiting.
-          "--fair-sched=yes", "--max-threads=1200", "--collect-systime=yes", "--combine-dumps=yes",
-          "--compress-pos=no", "--compress-strings=no", "--demangle=no", "--dump-instr=yes", "--dump-line=no",
-          "--separate-recs=1", "--callgrind-out-file=" + pattern + "/%p.out",
-          "--log-file=" + pattern + "/%p.log"};
+  std::vector<std::string> words{
+      find_valgrind(), "--command-line-only=yes", "--tool=callgrind",
+      scope == CallgrindScope::timed_calls ? "--instr-atstart=no" : "--trace-children=yes", "--vgdb=no",
+      // Threads take turns, so one that spins must not keep the others waiting.
+      "--fair-sched=yes", "--max-threads=1200", "--collect-systime=yes", "--combine-dumps=yes",
+      "--compress-pos=no", "--compress-strings=no", "--demangle=no", "--dump-instr=yes", "--dump-line=no",
+      "--separate-recs=1", "--callgrind-out-file=" + pattern + "/%p.out",
+      "--log-file=" + pattern + "/%p.log"};
+  // Or a child would start with its parent's counts, and report them again.
+  if (scope == CallgrindScope::whole_command)
+    words.insert(words.end(), {"--dump-before=fork", "--dump-before=fork@*"});
+  return words;
 }
 
 std::string callgrind_output(const std::string& folder, long process) {

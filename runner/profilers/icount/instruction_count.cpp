@@ -64,6 +64,12 @@ std::vector<Warning> warnings_of(const InstructionCount& count) {
   return warnings;
 }
 
+Result outcome_as_result(const InstructionCount& count) {
+  Result result;
+  if (!count.failure.empty()) result.failure = Failure{count.failure, "counting"};
+  return result;
+}
+
 void add_to_result(const InstructionCount& count, Result& result, std::size_t top) {
   const bool counted = count.failure.empty();
   result.secondary[icount_label] = counted ? metric_of(count) : Metric{.unit = icount_unit};

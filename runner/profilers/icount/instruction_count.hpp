@@ -22,7 +22,10 @@ struct InstructionCount {
 
 // Adds the metric, the report of the `top` functions, and the warnings. A failure gives a warning, and a
 // metric that is not a number, so that no limit passes.
-void add_to_result(const InstructionCount& count, Result& result, std::size_t top = 10);
+void add_to_result(const InstructionCount& count, Result& result, std::size_t top);
+
+// A result that holds nothing but the count's failure, if it has one.
+Result outcome_as_result(const InstructionCount& count);
 
 // Those of the count, and one for its failure.
 std::vector<Warning> warnings_of(const InstructionCount& count);
