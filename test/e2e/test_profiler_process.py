@@ -12,6 +12,8 @@ PROCESS = plugin("profiled_process")
 CALLS = ["-bm", "ss", "-f", "1", "-wi", "0", "-bs", "10", "-opi", "10"]
 EARLY = ["--env", "EARLY_SERVER=1"]
 THREADS = "pool|early|lazy|brief"
+# A fault of the harness between two of its readings is taken off.
+LEAST_FAULTS = 99
 SLOWER = "a sanitizer's own threads and pages would count"
 HAS_TRAPS = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (6, 1)
 
@@ -31,7 +33,7 @@ class Counters(Case):
         for name, entry in entries.items():
             with self.subTest(name):
                 self.assert_between(score(entry, "rusage.cpu.norm"), 7.9e6, 14e6)
-                self.assert_between(score(entry, "rusage.faults.minor.norm"), 100, 190)
+                self.assert_between(score(entry, "rusage.faults.minor.norm"), LEAST_FAULTS, 190)
         self.assertIn("leaves out its child processes", report(entries["Process.child"], "rusage"))
 
     def test_so_does_the_cpu_time_of_a_plain_run(self):
@@ -42,7 +44,7 @@ class Counters(Case):
     def test_several_benchmark_threads_each_have_their_pool_counted_once(self):
         entry = self.result(PROCESS, "pool", *CALLS, "-t", "2", "-prof", "rusage")
         self.assert_between(score(entry, "rusage.cpu.norm"), 7.8e6, 12e6)
-        self.assert_between(score(entry, "rusage.faults.minor.norm"), 100, 110)
+        self.assert_between(score(entry, "rusage.faults.minor.norm"), LEAST_FAULTS, 110)
         self.assertIn("With several benchmark threads", report(entry, "rusage"))
 
     def test_what_a_pool_does_for_fixtures_is_left_out(self):
@@ -68,7 +70,7 @@ class Counters(Case):
             with self.subTest(name):
                 # This clock runs on while the hypervisor has the CPU, so there is no upper bound.
                 self.assertGreater(score(entry, "task-clock"), 7.5e6)
-                self.assert_between(score(entry, "page-faults"), 100, 190)
+                self.assert_between(score(entry, "page-faults"), LEAST_FAULTS, 190)
 
 
 @unsanitized(SLOWER)

@@ -66,9 +66,9 @@ class RequirePackages(Case):
             return done.stdout.split()
 
         debian = set(names("ID=debian\nVERSION_CODENAME=trixie\n"))
-        self.assertEqual(debian ^ set(names("ID=ubuntu\nUBUNTU_CODENAME=noble\n")), {"chromium"})
+        self.assertEqual(debian ^ set(names("ID=ubuntu\nUBUNTU_CODENAME=noble\n")), {"chromium", "firefox-esr"})
         jammy = set(names('ID=linuxmint\nID_LIKE="ubuntu debian"\nUBUNTU_CODENAME=jammy\n'))
-        self.assertEqual(debian - jammy, {"chromium", "libclang-rt-dev"})
+        self.assertEqual(debian - jammy, {"chromium", "firefox-esr", "libclang-rt-dev"})
         self.assertEqual(jammy - debian, {"libclang-common-14-dev"})
 
     def test_another_system_gets_the_list(self):
