@@ -70,6 +70,14 @@ std::optional<HelpRequest::Topic> help_topic(const OptionValues& values) {
   return std::nullopt;
 }
 
+// In `--command tool --version` the option is the tool's, and our answer's exit status would pass a gate.
+void refuse_option_of_command(const std::vector<std::string>& commands) {
+  if (commands.empty() || commands.back().find(' ') != std::string::npos) return;
+  throw InputError(
+      "a command with arguments goes in quotes, as in 'tool --version'; for benchrun's own help or version, "
+      "leave the command out");
+}
+
 // "BM_Copy/" is how one names a family of Google Benchmark.
 bool is_named_like_input(const std::string& word) {
   std::error_code ignored;
@@ -228,11 +236,8 @@ Request parse_request(const std::vector<std::string>& words, const InputTest& is
 
   if (values.help && !has_words) return HelpRequest{.topic = HelpRequest::Topic::commands};
   if (const auto topic = help_topic(values)) {
-    // In `exec tool --version`, the option is the tool's, and an exit status of 0 would pass a gate.
-    if (values.commands.has_commands() || (command == Command::exec && !line.words.empty()))
-      throw InputError(
-          "a command with arguments goes in quotes, as in 'tool --version'; for benchrun's own "
-          "help or version, leave the command out");
+    refuse_option_of_command(command == Command::exec ? line.words : values.commands.texts);
+    if (values.commands.candidate) refuse_option_of_command({*values.commands.candidate});
     const bool in_full = std::find(words.begin(), separator, "--help") != separator;
     return HelpRequest{*topic, command, values.forks.profilers, in_full};
   }
