@@ -72,6 +72,7 @@ inline std::uint64_t scramble(std::uint64_t key) {
 }
 
 // A worse stride.
+// NOLINTNEXTLINE(clang-diagnostic-unknown-attributes): GCC would make a copy for each pair of steps
 [[gnu::noipa]] std::uint64_t walk_grid(const int* grid, std::size_t side, std::size_t outer,
                                        std::size_t inner) {
   std::uint64_t sum = 0;

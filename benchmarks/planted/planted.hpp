@@ -8,6 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#ifndef NEW
+#define NEW 0
+#endif
+
 namespace planted {
 
 std::uint64_t read_record(std::string_view text);

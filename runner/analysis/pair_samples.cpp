@@ -60,6 +60,13 @@ bool PairSamples::scatter() const {
          long_pairs_say != LongPairs::agree_with_totals;
 }
 
+bool PairSamples::lie_well_within(double threshold) const {
+  const auto is_small = [threshold](const stats::BlockedSample& ratios) {
+    return std::abs(stats::trimmed_mean(ratios.group_means())) < threshold / 4;
+  };
+  return long_pairs_say == LongPairs::agree && is_small(medians) && is_small(totals);
+}
+
 stats::BlockedSample sample_of(const Comparison& row, double PairReading::*ratio) {
   const bool has_layouts = !row.pairs.empty() && row.pairs.front().layout.has_value();
   stats::BlockedSample sample(has_layouts ? layouts_per_block : 1);

@@ -21,6 +21,8 @@ struct PairSamples {
   }
   // Whether pairs differ so much that more of them help, and longer ones do not.
   bool scatter() const;
+  // Whether neither medians, totals nor long pairs give any hint of a change.
+  bool lie_well_within(double threshold) const;
 
   stats::BlockedSample medians;
   stats::BlockedSample totals;

@@ -102,12 +102,12 @@ double PairedComparison::expected_ns(std::size_t pairs) const {
   const double long_ns = long_ones == 0 ? 0 : runner_.expected_ns(PairLife::long_lived);
   return static_cast<double>(long_ones) * long_ns +
          static_cast<double>(pairs - pairs_ - long_ones) *
-             runner_.expected_ns(pairs_scatter_ ? PairLife::brief : PairLife::usual);
+             runner_.expected_ns(brief_pairs_do_ ? PairLife::brief : PairLife::usual);
 }
 
 PairLife PairedComparison::next_life() const {
   if (long_pairs_lead_ || pairs_ == long_pair_index()) return PairLife::long_lived;
-  return pairs_scatter_ ? PairLife::brief : PairLife::usual;
+  return brief_pairs_do_ ? PairLife::brief : PairLife::usual;
 }
 
 bool PairedComparison::is_within_block() const {
@@ -225,7 +225,10 @@ void PairedComparison::look_at_rows(bool reviews_long_pairs) {
   if (!reviews_long_pairs && !(long_pairs_lead_ && long_look)) return;
   const std::vector<PairSamples> samples(rows_.begin(), rows_.end());
   if (reviews_long_pairs) {
-    pairs_scatter_ = samples.front().scatter();
+    // Once a long pair has seen no stall, the pairs that `same` still lacks only look for odd processes.
+    const bool lacks_only_processes = long_pairs_ > 0 && pairs_ < context_.min_pairs_for_same &&
+                                      samples.front().lie_well_within(rows_.front().threshold);
+    brief_pairs_do_ = lacks_only_processes || samples.front().scatter();
     long_pairs_lead_ =
         std::any_of(samples.begin(), samples.end(), std::mem_fn(&PairSamples::long_pairs_must_lead));
   }

@@ -104,7 +104,7 @@ class PairedComparison {
   std::size_t long_pairs_ = 0;
   bool long_pairs_lead_ = false;       // they do not agree with the short ones
   std::size_t pairs_led_by_long_ = 0;  // meant to be long; very slow calls may leave no room for a long part
-  bool pairs_scatter_ = false;
+  bool brief_pairs_do_ = false;
   bool settled_ = false;
 
   std::size_t base_failures_ = 0;

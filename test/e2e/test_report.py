@@ -73,6 +73,17 @@ class OwnFiles(ReportCase):
             saved = (SOURCE / "test" / "e2e" / "format1" / name).read_bytes()
             self.assert_holds(strict_json(self.render("json", saved)), strict_json(saved), name)
 
+    def test_files_of_release_1_1_lose_nothing(self):
+        # Nor these: one for each kind of result that the release added.
+        files = sorted((SOURCE / "test" / "e2e" / "format1.1").glob("*.json"))
+        self.assertEqual(len(files), 8)
+        for path in files:
+            with self.subTest(path.name):
+                kind = "dashboard" if "dashboard" in path.name else "json"
+                done = self.benchrun("report", path, "-rf", kind, "-rff", "-", "-rff", "page.html", status=None)
+                self.assertIn(done.returncode, (0, 3), done.stderr)
+                self.assert_holds(strict_json(done.stdout), strict_json(path.read_text(encoding="utf-8")), path.name)
+
     def test_a_report_gives_what_the_run_gave_in_every_format(self):
         extensions = "json", "txt", "csv", "scsv", "md", "tex", "html", "gbench.json"
 

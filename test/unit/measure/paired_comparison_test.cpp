@@ -78,6 +78,22 @@ TEST_F(Comparing, SameNeedsAPairThatLivesAsLongAsADefaultFork) {
   EXPECT_NEAR(row({"--budget", "1s"}).watched_seconds, 0.1, 0.02);
 }
 
+TEST_F(Comparing, PairsAfterTheLongOneAreBriefOnlyWhereNothingHintsAtAChange) {
+  const auto calls_of_last_fork = [this](double new_call_ns) {
+    double made = 0;
+    launcher.behaviour = [&](const ForkRequest& fork) {
+      const auto note_calls = [&made](double before, double calls) {
+        made = before + calls;
+        return 0.0;
+      };
+      return Behaviour{.call_ns = is_new(fork) ? new_call_ns : 1000, .extra_ns = note_calls};
+    };
+    EXPECT_EQ(row({"--seed", "1"}).verdict, Verdict::same);
+    return made;
+  };
+  EXPECT_LT(calls_of_last_fork(1000), 0.75 * calls_of_last_fork(1010));
+}
+
 TEST_F(Comparing, ACostThatComesWithAgeIsFound) {
   launcher.behaviour = [](const ForkRequest& fork) {
     const auto stalls = [](double before, double calls) {
