@@ -72,9 +72,11 @@ inline std::uint64_t scramble(std::uint64_t key) {
 }
 
 // A worse stride.
-// NOLINTNEXTLINE(clang-diagnostic-unknown-attributes): GCC would make a copy for each pair of steps
-[[gnu::noipa]] std::uint64_t walk_grid(const int* grid, std::size_t side, std::size_t outer,
-                                       std::size_t inner) {
+#ifndef __clang__
+[[gnu::noipa]]  // GCC would make a copy for each pair of steps
+#endif
+[[gnu::noinline]] std::uint64_t
+walk_grid(const int* grid, std::size_t side, std::size_t outer, std::size_t inner) {
   std::uint64_t sum = 0;
   for (std::size_t i = 0; i < side; ++i) {
     for (std::size_t j = 0; j < side; ++j) sum = sum * 3 + grid[i * outer + j * inner];

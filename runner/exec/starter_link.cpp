@@ -22,6 +22,7 @@ namespace {
 std::string message_for(const Launch& launch) {
   starter::Request request = launch.request;
   std::string message(sizeof request, '\0');
+  // NOLINTNEXTLINE(readability-redundant-string-cstr): a NUL inside a word must not start another
   const auto add = [&message](const std::string& text) { message.append(text.c_str()).push_back('\0'); };
   for (const std::string* text : {&launch.program, &launch.folder, &launch.input, &launch.output}) add(*text);
   for (const std::string& word : launch.words) add(word);

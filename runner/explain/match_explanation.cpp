@@ -220,7 +220,7 @@ class MatchExplanation {
           for (const std::string& label : labels) counts[i].events[side] += totals.sum_of(label);
         }
       }
-      const auto change = counted_change(name, unit, counts, least);
+      auto change = counted_change(name, unit, counts, least);
       if (change) found_.measures.push_back(*change);
       return change;
     };

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <set>
+#include <tuple>
 #include <vector>
 
 #include "console/estimate_log.hpp"
@@ -39,7 +40,10 @@ class ComparisonScheduler {
     double weighted_time_ns;
     std::size_t index;
 
-    auto operator<=>(const Turn&) const = default;
+    bool operator<(const Turn& other) const {
+      return std::tie(wave, weighted_time_ns, index) <
+             std::tie(other.wave, other.weighted_time_ns, other.index);
+    }
   };
 
   std::size_t job_count() const { return std::max<std::size_t>(1, job_cpus_.size()); }

@@ -55,6 +55,7 @@ void keep_to_families(Names& base, Names& candidate, const ComparisonChoices& si
   auto families = families_among(base, sides.base.pattern.value());
   if (families.size() > 1) {
     std::vector<std::string> names;
+    names.reserve(families.size());
     for (const auto& [name, members] : families) names.push_back(name);
     throw InputError(
         fmt::format("--base must select one benchmark, or one family, not: {}", fmt::join(names, ", ")));

@@ -189,7 +189,7 @@ class DataWriter {
 
   void add(const Json& item) { out_ << std::exchange(separator_, ",\n") << text_of(item); }
 
-  void finish(Json units, Json others, const std::optional<History>& history, Style style) {
+  void finish(const Json& units, const Json& others, const std::optional<History>& history, Style style) {
     out_ << "],\n\"units\":" << text_of(units) << ",\n\"others\":" << text_of(others);
     if (history) {
       Json points = Json::array();
@@ -236,7 +236,7 @@ void write_chart_data(std::ostream& out, std::span<const Result> results,
   Json steps = Json::array();
   for (const std::string& unit : units)
     steps.push_back(Json::array({printable(unit), steps_of(unit, style)}));
-  data.finish(std::move(steps), Json::array(), history, style);
+  data.finish(steps, Json::array(), history, style);
 }
 
 void write_chart_data(std::ostream& out, const ComparisonDocument& report,

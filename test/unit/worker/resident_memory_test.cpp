@@ -22,7 +22,7 @@ TEST(ResidentMemory, HoldsEveryKindOfData) {
   static volatile int variable = 0;
   thread_local volatile int of_thread = 0;
   const volatile char* const constant = "a constant";
-  volatile int local = *constant;
+  volatile int local = static_cast<unsigned char>(*constant);
   variable = of_thread + local;
   const auto on_heap = std::make_unique<int>(variable);
   EXPECT_TRUE(is_visited(&variable));
