@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <optional>
 #include <sstream>
 
@@ -59,11 +60,30 @@ bool fails_after_stop(long system_call) {
   return std::find(std::begin(calls), std::end(calls), system_call) != std::end(calls);
 }
 
+// An exec hides the environment for a moment, and cuts short a reading that has begun.
+bool exec_spoiled_reading(pid_t process, std::size_t bytes_read) {
+  std::istringstream text = stat_fields(fmt::format("/proc/{}", process));
+  const std::vector<std::string> fields(std::istream_iterator<std::string>(text), {});
+  // By the numbers of proc(5), of which the first two have been passed.
+  const auto field = [&fields](std::size_t number) {
+    return number - 3 < fields.size() ? std::stoull(fields[number - 3]) : 0;
+  };
+  const bool is_loading = field(23) != 0 && field(26) == 0;  // it has memory, but no code yet
+  return bytes_read < field(51) - field(50) || (is_loading && bytes_read == 0);
+}
+
 std::vector<std::string> variables_of(pid_t process) {
-  std::ifstream environment(fmt::format("/proc/{}/environ", process));
-  std::vector<std::string> variables;
-  for (std::string variable; std::getline(environment, variable, '\0');) variables.push_back(variable);
-  return variables;
+  constexpr int most_readings = 200;
+  for (int reading = 1;; ++reading) {
+    std::ifstream environment(fmt::format("/proc/{}/environ", process));
+    if (!environment) return {};
+    std::vector<std::string> variables;
+    std::size_t bytes = 0;
+    for (std::string variable; std::getline(environment, variable, '\0'); bytes += variable.size() + 1)
+      variables.push_back(variable);
+    if (reading == most_readings || !exec_spoiled_reading(process, bytes)) return variables;
+    usleep(1000);
+  }
 }
 
 }  // namespace

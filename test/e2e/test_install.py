@@ -16,7 +16,7 @@ C_PLUGIN = """
 #error not optimised
 #endif
 int answer(void);
-const benchrun_plugin* benchrun_manifest(const benchrun_host* host) { return host->size + answer() ? 0 : 0; }
+const benchrun_plugin* benchrun_manifest(const benchrun_host* host) { return (void)(host->size + answer()), (void*)0; }
 """
 
 

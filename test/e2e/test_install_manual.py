@@ -17,7 +17,8 @@ def needs(program):
 class ManualPage(Case):
     @needs("man")
     def test_it_renders_cleanly_and_agrees_with_the_help(self):
-        page = self.execute("man", "--warnings", "-l", FOLDER / "benchrun.1", env={"LC_ALL": "C", "MANWIDTH": "200"})
+        plain = {"LC_ALL": "C", "MANWIDTH": "200"}
+        page = self.execute("man", "--warnings", "--no-justification", "-l", FOLDER / "benchrun.1", env=plain)
         self.assertEqual(page.stderr, "")
         options = re.findall(r"^  ((?:-\w+, )?--[\w-]+)", self.benchrun("-h").stdout, re.MULTILINE)
         self.assertIn("-wi, --warmup-iterations", options)

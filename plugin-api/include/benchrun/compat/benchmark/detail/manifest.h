@@ -130,6 +130,8 @@ class Manifest {
   // The instructions of an empty range-for, without the waiting: the runner calls it on one thread of many.
   static void run_empty_loop(benchrun_context* context, void*) {
     for (std::uint64_t calls = 0; (calls = context->next_batch(context, calls)) != 0;) {
+      // GCC 14 would do two turns in one, which it does for no real body.
+#pragma GCC unroll 1
       for (std::uint64_t left = calls; left != 0; --left) __asm__ __volatile__("");
     }
   }
