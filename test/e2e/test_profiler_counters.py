@@ -104,7 +104,7 @@ class Rusage(Case):
         entry = self.result(KERNEL, "sleeps", *SHORT, "-prof", "rusage")
         self.assertAlmostEqual(score(entry, "rusage.switches.voluntary.norm"), 1, delta=0.3)
 
-    @unsanitized("TSan's shadow memory adds pages of its own", only="thread")
+    @unsanitized("a sanitizer's runtime and shadow memory add to the peak")
     def test_the_peak_is_the_forks_own(self):
         entries = self.by_name(KERNEL, "large|noFaults", *ONCE, "-prof", "rusage")
         small = score(entries["Kernel.noFaults"], "rusage.peak.rss")
