@@ -20,6 +20,8 @@ QUICK = ["-f", "1", "-wi", "0", "-i", "1", "-r", "1ms"]
 FAKE_CLOCK = ["--preload", str(BUILD / "test" / "plugins" / "libfake_clock.so")]
 # "address" or "thread" under scripts/sanitize.
 SANITIZER = os.environ.get("BENCHRUN_SANITIZER")
+# An explanation uses Valgrind and the allocation profiler, and a sanitized worker can run under neither.
+NO_EXPLAIN_IF_SANITIZED = ["--no-explain"] if SANITIZER else []
 
 
 def unsanitized(reason, only=None):

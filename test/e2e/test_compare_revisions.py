@@ -1,6 +1,6 @@
 """The script that gates a pull request, on a real repository."""
 
-from harness import BENCHRUN, FAKE_CLOCK, INCLUDE, SOURCE, Case, strict_json
+from harness import BENCHRUN, FAKE_CLOCK, INCLUDE, NO_EXPLAIN_IF_SANITIZED, SOURCE, Case, strict_json
 
 PROJECT = f"""
 cmake_minimum_required(VERSION 3.22)
@@ -34,7 +34,7 @@ class Revisions(Case):
         script = SOURCE / "scripts/compare-revisions"
         environment = {"BENCHRUN": str(BENCHRUN), "TMPDIR": str(self.folder / ".git/temporary files")}
         environment["XDG_CACHE_HOME"] = str(self.folder / ".git/cache")
-        return self.execute(script, *arguments, *FAKE_CLOCK, status=status, env=environment)
+        return self.execute(script, *arguments, *FAKE_CLOCK, *NO_EXPLAIN_IF_SANITIZED, status=status, env=environment)
 
     def test_a_slower_library_fails_the_gate_and_the_checkout_is_untouched(self):
         self.execute("git", "init")

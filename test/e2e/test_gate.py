@@ -11,7 +11,7 @@ import time
 import unittest
 from xml.etree import ElementTree
 
-from harness import BENCHRUN, SOURCE
+from harness import BENCHRUN, NO_EXPLAIN_IF_SANITIZED, SOURCE
 from projects import BROKEN, FEW_PAIRS, TIMED, TIMED_CMAKE, TIMED_MAKEFILE, RepositoryCase, cost
 
 WITH_CMAKE = {"CMakeLists.txt": TIMED_CMAKE, "benchrun.ini": "", "Makefile": ""}
@@ -239,7 +239,8 @@ class Services(GateCase):
 
         # The action's own steps, apart from building benchrun.
         steps = re.findall(r"run: \|\n((?: {8}.*\n)+)", (SOURCE / "action.yml").read_text())
-        job |= {"ARGUMENTS": "\n".join(["work", *FEW_PAIRS]), "PATH": f"{BENCHRUN.parent}:{os.environ['PATH']}"}
+        arguments = "\n".join(["work", *FEW_PAIRS, *NO_EXPLAIN_IF_SANITIZED])
+        job |= {"ARGUMENTS": arguments, "PATH": f"{BENCHRUN.parent}:{os.environ['PATH']}"}
         done = self.execute("env", "-C", clone, "bash", "-ec", "".join(steps[1:]), env=job, status=3)
         self.assertNotIn("##[", done.stderr)
         self.assertRegex(summary.read_text(), r"(?s)^earlier\n.*`work`.*\+5\.00%.*\*\*slower\*\*")
@@ -248,7 +249,8 @@ class Services(GateCase):
         base = self.start()
         head = self.commit(cost(110))
         job = {"CI_COMMIT_SHA": head, "CI_MERGE_REQUEST_DIFF_BASE_SHA": base}
-        done = self.run_in(self.project, "gate", *FEW_PAIRS, "-rf", "junit", "-rff", "-", env=job, status=3)
+        options = [*FEW_PAIRS, *NO_EXPLAIN_IF_SANITIZED, "-rf", "junit", "-rff", "-"]
+        done = self.run_in(self.project, "gate", *options, env=job, status=3)
         (suite,) = ElementTree.fromstring(done.stdout)
         self.assertEqual((suite.get("tests"), suite.get("failures"), suite.get("errors")), ("2", "1", "0"))
         self.assertRegex(suite.find("testcase[failure]").get("name"), "^work")
