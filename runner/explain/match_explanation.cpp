@@ -137,8 +137,10 @@ class MatchExplanation {
   // The kernel is sampled far more seldom than other code, so a small change there needs more pairs.
   bool has_enough(std::size_t wanted) const {
     if (profile_.pairs.size() < wanted || profile_.pairs.size() % layouts_per_block != 0) return false;
-    return evidence_.change == 0 || profile_.pairs.front().waited ||
-           !changed_functions(profile_, direction_, base_ns_).empty();
+    if (evidence_.change == 0 || profile_.pairs.front().waited) return true;
+    const TimeUses uses = time_uses(profile_);
+    if (kernel_has_a_part(uses, evidence_.change) && !uses.kernel.is_clear) return false;
+    return !changed_functions(profile_, direction_, base_ns_).empty();
   }
 
   void add_pair(const ForkPair& forks, std::size_t layout) {

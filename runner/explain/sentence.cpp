@@ -103,6 +103,12 @@ class Sentence {
         first.callee.empty() || first.callee.starts_with('[') ? "" : ", calling " + first.callee);
   }
 
+  std::string in_kernel() const {
+    const MeasureChange* faults = moved_along(measure_name::faults);
+    return fmt::format("spends {} time in the kernel{}", more(),
+                       faults != nullptr ? ", with " + difference_text(*faults) : "");
+  }
+
   std::string use_of_time() const {
     const TimeUses& uses = evidence_.uses;
     std::vector<std::string> causes;
@@ -121,8 +127,7 @@ class Sentence {
       causes.push_back(fmt::format("spends {} time in the allocator", more()));
     }
     if (is_in_kernel) {
-      causes.push_back(fmt::format("spends {} time in the kernel{}", more(),
-                                   faults != nullptr ? ", with " + difference_text(*faults) : ""));
+      causes.push_back(in_kernel());
     } else if (is_copying) {
       causes.push_back(fmt::format("spends {} time copying memory", more()));
     }
@@ -138,6 +143,9 @@ class Sentence {
     const double time = growth(1 + evidence_.change);
     const char* speed = is_slower_ ? "longer" : "less time";
     const bool accounts_for_time = instructions >= 0.4 * time;
+    // The count leaves out the kernel, so time there does not show that the counted instructions are slower.
+    if (!accounts_for_time && kernel_has_a_part(evidence_.uses, evidence_.change))
+      return evidence_.uses.kernel.is_clear ? in_kernel() + "; " + place() : place();
     if (evidence_.doubts_instructions && !accounts_for_time) return place();
     if (std::abs(instructions) <= std::min(0.03, time / 10)) {
       return fmt::format(
@@ -185,6 +193,10 @@ bool blames_waiting(const Explanation& found, const Evidence& evidence) {
   const Difference& waiting = evidence.uses.waiting;
   return evidence.change != 0 && waiting.is_clear && waiting.change() / evidence.change >= most &&
          share_on_cpu(found, evidence) < most;
+}
+
+bool kernel_has_a_part(const TimeUses& uses, double change) {
+  return change != 0 && uses.kernel.change() / change >= much * std::max(1.0, uses.cpu.change() / change);
 }
 
 std::string sentence_for(const Explanation& found, const Evidence& evidence) {

@@ -35,6 +35,9 @@ struct Evidence {
 // Whether waiting accounts for most of the change, and the functions do not.
 bool blames_waiting(const Explanation& found, const Evidence& evidence);
 
+// Whether the kernel's samples, clear of the noise or not, hold a sizeable part of this change in time.
+bool kernel_has_a_part(const TimeUses& uses, double change);
+
 // What follows from the functions and measures of an explanation, with the benchmark for its subject.
 std::string sentence_for(const Explanation& found, const Evidence& evidence);
 

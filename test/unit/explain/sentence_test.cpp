@@ -79,6 +79,21 @@ TEST(Sentence, TheKernelComesBeforeInstructionsWhichDoNotCountIt) {
   EXPECT_TRUE(faults.says("spends more time in the kernel, with 64 more page faults per operation;"));
 }
 
+TEST(Sentence, InstructionsAreNotCalledSlowerWhereTheKernelMayHaveTheTime) {
+  for (const double counted : {100, 110}) {
+    Case call = Case(1).with(instructions, 100, counted);
+    call.evidence.uses.kernel = {0, 0.4, true};
+    EXPECT_EQ(call.text(), "spends more time in the kernel; most of the extra time is in parse");
+    call.evidence.uses.kernel = {0, 0.8, false};
+    EXPECT_EQ(call.text(), "most of the extra time is in parse");
+    call.evidence.uses.kernel = {0, 0.1, true};
+    EXPECT_TRUE(call.says("look at memory access"));
+  }
+  Case work = Case(1).with(instructions, 100, 160);
+  work.evidence.uses.kernel = {0, 0.4, true};
+  EXPECT_TRUE(work.says("does 60% more instructions"));
+}
+
 TEST(Sentence, TimeThatNoSampleShowsIsNotLaidToInstructions) {
   Case unseen = Case(1).with(instructions, 100, 100);
   unseen.evidence.uses.cpu = {1, 1.01, false};
