@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from harness import BUILD, FAKE_CLOCK, INCLUDE, QUICK, SOURCE, Case, has_rates_per_thread, score
+from harness import BUILD, FAKE_CLOCK, INCLUDE, QUICK, SOURCE, Case, has_rates_per_thread, score, unsanitized
 
 FOLDER = BUILD / "test" / "gbench"
 FEATURES, LOOPS, MISUSE = (FOLDER / f"{name}.so" for name in ("features", "loops", "misuse"))
@@ -185,6 +185,7 @@ class Building(Case):
         built = self.build(source, "main.cpp", *strict, "-Wl,--no-undefined", compiler="clang++")
         self.assertEqual(list(self.by_name(built, *QUICK)), ["Idle"])
 
+    @unsanitized("its runtime cannot be loaded into a running program", only="thread")
     def test_a_program_with_its_benchmarks_in_a_library_and_the_machinery_apart(self):
         (self.folder / "idle.cpp").write_text(IDLE + "BENCHMARK(Idle);")
         (self.folder / "main.cpp").write_text("#define BENCHRUN_GBENCH_IMPLEMENTATION\n" + HEADER + "BENCHMARK_MAIN();")
