@@ -9,6 +9,7 @@
 #include "explain/call_nodes.hpp"
 #include "explain/counts.hpp"
 #include "explain/instructions.hpp"
+#include "explain/more_samples.hpp"
 #include "explain/names.hpp"
 #include "explain/profiled_pairs.hpp"
 #include "explain/sentence.hpp"
@@ -134,13 +135,9 @@ class MatchExplanation {
     }
   }
 
-  // The kernel is sampled far more seldom than other code, so a small change there needs more pairs.
   bool has_enough(std::size_t wanted) const {
-    if (profile_.pairs.size() < wanted || profile_.pairs.size() % layouts_per_block != 0) return false;
-    if (evidence_.change == 0 || profile_.pairs.front().waited) return true;
-    const TimeUses uses = time_uses(profile_);
-    if (kernel_has_a_part(uses, evidence_.change) && !uses.kernel.is_clear) return false;
-    return !changed_functions(profile_, direction_, base_ns_).empty();
+    return profile_.pairs.size() >= wanted && profile_.pairs.size() % layouts_per_block == 0 &&
+           !needs_more_samples(profile_, evidence_.change, direction_, base_ns_);
   }
 
   void add_pair(const ForkPair& forks, std::size_t layout) {
