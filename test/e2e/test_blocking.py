@@ -36,18 +36,11 @@ def failure(entry):
 
 
 class Woken(Case):
-    def assert_every_mode_scores(self, *flags):
-        entries = self.results(BLOCKING, "Woken", "-bm", "all", "-bs", "20", *SHORT, *flags)
-        self.assertEqual([score(entry, "pop") > 0 for entry in entries], [True] * 8)
-
     def test_in_every_mode(self):
-        for flags in [], ["-si", "false"], ["-t", "4"], ["-wm", "MIXED"]:
+        for flags in [], ["-si", "false"], ["-t", "4"], ["-wm", "MIXED"], ["--cold"]:
             with self.subTest(flags):
-                self.assert_every_mode_scores(*flags)
-
-    @unsanitized("each eviction would search its shadow memory", only="thread")
-    def test_with_cold_caches(self):
-        self.assert_every_mode_scores("--cold")
+                entries = self.results(BLOCKING, "Woken", "-bm", "all", "-bs", "20", *SHORT, *flags)
+                self.assertEqual([score(entry, "pop") > 0 for entry in entries], [True] * 8)
 
     def test_a_wake_that_is_missed_is_repeated(self):
         self.assertGreater(score(self.result(BLOCKING, "missesFirstWake", *SHORT)), 0)
