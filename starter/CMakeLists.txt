@@ -12,7 +12,7 @@ if(BENCHRUN_GIT_URL)
   FetchContent_Declare(benchrun GIT_REPOSITORY ${BENCHRUN_GIT_URL} GIT_TAG ${BENCHRUN_GIT_TAG})
   FetchContent_MakeAvailable(benchrun)
 else()
-  find_package(benchrun 1 REQUIRED)
+  find_package(benchrun 1.1 REQUIRED)
 endif()
 
 benchrun_add_plugin(lookup lookup.cpp SMOKE_TEST)

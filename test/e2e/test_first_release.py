@@ -10,6 +10,21 @@ IN_HISTORY = subprocess.run(["git", "-C", SOURCE, "cat-file", "-e", RELEASE], ca
 # That release wrote both: never write them again.
 RESULTS = SOURCE / "test/e2e/format1/run.json"
 LIMITS = SOURCE / "test/e2e/limits1/limits.txt"
+ITS_HEADERS = ["-Iplugin-api/include", "-Iplugin-api/include/benchrun/compat"]
+NEEDS_ITS_INCLUDES = """#include <benchmark/benchmark.h>
+std::chrono::steady_clock::time_point start;
+double root = std::sqrt(2.0);
+std::condition_variable changed;
+std::deque<int> waiting;
+std::mutex guard;
+regex_t pattern;
+long page = sysconf(_SC_PAGESIZE);
+"""
+CLASHES_WITH_ITS_INCLUDES = """#include <benchmark/benchmark.h>
+namespace sync {}
+struct regex_t {};
+int y1;
+"""
 
 
 class Limits(Case):
@@ -33,9 +48,8 @@ class Sources(Case):
         self.assertGreater(min(map(score, entries)), 0)
 
     def test_plugins_built_with_its_headers_run(self):
-        headers = ["-Iplugin-api/include", "-Iplugin-api/include/benchrun/compat"]
         for name in "lookup", "existing":
-            self.execute("g++", *PLUGIN_FLAGS, *headers, f"starter/{name}.cpp", "-o", f"{name}.so")
+            self.execute("g++", *PLUGIN_FLAGS, *ITS_HEADERS, f"starter/{name}.cpp", "-o", f"{name}.so")
         self.assert_measured("lookup.so", "existing.so")
 
     def test_its_starter_finds_this_release_when_it_asks_for_its_own(self):
@@ -46,3 +60,19 @@ class Sources(Case):
         self.execute("cmake", "--build", "out")
         self.assertIn("0 tests failed out of 2", self.execute("ctest", "--test-dir", "out").stdout)
         self.assert_measured("out/lookup.so", "out/existing.so")
+
+    def test_a_project_keeps_its_includes_until_it_asks_for_a_later_release(self):
+        (self.folder / "old.cpp").write_text(NEEDS_ITS_INCLUDES)
+        (self.folder / "new.cpp").write_text(CLASHES_WITH_ITS_INCLUDES)
+        self.execute("g++", "-fsyntax-only", *ITS_HEADERS, "old.cpp")
+        for version, source in ("1", "old"), ("1.0", "old"), ("1.1", "new"), ("", "new"):
+            with self.subTest(version=version):
+                (self.folder / "CMakeLists.txt").write_text(
+                    f"""cmake_minimum_required(VERSION 3.22)
+                    project(user CXX)
+                    find_package(benchrun {version} REQUIRED)
+                    add_library({source} OBJECT {source}.cpp)
+                    target_link_libraries({source} PRIVATE benchrun::gbench)"""
+                )
+                self.execute("cmake", ".", "-B", "out", f"-DCMAKE_PREFIX_PATH={BUILD}")
+                self.execute("cmake", "--build", "out", "--clean-first")
