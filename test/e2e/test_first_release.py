@@ -4,6 +4,7 @@ import subprocess
 import unittest
 
 from harness import BENCHRUN, BUILD, PLUGIN_FLAGS, QUICK, SOURCE, Case, score
+from projects import cmake_lists
 
 RELEASE = "7d5c53f3d91a1e4929ec57571f13485fd4d9681e"
 IN_HISTORY = subprocess.run(["git", "-C", SOURCE, "cat-file", "-e", RELEASE], capture_output=True).returncode == 0
@@ -67,12 +68,9 @@ class Sources(Case):
         self.execute("g++", "-fsyntax-only", *ITS_HEADERS, "old.cpp")
         for version, source in ("1", "old"), ("1.0", "old"), ("1.1", "new"), ("", "new"):
             with self.subTest(version=version):
-                (self.folder / "CMakeLists.txt").write_text(
-                    f"""cmake_minimum_required(VERSION 3.22)
-                    project(user CXX)
-                    find_package(benchrun {version} REQUIRED)
+                body = f"""find_package(benchrun {version} REQUIRED)
                     add_library({source} OBJECT {source}.cpp)
                     target_link_libraries({source} PRIVATE benchrun::gbench)"""
-                )
+                (self.folder / "CMakeLists.txt").write_text(cmake_lists(body))
                 self.execute("cmake", ".", "-B", "out", f"-DCMAKE_PREFIX_PATH={BUILD}")
                 self.execute("cmake", "--build", "out", "--clean-first")
