@@ -8,11 +8,11 @@
 #include <algorithm>
 #include <boost/crc.hpp>
 #include <cctype>
-#include <charconv>
 #include <fstream>
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "os/signals.hpp"
 #include "os/spawn.hpp"
 #include "os/text_file.hpp"
@@ -25,6 +25,12 @@ namespace fs = std::filesystem;
 // Only a folder with this file is ever removed. It holds the folder's size.
 constexpr const char* mark_name = "benchrun-cache-entry";
 constexpr std::uint32_t default_megabytes = 10'000;
+
+fs::path cache_root() {
+  if (const fs::path cache = variable("XDG_CACHE_HOME"); cache.is_absolute()) return cache / "benchrun";
+  if (const fs::path home = variable("HOME"); home.is_absolute()) return home / ".cache/benchrun";
+  throw InputError("there is no folder to build in: set HOME or XDG_CACHE_HOME, or pass --build-dir");
+}
 
 struct Marked {
   fs::path folder;
@@ -72,15 +78,14 @@ Descriptor try_lock_folder(const fs::path& folder, int kind = LOCK_EX) {
 }
 
 bool is_ours(const fs::path& folder) {
+  const auto only_hides_it = [](const fs::path& part) {
+    return part.filename() == ".gitignore" && text_of_file(part) == "*\n";
+  };
   std::error_code ignored;
   const fs::file_status status = fs::symlink_status(folder);
-  return !fs::exists(status) ||
-         (fs::is_directory(status) && std::ranges::all_of(fs::directory_iterator(folder, ignored),
-                                                          [](const fs::path& part) {
-                                                            return part.filename() == ".gitignore" &&
-                                                                   text_of_file(part) == "*\n";
-                                                          })) ||
-         (fs::is_directory(status) && fs::exists(folder / mark_name));
+  if (!fs::is_directory(status)) return !fs::exists(status);
+  return std::ranges::all_of(fs::directory_iterator(folder, ignored), only_hides_it) ||
+         fs::exists(folder / mark_name);
 }
 
 std::uintmax_t size_of(const fs::path& folder) {
@@ -120,20 +125,13 @@ std::uintmax_t remove_if_unused(const fs::path& folder) {
 // Half of the cache is for entries, and half for objects.
 std::uintmax_t half_the_megabytes() {
   const std::string text = variable("BENCHRUN_CACHE_MB");
-  std::uint32_t megabytes = default_megabytes;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), megabytes);
-  if (!text.empty() && (error != std::errc() || end != text.data() + text.size()))
+  const auto megabytes = text.empty() ? default_megabytes : as_number<std::uint32_t>(text);
+  if (!megabytes)
     throw InputError(fmt::format("BENCHRUN_CACHE_MB: expected a whole number of megabytes, not '{}'", text));
-  return megabytes / 2;
+  return *megabytes / 2;
 }
 
 }  // namespace
-
-fs::path cache_root() {
-  if (const fs::path cache = variable("XDG_CACHE_HOME"); cache.is_absolute()) return cache / "benchrun";
-  if (const fs::path home = variable("HOME"); home.is_absolute()) return home / ".cache/benchrun";
-  throw InputError("there is no folder to build in: set HOME or XDG_CACHE_HOME, or pass --build-dir");
-}
 
 fs::path project_cache(const fs::path& source) {
   boost::crc_32_type checksum;

@@ -12,10 +12,8 @@
 // functions throw InputError and std::filesystem::filesystem_error.
 namespace benchrun::runner {
 
-// $XDG_CACHE_HOME/benchrun, or ~/.cache/benchrun.
-std::filesystem::path cache_root();
-
-// The folder in the cache for the project at this real path.
+// The folder in the cache for the project at this real path. The cache is $XDG_CACHE_HOME/benchrun, or
+// ~/.cache/benchrun.
 std::filesystem::path project_cache(const std::filesystem::path& source);
 
 // A folder that this makes hides itself from git.

@@ -1,22 +1,41 @@
 #pragma once
 
 #include <filesystem>
+#include <fstream>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "build/build.hpp"
 #include "build/build_cache.hpp"
-#include "build/build_steps.hpp"
+#include "os/spawn.hpp"
 
 // Here a job's folders are real paths, and its build folder holds no build. Each build system is a function
 // that returns the programs and plugins, and throws BuildFailed, NoBenchmarks, InputError and Interrupted.
 namespace benchrun::runner {
 
-std::vector<std::string> build_with_cmake(const BuildJob& job, BuildSteps& steps);
+// The fraction in a line of Ninja's ("[3/12] ...") or of CMake's Makefiles ("[ 25%] ...").
+std::optional<double> progress_in(std::string_view line);
 
-// Runs the job's command where Make, Meson and CMake find benchrun as Google Benchmark. What it makes may
-// also lie in `elsewhere`.
-std::vector<std::string> build_with_command(const BuildJob& job, BuildSteps& steps,
-                                            const std::filesystem::path& elsewhere);
+// The lines of a failed step's output that say why it failed.
+std::string last_lines(std::string_view output);
+
+// Runs the tools of one build, keeps their output in a file, and reports their progress.
+class BuildSteps {
+ public:
+  explicit BuildSteps(const BuildJob& job);
+
+  HelperOutcome run(std::string_view activity, HelperRequest step);
+
+  // With advice. `cache` is the text of CMakeCache.txt, or empty without CMake.
+  [[noreturn]] void fail(std::string_view what, const HelperOutcome& outcome, std::string_view cache) const;
+
+ private:
+  const BuildJob& job_;
+  std::string log_path_;
+  std::ofstream log_;
+};
 
 // Throws NoBenchmarks, with advice, if none of them fits the job.
 void check_build_system(const BuildJob& job);
@@ -37,10 +56,8 @@ Variables wrap_compilers(const BuildJob& job);
 // The value that the job's tools get.
 std::string variable_of(const BuildJob& job, const char* name);
 
-// Whether compile.sh linked anything, and so told it where its libraries are.
-bool has_linked(const std::filesystem::path& build_dir);
-
-// The arguments of compilers in which compile.sh saw the user's checkout.
-std::vector<std::string> arguments_with_checkout(const std::filesystem::path& build_dir);
+// In the build folder. There compile.sh leaves "linked" if it linked anything, and so told it where its
+// libraries are, and lists in "checkout" the arguments in which it saw the user's checkout.
+inline constexpr const char* notes_folder = ".benchrun-notes";
 
 }  // namespace benchrun::runner

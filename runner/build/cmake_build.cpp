@@ -1,15 +1,19 @@
+#include "build/cmake_build.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <map>
+#include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "build/advice.hpp"
 #include "build/build_systems.hpp"
-#include "build/cmake_targets.hpp"
 #include "launch/plugin_files.hpp"
 #include "os/spawn.hpp"
 #include "os/text_file.hpp"
@@ -18,6 +22,72 @@ namespace benchrun::runner {
 namespace {
 
 namespace fs = std::filesystem;
+using nlohmann::json;
+
+json read_reply(const fs::path& build_dir, const std::string& name) {
+  return json::parse(text_of_file(build_dir / ".cmake/api/v1/reply" / name));
+}
+
+json read_codemodel(const fs::path& build_dir) {
+  std::string newest;
+  for (const fs::directory_entry& entry : fs::directory_iterator(build_dir / ".cmake/api/v1/reply")) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with("index-")) newest = std::max(newest, name);
+  }
+  const json index = read_reply(build_dir, newest);
+  return read_reply(build_dir, index.at("reply").at("client-benchrun").at("codemodel-v2").at("jsonFile"));
+}
+
+bool links_gbench(const json& target) {
+  for (const json& part : target.value("/link/commandFragments"_json_pointer, json::array())) {
+    const std::string text = part.at("fragment");
+    for (const char* sign : {"-lbenchmark", "libbenchmark", "libbenchrun_benchmark"}) {
+      if (text.find(sign) != std::string::npos) return true;
+    }
+  }
+  return false;
+}
+
+// The stand-in's own headers are on every target's path, so they tell nothing.
+bool includes_benchrun(const json& target) {
+  for (const json& group : target.value("compileGroups", json::array())) {
+    for (const json& include : group.value("includes", json::array())) {
+      const fs::path folder = include.at("path").get<std::string>();
+      std::error_code ignored;
+      if (fs::exists(folder / "benchrun/abi.h", ignored) &&
+          !fs::exists(folder / "../redirect.cmake", ignored))
+        return true;
+    }
+  }
+  return false;
+}
+
+CmakeTargets targets_of(const json& configuration, const fs::path& build_dir) {
+  std::map<std::string, std::size_t> index_of;
+  for (const json& entry : configuration.at("targets")) index_of.emplace(entry.at("id"), index_of.size());
+
+  CmakeTargets targets{.configuration = configuration.at("name")};
+  for (const json& entry : configuration.at("targets")) {
+    const json details = read_reply(build_dir, entry.at("jsonFile"));
+    const std::string type = details.at("type");
+    CmakeTarget target{.name = details.at("name"),
+                       .is_library = type.ends_with("_LIBRARY") && type != "MODULE_LIBRARY",
+                       .uses_harness = links_gbench(details) || includes_benchrun(details)};
+    if (type == "EXECUTABLE" || type == "MODULE_LIBRARY" || type == "SHARED_LIBRARY")
+      target.file = build_dir / details.at("artifacts").at(0).at("path").get<std::string>();
+    for (const json& dependency : details.value("dependencies", json::array())) {
+      if (const auto found = index_of.find(dependency.at("id")); found != index_of.end())
+        target.dependencies.push_back(found->second);
+    }
+    targets.all.push_back(std::move(target));
+  }
+  // CMake lists the libraries that are linked indirectly too, so one pass is enough.
+  for (CmakeTarget& target : targets.all) {
+    for (const std::size_t index : target.dependencies)
+      target.uses_harness |= targets.all[index].is_library && targets.all[index].uses_harness;
+  }
+  return targets;
+}
 
 [[noreturn]] void throw_no_benchmarks(const std::string& cause, const std::string& advice) {
   throw NoBenchmarks(std::string(trimmed(cause + "\n" + advice)));
@@ -37,7 +107,9 @@ class CmakeBuild {
 
   std::vector<std::string> run() {
     std::set<fs::path> others(fs::directory_iterator(folder_), {});
-    const bool uses_ninja = !names_generator() && has_ninja();
+    const bool names_generator =
+        has_argument("-G") || has_argument("--preset") || std::getenv("CMAKE_GENERATOR") != nullptr;
+    const bool uses_ninja = !names_generator && has_ninja();
     configure(uses_ninja);
     HelperOutcome outcome = compile();
     // An ExternalProject that does not declare its files builds only with Make.
@@ -49,7 +121,7 @@ class CmakeBuild {
       configure(false);
       outcome = compile();
     }
-    if (outcome.status != 0) fail("the build", outcome);
+    if (outcome.status != 0) steps_.fail("the build", outcome, cache());
     return job_.is_for_commands ? std::vector{job_.source} : built_benchmarks();
   }
 
@@ -59,10 +131,6 @@ class CmakeBuild {
   bool has_argument(std::string_view start) const {
     return std::ranges::any_of(job_.cmake_arguments,
                                [start](const std::string& word) { return word.starts_with(start); });
-  }
-
-  bool names_generator() const {
-    return has_argument("-G") || has_argument("--preset") || std::getenv("CMAKE_GENERATOR") != nullptr;
   }
 
   // Where the user may set variables before the first project(): arguments, files of -C, and a preset.
@@ -107,9 +175,10 @@ class CmakeBuild {
     step.command.push_back(
         fmt::format("-D{}={}", free_hook(settings), (drop_in_folder() / "redirect.cmake").string()));
     step.command.insert(step.command.end(), job_.cmake_arguments.begin(), job_.cmake_arguments.end());
-    ask_for_targets(folder_);
+    // Makes CMake describe the targets.
+    update_file(folder_ / ".cmake/api/v1/query/client-benchrun/codemodel-v2", "");
     const HelperOutcome outcome = steps_.run("configuring", step);
-    if (outcome.status != 0) fail("configuring with CMake", outcome);
+    if (outcome.status != 0) steps_.fail("configuring with CMake", outcome, cache());
     if (cache().find("\nBENCHRUN_DROP_IN:") == std::string::npos) {
       throw BuildFailed(fmt::format(
           "the project sets {}, which benchrun needs to stand in for Google Benchmark", free_hook(settings)));
@@ -118,34 +187,23 @@ class CmakeBuild {
     choose_targets();
   }
 
-  std::vector<std::size_t> benchmark_targets() const {
-    std::vector<std::size_t> indexes;
-    for (std::size_t i = 0; i < targets_.all.size(); ++i) {
-      if (targets_.all[i].uses_harness && !targets_.all[i].file.empty()) indexes.push_back(i);
-    }
-    return indexes;
-  }
-
-  std::vector<std::string> names_of(const std::vector<std::size_t>& indexes) const {
-    std::vector<std::string> names;
-    names.reserve(indexes.size());
-    for (const std::size_t index : indexes) names.push_back(targets_.all[index].name);
-    return names;
+  std::size_t index_of(const std::string& name) const {
+    return std::ranges::find(targets_.all, name, &CmakeTarget::name) - targets_.all.begin();
   }
 
   void choose_targets() {
-    const std::vector<std::size_t> benchmarks = benchmark_targets();
-    chosen_ = job_.targets.empty() && !job_.is_for_commands ? benchmarks : std::vector<std::size_t>{};
-    for (const std::string& name : job_.targets) {
-      const auto found = std::ranges::find(targets_.all, name, &CmakeTarget::name);
-      if (found == targets_.all.end()) {
-        throw_no_benchmarks(fmt::format("the project in {} has no target '{}'", job_.source, name),
-                            benchmarks.empty() ? advice_on_options(job_.source, cache())
-                                               : fmt::format("Its benchmarks are: {}",
-                                                             fmt::join(names_of(benchmarks), ", ")));
-      }
-      chosen_.push_back(found - targets_.all.begin());
+    std::vector<std::string> benchmarks;
+    for (const CmakeTarget& target : targets_.all) {
+      if (target.uses_harness && !target.file.empty()) benchmarks.push_back(target.name);
     }
+    for (const std::string& name : job_.targets) {
+      if (index_of(name) < targets_.all.size()) continue;
+      throw_no_benchmarks(fmt::format("the project in {} has no target '{}'", job_.source, name),
+                          benchmarks.empty()
+                              ? advice_on_options(job_.source, cache())
+                              : fmt::format("Its benchmarks are: {}", fmt::join(benchmarks, ", ")));
+    }
+    chosen_ = job_.targets.empty() && !job_.is_for_commands ? benchmarks : job_.targets;
     if (chosen_.empty() && !job_.is_for_commands) {
       throw_no_benchmarks(fmt::format("no target in {} uses Google Benchmark or benchrun", job_.source),
                           advice_on_options(job_.source, cache()));
@@ -159,15 +217,16 @@ class CmakeBuild {
     if (!targets_.configuration.empty()) step.command.push_back("--config=" + targets_.configuration);
     if (std::getenv("CMAKE_BUILD_PARALLEL_LEVEL") == nullptr) step.command.push_back("-j" + parallel_jobs());
     if (!chosen_.empty()) step.command.emplace_back("--target");
-    for (std::string& name : names_of(chosen_)) step.command.push_back(std::move(name));
+    step.command.insert(step.command.end(), chosen_.begin(), chosen_.end());
     return steps_.run("building", step);
   }
 
   // A chosen target may only gather others.
   std::vector<std::string> built_benchmarks() const {
-    std::set<std::size_t> built(chosen_.begin(), chosen_.end());
+    std::set<std::size_t> built;
+    for (const std::string& name : chosen_) built.insert(index_of(name));
     std::set<std::size_t> linked;
-    for (std::vector<std::size_t> open = chosen_; !open.empty();) {
+    for (std::vector<std::size_t> open(built.begin(), built.end()); !open.empty();) {
       const CmakeTarget& target = targets_.all[open.back()];
       open.pop_back();
       for (const std::size_t index : target.dependencies) {
@@ -182,25 +241,37 @@ class CmakeBuild {
         paths.push_back(fs::canonical(file));
     }
     if (paths.empty()) {
-      throw_no_benchmarks(
-          fmt::format("built {}, but found no benchmarks there", fmt::join(names_of(chosen_), ", ")),
-          advice_on_options(job_.source, cache()));
+      throw_no_benchmarks(fmt::format("built {}, but found no benchmarks there", fmt::join(chosen_, ", ")),
+                          advice_on_options(job_.source, cache()));
     }
     return paths;
-  }
-
-  [[noreturn]] void fail(std::string_view what, const HelperOutcome& outcome) const {
-    steps_.fail(what, outcome, advice_on_failure(job_.source, cache(), last_lines(outcome.output)));
   }
 
   const BuildJob& job_;
   BuildSteps& steps_;
   fs::path folder_;
   CmakeTargets targets_;
-  std::vector<std::size_t> chosen_;
+  std::vector<std::string> chosen_;
 };
 
 }  // namespace
+
+CmakeTargets read_targets(const fs::path& build_dir) {
+  const auto refusal = [&build_dir](const std::exception& error) {
+    return InputError(
+        fmt::format("cannot read CMake's list of targets in {}: {}", build_dir.string(), error.what()));
+  };
+  try {
+    const json configurations = read_codemodel(build_dir).at("configurations");
+    const auto release = std::find_if(configurations.begin(), configurations.end(),
+                                      [](const json& each) { return each.at("name") == "Release"; });
+    return targets_of(release == configurations.end() ? configurations.at(0) : *release, build_dir);
+  } catch (const json::exception& error) {
+    throw refusal(error);
+  } catch (const fs::filesystem_error& error) {
+    throw refusal(error);
+  }
+}
 
 std::vector<std::string> build_with_cmake(const BuildJob& job, BuildSteps& steps) {
   return CmakeBuild(job, steps).run();

@@ -61,7 +61,7 @@ std::string library_path(const Revision& revision) {
   std::map<fs::path, std::vector<std::string>> folders;
   std::map<std::string, std::set<fs::path>> files;
   std::set<std::string> needed;
-  const bool knows_linked = has_linked(revision.build_dir);
+  const bool knows_linked = fs::exists(fs::path(revision.build_dir) / notes_folder / "linked");
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(revision.entry.folder())) {
     const std::string name = entry.path().filename();
     if (std::error_code ignored; !entry.is_regular_file(ignored)) continue;
@@ -132,7 +132,8 @@ void copy_and_build(const Checkout& checkout, const CheckoutPaths& paths, const 
     const std::string advice = missing + advice_on_ignored(ignored_files(checkout, revision), message);
     throw BuildFailed(advice.empty() ? message : message + "\n" + std::string(trimmed(advice)));
   }
-  for (const std::string& word : arguments_with_checkout(job.build_dir)) {
+  for (const std::string& word :
+       split(text_of_file(fs::path(job.build_dir) / notes_folder / "checkout"), '\n')) {
     if (paths.sources_moved(word, copy) == word) continue;
     throw InputError(fmt::format(
         "the build gives the compiler {}, which leads into your checkout\nBoth revisions would be made from "

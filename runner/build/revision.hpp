@@ -7,7 +7,7 @@
 
 #include "build/build.hpp"
 #include "build/build_cache.hpp"
-#include "git/checkout_paths.hpp"
+#include "git/source_copy.hpp"
 #include "os/later_builds.hpp"
 
 namespace benchrun::runner {

@@ -19,13 +19,6 @@ bool is_hash(const std::string& text) {
          text.find_first_not_of('0') != std::string::npos;
 }
 
-BaseCommit named_by_service(const Checkout& checkout, const std::string& hash, const std::string& reason) {
-  if (const auto commit = checkout.find_or_fetch(hash, checkout.remote())) return {*commit, reason};
-  throw InputError(fmt::format("the base, {}, is not in this clone\nTo fetch it: git fetch {}{} {}", reason,
-                               checkout.is_shallow() ? "--depth=1 " : "", shell_quoted(checkout.remote()),
-                               hash));
-}
-
 // Read from the commit itself, since a shallow clone hides them.
 std::vector<std::string> parents_of(const Checkout& checkout, const Commit& commit) {
   std::vector<std::string> parents;
@@ -64,7 +57,12 @@ std::optional<BaseCommit> from_service(const Checkout& checkout, const Commit& h
       bases.emplace_back(variable("CI_COMMIT_BEFORE_SHA"), "the branch before the push");
   }
   for (const auto& [hash, reason] : bases) {
-    if (is_hash(hash)) return named_by_service(checkout, hash, reason);
+    if (!is_hash(hash)) continue;
+    if (const auto commit = checkout.find_or_fetch(hash, checkout.remote()))
+      return BaseCommit{*commit, reason};
+    throw InputError(fmt::format("the base, {}, is not in this clone\nTo fetch it: git fetch {}{} {}", reason,
+                                 checkout.is_shallow() ? "--depth=1 " : "", shell_quoted(checkout.remote()),
+                                 hash));
   }
   return std::nullopt;
 }

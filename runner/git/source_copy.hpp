@@ -2,11 +2,34 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 
-#include "git/checkout_paths.hpp"
+#include "git/checkout.hpp"
 
 namespace benchrun::runner {
+
+// Finds the absolute paths in a text that lead into a checkout, also by a link, and makes them lead into
+// `copy` instead.
+class CheckoutPaths {
+ public:
+  explicit CheckoutPaths(const Checkout& checkout);
+
+  std::string moved(const std::string& text, const std::filesystem::path& copy) const {
+    return move(text, copy, false);
+  }
+
+  // Leaves those that are no part of a revision, such as tools and data that git ignores.
+  std::string sources_moved(const std::string& text, const std::filesystem::path& copy) const {
+    return move(text, copy, true);
+  }
+
+ private:
+  std::string move(const std::string& text, const std::filesystem::path& copy, bool only_sources) const;
+
+  std::filesystem::path top_;
+  std::set<std::string> tracked_;  // files, and the folders above them
+};
 
 // Makes the new folder `copy` a checkout of a commit, or else a copy of the working tree, with submodules and
 // with a .git of its own. Paths in its links and text files lead into it, not into the original.

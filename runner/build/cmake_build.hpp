@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-// Reads a configured project through CMake's file API.
+#include "build/build_systems.hpp"
+
 namespace benchrun::runner {
 
 struct CmakeTarget {
@@ -20,10 +21,9 @@ struct CmakeTargets {
   std::vector<CmakeTarget> all;
 };
 
-// Makes the next configuring describe the targets.
-void ask_for_targets(const std::filesystem::path& build_dir);
-
-// Throws InputError.
+// Reads a configured project through CMake's file API. Throws InputError.
 CmakeTargets read_targets(const std::filesystem::path& build_dir);
+
+std::vector<std::string> build_with_cmake(const BuildJob& job, BuildSteps& steps);
 
 }  // namespace benchrun::runner
