@@ -60,6 +60,14 @@ class NameIndex {
     return rows;
   }
 
+  std::vector<bool> selected_by_any(const std::vector<Limit>& limits) const {
+    std::vector<bool> found(results_.size());
+    for (const Limit& limit : limits) {
+      for (const std::size_t row : rows_selected_by(limit)) found[row] = true;
+    }
+    return found;
+  }
+
  private:
   std::span<const Result> results_;
   std::map<std::string_view, std::vector<std::size_t>> rows_;
@@ -155,16 +163,6 @@ double rounded_outwards(double value, bool up) {
   return (up ? std::ceil(value / step - 1e-9) : std::floor(value / step + 1e-9)) * step;
 }
 
-// For each of the results, whether any limit is about it.
-std::vector<bool> have_limits(const std::vector<Limit>& limits, std::span<const Result> expected) {
-  std::vector<bool> found(expected.size());
-  const NameIndex index(expected);
-  for (const Limit& limit : limits) {
-    for (const std::size_t row : index.rows_selected_by(limit)) found[row] = true;
-  }
-  return found;
-}
-
 }  // namespace
 
 std::vector<Result> expected_results(std::span<const Run> runs) {
@@ -251,7 +249,7 @@ Warning unmatched_limit_warning(const Limit& limit) {
 
 std::vector<bool> have_percentile_limits(std::vector<Limit> limits, std::span<const Result> expected) {
   std::erase_if(limits, [](const Limit& limit) { return !is_percentile(limit.metric); });
-  return have_limits(limits, expected);
+  return NameIndex(expected).selected_by_any(limits);
 }
 
 void warn_of_unmeasured_limits(const std::vector<Limit>& limits, ComparisonDocument& document) {
@@ -260,7 +258,7 @@ void warn_of_unmeasured_limits(const std::vector<Limit>& limits, ComparisonDocum
     if (row.metric.empty() && row.verdict == Verdict::unresolved && row.pairs.empty())
       unmeasured.push_back({.id = row.id});
   }
-  const auto count = std::ranges::count(have_limits(limits, unmeasured), true);
+  const auto count = std::ranges::count(NameIndex(unmeasured).selected_by_any(limits), true);
   if (count == 0) return;
   add_warning(document.warnings, warning_id::limit_unmatched,
               "--total-budget ran out before {} of the runs with a limit were measured\n"

@@ -14,15 +14,7 @@
 namespace benchrun::runner {
 namespace {
 
-constexpr const char* different_selections =
-    "the shards do not add up to one whole: one was cut short, or they selected different benchmarks";
-
 bool is_shard_problem(const Warning& warning) { return warning.id == warning_id::shard_problem; }
-
-void add_shard_problems(std::vector<Warning>& warnings, const std::vector<std::string>& problems) {
-  for (const std::string& problem : problems)
-    warnings.push_back({warning_id::shard_problem, problem + "\nMerge again from one file of every shard."});
-}
 
 class ShardList {
  public:
@@ -38,7 +30,8 @@ class ShardList {
                                                                   file);
   }
 
-  std::vector<std::string> problems() const {
+  // `rows_are_whole` counts only where the shards themselves show no problem.
+  void add_problems_to(std::vector<Warning>& warnings, bool rows_are_whole) const {
     std::vector<std::string> problems(unfinished_.begin(), unfinished_.end());
     std::vector<int> counts;
     for (const auto& [count, shards] : splits_) {
@@ -56,8 +49,13 @@ class ShardList {
       problems.insert(problems.begin(), fmt::format("the shards come from different splits: into {}",
                                                     fmt::join(counts, " and into ")));
     }
-    if (selections_.size() > 1) problems.emplace_back(different_selections);
-    return problems;
+    if (selections_.size() > 1 || (problems.empty() && !rows_are_whole)) {
+      problems.emplace_back(
+          "the shards do not add up to one whole: one was cut short, or they selected different benchmarks");
+    }
+    for (const std::string& problem : problems)
+      add_warning(warnings, warning_id::shard_problem, "{}\nMerge again from one file of every shard.",
+                  problem);
   }
 
  private:
@@ -174,9 +172,7 @@ RunDocument merge_results(NamedFiles<RunDocument> files) {
   }
   RunDocument merged = concatenated(std::move(files));
   sort_rows(merged);
-  std::vector<std::string> problems = shards.problems();
-  if (problems.empty() && !rows_add_up(merged)) problems.emplace_back(different_selections);
-  if (!merged.empty()) add_shard_problems(merged.front().warnings, problems);
+  if (!merged.empty()) shards.add_problems_to(merged.front().warnings, rows_add_up(merged));
   return merged;
 }
 
@@ -212,9 +208,7 @@ ComparisonDocument merge_comparisons(NamedFiles<ComparisonDocument> files) {
   sort_worst_first(merged.comparisons);
 
   // A comparison records one invocation, so once it is merged only a warning can tell of a gap.
-  std::vector<std::string> problems = shards.problems();
-  if (problems.empty() && shards_overlap) problems.emplace_back(different_selections);
-  add_shard_problems(merged.warnings, problems);
+  shards.add_problems_to(merged.warnings, !shards_overlap);
   if (merged.invocation && files.size() > 1) {
     auto whole = std::make_shared<InvocationFacts>(*merged.invocation);
     whole->shard.reset();

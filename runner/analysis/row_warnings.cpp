@@ -218,7 +218,7 @@ void warn_of_placement(Comparison& row, std::span<const double> linked) {
 }
 
 void warn_of_one_layout(Comparison& row, const std::string& cause) {
-  if (cause.empty() || (row.verdict != Verdict::slower && row.verdict != Verdict::faster)) return;
+  if (cause.empty() || !is_change(row.verdict)) return;
   add_warning(row.warnings, "one-layout",
               "code has moved between the sides, and was measured in one place only: {}\n"
               "The place of a function alone can change its speed by half. To compare over many layouts, "

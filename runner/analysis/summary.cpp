@@ -22,17 +22,22 @@ void append(Bins& all, const std::vector<Bins>& iterations) {
   for (const Bins& bins : iterations) all.insert(all.end(), bins.begin(), bins.end());
 }
 
-template <class Use>
-void for_each_fork(const Metric& metric, Use use) {
-  const auto offer = [&use](std::size_t fork, const stats::Sample& sample) {
-    if (sample.count() > 0) use(fork, sample.mean());
+// `setups` has the setup that each fork is a copy of, or 0. The copies of one give one mean between them.
+std::vector<double> means_of(const Metric& metric, const std::vector<int>& setups) {
+  std::vector<double> means;
+  std::map<int, std::vector<double>> copies;
+  const auto add = [&](std::size_t fork, const stats::Sample& sample) {
+    const int setup = fork < setups.size() ? setups[fork] : 0;
+    if (sample.count() > 0) (setup == 0 ? means : copies[setup]).push_back(sample.mean());
   };
-  for (std::size_t fork = 0; fork < metric.raw.size(); ++fork) offer(fork, stats::Sample(metric.raw[fork]));
+  for (std::size_t fork = 0; fork < metric.raw.size(); ++fork) add(fork, stats::Sample(metric.raw[fork]));
   for (std::size_t fork = 0; fork < metric.histograms.size(); ++fork) {
     Bins bins;
     append(bins, metric.histograms[fork]);
-    offer(fork, stats::Sample(std::move(bins)));
+    add(fork, stats::Sample(std::move(bins)));
   }
+  for (const auto& [setup, of_copies] : copies) means.push_back(stats::Sample(of_copies).mean());
+  return means;
 }
 
 double fork_error_of(const Metric& metric) {
@@ -80,22 +85,9 @@ std::vector<std::vector<double>> iteration_scores(const Metric& metric) {
   return forks;
 }
 
-std::vector<double> fork_means(const Metric& metric) {
-  std::vector<double> means;
-  for_each_fork(metric, [&means](std::size_t, double mean) { means.push_back(mean); });
-  return means;
-}
+std::vector<double> fork_means(const Metric& metric) { return means_of(metric, {}); }
 
-std::vector<double> independent_means(const Metric& metric) {
-  std::vector<double> means;
-  std::map<int, std::vector<double>> copies;
-  for_each_fork(metric, [&](std::size_t fork, double mean) {
-    const int setup = fork < metric.fork_setups.size() ? metric.fork_setups[fork] : 0;
-    (setup == 0 ? means : copies[setup]).push_back(mean);
-  });
-  for (const auto& [setup, of_copies] : copies) means.push_back(stats::Sample(of_copies).mean());
-  return means;
-}
+std::vector<double> independent_means(const Metric& metric) { return means_of(metric, metric.fork_setups); }
 
 void summarize(Metric& metric, Pooling pooling) {
   Bins bins = pooled_bins(metric);
@@ -118,10 +110,6 @@ void summarize(Metric& metric, Pooling pooling) {
     metric.error = metric.fork_error = not_a_number;
     metric.confidence = {metric.score, metric.score};
   }
-}
-
-double alpha_for_forks_of(const Result& result, double alpha) {
-  return result.precision ? stats::alpha_after_stopping(alpha) : alpha;
 }
 
 void apply_precision(Result& result, double target) {

@@ -35,9 +35,6 @@ void recompute_primary(Result& result);
 
 // The rest is for results that got forks until their fork error was small enough.
 
-// The error rate at which an interval over this result's forks really misses `alpha` of the time.
-double alpha_for_forks_of(const Result& result, double alpha);
-
 // Notes the target, and widens every fork error.
 void apply_precision(Result& result, double target);
 

@@ -67,22 +67,21 @@ Metric comparable(const Result& result, const std::string& label) {
   return per_operation;
 }
 
-std::vector<double> fork_log_costs(const Metric& metric, double scale, double direction) {
-  std::vector<double> costs = independent_means(metric);
-  std::erase_if(costs, [](double mean) { return std::isnan(mean); });
-  if (costs.empty() && !std::isnan(metric.score)) costs.push_back(metric.score);
-  for (double& cost : costs) cost = direction * log_cost(cost * scale);
-  return costs;
-}
-
-// Where only aggregates were saved, any values with their mean and deviation give the same interval.
-std::vector<double> repetition_log_costs(const Result& result, const Metric& metric, double scale,
-                                         double direction) {
-  std::vector<double> costs = metric.raw.empty() ? std::vector{metric.score} : metric.raw.front();
+// Of its forks, or of the repetitions in its one process.
+std::vector<double> independent_log_costs(const Result& result, const Metric& metric, double scale,
+                                          double direction) {
+  const bool has_forks = !is_one_process(result);
+  std::vector<double> costs = has_forks            ? independent_means(metric)
+                              : metric.raw.empty() ? std::vector{metric.score}
+                                                   : metric.raw.front();
   std::erase_if(costs, [](double cost) { return std::isnan(cost); });
+  if (has_forks && costs.empty() && !std::isnan(metric.score)) costs.push_back(metric.score);
   for (double& cost : costs) cost = direction * log_cost(cost * scale);
+  if (has_forks || !metric.raw.empty()) return costs;
+
+  // Where only aggregates were saved, any values with their mean and deviation give the same interval.
   const double deviation = metric.error / error_per_deviation(result.measurement.count) / metric.score;
-  if (!metric.raw.empty() || !std::isfinite(deviation)) return costs;
+  if (!std::isfinite(deviation)) return costs;
   const int count = std::min(result.measurement.count, 1000);
   const double step = deviation / std::sqrt(count * (count + 1) / 12.0);
   costs.resize(count, double{costs.front()});
@@ -90,21 +89,9 @@ std::vector<double> repetition_log_costs(const Result& result, const Metric& met
   return costs;
 }
 
-void judge_repetitions(Comparison& row, stats::Interval interval, std::size_t fewest) {
-  row.basis = "repetitions";
-  interval.low -= std::log1p(process_allowance);
-  interval.high += std::log1p(process_allowance);
-  record_judgement(row, judge(interval, row.threshold));
-  row.note = fmt::format("repetitions in one process are not forks, so the interval is widened by {:.0f}%",
-                         100 * process_allowance);
-  if (fewest < fewest_forks) {
-    row.verdict = Verdict::unresolved;
-    row.change_confidence = {not_a_number, not_a_number};
-    row.note = fmt::format("no verdict: each side needs at least {} repetitions or forks, and one has {}",
-                           fewest_forks, fewest);
-  } else if (row.unit == "#") {
-    row.note += "; the file does not say whether more is better, and it is taken as worse";
-  }
+// The error rate at which an interval over these results' forks really misses `alpha` of the time.
+double alpha_for_forks_of(const Result& one, const Result& other, double alpha) {
+  return one.precision || other.precision ? stats::alpha_after_stopping(alpha) : alpha;
 }
 
 // Equal for rows whose forks took turns.
@@ -150,7 +137,7 @@ Ratio ratio_between(const Result& result, const Result& baseline) {
     return ratio;
   }
   const stats::Interval interval =
-      change_of_mean(before, after, alpha_for_forks_of(result.precision ? result : baseline, ratio_alpha));
+      change_of_mean(before, after, alpha_for_forks_of(result, baseline, ratio_alpha));
   // A mean of rates is not the inverse of the mean time. This covers both.
   const double centre = std::log(ratio.value);
   const double margin = std::max(interval.high - centre, centre - interval.low);
@@ -207,26 +194,29 @@ Comparison compare_results(const Result& base, const Result& candidate, const st
   }
 
   const double direction = after.better == Better::higher ? -1 : 1;
-  const auto log_costs = [direction](const Result& result, const Metric& metric, double factor) {
-    return is_one_process(result) ? repetition_log_costs(result, metric, factor, direction)
-                                  : fork_log_costs(metric, factor, direction);
-  };
-  const std::vector<double> base_costs = log_costs(base, before, *scale);
-  const std::vector<double> new_costs = log_costs(candidate, after, 1);
-  const stats::Interval interval =
-      change_of_mean(base_costs, new_costs, alpha_for_forks_of(base.precision ? base : candidate, alpha));
-  const std::size_t forks = std::min(base_costs.size(), new_costs.size());
-  if (is_one_process(base) || is_one_process(candidate)) {
-    judge_repetitions(row, interval, forks);
-    return row;
+  const std::vector<double> base_costs = independent_log_costs(base, before, *scale, direction);
+  const std::vector<double> new_costs = independent_log_costs(candidate, after, 1, direction);
+  stats::Interval interval =
+      change_of_mean(base_costs, new_costs, alpha_for_forks_of(base, candidate, alpha));
+  const bool has_repetitions = is_one_process(base) || is_one_process(candidate);
+  if (has_repetitions) {
+    row.basis = "repetitions";
+    interval.low -= std::log1p(process_allowance);
+    interval.high += std::log1p(process_allowance);
   }
   record_judgement(row, judge(interval, row.threshold));
   const bool has_copies = !before.fork_setups.empty() || !after.fork_setups.empty();
-  if (forks < fewest_forks) {
+  if (const std::size_t forks = std::min(base_costs.size(), new_costs.size()); forks < fewest_forks) {
     row.verdict = Verdict::unresolved;
     row.change_confidence = {not_a_number, not_a_number};
-    row.note = fmt::format("no verdict: each side needs at least {} {}, and one has {}", fewest_forks,
-                           has_copies ? "setups" : "forks", forks);
+    const char* kind = has_repetitions ? "repetitions or forks" : has_copies ? "setups" : "forks";
+    row.note =
+        fmt::format("no verdict: each side needs at least {} {}, and one has {}", fewest_forks, kind, forks);
+  } else if (has_repetitions) {
+    row.note = fmt::format("repetitions in one process are not forks, so the interval is widened by {:.0f}%",
+                           100 * process_allowance);
+    if (row.unit == "#")
+      add_note(row, "the file does not say whether more is better, and it is taken as worse");
   } else if (row.verdict == Verdict::unresolved) {
     const double needed =
         std::ceil(effort_to_settle(judge(interval, threshold), threshold) * static_cast<double>(forks));

@@ -1,11 +1,15 @@
+#include "analysis/warnings.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <numeric>
 
+#include "analysis/summary.hpp"
 #include "analysis/warning_ids.hpp"
-#include "analysis/warnings.hpp"
 #include "base/text.hpp"
 #include "binary/code_file.hpp"
 #include "model/arguments.hpp"
@@ -20,21 +24,6 @@ constexpr double largest_clock_share = 0.1;
 
 double least(const std::vector<float>& values) {
   return values.empty() ? not_a_number : *std::min_element(values.begin(), values.end());
-}
-
-double typical(const std::vector<float>& values) {
-  return stats::Sample(std::vector<double>(values.begin(), values.end())).median();
-}
-
-void check_cold_calls(const WarningInputs::Member& member, double empty_call_ns, const std::string& whose,
-                      std::vector<Warning>& warnings) {
-  const double span_ns = member.timed_ns / member.spans;
-  if (empty_call_ns <= largest_clock_share * span_ns) return;
-  add_warning(warnings, "timer-bound",
-              "{}a cold call lasts {:.0f} ns, and an empty one about {:.0f} ns\n"
-              "Cold calls are timed one by one, so the score is in good part the clock's. Do more work in "
-              "each call, or leave out --cold and spread the calls over more data than the caches hold.",
-              whose, span_ns, empty_call_ns);
 }
 
 void check_coldness(const Run& run, const WarningInputs& inputs, std::vector<Warning>& warnings) {
@@ -59,7 +48,8 @@ void check_coldness(const Run& run, const WarningInputs& inputs, std::vector<War
 
 void check_members(const Run& run, const WarningInputs& inputs, std::vector<Warning>& warnings) {
   if (run.benchmark->manual_time) return;
-  const double baseline = typical(inputs.baseline_ns);
+  const double baseline =
+      stats::Sample(std::vector<double>(inputs.baseline_ns.begin(), inputs.baseline_ns.end())).median();
   for (std::size_t i = 0; i < inputs.members.size(); ++i) {
     const WarningInputs::Member& member = inputs.members[i];
     if (member.call_ns.empty()) continue;
@@ -76,8 +66,13 @@ void check_members(const Run& run, const WarningInputs& inputs, std::vector<Warn
           whose, fastest, baseline);
     }
     const double span_ns = member.timed_ns / member.spans;
-    if (run.trial.settings.cold) {
-      check_cold_calls(member, inputs.clock_ns, whose, warnings);
+    if (run.trial.settings.cold && !(inputs.clock_ns <= largest_clock_share * span_ns)) {
+      add_warning(
+          warnings, "timer-bound",
+          "{}a cold call lasts {:.0f} ns, and an empty one about {:.0f} ns\n"
+          "Cold calls are timed one by one, so the score is in good part the clock's. Do more work in "
+          "each call, or leave out --cold and spread the calls over more data than the caches hold.",
+          whose, span_ns, inputs.clock_ns);
     } else if (inputs.clock_ns > largest_clock_share * span_ns) {
       const Mode mode = run.trial.id.mode;
       add_warning(warnings, "timer-bound",
@@ -153,12 +148,6 @@ constexpr double flat_ratio = 1.5;
 // Lookups are flat and right. A loop that became a formula is flat and takes only a few cycles.
 constexpr double few_cycles = 6;
 
-struct Point {
-  double size;
-  std::size_t index;
-  auto operator<=>(const Point&) const = default;  // NOLINT(modernize-use-nullptr): the 0 of `< 0`
-};
-
 // Google Benchmark's unnamed arguments may be anything.
 bool is_unnamed(const std::string& name) {
   return name.starts_with("arg") && name.size() > 3 &&
@@ -174,6 +163,100 @@ std::optional<double> size_in(const std::string& name, const std::string& value)
     return std::nullopt;
   const std::optional<double> size = as_number<double>(value);
   return size > 0 ? size : std::nullopt;
+}
+
+using Forks = std::vector<std::vector<double>>;
+
+constexpr double least_drift = 0.1;
+constexpr double calm_spread = 1.03;
+constexpr double least_fork_gap = 1.25;
+// A busy neighbour on the same core can halve a body's speed for a whole fork.
+constexpr double least_fork_gap_in_noise = 2.2;
+constexpr double most_lost_time = 0.1;
+
+// Noise moves forks every which way. Drift that belongs to the benchmark moves them all alike.
+void check_drift(const Forks& forks, const Result& result, std::vector<Warning>& warnings) {
+  std::vector<double> drifts;
+  double agreement = 0;  // Kendall's S over all forks, and its variance if order were chance
+  double variance = 0;
+  for (const auto& fork : forks) {
+    const std::size_t count = fork.size();
+    if (count < 3) return;
+    const auto half = static_cast<std::ptrdiff_t>(count / 2);
+    const auto mean = [](auto from, auto to) { return stats::Sample(std::vector<double>(from, to)).mean(); };
+    drifts.push_back(std::log(mean(fork.end() - half, fork.end()) / mean(fork.begin(), fork.begin() + half)));
+
+    const std::size_t stride = (count + 19) / 20;
+    double points = 0;
+    for (std::size_t i = 0; i < count; i += stride, ++points) {
+      for (std::size_t j = i + stride; j < count; j += stride)
+        agreement += (fork[j] > fork[i]) - (fork[j] < fork[i]);
+    }
+    variance += points * (points - 1) * (2 * points + 5) / 18;
+  }
+  const stats::Sample drift(drifts);
+  const double direction = drift.median() > 0 ? 1 : -1;
+  const double weakest = direction > 0 ? drift.percentile(0) : -drift.percentile(100);
+  const bool ordered = direction * agreement >= 3.3 * std::sqrt(variance);
+  // One slow first iteration in every fork is drift too, though the others are in no order.
+  const bool alike = std::abs(drift.mean()) > drift.mean_error(0.999);
+  if (!(forks.size() > 1 && weakest > least_drift / 3 && std::abs(drift.median()) > least_drift &&
+        (ordered || alike))) {
+    return;
+  }
+  const char* advice =
+      direction < 0 ? "It had not warmed up. Raise -wi or -w."
+      : result.id.mode == Mode::ss
+          ? "Each iteration leaves more work for the next. Reset the state in setup_iteration."
+          : "Each call leaves more work for the next, so the score depends on how long it runs. Reset the "
+            "state in setup_iteration, give calls their own input with benchrun::fresh, or time a fixed "
+            "batch with -bm ss -bs N.";
+  add_warning(warnings, "not-steady",
+              "in every fork it was still getting {}, by about {:.0f}% over the measurement\n{}",
+              direction > 0 ? "slower" : "faster", 100 * std::abs(std::expm1(drift.median())), advice);
+}
+
+// Only where the machine's own moods cannot explain the gap.
+void check_agreement(const Forks& forks, const WarningInputs& inputs, std::vector<Warning>& warnings) {
+  if (forks.size() < 2 || forks.front().size() < 3) return;
+  std::vector<double> levels;
+  double widest_spread = 1;
+  for (const auto& fork : forks) {
+    const auto [best, worst] = std::minmax_element(fork.begin(), fork.end());
+    // Noise only adds time, so a fork's best iteration says most about the fork.
+    levels.push_back(*best);
+    widest_spread = std::max(widest_spread, *worst / *best);
+  }
+  const auto [fastest, slowest] = std::minmax_element(levels.begin(), levels.end());
+  const double gap = *slowest / *fastest;
+
+  const auto [calmest, busiest] = std::minmax_element(inputs.baseline_ns.begin(), inputs.baseline_ns.end());
+  const bool calm =
+      widest_spread < calm_spread && (inputs.baseline_ns.empty() || *busiest < calm_spread * *calmest);
+  if (!(gap > (calm ? least_fork_gap : least_fork_gap_in_noise) && gap > widest_spread)) return;
+  add_warning(warnings, "forks-disagree",
+              "its slowest fork took {:.2f} times as long as its fastest\n"
+              "Something that differs between processes, such as memory layout or a random seed, decides the "
+              "score. Trust the fork error, and raise -f.",
+              gap);
+}
+
+void check_host(const Result& result, const WarningInputs& inputs, const HostConditions& conditions,
+                std::vector<Warning>& warnings) {
+  const std::vector<float>& shares = inputs.lost_shares;
+  const double lost = std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(shares.size());
+  // Waiting is then its own doing, and has its own warning.
+  const bool crowded =
+      result.id.threads > std::min<double>(conditions.cpus, conditions.cpu_quota.value_or(1e9));
+  const char* advice =
+      "Time spent waiting for a CPU is in the score. Stop other work, or --pin to a free CPU. To judge a "
+      "change, use benchrun compare, which is made for busy machines.";
+  if (!crowded && lost > most_lost_time) {
+    add_warning(warnings, "noisy-host", "other work held its CPU for {:.0f}% of the time\n{}", 100 * lost,
+                advice);
+  } else if (conditions.rival_seen) {
+    add_warning(warnings, "noisy-host", "another benchrun was running\n{}", advice);
+  }
 }
 
 }  // namespace
@@ -213,6 +296,7 @@ std::vector<Warning> setup_warnings(const Run& run, const WarningInputs& inputs,
 }
 
 void warn_of_flat_sizes(std::span<Result> results, std::span<const WarningInputs* const> inputs) {
+  using Point = std::pair<double, std::size_t>;  // a size, and the index of its result
   std::map<std::pair<std::string, std::string>, std::vector<Point>> series;
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (inputs[i]->members.size() != 1) continue;
@@ -223,27 +307,43 @@ void warn_of_flat_sizes(std::span<Result> results, std::span<const WarningInputs
       if (!size) continue;
       RunId others = id;
       others.params[p].second.clear();
-      series[{params[p].first, key_of(others)}].push_back({*size, i});
+      series[{params[p].first, key_of(others)}].emplace_back(*size, i);
     }
   }
   for (const auto& [key, points] : series) {
-    const auto [smallest, largest] = std::minmax_element(points.begin(), points.end());
-    const WarningInputs& small = *inputs[smallest->index];
-    const WarningInputs& large = *inputs[largest->index];
+    const auto [small_size, smallest] = std::ranges::min(points);
+    const auto [large_size, largest] = std::ranges::max(points);
+    const WarningInputs& small = *inputs[smallest];
+    const WarningInputs& large = *inputs[largest];
     const double large_ns = least(large.members.front().call_ns);
-    const bool flat = largest->size >= least_span * smallest->size &&
-                      large_ns < flat_ratio * least(small.members.front().call_ns);
+    const bool flat =
+        large_size >= least_span * small_size && large_ns < flat_ratio * least(small.members.front().call_ns);
     const bool claims_more_work =
         small.declared_amount > 0 && large.declared_amount >= least_span * small.declared_amount;
-    Result& result = results[largest->index];
+    Result& result = results[largest];
     const bool is_formula = !is_unnamed(key.first) && large_ns < few_cycles * least(large.baseline_ns);
     if (!flat || !(claims_more_work || is_formula) || has_warning(result.warnings, "at-baseline")) continue;
     add_warning(result.warnings, "flat-size",
                 "a call takes {:.2f} ns, about as long as with {}={:g}\n"
                 "Unless it does a fixed amount of work by design, the compiler has replaced its loop or the "
                 "size does not reach it. Consume each element, and check the setup.",
-                large_ns, key.first, smallest->size);
+                large_ns, key.first, small_size);
   }
+}
+
+std::vector<Warning> steadiness_warnings(const Result& result, const WarningInputs& inputs,
+                                         const HostConditions& conditions) {
+  std::vector<Warning> warnings;
+  // Time per operation, up to a factor, for each fork and iteration.
+  Forks forks = iteration_scores(result.primary);
+  for (auto& fork : forks) {
+    for (double& score : fork) score = result.id.mode == Mode::thrpt ? 1 / score : score;
+  }
+  if (forks.empty()) return warnings;
+  check_drift(forks, result, warnings);
+  check_agreement(forks, inputs, warnings);
+  check_host(result, inputs, conditions, warnings);
+  return warnings;
 }
 
 }  // namespace benchrun::runner
