@@ -186,14 +186,6 @@ bool holds_any(const std::vector<RunId>& ids, const Ratios& ratios) {
   return false;
 }
 
-std::optional<std::string> declared_baseline(const BenchmarkInfo& benchmark) {
-  std::optional<std::string> pattern;
-  for (const auto& [name, value] : benchmark.settings) {
-    if (name == "baseline") pattern = value;
-  }
-  return pattern;
-}
-
 // A selection may leave the baseline out, but the suite must have it.
 void require_in_suite(const std::string& pattern, const Run& run) {
   std::vector<RunId> declared;
@@ -210,7 +202,10 @@ void plan_suite(const std::vector<Run*>& runs) {
   Marks flagged;
   std::map<std::string, std::vector<std::size_t>> askers;  // by pattern
   for (const Run* run : runs) {
-    const std::optional<std::string> pattern = declared_baseline(*run->benchmark);
+    std::optional<std::string> pattern;
+    for (const auto& [name, value] : run->benchmark->settings) {
+      if (name == "baseline") pattern = value;
+    }
     askers[pattern.value_or("")].push_back(ids.size());
     ids.push_back(run->trial.id);
     flagged.is_baseline.push_back(pattern == "");

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/range/adaptor/map.hpp>
 #include <map>
 #include <set>
 
 #include "base/error.hpp"
 #include "model/arguments.hpp"
-#include "plan/selection.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -53,11 +53,8 @@ std::map<std::string, Names> families_among(const Names& names, const std::strin
 void keep_to_families(Names& base, Names& candidate, const ComparisonChoices& sides) {
   auto families = families_among(base, sides.base.pattern.value());
   if (families.size() > 1) {
-    std::vector<std::string> names;
-    names.reserve(families.size());
-    for (const auto& [name, members] : families) names.push_back(name);
-    throw InputError(
-        fmt::format("--base must select one benchmark, or one family, not: {}", fmt::join(names, ", ")));
+    throw InputError(fmt::format("--base must select one benchmark, or one family, not: {}",
+                                 fmt::join(families | boost::adaptors::map_keys, ", ")));
   }
   base = families.begin()->second;
   const std::string base_family = families.begin()->first;
@@ -151,7 +148,7 @@ class MatchKey {
 };
 
 std::vector<Run> runs_of_side(const std::vector<Listed>& all, const std::set<const BenchmarkInfo*>& chosen,
-                              const SideChoices& own, RunRules rules) {
+                              const std::vector<RunId>& wanted, const SideChoices& own, RunRules rules) {
   rules.choices.settings.environment.add(own.environment);
   if (own.param) {
     std::erase_if(rules.params, [&own](const auto& param) { return param.first == own.param->first; });
@@ -159,14 +156,11 @@ std::vector<Run> runs_of_side(const std::vector<Listed>& all, const std::set<con
   }
   std::vector<Listed> selected = all;
   std::erase_if(selected, [&chosen](const Listed& listed) { return !chosen.contains(listed.benchmark); });
-  return make_runs(selected, all, rules);
-}
-
-void keep_only(const std::vector<RunId>& wanted, std::vector<Run>& runs) {
+  std::vector<Run> runs = make_runs(selected, all, rules);
   std::set<std::string> keys;
   for (const RunId& id : wanted) keys.insert(key_of(id));
-  std::erase_if(runs,
-                [&keys](const Run& run) { return !keys.empty() && !keys.contains(key_of(run.trial.id)); });
+  std::erase_if(runs, [&](const Run& run) { return !keys.empty() && !keys.contains(key_of(run.trial.id)); });
+  return runs;
 }
 
 // Throws InputError for a pattern that selects none of the names of both sides.
@@ -254,10 +248,9 @@ ComparisonPlan plan_comparison(const std::vector<Listed>& base, const std::vecto
   std::set<const BenchmarkInfo*> chosen;
   for (const Listed& listed : selected) chosen.insert(listed.benchmark);
   const RunRules rules{request.selection.params, request.trials, cpus, ForkUse::paired};
-  std::vector<Run> base_runs = runs_of_side(base, chosen, sides.base, rules);
-  std::vector<Run> candidate_runs = runs_of_side(candidate, chosen, sides.candidate, rules);
-  keep_only(request.selection.runs, base_runs);
-  keep_only(request.selection.runs, candidate_runs);
+  const std::vector<RunId>& wanted = request.selection.runs;
+  const std::vector<Run> base_runs = runs_of_side(base, chosen, wanted, sides.base, rules);
+  const std::vector<Run> candidate_runs = runs_of_side(candidate, chosen, wanted, sides.candidate, rules);
   const Pairing pairing = pair_runs(ids_of(base_runs), ids_of(candidate_runs), {}, sides);
 
   ComparisonPlan plan;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_set>
 
 #include "base/error.hpp"
@@ -47,6 +48,46 @@ using ValuesByName = std::map<std::string, std::set<std::string>>;
                   value, fmt::join(values, ", ")));
 }
 
+void require_known(std::string_view option, std::string_view kind, const std::string& name,
+                   const std::set<std::string>& known) {
+  if (known.contains(name)) return;
+  throw InputError(
+      fmt::format("{}: no selected benchmark has a {} '{}'; {}", option, kind, name,
+                  known.empty() ? "they have none" : fmt::format("they have: {}", fmt::join(known, ", "))));
+}
+
+// An argument's values are compiled in, so -p can only choose among them. A benchmark without that argument
+// stays, as one without a parameter does. Throws InputError for a value that no benchmark has.
+void choose_by_arguments(std::vector<Listed>& benchmarks, const ParamOverrides& overrides) {
+  if (overrides.empty()) return;
+  ValuesByName wanted;
+  for (const auto& [name, values] : overrides) {
+    for (const std::string& value : values) wanted[name].emplace(trimmed(value));
+  }
+  ValuesByName present;
+  std::set<std::string> replaceable;
+  std::erase_if(benchmarks, [&](const Listed& listed) {
+    NamedValues arguments = name_parts(listed.benchmark->name).arguments;
+    for (const ParamInfo& param : listed.benchmark->params) {
+      replaceable.insert(param.name);
+      std::erase_if(arguments, [&param](const auto& argument) { return argument.first == param.name; });
+    }
+    bool is_unwanted = false;
+    for (const auto& [name, value] : arguments) {
+      present[name].insert(value);
+      is_unwanted = is_unwanted || (wanted.contains(name) && !wanted[name].contains(value));
+    }
+    return is_unwanted;
+  });
+  for (const auto& [name, values] : wanted) {
+    for (const std::string& value : values) {
+      if (!replaceable.contains(name) && !present[name].contains(value))
+        refuse_value(name, value, present[name]);
+    }
+  }
+  if (benchmarks.empty()) throw InputError("-p: no selected benchmark has these arguments together");
+}
+
 }  // namespace
 
 std::vector<ParamInfo> effective_params(const BenchmarkInfo& benchmark, const ParamOverrides& overrides) {
@@ -83,43 +124,33 @@ NamedValues combination(const std::vector<ParamInfo>& params, std::size_t index)
   return values;
 }
 
-std::set<std::string> parameter_names(const std::vector<Listed>& benchmarks) {
+void require_param(std::string_view option, const std::string& name, const std::vector<Listed>& selected) {
   std::set<std::string> names;
-  for (const auto& [catalog, benchmark] : benchmarks) {
+  for (const auto& [catalog, benchmark] : selected) {
     for (const ParamInfo& param : benchmark->params) names.insert(param.name);
-    for (const auto& [name, value] : name_parts(benchmark->name).arguments) names.insert(name);
+    for (const auto& argument : name_parts(benchmark->name).arguments) names.insert(argument.first);
   }
-  return names;
+  require_known(option, "parameter", name, names);
 }
 
-void choose_by_arguments(std::vector<Listed>& benchmarks, const ParamOverrides& overrides) {
-  if (overrides.empty()) return;
-  ValuesByName wanted;
-  for (const auto& [name, values] : overrides) {
-    for (const std::string& value : values) wanted[name].emplace(trimmed(value));
+std::vector<Listed> choose_benchmarks(const std::vector<Listed>& all, const Selection& selection,
+                                      const TrialChoices& choices) {
+  std::vector<Listed> selected = select_benchmarks(all, selection.patterns, selection.excludes);
+  if (selected.empty()) refuse_empty_selection(selection.patterns, !all.empty());
+
+  for (const auto& [name, values] : selection.params) require_param("-p", name, selected);
+  choose_by_arguments(selected, selection.params);
+
+  std::set<std::string> states;
+  bool any_group = false;
+  for (const auto& [catalog, benchmark] : selected) {
+    for (const StateInfo& state : benchmark->states) states.insert(state.name);
+    any_group = any_group || !benchmark->members.empty();
   }
-  ValuesByName present;
-  std::set<std::string> replaceable;
-  std::erase_if(benchmarks, [&](const Listed& listed) {
-    NamedValues arguments = name_parts(listed.benchmark->name).arguments;
-    for (const ParamInfo& param : listed.benchmark->params) {
-      replaceable.insert(param.name);
-      std::erase_if(arguments, [&param](const auto& argument) { return argument.first == param.name; });
-    }
-    bool is_unwanted = false;
-    for (const auto& [name, value] : arguments) {
-      present[name].insert(value);
-      is_unwanted = is_unwanted || (wanted.contains(name) && !wanted[name].contains(value));
-    }
-    return is_unwanted;
-  });
-  for (const auto& [name, values] : wanted) {
-    for (const std::string& value : values) {
-      if (!replaceable.contains(name) && !present[name].contains(value))
-        refuse_value(name, value, present[name]);
-    }
-  }
-  if (benchmarks.empty()) throw InputError("-p: no selected benchmark has these arguments together");
+  for (const auto& [name, scope] : choices.scopes) require_known("--scope", "state", name, states);
+  if (choices.settings.thread_groups && choices.settings.thread_groups->size() > 1 && !any_group)
+    throw InputError("-tg: no selected benchmark is a group");
+  return selected;
 }
 
 }  // namespace benchrun::runner

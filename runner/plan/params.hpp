@@ -1,6 +1,5 @@
 #pragma once
 
-#include <set>
 #include <string>
 #include <vector>
 
@@ -20,11 +19,12 @@ std::size_t combination_count(const std::vector<ParamInfo>& params);
 // The first parameter varies slowest.
 NamedValues combination(const std::vector<ParamInfo>& params, std::size_t index);
 
-// The names of the benchmarks' parameters and of their Google Benchmark arguments.
-std::set<std::string> parameter_names(const std::vector<Listed>& benchmarks);
+// What the patterns, -e and -p select. Refuses an empty choice, and a -p, --scope or -tg that it has no use
+// for.
+std::vector<Listed> choose_benchmarks(const std::vector<Listed>& all, const Selection& selection,
+                                      const TrialChoices& choices);
 
-// An argument's values are compiled in, so -p can only choose among them. A benchmark without that argument
-// stays, as one without a parameter does. Throws InputError for a value that no benchmark has.
-void choose_by_arguments(std::vector<Listed>& benchmarks, const ParamOverrides& overrides);
+// Refuses a parameter or Google Benchmark argument that none of the benchmarks has.
+void require_param(std::string_view option, const std::string& name, const std::vector<Listed>& selected);
 
 }  // namespace benchrun::runner

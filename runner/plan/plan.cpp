@@ -13,7 +13,6 @@
 #include "model/comparison.hpp"
 #include "options/option_table.hpp"
 #include "plan/baselines.hpp"
-#include "plan/params.hpp"
 #include "stats/random.hpp"
 
 namespace benchrun::runner {
@@ -117,14 +116,6 @@ std::vector<int> thread_counts_for(const Precedence& from, const std::vector<int
 
 double length_ns(const IterationSettings& iterations, Mode mode) {
   return mode == Mode::ss ? 0 : static_cast<double>(iterations.time.ns) * iterations.count;
-}
-
-void require_known(std::string_view option, std::string_view kind, const std::string& name,
-                   const std::set<std::string>& known) {
-  if (known.contains(name)) return;
-  throw InputError(
-      fmt::format("{}: no selected benchmark has a {} '{}'; {}", option, kind, name,
-                  known.empty() ? "they have none" : fmt::format("they have: {}", fmt::join(known, ", "))));
 }
 
 void check_states(const BenchmarkInfo& benchmark, const ScopeOverrides& overrides) {
@@ -235,30 +226,6 @@ double nominal_warmup_ns(const TrialSpec& trial) { return length_ns(trial.settin
 
 double nominal_fork_ns(const TrialSpec& trial) {
   return nominal_warmup_ns(trial) + length_ns(trial.settings.measurement, trial.id.mode);
-}
-
-void require_param(std::string_view option, const std::string& name, const std::vector<Listed>& selected) {
-  require_known(option, "parameter", name, parameter_names(selected));
-}
-
-std::vector<Listed> choose_benchmarks(const std::vector<Listed>& all, const Selection& selection,
-                                      const TrialChoices& choices) {
-  std::vector<Listed> selected = select_benchmarks(all, selection.patterns, selection.excludes);
-  if (selected.empty()) refuse_empty_selection(selection.patterns, !all.empty());
-
-  for (const auto& [name, values] : selection.params) require_param("-p", name, selected);
-  choose_by_arguments(selected, selection.params);
-
-  std::set<std::string> states;
-  bool any_group = false;
-  for (const auto& [catalog, benchmark] : selected) {
-    for (const StateInfo& state : benchmark->states) states.insert(state.name);
-    any_group = any_group || !benchmark->members.empty();
-  }
-  for (const auto& [name, scope] : choices.scopes) require_known("--scope", "state", name, states);
-  if (choices.settings.thread_groups && choices.settings.thread_groups->size() > 1 && !any_group)
-    throw InputError("-tg: no selected benchmark is a group");
-  return selected;
 }
 
 std::vector<Run> make_runs(const std::vector<Listed>& selected, const std::vector<Listed>& all,

@@ -4,8 +4,7 @@
 #include <vector>
 
 #include "model/run.hpp"
-#include "options/requests.hpp"
-#include "plan/selection.hpp"
+#include "plan/params.hpp"
 
 // Every function here throws InputError for a plan that cannot be run.
 namespace benchrun::runner {
@@ -23,14 +22,6 @@ std::vector<TrialSpec> trials_of(const BenchmarkInfo& benchmark, const TrialChoi
 // How long one fork's iterations should take; single shots count for nothing.
 double nominal_warmup_ns(const TrialSpec& trial);
 double nominal_fork_ns(const TrialSpec& trial);
-
-// What the patterns, -e and -p select. Refuses an empty choice, and a -p, --scope or -tg that it has no use
-// for.
-std::vector<Listed> choose_benchmarks(const std::vector<Listed>& all, const Selection& selection,
-                                      const TrialChoices& choices);
-
-// Refuses a parameter that none of the benchmarks has.
-void require_param(std::string_view option, const std::string& name, const std::vector<Listed>& selected);
 
 struct RunRules {
   ParamOverrides params;

@@ -161,10 +161,6 @@ Catalogs with_collisions_qualified(const Catalogs& catalogs) {
   return renamed(catalogs, names);
 }
 
-}  // namespace
-
-namespace {
-
 // Lets a name be pasted as -l prints it, with its control characters escaped.
 std::string as_declared(const std::string& pattern, const std::vector<std::string_view>& names) {
   if (pattern.find('\\') == std::string::npos) return pattern;
