@@ -119,27 +119,20 @@ constexpr double least_rival = 0.005;
 constexpr double telling_share = 0.3;
 
 // How much time has moved to or from each of several things.
-template <class Key>
-class Gains {
- public:
-  void add(const Key& key, double gain) { gains_[key] += gain; }
+using Gains = std::map<std::string, double>;
 
-  // The one that moved most in the direction of `change`, if that is at least `share` of it.
-  Key leader(double change, double share) const {
-    const auto best =
-        std::ranges::max_element(gains_, {}, [change](const auto& gain) { return gain.second / change; });
-    return best != gains_.end() && best->second / change >= share ? best->first : Key();
-  }
-
- private:
-  std::map<Key, double> gains_;
-};
+// The one that moved most in the direction of `change`, if that is at least `share` of it.
+std::string leader(const Gains& gains, double change, double share) {
+  const auto best =
+      std::ranges::max_element(gains, {}, [change](const auto& gain) { return gain.second / change; });
+  return best != gains.end() && best->second / change >= share ? best->first : "";
+}
 
 struct Function {
   SampleCounts counts;
-  Gains<std::string> callees;
-  Gains<std::string> callers;
-  Gains<std::string> lines;
+  Gains callees;
+  Gains callers;
+  Gains lines;
   std::map<std::string, std::array<const Call*, 2>> places;  // by line, then side
   std::array<bool, 2> is_on{};                               // any stack of that side, as a caller too
   std::array<std::set<std::string>, 2> inlined_into;
@@ -174,15 +167,15 @@ Functions functions_of(const Profile& profile) {
     const double gain = profile.time_of(stack) * (stack.side == 0 ? -1 : 1);
     Function& function = functions[call.name];
     function.counts.add(stack);
-    function.callees.add(callee_of(profile, stack, owner), gain);
+    function.callees[callee_of(profile, stack, owner)] += gain;
     if (call.line > 0) {
-      function.lines.add(call.line_key, gain);
+      function.lines[call.line_key] += gain;
       function.places[call.line_key][stack.side] = &call;
     }
     for (std::size_t i = owner; i-- > 0;) {
       const Call& caller = profile.calls[stack.calls[i]];
       if (caller.origin != Origin::own || caller.name == call.name) continue;
-      function.callers.add(caller.name, gain);
+      function.callers[caller.name] += gain;
       if (call.inlined) function.inlined_into[stack.side].insert(caller.name);
       break;
     }
@@ -210,7 +203,7 @@ void join_replaced(Functions& functions, const Noise& noise) {
   std::ranges::stable_sort(one_sided, std::greater(),
                            [&](const auto& name) { return std::abs(changes[name]); });
   const auto caller_of = [&](const std::string& name) {
-    return functions.at(name).callers.leader(changes[name], 0);
+    return leader(functions.at(name).callers, changes[name], 0);
   };
 
   for (const std::string& name : one_sided) {
@@ -253,17 +246,17 @@ FunctionChange describe(const std::string& name, const Function& function, const
                        .change = change,
                        .base_ns = difference.base * base_ns,
                        .new_ns = difference.candidate * base_ns,
-                       .callee = function.callees.leader(change, telling_share),
-                       .caller = function.callers.leader(change, telling_share),
+                       .callee = leader(function.callees, change, telling_share),
+                       .caller = leader(function.callers, change, telling_share),
                        .note = function.note};
   const std::size_t side = function.is_on[1] ? 1 : 0;
   found.inlined = function.inlined_into[side].contains(found.caller);
   // Lines are those of the new side, which the user has at hand, unless the function is gone.
-  Gains<std::string> lines = function.lines;
+  Gains lines = function.lines;
   for (const auto& [key, calls] : function.places) {
-    if (calls[side] == nullptr) lines.add(key, -1e6 * change);
+    if (calls[side] == nullptr) lines[key] -= 1e6 * change;
   }
-  const auto place = function.places.find(lines.leader(change, -1e3));
+  const auto place = function.places.find(leader(lines, change, -1e3));
   if (place != function.places.end()) {
     found.file = place->second[side]->file;
     found.line = place->second[side]->line;

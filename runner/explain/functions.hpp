@@ -79,8 +79,8 @@ struct TimeUses {
   Difference kernel;
   Difference allocating;
   Difference copying;
-  Difference
-      waiting;  // the rest of the time, where the benchmark sleeps or blocks; negative with threads that work
+  // The rest of the time, where the benchmark sleeps or blocks. Negative with threads that work.
+  Difference waiting;
 };
 
 TimeUses time_uses(const Profile& profile);

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "binary/code_file.hpp"
 
 namespace benchrun::runner::explain {
@@ -44,6 +45,11 @@ double share_on_cpu(const Explanation& found, const Evidence& evidence) {
   double listed = 0;
   for (const FunctionChange& function : found.functions) listed += function.change;
   return std::max(listed / evidence.change, evidence.uses.cpu.change() / evidence.change);
+}
+
+// Whether the kernel's samples, clear of the noise or not, hold a sizeable part of this change in time.
+bool kernel_has_a_part(const TimeUses& uses, double change) {
+  return change != 0 && uses.kernel.change() / change >= much * std::max(1.0, uses.cpu.change() / change);
 }
 
 class Sentence {
@@ -197,10 +203,6 @@ bool blames_waiting(const Explanation& found, const Evidence& evidence) {
          share_on_cpu(found, evidence) < most;
 }
 
-bool kernel_has_a_part(const TimeUses& uses, double change) {
-  return change != 0 && uses.kernel.change() / change >= much * std::max(1.0, uses.cpu.change() / change);
-}
-
 std::string sentence_for(const Explanation& found, const Evidence& evidence) {
   return Sentence(found, evidence).text();
 }
@@ -254,8 +256,7 @@ void add_instructions(const std::array<InstructionCount, 2>& counts, Explanation
                                  });
   for (const Warning& doubt : counts[counts[1].warnings.empty() ? 0 : 1].warnings) {
     evidence.doubts_instructions |= doubt.id != "icount-other-path" || !was_cause_counted;
-    found.missing.push_back("Instructions were counted, but " +
-                            doubt.message.substr(0, doubt.message.find('\n')) + ".");
+    found.missing.push_back("Instructions were counted, but " + first_line_of(doubt.message) + ".");
   }
   if (moved || !evidence.doubts_instructions)
     found.measures.insert(found.measures.begin(), {measure_name::instructions, "", counts[0].per_operation,

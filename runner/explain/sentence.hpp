@@ -38,9 +38,6 @@ struct Evidence {
 // Whether waiting accounts for most of the change, and the functions do not.
 bool blames_waiting(const Explanation& found, const Evidence& evidence);
 
-// Whether the kernel's samples, clear of the noise or not, hold a sizeable part of this change in time.
-bool kernel_has_a_part(const TimeUses& uses, double change);
-
 // Whether further pairs could still show where this change in time has gone. `profile` is not empty.
 bool needs_more_samples(const Profile& profile, double change, double direction, double base_ns);
 
