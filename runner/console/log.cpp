@@ -33,11 +33,6 @@ bool wants_colour(int descriptor) {
   return is_capable_terminal(descriptor) && (refusal == nullptr || *refusal == '\0');
 }
 
-std::string headline(const InvocationFacts& invocation) {
-  return fmt::format("# benchrun {} on {}, {} CPUs; seed {}", invocation.version, invocation.host.cpu,
-                     invocation.host.cpus, invocation.seed);
-}
-
 Log::Log(const OutputChoices& output, bool may_draw_bar)
     : verbosity_(output.verbosity),
       path_(output.log_file.value_or("")),
@@ -64,24 +59,18 @@ void Log::line(std::string_view text, Tone tone) {
   }
   if (colour_ && tone != Tone::plain)
     shown = fmt::format("\x1b[{}m{}\x1b[0m", tone == Tone::bad ? 31 : 2, shown);
-  write_error(fmt::format("{}{}\n", mid_line_ ? "\n" : "", shown));
+  relay(fmt::format("{}{}\n", mid_line_ ? "\n" : "", shown));
 }
 
 void Log::alert(std::string_view text) {
   if (file_ != nullptr) line(text);
-  write_error(fmt::format("{}benchrun: {}\n", mid_line_ ? "\n" : "", printable(text)));
+  relay(fmt::format("{}benchrun: {}\n", mid_line_ ? "\n" : "", printable(text)));
 }
 
-void Log::relay(std::string_view bytes) { write_error(bytes); }
-
-void Log::write_error(std::string_view text) {
+void Log::relay(std::string_view text) {
   if (std::exchange(bar_drawn_, false)) std::fputs("\r\x1b[K", stderr);
   std::fwrite(text.data(), 1, text.size(), stderr);
   if (!text.empty()) mid_line_ = text.back() != '\n';
-  draw_bar();
-}
-
-void Log::draw_bar() {
   if (bar_.empty() || mid_line_) return;
   std::fputs(bar_.c_str(), stderr);
   bar_drawn_ = true;
@@ -98,12 +87,12 @@ void Log::show_progress(double fraction, double seconds_left, std::string_view a
   std::size_t length = std::min(bar_.size(), terminal_width() - 1);
   while (length < bar_.size() && (bar_[length] & 0xC0) == 0x80) --length;
   bar_.resize(length);
-  write_error("");
+  relay("");
 }
 
 void Log::hide_progress() {
   bar_.clear();
-  write_error(mid_line_ ? "\n" : "");
+  relay(mid_line_ ? "\n" : "");
 }
 
 void Log::write_table(std::string_view table) {

@@ -2,11 +2,12 @@
 
 #include <chrono>
 #include <cstdio>
+#include <memory>
 #include <string>
 #include <string_view>
 
-#include "console/event_log.hpp"
 #include "formats/table/quantities.hpp"
+#include "model/events.hpp"
 #include "options/requests.hpp"
 
 namespace benchrun::runner {
@@ -14,8 +15,10 @@ namespace benchrun::runner {
 // Whether a descriptor is a terminal that should get colour.
 bool wants_colour(int descriptor);
 
-// The first line of a log.
-std::string headline(const InvocationFacts& invocation);
+class Log;
+
+// Writes what the engines report into the log.
+std::unique_ptr<Events> events_into(Log& log);
 
 // Plain lines on standard error or in the file of -o, and under them, on a terminal, a progress bar.
 class Log {
@@ -28,15 +31,15 @@ class Log {
   Log& operator=(const Log&) = delete;
   ~Log();
 
-  Events& events() { return events_; }
+  Events& events() { return *events_; }
   bool is_extra() const { return verbosity_ == Verbosity::extra; }
 
   // Control characters are made visible.
   void line(std::string_view text, Tone tone = Tone::plain);
   // Shown even when the log is silent or in a file.
   void alert(std::string_view text);
-  // What a plugin printed, unchanged, on standard error.
-  void relay(std::string_view bytes);
+  // Unchanged, on standard error: what a plugin printed, and the lines above.
+  void relay(std::string_view text);
 
   void show_progress(double fraction, double seconds_left, std::string_view activity);
   void hide_progress();
@@ -46,9 +49,6 @@ class Log {
   void write_table(std::string_view table);
 
  private:
-  void write_error(std::string_view text);
-  void draw_bar();
-
   Verbosity verbosity_;
   std::string path_;
   std::FILE* file_ = nullptr;
@@ -57,7 +57,7 @@ class Log {
   std::string bar_;
   bool bar_drawn_ = false;
   bool mid_line_ = false;  // a plugin's last output had no line end
-  EventLog events_{*this};
+  std::unique_ptr<Events> events_ = events_into(*this);
 };
 
 }  // namespace benchrun::runner

@@ -133,8 +133,7 @@ void Outputs::finish(const ResultDocument& document, Log& log) const {
   };
   bool standard_output_taken = false;
   for (const Destination& destination : destinations_) {
-    standard_output_taken =
-        standard_output_taken || destination.path == "-" || destination.path == "/dev/stdout";
+    standard_output_taken |= destination.path == "-" || destination.path == "/dev/stdout";
     attempt([&] {
       write_file(destination.path,
                  [&](std::ostream& out) { write_document(out, document, *destination.format, style_); });

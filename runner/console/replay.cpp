@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -14,11 +15,7 @@
 namespace benchrun::runner {
 namespace {
 
-std::string compact(TimeSpan span) {
-  std::string text = to_text(span);
-  std::erase(text, ' ');
-  return text;
-}
+std::string compact(TimeSpan span) { return boost::erase_all_copy(to_text(span), " "); }
 
 std::string escaped_param(std::string_view value) {
   std::string escaped;
@@ -62,8 +59,7 @@ void add_warmups(Words& words, const Run& run, const TrialChoices& trials) {
   if (run.mixed_warmup) words.add("-wm", "MIXED");
   std::vector<std::string> others;
   for (const TrialSpec& trial : *run.warm_first) {
-    if (std::find(others.begin(), others.end(), trial.id.name) == others.end())
-      others.push_back(trial.id.name);
+    if (std::ranges::count(others, trial.id.name) == 0) others.push_back(trial.id.name);
   }
   if (trials.warmup_mode == WarmupMode::bulk) {
     words.add("-wm", "BULK");
@@ -95,11 +91,8 @@ std::string replay_command(const Run& run, const TrialChoices& trials, const For
   add_settings(words, run, trials.settings);
   add_warmups(words, run, trials);
 
-  const std::vector<StateInfo>& states = run.benchmark->states;
   for (const auto& [name, scope] : trials.scopes) {
-    if (std::none_of(states.begin(), states.end(),
-                     [&name = name](const StateInfo& state) { return state.name == name; }))
-      continue;
+    if (std::ranges::count(run.benchmark->states, name, &StateInfo::name) == 0) continue;
     words.add("--scope",
               name + "=" + std::array{"thread", "group", "benchmark"}.at(static_cast<std::size_t>(scope)));
   }
