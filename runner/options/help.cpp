@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 #include <span>
-#include <vector>
 
 #include "base/text.hpp"
 #include "options/usage.hpp"
@@ -37,11 +37,18 @@ std::string with_argument(const std::string& spelling, const OptionSpec& spec) {
   return spec.argument.empty() ? spelling : fmt::format("{} {}", spelling, spec.argument);
 }
 
-std::string group_text(std::string_view title, const std::vector<ListedOption>& options) {
-  std::string text = options.empty() ? "" : fmt::format("\n{}:\n", title);
-  for (const auto& [spec, help] : options) {
-    const std::string short_form = spec->short_name.empty() ? "" : fmt::format("-{}, ", spec->short_name);
-    text += entry(with_argument(fmt::format("{}--{}", short_form, spec->name), *spec), help, 28);
+// The options of one command, or of all, group by group.
+std::string groups_text(std::optional<Command> command) {
+  std::string text;
+  for (const OptionGroup& group : option_groups()) {
+    std::string entries;
+    for (const OptionSpec& spec : group.options) {
+      if (command && !spec.applies_to(*command)) continue;
+      const std::string short_form = spec.short_name.empty() ? "" : fmt::format("-{}, ", spec.short_name);
+      entries += entry(with_argument(fmt::format("{}--{}", short_form, spec.name), spec),
+                       command ? help_of(spec, *command) : spec.help, 28);
+    }
+    if (!entries.empty()) text += fmt::format("\n{}:\n{}", group.title, entries);
   }
   return text;
 }
@@ -83,13 +90,7 @@ std::string overview_text(bool in_full) {
   text += "\nExamples:\n";
   for (const CommandUsage& usage : command_usages()) text += example_text(usage.examples.front());
   text += "\nThe options of all commands follow, with their defaults in brackets.\n";
-  for (const OptionGroup& group : option_groups()) {
-    std::vector<ListedOption> options;
-    options.reserve(group.options.size());
-    for (const OptionSpec& spec : group.options) options.push_back({&spec, spec.help});
-    text += group_text(group.title, options);
-  }
-  return text + status_text(exit_statuses());
+  return text + groups_text(std::nullopt) + status_text(exit_statuses());
 }
 
 std::string help_text(Command command, bool in_full) {
@@ -98,9 +99,7 @@ std::string help_text(Command command, bool in_full) {
   if (!in_full) return text + fmt::format("\nAll options: benchrun {} --help\n", usage.name);
 
   text += "\nAll options follow, with their defaults in brackets.\n";
-  for (const OptionGroup& group : option_groups())
-    text += group_text(group.title, options_in(group, command));
-  return text + status_text(usage.statuses);
+  return text + groups_text(command) + status_text(usage.statuses);
 }
 
 }  // namespace benchrun::runner

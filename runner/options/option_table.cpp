@@ -1,6 +1,5 @@
 #include "options/option_table.hpp"
 
-#include <algorithm>
 #include <array>
 #include <limits>
 #include <tuple>
@@ -80,11 +79,8 @@ double positive_percent(Text value) {
 }
 
 void add_modes(OptionValues& options, Text value) {
-  auto& modes = options.trials.settings.modes ? *options.trials.settings.modes
-                                              : options.trials.settings.modes.emplace();
-  for (const Mode mode : parse_modes(value)) {
-    if (std::find(modes.begin(), modes.end(), mode) == modes.end()) modes.push_back(mode);
-  }
+  std::optional<std::vector<Mode>>& modes = options.trials.settings.modes;
+  modes = parse_modes(value, modes.value_or(std::vector<Mode>()));
 }
 
 void add_param(OptionValues& options, Text value) {
@@ -123,29 +119,6 @@ void set_command_output(OptionValues& options, Text value) {
   } else {
     throw InputError("expected null, pipe, show or a file such as ./" + std::string(value));
   }
-}
-
-constexpr auto base_side = &ComparisonChoices::base;
-constexpr auto new_side = &ComparisonChoices::candidate;
-
-template <auto Side>
-void set_side_pattern(OptionValues& options, Text value) {
-  (options.comparison.*Side).pattern = value;
-}
-
-template <auto Side>
-void set_side_param(OptionValues& options, Text value) {
-  (options.comparison.*Side).param = parse_assignment(value);
-}
-
-template <auto Side>
-void add_side_variable(OptionValues& options, Text value) {
-  (options.comparison.*Side).environment.variables.push_back(parse_assignment(value));
-}
-
-template <auto Side>
-void add_side_preload(OptionValues& options, Text value) {
-  (options.comparison.*Side).environment.preload.push_back(parse_path(value));
 }
 
 constexpr OptionSpec many(OptionSpec spec) {
@@ -294,15 +267,21 @@ constexpr OptionSpec comparing[] = {
   setting({"unsliced", "", "", "Run the two sides one after the other, if they cannot be alive at once", compare,
            [](O& o, Text v) { o.trials.settings.unsliced = v.empty() || parse_boolean(v); }}),
   {"base", "", "PATTERN", "With --new: compare two benchmarks, paired by parameters", compare_itself,
-   set_side_pattern<base_side>},
-  {"new", "", "PATTERN", "The benchmark to hold against --base", compare_itself, set_side_pattern<new_side>},
+   [](O& o, Text v) { o.comparison.base.pattern = v; }},
+  {"new", "", "PATTERN", "The benchmark to hold against --base", compare_itself,
+   [](O& o, Text v) { o.comparison.candidate.pattern = v; }},
   {"base-param", "", "NAME=VALUE", "With --new-param: compare two values of one parameter", compare_itself,
-   set_side_param<base_side>},
-  {"new-param", "", "NAME=VALUE", "The value to hold against --base-param", compare_itself, set_side_param<new_side>},
-  many({"base-env", "", "NAME=VALUE", "Like --env, for the base side only", compare, add_side_variable<base_side>}),
-  many({"new-env", "", "NAME=VALUE", "Like --env, for the new side only", compare, add_side_variable<new_side>}),
-  many({"base-preload", "", "LIB", "Like --preload, for the base side only", compare, add_side_preload<base_side>}),
-  many({"new-preload", "", "LIB", "Like --preload, for the new side only", compare, add_side_preload<new_side>}),
+   [](O& o, Text v) { o.comparison.base.param = parse_assignment(v); }},
+  {"new-param", "", "NAME=VALUE", "The value to hold against --base-param", compare_itself,
+   [](O& o, Text v) { o.comparison.candidate.param = parse_assignment(v); }},
+  many({"base-env", "", "NAME=VALUE", "Like --env, for the base side only", compare,
+        [](O& o, Text v) { o.comparison.base.environment.variables.push_back(parse_assignment(v)); }}),
+  many({"new-env", "", "NAME=VALUE", "Like --env, for the new side only", compare,
+        [](O& o, Text v) { o.comparison.candidate.environment.variables.push_back(parse_assignment(v)); }}),
+  many({"base-preload", "", "LIB", "Like --preload, for the base side only", compare,
+        [](O& o, Text v) { o.comparison.base.environment.preload.push_back(parse_path(v)); }}),
+  many({"new-preload", "", "LIB", "Like --preload, for the new side only", compare,
+        [](O& o, Text v) { o.comparison.candidate.environment.preload.push_back(parse_path(v)); }}),
 };
 
 constexpr OptionSpec whole_commands[] = {

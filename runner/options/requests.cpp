@@ -140,6 +140,12 @@ std::string first_measuring_option(const std::vector<GivenOption>& options) {
   return {};
 }
 
+CompareRequest comparison_of(const std::string& base, const std::string& candidate,
+                             const OptionValues& values, const std::string& measuring_option = "") {
+  return {base,          candidate,     values.selection, values.trials,  values.forks, values.comparison,
+          values.checks, values.output, measuring_option, values.commands};
+}
+
 CompareRequest compare_request(const CommandLine& line, OptionValues values) {
   const std::vector<std::string>& words = line.words;
   check_sides(values.comparison);
@@ -149,9 +155,7 @@ CompareRequest compare_request(const CommandLine& line, OptionValues values) {
     throw InputError(
         "compare needs BASE and NEW, or one plugin with --base and --new; see benchrun compare -h");
   values.selection.patterns.assign(words.begin() + (has_two ? 2 : 1), words.end());
-  return {words[0],      words[has_two ? 1 : 0], values.selection,
-          values.trials, values.forks,           values.comparison,
-          values.checks, values.output,          first_measuring_option(line.options)};
+  return comparison_of(words[0], words[has_two ? 1 : 0], values, first_measuring_option(line.options));
 }
 
 bool is_only_for_commands(const OptionSpec& spec) {
@@ -205,15 +209,7 @@ CompareRequest command_comparison_request(const std::vector<std::string>& words,
     throw InputError("--base-command and --new-command go together");
   if (!words.empty())
     throw InputError(fmt::format("'{}' belongs to no option; put each command in quotes", words.front()));
-  return {.base = "base",
-          .candidate = "new",
-          .selection = values.selection,
-          .trials = values.trials,
-          .forks = values.forks,
-          .comparison = values.comparison,
-          .checks = values.checks,
-          .output = values.output,
-          .commands = values.commands};
+  return comparison_of("base", "new", values);
 }
 
 BuildRequest build_request(const std::vector<std::string>& words, const OptionValues& values) {
@@ -224,10 +220,7 @@ BuildRequest build_request(const std::vector<std::string>& words, const OptionVa
 
 RevisionChoices revision_choices(std::vector<std::string> patterns, OptionValues values) {
   values.selection.patterns = std::move(patterns);
-  return {values.build,
-          values.suites,
-          {"", "", values.selection, values.trials, values.forks, values.comparison, values.checks,
-           values.output, "", values.commands}};
+  return {values.build, values.suites, comparison_of("", "", values)};
 }
 
 // The commands that build, with the options of the project's file.

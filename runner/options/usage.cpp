@@ -196,23 +196,19 @@ std::string_view product_purpose() {
 
 std::vector<Described> exit_statuses() { return {all_ran, failed, bad_build, slower, stopped}; }
 
-std::vector<ListedOption> options_in(const OptionGroup& group, Command command) {
-  std::vector<ListedOption> options;
-  for (const OptionSpec& spec : group.options) {
-    if (!spec.applies_to(command)) continue;
-    const Wording* own = std::ranges::find_if(wordings, [&](const Wording& wording) {
-      return wording.option == spec.name && (wording.commands & bit_of(command)) != 0;
-    });
-    options.push_back({&spec, own != std::end(wordings) ? own->help : spec.help});
+std::string_view help_of(const OptionSpec& spec, Command command) {
+  for (const Wording& wording : wordings) {
+    if (wording.option == spec.name && (wording.commands & bit_of(command)) != 0) return wording.help;
   }
-  return options;
+  return spec.help;
 }
 
 std::vector<ListedOption> options_of(Command command) {
   std::vector<ListedOption> options;
   for (const OptionGroup& group : option_groups()) {
-    const std::vector<ListedOption> own = options_in(group, command);
-    options.insert(options.end(), own.begin(), own.end());
+    for (const OptionSpec& spec : group.options) {
+      if (spec.applies_to(command)) options.push_back({&spec, help_of(spec, command)});
+    }
   }
   return options;
 }

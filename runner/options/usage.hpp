@@ -38,8 +38,7 @@ struct ListedOption {
   std::string_view help;  // in the words that fit the command
 };
 
-// Those of the group that the command takes.
-std::vector<ListedOption> options_in(const OptionGroup& group, Command command);
+std::string_view help_of(const OptionSpec& spec, Command command);
 std::vector<ListedOption> options_of(Command command);
 std::vector<ListedOption> main_options_of(const CommandUsage& usage);
 

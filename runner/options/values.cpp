@@ -106,11 +106,10 @@ TimeSpan parse_time(std::string_view text) {
   return {std::llround(ns), *unit};
 }
 
-std::vector<Mode> parse_modes(std::string_view text) {
+std::vector<Mode> parse_modes(std::string_view text, std::vector<Mode> modes) {
   constexpr std::array<std::string_view, 5> short_names{"thrpt", "avgt", "sample", "ss", "all"};
   constexpr std::array<std::string_view, 5> long_names{"throughput", "averagetime", "sampletime",
                                                        "singleshottime", "all"};
-  std::vector<Mode> modes;
   for (const std::string& part : split(text, ',')) {
     const std::string word = lower_case(trimmed(part));
     std::vector<std::size_t> meanings;
@@ -130,13 +129,10 @@ std::vector<int> parse_thread_counts(std::string_view text) {
   std::vector<int> counts;
   for (const std::string& part : split(text, ',')) {
     const std::string word = lower_case(trimmed(part));
-    try {
-      add_once(counts, word == "max"       ? all_cpus
-                       : word == "halfmax" ? half_the_cpus
-                                           : static_cast<int>(parse_integer(part, 1, bounds::threads)));
-    } catch (const InputError&) {
+    const int count = as_number<int>(word).value_or(0);
+    if (word != "max" && word != "halfmax" && (count < 1 || count > bounds::threads))
       refuse(part, fmt::format("max, halfmax or a whole number from 1 to {}", bounds::threads));
-    }
+    add_once(counts, word == "max" ? all_cpus : word == "halfmax" ? half_the_cpus : count);
   }
   return counts;
 }

@@ -20,7 +20,7 @@ double parse_percent(std::string_view text);
 // "200ms", "1.5 s", "10µs", "2hr"; seconds where there is no unit.
 TimeSpan parse_time(std::string_view text);
 TimeUnit parse_time_unit(std::string_view text);
-std::vector<Mode> parse_modes(std::string_view text);
+std::vector<Mode> parse_modes(std::string_view text, std::vector<Mode> modes = {});  // adds to `modes`
 std::vector<int> parse_thread_counts(std::string_view text);
 std::vector<int> parse_thread_groups(std::string_view text);
 // "0,2-3"

@@ -59,11 +59,10 @@ std::string option_item(const OptionSpec& option) {
   std::vector<std::string_view> names;
   std::map<std::string_view, std::vector<std::string_view>> other_words;
   for (const CommandUsage& usage : command_usages()) {
-    for (const auto& [spec, help] : options_of(usage.command)) {
-      if (spec != &option) continue;
-      names.push_back(usage.name);
-      if (help != option.help) other_words[help].push_back(usage.name);
-    }
+    if (!option.applies_to(usage.command)) continue;
+    names.push_back(usage.name);
+    const std::string_view help = help_of(option, usage.command);
+    if (help != option.help) other_words[help].push_back(usage.name);
   }
   std::string own_words;
   for (const auto& [help, users] : other_words)
