@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <map>
 
 #include "formats/flame_graph.hpp"
@@ -20,24 +21,20 @@ constexpr double many_degrees_of_freedom = 1000;
 // The samples that some part of the code has had, by pair and side.
 class SampleCounts {
  public:
-  void add(const SampledStack& stack) {
-    counts_.resize(std::max(counts_.size(), stack.pair + 1));
-    counts_[stack.pair][stack.side] += stack.samples;
-  }
+  void add(const SampledStack& stack) { counts_[stack.pair][stack.side] += stack.samples; }
 
   void add(const SampleCounts& other) {
-    counts_.resize(std::max(counts_.size(), other.counts_.size()));
-    for (std::size_t pair = 0; pair < counts_.size(); ++pair) {
-      for (const std::size_t side : {0, 1}) counts_[pair][side] += other.at(pair, side);
+    for (const auto& [pair, counts] : other.counts_) {
+      for (const std::size_t side : {0, 1}) counts_[pair][side] += counts[side];
     }
   }
 
   double at(std::size_t pair, std::size_t side) const {
-    return pair < counts_.size() ? counts_[pair][side] : 0;
+    return counts_.contains(pair) ? counts_.at(pair)[side] : 0;
   }
 
  private:
-  std::vector<std::array<double, 2>> counts_;
+  std::map<std::size_t, std::array<double, 2>> counts_;
 };
 
 // Tells the differences of one profile from its noise.
@@ -345,6 +342,24 @@ std::vector<CallNode> call_nodes(const Profile& profile, double base_ns) {
   std::erase_if(
       nodes, [total](const CallNode& node) { return node.base_ns + node.new_ns < least_drawn * total / 2; });
   return nodes;
+}
+
+void complete_names(std::vector<Call>& calls) {
+  const auto key_of = [](const Call& call) {
+    const std::size_t scope_end = call.name.rfind("::");
+    return std::pair(call.name.substr(scope_end == std::string::npos ? 0 : scope_end + 2),
+                     std::filesystem::path(call.file).filename().string());
+  };
+  std::map<std::pair<std::string, std::string>, std::set<std::string>> full_names;
+  for (const Call& call : calls) {
+    if (!call.inlined || call.name.find("::") != std::string::npos)
+      full_names[key_of(call)].insert(call.name);
+  }
+  for (Call& call : calls) {
+    if (!call.inlined || call.name == "operator()" || call.name.find("::") != std::string::npos) continue;
+    const auto found = full_names.find(key_of(call));
+    if (found != full_names.end() && found->second.size() == 1) call.name = *found->second.begin();
+  }
 }
 
 bool allocates(std::string_view name) {

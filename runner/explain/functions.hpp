@@ -57,6 +57,10 @@ struct Profile {
   }
 };
 
+// Debug information often has only the last part of an inlined function's name. This takes the rest from
+// where the function was not inlined.
+void complete_names(std::vector<Call>& calls);
+
 // The functions whose time differs beyond the noise, the largest share of the difference first. `direction`
 // is 1 for a row that is slower and -1 for one that is faster; `base_ns` is the base's time for an operation.
 std::vector<FunctionChange> changed_functions(const Profile& profile, double direction, double base_ns);

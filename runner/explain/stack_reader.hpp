@@ -1,13 +1,18 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <array>
 #include <cstddef>
+#include <filesystem>
+#include <fstream>
 #include <functional>
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
+#include "base/text.hpp"
+#include "base/text_values.hpp"
 #include "binary/code_file.hpp"
 #include "explain/explain.hpp"
 #include "explain/functions.hpp"
@@ -20,12 +25,35 @@ class SourceFiles {
  public:
   explicit SourceFiles(std::array<SourceFolders, 2> sides) : sides_(std::move(sides)) {}
 
-  std::string shown_path(const std::string& recorded, std::size_t side) const;
+  std::string shown_path(const std::string& recorded, std::size_t side) const {
+    const std::string path = actual_path(recorded, side);
+    for (const std::string& root : sides_[side].roots) {
+      if (path.starts_with(root + "/")) return printable(path.substr(root.size() + 1));
+    }
+    return printable(path);
+  }
+
   // Made of the line's text where the file can be read, so that it survives edits above the line.
-  std::string line_key(const std::string& recorded, int line, std::size_t side);
+  std::string line_key(const std::string& recorded, int line, std::size_t side) {
+    constexpr std::uintmax_t largest_file = 32 << 20;
+    const std::string path = actual_path(recorded, side);
+    const auto [entry, is_new] = lines_.try_emplace(path);
+    std::vector<std::string>& lines = entry->second;
+    // Anything but a regular file has no size.
+    if (std::error_code error; is_new && std::filesystem::file_size(path, error) <= largest_file) {
+      std::ifstream file(path);
+      for (std::string text; std::getline(file, text);) lines.emplace_back(trimmed(text));
+    }
+    return line > 0 && static_cast<std::size_t>(line) <= lines.size() ? ":" + lines[line - 1]
+                                                                      : std::to_string(line);
+  }
 
  private:
-  std::string actual_path(const std::string& recorded, std::size_t side) const;
+  std::string actual_path(const std::string& recorded, std::size_t side) const {
+    const SourceFolders& folders = sides_[side];
+    if (folders.recorded.empty() || !recorded.starts_with(folders.recorded + "/")) return recorded;
+    return folders.actual + recorded.substr(folders.recorded.size());
+  }
 
   std::array<SourceFolders, 2> sides_;
   std::map<std::string, std::vector<std::string>> lines_;  // by actual path
@@ -43,10 +71,48 @@ class StackReader {
       : profile_(profile), files_(files), sources_(sources), original_of_(std::move(original_of)) {}
 
   // While the fork's layout is still on disk.
-  void add(const Samples& samples, std::size_t side, std::size_t pair);
+  void add(const Samples& samples, std::size_t side, std::size_t pair) {
+    for (const auto& [frames, weight] : samples.stacks) {
+      SampledStack stack{.side = side, .pair = pair, .samples = static_cast<double>(weight)};
+      const Place* caller = nullptr;
+      const Place* innermost_without_lines = nullptr;
+      for (const Frame& frame : frames) {
+        const Place& place = place_of(frame, side);
+        // A function that ends in a call has left the stack by then, but its caller's instruction names it.
+        const Place* called = caller != nullptr && frame.file != kernel_name ? caller->callee : nullptr;
+        if (called != nullptr && called->function != place.function && !called->calls.empty())
+          stack.calls.push_back(called->calls.front());
+        stack.calls.insert(stack.calls.end(), place.calls.begin(), place.calls.end());
+        caller = &place;
+        if (!place.calls.empty() && profile_.calls[place.calls.front()].origin <= Origin::header)
+          innermost_without_lines = place.lacks == Place::lines ? &place : nullptr;
+      }
+      if (stack.calls.empty()) continue;
+      samples_ += stack.samples;
+      if (caller->lacks == Place::symbols) {
+        without_symbols_[caller->file] += stack.samples;
+      } else if (innermost_without_lines != nullptr) {
+        without_lines_[innermost_without_lines->file] += stack.samples;
+      }
+      profile_.stacks.push_back(std::move(stack));
+    }
+  }
 
   // What could not be named, if it took much of the time.
-  std::vector<std::string> missing() const;
+  std::vector<std::string> missing() const {
+    constexpr double least_share = 0.02;
+    std::vector<std::string> missing;
+    for (const auto& [file, samples] : without_symbols_) {
+      if (samples >= least_share * samples_)
+        missing.push_back(fmt::format("{} is stripped of symbols, so its functions count as one.", file));
+    }
+    for (const auto& [file, samples] : without_lines_) {
+      if (samples >= least_share * samples_)
+        missing.push_back(fmt::format(
+            "{} has no debug information; build with -g1 for lines and inlined functions.", file));
+    }
+    return missing;
+  }
 
  private:
   // One frame of a stack.
@@ -58,11 +124,97 @@ class StackReader {
     enum { nothing, lines, symbols } lacks = nothing;
   };
 
+  static bool holds(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+  }
+
+  static bool is_harness(const Call& call) {
+    return holds(call.file, "include/benchrun/") || holds(call.file, "/benchmark/benchmark.h") ||
+           call.name.starts_with("benchrun::") || call.name.starts_with("benchmark::");
+  }
+
+  static bool is_system_header(const Call& call) {
+    return call.file.starts_with("/usr/include/") || holds(call.file, "/include/c++/") ||
+           holds(call.file, "/lib/gcc/") || holds(call.file, "/lib/clang/") ||
+           call.name.starts_with("std::") || call.name.starts_with("__gnu_cxx::");
+  }
+
   CodeFile& open(const std::string& path) { return files_.try_emplace(path, path).first->second; }
-  const Place& place_of(const Frame& frame, std::size_t side);
-  const Place& linked_place(const Frame& frame, std::size_t side);
-  void add_own_calls(Place& place, const Frame& frame, std::string_view symbol, std::size_t side);
-  void add_call(Place& place, Call call);
+
+  // A layout has no debug information, but it has the original's symbols, in the same order.
+  const Place& place_of(const Frame& frame, std::size_t side) {
+    const std::string original = frame.file.starts_with('/') ? original_of_(frame.file) : frame.file;
+    if (original == frame.file) return linked_place(frame, side);
+    const auto moved = open(frame.file).symbol_at(frame.address);
+    const auto linked = moved ? open(original).symbol_numbered(moved->index) : std::nullopt;
+    return linked_place({original, moved && linked ? linked->start + (frame.address - moved->start) : 0},
+                        side);
+  }
+
+  const Place& linked_place(const Frame& frame, std::size_t side) {
+    const auto [entry, is_new] = places_[side].try_emplace(frame);
+    Place& place = entry->second;
+    if (!is_new) return place;
+    if (!frame.file.starts_with('/')) {
+      add_call(place, {printable(frame.file), frame.file == kernel_name ? Origin::kernel : Origin::system});
+      return place;
+    }
+    place.file = printable(std::filesystem::path(frame.file).filename().string());
+    CodeFile& file = open(frame.file);
+    const bool is_of_system = belongs_to_system(frame.file);
+    const auto symbol = file.symbol_at(frame.address);
+    if (!symbol) {
+      // In a file with symbols, that is one of the linker's stubs, and counts for its caller.
+      if (!file.is_stripped()) return place;
+      place.lacks = Place::symbols;
+      add_call(place, {"[" + place.file + "]", is_of_system ? Origin::system : Origin::own});
+      return place;
+    }
+    place.function = plain_name(function_name(symbol->name));
+    if (is_of_system) {
+      add_call(place, {public_name(place.function), Origin::system});
+      return place;
+    }
+    add_own_calls(place, frame, symbol->name, side);
+    if (const auto callee = file.callee_before(frame.address + 1))
+      place.callee = &linked_place({frame.file, callee->start}, side);
+    return place;
+  }
+
+  void add_own_calls(Place& place, const Frame& frame, std::string_view symbol, std::size_t side) {
+    std::vector<SourceFrame> sources = open(frame.file).source_at(frame.address);
+    if (sources.empty()) {
+      place.lacks = Place::lines;
+      sources.emplace_back();
+    }
+    std::string outer;
+    for (const SourceFrame& source : sources) {
+      const bool inlined = !source.function.empty();
+      Call call{.name = inlined ? plain_name(function_name(source.function)) : place.function,
+                .inlined = inlined,
+                .file = source.file};
+      if (!inlined && is_harness_symbol(symbol)) {
+        add_call(place, {outer = benchmark_name});
+      } else if (is_harness(call)) {
+        continue;
+      } else if (is_system_header(call)) {
+        add_call(place, {call.name, Origin::header, inlined});
+      } else {
+        // A lambda has no name of its own.
+        if (call.name == "operator()" && !outer.empty()) call.name = outer;
+        outer = call.name;
+        call.file = sources_.shown_path(source.file, side);
+        call.line = source.line;
+        call.line_key = sources_.line_key(source.file, source.line, side);
+        add_call(place, std::move(call));
+      }
+    }
+  }
+
+  void add_call(Place& place, Call call) {
+    place.calls.push_back(static_cast<std::uint32_t>(profile_.calls.size()));
+    profile_.calls.push_back(std::move(call));
+  }
 
   Profile& profile_;
   CodeFiles& files_;
@@ -73,9 +225,5 @@ class StackReader {
   std::map<std::string, double> without_symbols_;
   double samples_ = 0;
 };
-
-// Debug information often has only the last part of an inlined function's name. This takes the rest from
-// where the function was not inlined.
-void complete_names(std::vector<Call>& calls);
 
 }  // namespace benchrun::runner::explain

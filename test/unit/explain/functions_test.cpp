@@ -5,7 +5,6 @@
 #include "binary/code_file.hpp"
 #include "explain/explain.hpp"
 #include "explain/sentence.hpp"
-#include "explain/stack_reader.hpp"
 #include "profiles.hpp"
 
 namespace benchrun::runner::explain {
