@@ -268,12 +268,11 @@ void warn_of_unmeasured_limits(const std::vector<Limit>& limits, ComparisonDocum
 
 std::vector<Limit> suggest_limits(std::span<const Result> results, double headroom) {
   // A line names its mode and threads only where the benchmark has others.
-  std::map<std::string, std::pair<bool, bool>> varies;
-  std::map<std::string, const RunId*> first;
+  std::map<std::string, std::set<Mode>> modes;
+  std::map<std::string, std::set<int>> threads;
   for (const Result& result : results) {
-    const RunId& other = *first.try_emplace(result.id.name, &result.id).first->second;
-    varies[result.id.name].first |= other.mode != result.id.mode;
-    varies[result.id.name].second |= other.threads != result.id.threads;
+    modes[result.id.name].insert(result.id.mode);
+    threads[result.id.name].insert(result.id.threads);
   }
   std::vector<Limit> limits;
   for (const Result& result : results) {
@@ -289,8 +288,8 @@ std::vector<Limit> suggest_limits(std::span<const Result> results, double headro
       limit.bound =
           rounded_outwards(upper ? metric.score * (1 + headroom) : metric.score / (1 + headroom), upper);
       if (!std::isfinite(limit.bound)) return;
-      if (varies[result.id.name].first) limit.mode = result.id.mode;
-      if (varies[result.id.name].second) limit.threads = result.id.threads;
+      if (modes[result.id.name].size() > 1) limit.mode = result.id.mode;
+      if (threads[result.id.name].size() > 1) limit.threads = result.id.threads;
       limits.push_back(std::move(limit));
     };
     add("", result.primary);

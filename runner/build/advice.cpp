@@ -6,7 +6,6 @@
 #include <initializer_list>
 #include <set>
 #include <utility>
-#include <vector>
 
 #include "base/text.hpp"
 #include "os/text_file.hpp"
@@ -154,10 +153,9 @@ std::string advice_on_ignored(const std::vector<std::string>& ignored, std::stri
     advice +=
         fmt::format("Git ignores {}, or does not track it, so the copy that is built lacks it.\n", path);
   }
-  return advice.empty() ? ""
-                        : advice +
-                              "If the build needs it: commit it, let the build make it, or keep it outside "
-                              "the checkout.\n";
+  if (advice.empty()) return advice;
+  return advice +
+         "If the build needs it: commit it, let the build make it, or keep it outside the checkout.\n";
 }
 
 }  // namespace benchrun::runner

@@ -39,24 +39,18 @@ struct Marked {
 };
 
 // Other processes add and remove entries meanwhile, so nothing here is an error.
-void add_entries(const fs::path& project, std::vector<Marked>& entries) {
+std::vector<Marked> oldest_first(const fs::path& only_project) {
   std::error_code error;
-  for (const fs::directory_entry& each : fs::directory_iterator(project, error)) {
-    Marked entry{each.path(), fs::last_write_time(each.path() / mark_name, error)};
-    if (error || each.is_symlink(error)) continue;
-    std::ifstream(each.path() / mark_name) >> entry.bytes;
-    entries.push_back(std::move(entry));
-  }
-}
-
-std::vector<Marked> oldest_first(const fs::path& project) {
+  std::vector<fs::path> projects{only_project};
+  if (only_project.empty()) projects.assign(fs::directory_iterator(cache_root(), error), {});
   std::vector<Marked> entries;
-  if (project.empty()) {
-    std::error_code ignored;
-    for (const fs::directory_entry& each : fs::directory_iterator(cache_root(), ignored))
-      add_entries(each, entries);
-  } else {
-    add_entries(project, entries);
+  for (const fs::path& project : projects) {
+    for (const fs::directory_entry& each : fs::directory_iterator(project, error)) {
+      Marked entry{each.path(), fs::last_write_time(each.path() / mark_name, error)};
+      if (error || each.is_symlink(error)) continue;
+      std::ifstream(each.path() / mark_name) >> entry.bytes;
+      entries.push_back(std::move(entry));
+    }
   }
   std::ranges::sort(entries, {}, &Marked::used);
   return entries;

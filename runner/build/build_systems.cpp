@@ -1,7 +1,6 @@
 #include "build/build_systems.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,11 +8,9 @@
 #include <chrono>
 #include <cmath>
 #include <cstdio>
-#include <filesystem>
 #include <map>
 #include <set>
 #include <utility>
-#include <vector>
 
 #include "base/text.hpp"
 #include "build/advice.hpp"

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -13,7 +12,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "build/advice.hpp"
-#include "build/build_systems.hpp"
 #include "launch/plugin_files.hpp"
 #include "os/spawn.hpp"
 #include "os/text_file.hpp"
@@ -38,18 +36,14 @@ json read_codemodel(const fs::path& build_dir) {
   return read_reply(build_dir, index.at("reply").at("client-benchrun").at("codemodel-v2").at("jsonFile"));
 }
 
-bool links_gbench(const json& target) {
+bool uses_harness(const json& target) {
   for (const json& part : target.value("/link/commandFragments"_json_pointer, json::array())) {
     const std::string text = part.at("fragment");
     for (const char* sign : {"-lbenchmark", "libbenchmark", "libbenchrun_benchmark"}) {
       if (text.find(sign) != std::string::npos) return true;
     }
   }
-  return false;
-}
-
-// The stand-in's own headers are on every target's path, so they tell nothing.
-bool includes_benchrun(const json& target) {
+  // The stand-in's own headers are on every target's path, so they tell nothing.
   for (const json& group : target.value("compileGroups", json::array())) {
     for (const json& include : group.value("includes", json::array())) {
       const fs::path folder = include.at("path").get<std::string>();
@@ -72,7 +66,7 @@ CmakeTargets targets_of(const json& configuration, const fs::path& build_dir) {
     const std::string type = details.at("type");
     CmakeTarget target{.name = details.at("name"),
                        .is_library = type.ends_with("_LIBRARY") && type != "MODULE_LIBRARY",
-                       .uses_harness = links_gbench(details) || includes_benchrun(details)};
+                       .uses_harness = uses_harness(details)};
     if (type == "EXECUTABLE" || type == "MODULE_LIBRARY" || type == "SHARED_LIBRARY")
       target.file = build_dir / details.at("artifacts").at(0).at("path").get<std::string>();
     for (const json& dependency : details.value("dependencies", json::array())) {

@@ -10,7 +10,6 @@
 #include "base/text.hpp"
 #include "build/advice.hpp"
 #include "build/build_systems.hpp"
-#include "git/source_copy.hpp"
 #include "launch/plugin_files.hpp"
 #include "os/text_file.hpp"
 

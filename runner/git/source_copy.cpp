@@ -9,7 +9,6 @@
 #include <fstream>
 #include <iomanip>
 #include <map>
-#include <set>
 #include <sstream>
 #include <string_view>
 #include <vector>
