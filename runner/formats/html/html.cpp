@@ -13,7 +13,6 @@
 #include "analysis/unpaired.hpp"
 #include "base/text_values.hpp"
 #include "formats/flame_graph.hpp"
-#include "formats/html/html_data.hpp"
 #include "formats/table/parts.hpp"
 #include "formats/write/writers.hpp"
 
@@ -22,6 +21,9 @@ namespace benchrun::runner {
 namespace {
 
 constexpr std::size_t unfolded_items = 8;  // as in notes.js
+
+// How the notes name the runs that the charts' data has items for.
+using RunSubjects = std::set<std::string, std::less<>>;
 
 const char* class_of(Tone tone) {
   return std::array{"plain", "quiet", "good", "doubtful", "bad"}.at(static_cast<std::size_t>(tone));
@@ -35,8 +37,8 @@ std::size_t main_column(const std::vector<Column>& columns) {
   return place_of("Change") < columns.size() ? place_of("Change") : place_of("Score");
 }
 
-void write_cell(std::ostream& out, const Column& column, const std::string& text, double value, bool is_main,
-                bool is_name) {
+void write_cell(std::ostream& out, const Column& column, const Cell& cell, bool is_main, bool is_name) {
+  const auto& [text, value] = cell;
   out << "<td";
   if (column.align == Align::right)
     out << (is_main ? " class=\"right main\"" : text == "N/A" ? " class=\"right absent\"" : " class=right");
@@ -153,7 +155,7 @@ void write_html_table(std::ostream& out, const Grid& grid) {
   for (const Row& row : grid.rows) {
     out << (row.secondary ? "<tr class=secondary>" : fmt::format("<tbody><tr class={}>", class_of(row.tone)));
     for (std::size_t i = 0; i < row.cells.size(); ++i)
-      write_cell(out, grid.columns[i], row.cells[i], row.values.at(i), i == main, i == 0);
+      write_cell(out, grid.columns[i], row.cells[i], i == main, i == 0);
     out << "</tr>\n";
   }
   out << "</table></div>\n";
@@ -217,12 +219,25 @@ class Facts {
   std::map<std::string, std::set<std::string>> values_;
 };
 
+RunSubjects subjects_in(const ComparisonDocument& report) {
+  RunSubjects subjects;
+  for (const auto* ids : {&report.added, &report.removed}) {
+    for (const RunId& id : *ids) subjects.insert(printable(to_text(id)));
+  }
+  if (report.history) {
+    for (const HistorySeries& series : report.history->series)
+      subjects.insert(printable(subject_of(series.id, series.metric)));
+  } else {
+    for (const Comparison& row : report.comparisons) subjects.insert(printable(subject_of(row)));
+  }
+  return subjects;
+}
+
 template <typename Data>
-void write_page(std::ostream& out, const char* title, const Facts& facts, const Data& data,
-                const std::optional<History>& history, Style style) {
+void write_page(std::ostream& out, const char* title, const Facts& facts, const RunSubjects& subjects,
+                const Data& data, const std::optional<History>& history, Style style) {
   style.readable = true;
   const Table table = table_of(data, style);
-  const RunSubjects subjects = subjects_in(data);
   out << R"(<!doctype html>
 <html lang=en>
 <meta charset=utf-8>
@@ -253,13 +268,15 @@ void write_page(std::ostream& out, const char* title, const Facts& facts, const 
 
 void write_html(std::ostream& out, std::span<const Result> results, Style style) {
   Facts facts;
+  RunSubjects subjects;
   for (const Result& result : results) {
+    subjects.insert(printable(to_text(result.id)));
     facts.add(result.invocation.get());
     if (result.plugin) facts.add("Plugins", *result.plugin);
   }
   const std::vector<Result> in_rank = has_ratios(results) ? ranked(results) : std::vector<Result>();
-  write_page(out, "Benchmark results", facts, in_rank.empty() ? results : in_rank, history_of(results),
-             style);
+  write_page(out, "Benchmark results", facts, subjects, in_rank.empty() ? results : in_rank,
+             history_of(results), style);
 }
 
 void write_html(std::ostream& out, const ComparisonDocument& report, Style style) {
@@ -271,7 +288,7 @@ void write_html(std::ostream& out, const ComparisonDocument& report, Style style
   const char* title = report.history     ? "Benchmark history"
                       : report.bisection ? "Benchmark bisection"
                                          : "Benchmark comparison";
-  write_page(out, title, facts, report, report.history, style);
+  write_page(out, title, facts, subjects_in(report), report, report.history, style);
 }
 
 }  // namespace benchrun::runner

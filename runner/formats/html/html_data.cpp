@@ -1,5 +1,4 @@
-#include "formats/html/html_data.hpp"
-
+// The data of the page's charts.
 #include <fmt/format.h>
 
 #include <array>
@@ -16,7 +15,7 @@
 #include "base/text_values.hpp"
 #include "formats/json/record.hpp"
 #include "formats/table/parts.hpp"
-#include "formats/table/quantities.hpp"
+#include "formats/write/writers.hpp"
 #include "model/arguments.hpp"
 #include "model/command_facts.hpp"
 
@@ -238,26 +237,6 @@ void write_chart_data(std::ostream& out, const ComparisonDocument& report,
     for (const Comparison& row : report.comparisons) data.add(item_of(row, style));
   }
   data.finish(Json::array(), others_of(report), history, style);
-}
-
-RunSubjects subjects_in(std::span<const Result> results) {
-  RunSubjects subjects;
-  for (const Result& result : results) subjects.insert(printable(to_text(result.id)));
-  return subjects;
-}
-
-RunSubjects subjects_in(const ComparisonDocument& report) {
-  RunSubjects subjects;
-  for (const auto* ids : {&report.added, &report.removed}) {
-    for (const RunId& id : *ids) subjects.insert(printable(to_text(id)));
-  }
-  if (report.history) {
-    for (const HistorySeries& series : report.history->series)
-      subjects.insert(printable(subject_of(series.id, series.metric)));
-  } else {
-    for (const Comparison& row : report.comparisons) subjects.insert(printable(subject_of(row)));
-  }
-  return subjects;
 }
 
 }  // namespace benchrun::runner

@@ -2,7 +2,6 @@
 #include "analysis/summary.hpp"
 #include "analysis/warning_ids.hpp"
 #include "formats/json/fields.hpp"
-#include "formats/json/record.hpp"
 #include "formats/write/writers.hpp"
 #include "model/explanation.hpp"
 

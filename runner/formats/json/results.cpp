@@ -7,7 +7,6 @@
 #include "analysis/units.hpp"
 #include "base/text_values.hpp"
 #include "formats/json/fields.hpp"
-#include "formats/json/record.hpp"
 #include "formats/write/writers.hpp"
 #include "model/bounds.hpp"
 #include "model/jmh_labels.hpp"

@@ -10,7 +10,6 @@
 #include "analysis/units.hpp"
 #include "analysis/warning_ids.hpp"
 #include "formats/gbench_keys.hpp"
-#include "formats/read/readers.hpp"
 #include "model/bounds.hpp"
 
 namespace benchrun::runner {

@@ -7,7 +7,7 @@
 
 #include "analysis/summary.hpp"
 #include "base/text.hpp"
-#include "formats/read/readers.hpp"
+#include "formats/read/json_input.hpp"
 #include "model/bounds.hpp"
 #include "model/command_facts.hpp"
 

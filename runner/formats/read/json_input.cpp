@@ -8,7 +8,6 @@
 
 #include "formats/gbench_keys.hpp"
 #include "model/bounds.hpp"
-#include "model/result.hpp"
 
 namespace benchrun::runner {
 namespace {

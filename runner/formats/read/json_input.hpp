@@ -5,7 +5,9 @@
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "model/result.hpp"
 #include "os/text_file.hpp"
 
 namespace benchrun::runner {
@@ -53,5 +55,11 @@ using FieldReader = std::function<void(const Field&)>;
 // soon as it ends, so a long file needs the memory of one element. A bare NaN or Infinity is read as a
 // string.
 void read_json(const NextPiece& next, const FieldReader& read_element, const FieldReader& read_lone_object);
+
+// Google Benchmark's JSON, under the identities that the same source has in benchrun.
+std::vector<Result> read_gbench(const Field& root);
+
+// The file of hyperfine's --export-json. Each of its runs is a process, and so a fork.
+std::vector<Result> read_hyperfine(const Field& root);
 
 }  // namespace benchrun::runner

@@ -1,6 +1,5 @@
 #include "formats/formats.hpp"
 #include "formats/json/fields.hpp"
-#include "formats/read/readers.hpp"
 #include "model/bounds.hpp"
 
 namespace benchrun::runner {

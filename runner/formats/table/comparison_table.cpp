@@ -10,7 +10,6 @@
 #include "analysis/warning_ids.hpp"
 #include "base/text_values.hpp"
 #include "formats/table/parts.hpp"
-#include "formats/table/quantities.hpp"
 #include "model/explanation.hpp"
 #include "model/row_order.hpp"
 

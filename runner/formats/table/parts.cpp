@@ -10,12 +10,9 @@
 #include "base/text_values.hpp"
 
 namespace benchrun::runner {
-namespace {
 
 constexpr std::size_t most_parameter_columns = 12;
 constexpr std::size_t most_warning_items = 8;
-
-}  // namespace
 
 std::string metric_name(const RunId& id, const std::string& label) {
   return label.empty() ? id.name : id.name + ":" + label;
@@ -80,49 +77,40 @@ Grid IdentityColumns::table_with(const std::vector<Column>& others) const {
   return {.columns = std::move(columns)};
 }
 
-std::vector<std::string> IdentityColumns::cells_of(const RunId& id, const std::string& label) const {
-  std::vector<std::string> cells{printable(metric_name(id, label))};
+std::vector<Cell> IdentityColumns::cells_of(const RunId& id, const std::string& label) const {
+  std::vector<Cell> cells{printable(metric_name(id, label))};
   if (folds_parameters()) {
     std::string all;
     for (const auto& [name, value] : id.params) all += (all.empty() ? "" : " ") + name + "=" + value;
-    cells.push_back(printable(all));
+    cells.emplace_back(printable(all));
   } else {
     for (const auto& name : parameters_) {
       const std::string* value = parameter_of(id, name);
-      cells.push_back(value != nullptr ? printable(*value) : "N/A");
+      cells.emplace_back(value != nullptr ? printable(*value) : "N/A");
     }
   }
-  cells.emplace_back(name_of(id.mode));
-  if (threads_.size() > 1) cells.push_back(std::to_string(id.threads));
+  cells.emplace_back(std::string(name_of(id.mode)));
+  if (threads_.size() > 1) cells.emplace_back(std::to_string(id.threads));
   return cells;
 }
 
 Row IdentityColumns::row_with(const RunId& base, const RunId& id, const std::string& label,
-                              std::vector<Cell> others, Tone tone) const {
-  std::vector<std::string> cells = cells_of(id, label);
-  if (base != id) {
-    const std::vector<std::string> base_cells = cells_of(base, label);
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      if (base_cells[i] != cells[i]) cells[i] = base_cells[i] + " → " + cells[i];
-    }
+                              const std::vector<Cell>& others, Tone tone) const {
+  std::vector<Cell> cells = cells_of(id, label);
+  const std::vector<Cell> base_cells = base != id ? cells_of(base, label) : std::vector<Cell>();
+  for (std::size_t i = 0; i < base_cells.size(); ++i) {
+    if (base_cells[i].text != cells[i].text) cells[i].text.insert(0, base_cells[i].text + " → ");
   }
-  std::vector<double> values(cells.size(), not_a_number);
-  for (Cell& cell : others) {
-    cells.push_back(std::move(cell.text));
-    values.push_back(cell.value);
-  }
-  return {.cells = std::move(cells), .tone = tone, .values = std::move(values)};
+  cells.insert(cells.end(), others.begin(), others.end());
+  return {std::move(cells), tone};
 }
 
 void drop_empty_columns(Grid& table) {
   for (auto i = std::ssize(table.columns); i-- > 0;) {
-    const auto filled = [i](const Row& row) { return !row.cells[i].empty(); };
+    const auto filled = [i](const Row& row) { return !row.cells[i].text.empty(); };
     if (!table.columns[i].optional || std::ranges::any_of(table.rows, filled)) continue;
     table.columns.erase(table.columns.begin() + i);
-    for (Row& row : table.rows) {
-      row.cells.erase(row.cells.begin() + i);
-      row.values.erase(row.values.begin() + i);
-    }
+    for (Row& row : table.rows) row.cells.erase(row.cells.begin() + i);
   }
 }
 

@@ -20,14 +20,6 @@ std::string metric_name(const RunId& id, const std::string& label);
 // The value of a parameter, or null.
 const std::string* parameter_of(const RunId& id, const std::string& name);
 
-struct Cell {
-  Cell(std::string shown = {}, double number = not_a_number) : text(std::move(shown)), value(number) {}
-  Cell(const char* shown) : text(shown) {}
-
-  std::string text;
-  double value = not_a_number;
-};
-
 // Writes the scores of one row in a style: bare beside a column of units, or each with a unit that suits it.
 class ScoreCells {
  public:
@@ -62,12 +54,12 @@ class IdentityColumns {
   Grid table_with(const std::vector<Column>& others) const;
 
   // Where `base` differs from `id`, a cell shows both.
-  Row row_with(const RunId& base, const RunId& id, const std::string& label, std::vector<Cell> others,
+  Row row_with(const RunId& base, const RunId& id, const std::string& label, const std::vector<Cell>& others,
                Tone tone) const;
 
  private:
   bool folds_parameters() const;
-  std::vector<std::string> cells_of(const RunId& id, const std::string& label) const;
+  std::vector<Cell> cells_of(const RunId& id, const std::string& label) const;
 
   std::set<std::string> parameters_;
   std::set<int> threads_;

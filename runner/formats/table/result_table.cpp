@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -11,7 +10,6 @@
 #include "analysis/unpaired.hpp"
 #include "base/text_values.hpp"
 #include "formats/table/parts.hpp"
-#include "formats/table/quantities.hpp"
 #include "model/arguments.hpp"
 
 namespace benchrun::runner {
@@ -23,16 +21,8 @@ bool is_baseline(const Result& result) {
   return has_baseline(result) && *result.ratio->baseline == result.id;
 }
 
-// The columns of --baseline. All are empty, and so left out, in a table without ratios.
-std::vector<Column> ratio_columns() {
-  return {{.heading = "Ratio", .align = Align::right, .optional = true},
-          {.heading = "99% interval", .align = Align::right, .optional = true},
-          {.heading = "Against baseline", .optional = true},
-          {.heading = "Baseline", .optional = true}};
-}
-
 std::vector<Cell> ratio_cells(const Result& result, bool names_baseline) {
-  if (!has_baseline(result)) return std::vector<Cell>(ratio_columns().size());
+  if (!has_baseline(result)) return {};
   const Ratio& ratio = *result.ratio;
   const auto [low, high] = ratio.confidence;
   std::string interval;
@@ -60,17 +50,16 @@ void add_ratio_notes(std::vector<Note>& notes, std::span<const Result> results) 
   add_list(notes, "Ratios", Tone::doubtful, std::move(items), 8);
 }
 
-// For people, these are columns of their benchmark's row.
-struct Throughput {
-  const char* label;
-  const char* unit;
-
-  const Metric* in(const Result& result) const {
+// For people, these are columns of their benchmark's row. Items take the first unless bytes have it.
+std::vector<const Metric*> throughputs_of(const Result& result, Style style) {
+  std::vector<const Metric*> metrics;
+  for (const auto& [label, unit] : {std::pair("bytes", "B/s"), std::pair("items", "items/s")}) {
     const auto found = result.secondary.find(label);
-    return found != result.secondary.end() && found->second.unit == unit ? &found->second : nullptr;
+    if (style.readable && found != result.secondary.end() && found->second.unit == unit)
+      metrics.push_back(&found->second);
   }
-};
-constexpr std::array<Throughput, 2> throughputs{{{"bytes", "B/s"}, {"items", "items/s"}}};
+  return metrics;
+}
 
 Cell fork_error_cell(const Metric& metric) {
   const double fraction = metric.fork_error / std::abs(metric.score);
@@ -88,111 +77,88 @@ Metric with_readable_bandwidth(const Metric& metric) {
           .count = metric.count};
 }
 
-class ResultGrid {
- public:
-  ResultGrid(std::span<const Result> results, Style style) : results_(results), style_(style) {
-    for (const Result& result : results) {
-      identity_.include(result.id);
-      if (has_baseline(result)) baseline_families_.insert(in_family(*result.ratio->baseline).name);
+// From Cnt to Fork error.
+std::vector<Cell> metric_cells(const Metric& metric, Style style, bool follows_time_unit,
+                               const std::string& status = "",
+                               const std::vector<const Metric*>& throughputs = {},
+                               const std::string& note = "") {
+  const ScoreCells scores(metric.unit, style, follows_time_unit);
+  const auto throughput = [&](std::size_t i) {
+    if (i >= throughputs.size()) return Cell();
+    return ScoreCells(throughputs[i]->unit, style, false).score(throughputs[i]->score);
+  };
+  return {metric.count > 1 ? Cell(std::to_string(metric.count), static_cast<double>(metric.count)) : Cell(),
+          std::isnan(metric.score) ? Cell(status.empty() ? "NaN" : status) : scores.score(metric.score),
+          scores.error(metric.error, metric.score),
+          scores.units(),
+          throughput(0),
+          throughput(1),
+          note,
+          fork_error_cell(metric)};
+}
+
+std::vector<Cell> secondary_cells(const Result& result, const Metric& metric, Style style) {
+  if (!style.readable && metric.unit == "B/s" && metric.score >= 1e6)
+    return metric_cells(with_readable_bandwidth(metric), style, false);
+  return metric_cells(metric, style, metric.unit == result.primary.unit);
+}
+
+std::vector<Cell> primary_cells(const Result& result, Style style, bool names_baseline) {
+  const std::string status = result.failure ? "failed" : result.skip_reason ? "skipped" : "";
+  std::string note = printable(result.label);
+  if (!status.empty() && !std::isnan(result.primary.score))
+    note = "incomplete: " + status + (note.empty() ? "" : "; ") + note;
+  std::vector<Cell> cells =
+      metric_cells(result.primary, style, true, status, throughputs_of(result, style), note);
+  for (Cell& cell : ratio_cells(result, names_baseline)) cells.push_back(std::move(cell));
+  return cells;
+}
+
+Tone tone_of(const Result& result) {
+  if (result.failure) return Tone::bad;
+  if (result.skip_reason) return Tone::quiet;
+  return result.warnings.empty() ? Tone::plain : Tone::doubtful;
+}
+
+// `with_times` tells apart the rows of one run that were measured at different times.
+Grid grid_of(std::span<const Result> results, Style style, bool with_times) {
+  IdentityColumns identity;
+  std::set<std::string> baseline_families;
+  for (const Result& result : results) {
+    identity.include(result.id);
+    if (has_baseline(result)) baseline_families.insert(in_family(*result.ratio->baseline).name);
+  }
+  Grid table = identity.table_with({{"Cnt", Align::right},
+                                    {"Score", Align::right},
+                                    {.heading = "Error", .align = Align::right, .error = true},
+                                    ScoreCells::units_column(style),
+                                    {.heading = "Throughput", .align = Align::right, .optional = true},
+                                    {.heading = "Items", .align = Align::right, .optional = true},
+                                    {.heading = "Note", .optional = true},
+                                    {.heading = "Fork error", .align = Align::right, .optional = true},
+                                    {.heading = "Ratio", .align = Align::right, .optional = true},
+                                    {.heading = "99% interval", .align = Align::right, .optional = true},
+                                    {.heading = "Against baseline", .optional = true},
+                                    {.heading = "Baseline", .optional = true},
+                                    {.heading = "Measured", .optional = !with_times}});
+  std::optional<RunId> group;
+  for (const Result& result : results) {
+    const auto add_row = [&](const std::string& label, const std::vector<Cell>& cells, Tone tone) -> Row& {
+      table.rows.push_back(identity.row_with(result.id, result.id, label, cells, tone));
+      table.rows.back().cells.resize(table.columns.size());
+      return table.rows.back();
+    };
+    Row& row = add_row("", primary_cells(result, style, baseline_families.size() > 1), tone_of(result));
+    if (with_times) row.cells.back() = printable(time_and_tags(result));
+    const std::optional<RunId> baseline = result.ratio ? result.ratio->baseline : std::nullopt;
+    row.starts_group = std::exchange(group, baseline) != baseline && table.rows.size() > 1;
+    for (const auto& [label, metric] : result.secondary) {
+      if (std::ranges::count(throughputs_of(result, style), &metric) == 0)
+        add_row(label, secondary_cells(result, metric, style), Tone::plain).secondary = true;
     }
   }
-
-  Grid grid() const {
-    Grid table = identity_.table_with(columns());
-    std::optional<RunId> group;
-    for (const Result& result : results_) {
-      table.rows.push_back(primary_row(result));
-      const std::optional<RunId> baseline = result.ratio ? result.ratio->baseline : std::nullopt;
-      table.rows.back().starts_group = std::exchange(group, baseline) != baseline && table.rows.size() > 1;
-      for (const auto& [label, metric] : result.secondary) {
-        if (is_column(result, metric)) continue;
-        std::vector<Cell> cells = secondary_cells(result, metric);
-        cells.resize(cells.size() + ratio_columns().size());
-        table.rows.push_back(identity_.row_with(result.id, result.id, label, std::move(cells), Tone::plain));
-        table.rows.back().secondary = true;
-      }
-    }
-    drop_empty_columns(table);
-    return table;
-  }
-
- private:
-  std::vector<Column> columns() const {
-    std::vector<Column> all{{"Cnt", Align::right},
-                            {"Score", Align::right},
-                            {.heading = "Error", .align = Align::right, .error = true},
-                            ScoreCells::units_column(style_),
-                            {.heading = "Throughput", .align = Align::right, .optional = true},
-                            {.heading = "Items", .align = Align::right, .optional = true},
-                            {.heading = "Note", .optional = true},
-                            {.heading = "Fork error", .align = Align::right, .optional = true}};
-    for (Column& column : ratio_columns()) all.push_back(std::move(column));
-    return all;
-  }
-
-  bool is_column(const Result& result, const Metric& metric) const {
-    return style_.readable && (throughputs[0].in(result) == &metric || throughputs[1].in(result) == &metric);
-  }
-
-  // Items take the first column unless bytes have it.
-  std::array<Cell, 2> throughput_cells(const Result& result) const {
-    std::array<Cell, 2> cells;
-    std::size_t filled = 0;
-    for (const Throughput& throughput : throughputs) {
-      const Metric* metric = style_.readable ? throughput.in(result) : nullptr;
-      if (metric != nullptr)
-        cells.at(filled++) = ScoreCells(metric->unit, style_, false).score(metric->score);
-    }
-    return cells;
-  }
-
-  std::vector<Cell> cells_of(const Metric& metric, bool follows_time_unit, const std::string& status = "",
-                             std::array<Cell, 2> throughput = {}, std::string note = "") const {
-    const ScoreCells scores(metric.unit, style_, follows_time_unit);
-    return {metric.count > 1 ? Cell(std::to_string(metric.count), static_cast<double>(metric.count)) : Cell(),
-            std::isnan(metric.score) ? Cell(status.empty() ? "NaN" : status) : scores.score(metric.score),
-            scores.error(metric.error, metric.score),
-            scores.units(),
-            std::move(throughput[0]),
-            std::move(throughput[1]),
-            std::move(note),
-            fork_error_cell(metric)};
-  }
-
-  std::vector<Cell> secondary_cells(const Result& result, const Metric& metric) const {
-    if (!style_.readable && metric.unit == "B/s" && metric.score >= 1e6)
-      return cells_of(with_readable_bandwidth(metric), false);
-    return cells_of(metric, metric.unit == result.primary.unit);
-  }
-
-  Row primary_row(const Result& result) const {
-    const std::string status = result.failure ? "failed" : result.skip_reason ? "skipped" : "";
-    std::string note = printable(result.label);
-    Tone tone = result.warnings.empty() ? Tone::plain : Tone::doubtful;
-    if (!status.empty()) {
-      tone = result.failure ? Tone::bad : Tone::quiet;
-      if (!std::isnan(result.primary.score))
-        note = "incomplete: " + status + (note.empty() ? "" : "; ") + note;
-    }
-    std::vector<Cell> cells = cells_of(result.primary, true, status, throughput_cells(result), note);
-    for (Cell& cell : ratio_cells(result, baseline_families_.size() > 1)) cells.push_back(std::move(cell));
-    return identity_.row_with(result.id, result.id, "", std::move(cells), tone);
-  }
-
-  std::span<const Result> results_;
-  Style style_;
-  IdentityColumns identity_;
-  std::set<std::string> baseline_families_;
-};
-
-// Tells apart the rows of one run that were measured at different times.
-void add_times(Grid& grid, std::span<const Result> results) {
-  grid.columns.push_back({"Measured"});
-  auto result = results.begin();
-  for (Row& row : grid.rows) {
-    row.cells.push_back(row.secondary ? "" : printable(time_and_tags(*result++)));
-    row.values.push_back(not_a_number);
-  }
+  drop_empty_columns(table);
+  return table;
 }
 
 std::vector<Note> notes_of(std::span<const Result> results) {
@@ -259,9 +225,9 @@ std::vector<Result> ranked(std::span<const Result> results) {
 }
 
 Table table_of(std::span<const Result> results, Style style) {
-  Table table{.grid = ResultGrid(results, style).grid(), .notes = notes_of(results)};
-  if (const std::optional<History> history = history_of(results)) {
-    add_times(table.grid, results);
+  const std::optional<History> history = history_of(results);
+  Table table{.grid = grid_of(results, style, history.has_value()), .notes = notes_of(results)};
+  if (history) {
     for (Note& note : notes_of(*history)) table.notes.push_back(std::move(note));
   }
   return table;

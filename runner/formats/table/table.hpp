@@ -21,12 +21,18 @@ struct Column {
   bool verdict = false;   // its cells say in a word what the tone of the row says
 };
 
+struct Cell {
+  Cell(std::string shown = {}, double number = not_a_number) : text(std::move(shown)), value(number) {}
+  Cell(const char* shown) : text(shown) {}
+
+  std::string text;
+  double value = not_a_number;  // to sort by: times in nanoseconds, rates per second, NaN for text
+};
+
 struct Row {
-  std::vector<std::string> cells;
+  std::vector<Cell> cells;
   Tone tone = Tone::plain;
-  bool secondary = false;  // belongs to the row above
-  // The number behind each cell, to sort by: times in nanoseconds, rates per second, NaN for text.
-  std::vector<double> values;
+  bool secondary = false;     // belongs to the row above
   bool starts_group = false;  // of the rows that share a baseline's run
 };
 

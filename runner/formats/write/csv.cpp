@@ -113,19 +113,6 @@ void write_history(CsvWriter& csv, const History& history) {
   }
 }
 
-void write_findings(CsvWriter& csv, const std::vector<RangeChange>& findings, std::string_view kind) {
-  for (const RangeChange& found : findings) {
-    write_comparison_row(csv,
-                         {.id = found.id,
-                          .metric = found.metric,
-                          .change = found.change.fraction,
-                          .change_confidence = found.change.confidence,
-                          .threshold = not_a_number,
-                          .note = found.from.hash + ".." + found.to.hash},
-                         kind);
-  }
-}
-
 }  // namespace
 
 void write_csv(std::ostream& out, std::span<const Result> results, char separator) {
@@ -168,8 +155,17 @@ void write_csv(std::ostream& out, const ComparisonDocument& report, char separat
   for (const RunId& id : report.removed)
     write_comparison_row(csv, {.id = id, .threshold = not_a_number}, "removed");
   if (!report.bisection) return;
-  write_findings(csv, report.bisection->culprits, "culprit");
-  write_findings(csv, report.bisection->gradual, "gradual");
+  const auto write_finding = [&csv](const RangeChange& found, std::string_view kind) {
+    const Comparison row{.id = found.id,
+                         .metric = found.metric,
+                         .change = found.change.fraction,
+                         .change_confidence = found.change.confidence,
+                         .threshold = not_a_number,
+                         .note = found.from.hash + ".." + found.to.hash};
+    write_comparison_row(csv, row, kind);
+  };
+  for (const RangeChange& found : report.bisection->culprits) write_finding(found, "culprit");
+  for (const RangeChange& found : report.bisection->gradual) write_finding(found, "gradual");
 }
 
 }  // namespace benchrun::runner

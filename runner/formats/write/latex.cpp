@@ -45,8 +45,9 @@ void write_table(std::ostream& out, const Grid& table) {
   for (const Row& row : table.rows) {
     for (std::size_t i = 0; i < row.cells.size(); ++i) {
       if (i > 0) out << " & ";
-      if (row.cells[i].empty()) continue;
-      out << (table.columns[i].error ? "{\\scriptsize $\\pm$ " : "\\texttt{") << escaped(row.cells[i]) << '}';
+      if (row.cells[i].text.empty()) continue;
+      out << (table.columns[i].error ? "{\\scriptsize $\\pm$ " : "\\texttt{") << escaped(row.cells[i].text)
+          << '}';
     }
     out << " \\\\\n";
   }

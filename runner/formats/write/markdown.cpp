@@ -62,9 +62,9 @@ void write_table(std::ostream& out, const std::vector<Column>& columns, std::spa
   out << '\n';
   for (const Row& row : rows) {
     out << '|';
-    write_cell(out, code_span(row.cells.front()));
+    write_cell(out, code_span(row.cells.front().text));
     for (std::size_t i = 1; i < columns.size(); ++i) {
-      std::string cell = prose(row.cells[i]);
+      std::string cell = prose(row.cells[i].text);
       if (columns[i].error && !cell.empty()) cell.insert(0, "± ");
       if (columns[i].verdict && (row.tone == Tone::bad || row.tone == Tone::good)) cell = "**" + cell + "**";
       write_cell(out, cell);

@@ -25,30 +25,30 @@ void write_line(std::ostream& out, Style style, std::string_view text, Tone tone
 }
 
 void write_table(std::ostream& out, const Grid& table, Style style) {
-  std::vector<std::string> headings;
+  std::vector<Cell> headings;
   std::vector<std::size_t> widths(table.columns.size());
-  const auto make_room = [&widths](const std::vector<std::string>& cells) {
+  const auto make_room = [&widths](const std::vector<Cell>& cells) {
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      const std::size_t width = display_width(cells[i]);
+      const std::size_t width = display_width(cells[i].text);
       if (width <= widest_column) widths[i] = std::max(widths[i], width);
     }
   };
-  const auto line_of = [&](const std::vector<std::string>& cells, bool is_heading) {
+  const auto line_of = [&](const std::vector<Cell>& cells, bool is_heading) {
     std::string line;
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const Column& column = table.columns[i];
       if (column.error) {
-        line += is_heading || cells[i].empty() ? "   " : " ± ";
+        line += is_heading || cells[i].text.empty() ? "   " : " ± ";
       } else if (i > 0) {
         line += "  ";
       }
-      const std::string padding(widths[i] - std::min(widths[i], display_width(cells[i])), ' ');
-      line += column.align == Align::left ? cells[i] + padding : padding + cells[i];
+      const std::string padding(widths[i] - std::min(widths[i], display_width(cells[i].text)), ' ');
+      line += column.align == Align::left ? cells[i].text + padding : padding + cells[i].text;
     }
     return line;
   };
 
-  for (const Column& column : table.columns) headings.push_back(column.heading);
+  for (const Column& column : table.columns) headings.emplace_back(column.heading);
   make_room(headings);
   for (const Row& row : table.rows) make_room(row.cells);
   write_line(out, style, line_of(headings, true), Tone::plain, true);

@@ -19,6 +19,13 @@ void write_csv(std::ostream& out, const ComparisonDocument& report, char separat
 void write_html(std::ostream& out, std::span<const Result> results, Style style);
 void write_html(std::ostream& out, const ComparisonDocument& report, Style style);
 
+// The JSON that the HTML page's script works from: an item for each row of the table, in order, and the
+// history. It holds no "<", so it cannot end the element that it stands in. What is not a number is null.
+void write_chart_data(std::ostream& out, std::span<const Result> results,
+                      const std::optional<History>& history, Style style);
+void write_chart_data(std::ostream& out, const ComparisonDocument& report,
+                      const std::optional<History>& history, Style style);
+
 void write_junit(std::ostream& out, std::span<const Result> results, Style style);
 void write_junit(std::ostream& out, const ComparisonDocument& report, Style style);
 
