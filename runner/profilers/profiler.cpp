@@ -2,22 +2,111 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "profilers/icount/instruction_count.hpp"
+#include "profilers/perfnorm/events.hpp"
+#include "profilers/probe.hpp"
 
 namespace benchrun::runner {
 namespace {
 
+enum class OptionType { text, boolean, number };
+
+struct ProfilerOption {
+  std::string_view name;
+  std::string_view preset;
+  std::string_view help;
+  OptionType type = OptionType::text;
+  long least = 0;
+  long most = 0;
+};
+
+struct ProfilerKind {
+  std::string_view name;
+  std::string_view alias;
+  std::string_view summary;
+  std::string output;
+  std::vector<ProfilerOption> options;
+};
+
+// Few enough to fit most processors without multiplexing.
+constexpr const char* usual_events =
+    "cycles,instructions,branches,branch-misses,L1-dcache-load-misses,cache-misses,task-clock,page-faults";
+
+// A prime, so that it keeps step with nothing periodic in the benchmark.
+constexpr ProfilerOption frequency_option{"frequency",        "1999", "Samples per second of CPU time",
+                                          OptionType::number, 1000,   20'000};
+
 // From the outermost to the innermost around a timed span. Those that only set a flag come last, so that they
 // never see the system calls of the others.
 const std::vector<ProfilerKind>& kinds() {
-  static const std::vector<ProfilerKind> all{pauses_kind(), rusage_kind(), perfnorm_kind(), alloc_kind(),
-                                             stack_kind(),  asm_kind(),    icount_kind()};
+  static const std::vector<ProfilerKind> all{
+      {.name = "pauses",
+       .summary = "Stalls of the machine, seen by a thread that wakes late",
+       .output = "  pauses        ms  all stalls together\n"
+                 "  pauses.count  #   how many there were\n"
+                 "  pauses.max    ms  the longest",
+       .options = {{"period", "500", "Microseconds that the ticker sleeps", OptionType::number, 10, 100'000},
+                   {"threshold", "1000", "Microseconds of lateness that make a stall", OptionType::number, 1,
+                    60'000'000}}},
+      {.name = "rusage",
+       .summary = "CPU time, page faults and context switches per operation, and peak memory",
+       .output = "  rusage.cpu.norm                   ns/op  CPU time, with that of threads and children\n"
+                 "  rusage.user.norm                  ns/op  its part in user code\n"
+                 "  rusage.system.norm                ns/op  its part in the kernel\n"
+                 "  rusage.faults.minor.norm          #/op   page faults served from memory\n"
+                 "  rusage.faults.major.norm          #/op   page faults served from disk\n"
+                 "  rusage.switches.voluntary.norm    #/op   sleeps and waits\n"
+                 "  rusage.switches.involuntary.norm  #/op   preemptions\n"
+                 "  rusage.peak.rss                   MiB    the fork's largest size, fixtures included"},
+      {.name = "perfnorm",
+       .summary = "Processor and kernel counters per operation",
+       .output =
+           std::string(
+               "One metric for each event, named after it; with cycles and instructions, also IPC and CPI.\n"
+               "By default, those of these that the machine has:\n  ") +
+           usual_events,
+       .options = {{"events", "",
+                    "Events by their names in perf, or raw ones such as r01c2, with commas between"}}},
+      {.name = "alloc",
+       .alias = "gc",
+       .summary = "Heap allocations and bytes per operation",
+       .output = "  alloc.count.norm  #/op   allocations\n"
+                 "  alloc.rate.norm   B/op   bytes asked for\n"
+                 "  alloc.rate        MiB/s  the same, per timed second\n"
+                 "  alloc.peak.live   B      the most that timed calls held at once",
+       .options = {{"peak", "true", "Track alloc.peak.live; threads contend for its counter",
+                    OptionType::boolean}}},
+      {.name = "stack",
+       .summary = "Hot functions and stacks, and a flame graph",
+       .output = "A report under the table. Build the plugin with -g to see inlined functions too.",
+       .options = {{"dir", "", "A folder for each run's flame graph and folded stacks; without it, no files"},
+                   {"top", "10", "Functions and stacks to list", OptionType::number, 1, 10'000},
+                   {"lines", "5", "Frames to show of each stack", OptionType::number, 1, 1000},
+                   frequency_option}},
+      {.name = "asm",
+       .summary = "The hottest machine code, with each instruction's share",
+       .output = "A report under the table. Build the plugin with -g to see source lines too.\n"
+                 "A slow instruction's samples usually land on the one after it.",
+       .options = {{"top", "3", "Regions of code to show", OptionType::number, 1, 1000},
+                   {"margin", "6", "Instructions to show before and after each region", OptionType::number, 0,
+                    1000},
+                   {"intel", "false", "Intel syntax, on x86-64", OptionType::boolean},
+                   frequency_option}},
+      {.name = "icount",
+       .summary = "Instructions per operation, in total and by function, counted by Valgrind",
+       .output =
+           "  icount.norm  #/op  instructions in user code, on all threads\n"
+           "A report under the table lists the functions. Counting has forks of its own, so scores are not\n"
+           "affected.",
+       .options = {{"top", "10", "Functions to list", OptionType::number, 1, 10'000}}}};
   return all;
 }
 
@@ -44,21 +133,17 @@ const ProfilerKind& kind_named(const std::string& name) {
 }
 
 std::string checked_value(const ProfilerOption& option, const std::string& text) {
-  if (option.type == ProfilerOption::Type::text) {
+  if (option.type == OptionType::text) {
     if (text.empty()) throw InputError(fmt::format("{} needs a value", option.name));
     return text;
   }
   std::string word = lower_case(trimmed(text));
-  if (option.type == ProfilerOption::Type::boolean) {
+  if (option.type == OptionType::boolean) {
     if (word == "true" || word == "false") return word;
     throw InputError(fmt::format("{} is true or false, not '{}'", option.name, text));
   }
-  long number = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (error == std::errc() && end == word.data() + word.size() && number >= option.least &&
-      number <= option.most) {
-    return word;
-  }
+  const std::optional<long> number = as_number<long>(word);
+  if (number && *number >= option.least && *number <= option.most) return word;
   throw InputError(fmt::format("{} is a whole number from {} to {}, not '{}'", option.name, option.least,
                                option.most, text));
 }
@@ -85,7 +170,80 @@ std::string title_of(const ProfilerKind& kind) {
   return kind.alias.empty() ? std::string(kind.name) : fmt::format("{}, {}", kind.name, kind.alias);
 }
 
+// A report made of the distinct lines that the forks sent: why a metric is missing or estimated.
+class Notes final : public RunProfile {
+ public:
+  Notes(std::string profiler, std::string_view known) : profiler_(std::move(profiler)) { add_fork(known); }
+
+  void add_fork(std::string_view lines) override {
+    for (const std::string& line : split(lines, '\n')) {
+      if (!line.empty()) lines_.insert(line);
+    }
+  }
+
+  void finish(Result& result) override {
+    std::string report;
+    for (const std::string& line : lines_) report += line + "\n";
+    if (!report.empty()) result.profiles.emplace_back(profiler_, report);
+  }
+
+ private:
+  std::string profiler_;
+  std::set<std::string> lines_;
+};
+
+PerfEvent event_named(std::string_view name) {
+  if (auto event = find_event(name)) return *event;
+  std::string known;
+  for (const PerfEvent& event : named_events()) known += event.name + ", ";
+  throw InputError(
+      fmt::format("there is no event '{}'; there are {}and raw ones such as r01c2", name, known));
+}
+
 }  // namespace
+
+Profiler::Profiler(ProfilerChoice choice, const std::string& helper_folder) : choice_(std::move(choice)) {
+  if (choice_.name == "alloc") {
+    const std::string& library = preload_.emplace_back(helper_folder + "/libbenchrun-alloc.so");
+    if (access(library.c_str(), R_OK) != 0) throw InputError(library + " is missing; install benchrun again");
+  }
+  if (choice_.name == "perfnorm") choose_events();
+  if (counts_instructions()) check_valgrind();
+  if (!gives_metrics()) check_sampling(choice_);
+}
+
+void Profiler::choose_events() {
+  std::vector<std::string> events;
+  const std::string& asked = option_of(choice_, "events");
+  std::map<std::string, std::vector<std::string>> missing_by_reason;
+  for (const std::string& name : split(asked.empty() ? usual_events : asked, ',')) {
+    const PerfEvent event = event_named(trimmed(name));
+    if (const std::string failure = OpenEvent(event).failure(); !failure.empty()) {
+      missing_by_reason[failure].push_back(event.name);
+    } else if (std::ranges::count(events, event.name) == 0) {
+      events.push_back(event.name);
+    }
+  }
+  for (const auto& [reason, names] : missing_by_reason) {
+    if (asked.empty() && events.empty()) throw InputError(reason);
+    missing_events_ += fmt::format("{}{} unavailable: {}", missing_events_.empty() ? "" : ". ",
+                                   fmt::join(names, ", "), reason);
+  }
+  if (!asked.empty() && !missing_events_.empty()) throw InputError(missing_events_);
+  choice_.options = {{"events", fmt::to_string(fmt::join(events, ","))}};
+}
+
+std::string Profiler::limitation() const {
+  if (gives_metrics()) return missing_events_;
+  const std::string failure = OpenEvent(find_event("task-clock").value()).failure();
+  return failure.empty() ? "" : "samples only on the kernel's tick: " + failure;
+}
+
+std::unique_ptr<RunProfile> Profiler::begin_run(const RunId&) const {
+  if (!gives_metrics()) return begin_sampled_run(choice_);
+  if (counts_instructions() || choice_.name == "pauses") return nullptr;
+  return std::make_unique<Notes>(choice_.name, missing_events_);
+}
 
 Profilers open_profilers(const std::vector<std::string>& specs, const std::string& helper_folder) {
   std::map<const ProfilerKind*, std::string> wanted;
@@ -98,7 +256,7 @@ Profilers open_profilers(const std::vector<std::string>& specs, const std::strin
   Profilers profilers;
   for (const auto& [kind, options] : wanted) {
     try {
-      profilers.push_back(kind->open(choose(*kind, options), helper_folder));
+      profilers.push_back(std::make_unique<Profiler>(choose(*kind, options), helper_folder));
     } catch (const InputError& error) {
       throw InputError(fmt::format("-prof {}: {}", kind->name, error.what()));
     }
@@ -112,7 +270,7 @@ std::string list_profilers(const std::string& helper_folder) {
   for (const ProfilerKind& kind : kinds()) {
     const std::string line = fmt::format("  {:<11}{}\n", title_of(kind), kind.summary);
     try {
-      const std::string limit = kind.open(choose(kind, ""), helper_folder)->limitation();
+      const std::string limit = Profiler(choose(kind, ""), helper_folder).limitation();
       working += limit.empty() ? line : fmt::format("{}{:13}{}\n", line, "", limit);
     } catch (const InputError& error) {
       others += fmt::format("{}{:13}{}\n", line, "", error.what());

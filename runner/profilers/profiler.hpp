@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "model/result.hpp"
@@ -22,25 +21,29 @@ class RunProfile {
   virtual void finish(Result& result) = 0;
 };
 
-// As it is, one whose probe does all the work.
 class Profiler {
  public:
-  Profiler(ProfilerChoice choice, const std::string& /*helper_folder*/) : choice_(std::move(choice)) {}
-  virtual ~Profiler() = default;
+  // Throws InputError with the reason and the remedy if it cannot work here.
+  Profiler(ProfilerChoice choice, const std::string& helper_folder);
+
   // With its options checked and completed, for make_probe.
   const ProfilerChoice& choice() const { return choice_; }
   // Libraries that a profiled fork must load first.
-  virtual std::vector<std::string> preload() const { return {}; }
+  std::vector<std::string> preload() const { return preload_; }
   // What it cannot do on this machine, for -lprof.
-  virtual std::string limitation() const { return {}; }
-  virtual bool gives_metrics() const { return true; }
+  std::string limitation() const;
+  bool gives_metrics() const { return choice_.name != "stack" && choice_.name != "asm"; }
   // It has forks of its own, and no probe in those that give the score.
-  virtual bool counts_instructions() const { return false; }
+  bool counts_instructions() const { return choice_.name == "icount"; }
   // Null if the probe's values are all there is.
-  virtual std::unique_ptr<RunProfile> begin_run(const RunId&) const { return nullptr; }
+  std::unique_ptr<RunProfile> begin_run(const RunId&) const;
 
- protected:
+ private:
+  void choose_events();
+
   ProfilerChoice choice_;
+  std::vector<std::string> preload_;
+  std::string missing_events_;
 };
 
 using Profilers = std::vector<std::unique_ptr<Profiler>>;
@@ -55,38 +58,8 @@ std::string list_profilers(const std::string& helper_folder);
 // The text for "name:help", if one of the specs asks for it.
 std::optional<std::string> profiler_help(const std::vector<std::string>& specs);
 
-struct ProfilerOption {
-  enum class Type { text, boolean, number };
-
-  std::string_view name;
-  std::string_view preset;
-  std::string_view help;
-  Type type = Type::text;
-  long least = 0;
-  long most = 0;
-};
-
-struct ProfilerKind {
-  std::string_view name;
-  std::string_view alias;
-  std::string_view summary;
-  std::string_view output;
-  std::vector<ProfilerOption> options;
-  // Throws InputError with the reason and the remedy if it cannot work here.
-  std::unique_ptr<Profiler> (*open)(const ProfilerChoice& choice, const std::string& helper_folder);
-};
-
-ProfilerKind alloc_kind();
-ProfilerKind asm_kind();
-ProfilerKind icount_kind();
-ProfilerKind pauses_kind();
-ProfilerKind perfnorm_kind();
-ProfilerKind rusage_kind();
-ProfilerKind stack_kind();
-
-template <class Type>
-std::unique_ptr<Profiler> open_as(const ProfilerChoice& choice, const std::string& helper_folder) {
-  return std::make_unique<Type>(choice, helper_folder);
-}
+// For stack and asm. The check throws as a Profiler's constructor does.
+void check_sampling(const ProfilerChoice& choice);
+std::unique_ptr<RunProfile> begin_sampled_run(const ProfilerChoice& choice);
 
 }  // namespace benchrun::runner

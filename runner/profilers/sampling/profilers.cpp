@@ -13,7 +13,6 @@
 #include "formats/flame_graph.hpp"
 #include "os/spawn.hpp"
 #include "os/text_file.hpp"
-#include "profilers/perfnorm/events.hpp"
 #include "profilers/probe.hpp"
 #include "profilers/profiler.hpp"
 #include "profilers/sampling/samples.hpp"
@@ -21,61 +20,6 @@
 
 namespace benchrun::runner {
 namespace {
-
-// What stack and asm have in common in the host.
-
-// A prime, so that it keeps step with nothing periodic in the benchmark.
-inline constexpr ProfilerOption frequency_option{
-    "frequency", "1999", "Samples per second of CPU time", ProfilerOption::Type::number, 1000, 20'000};
-
-// ForkMessage makes the text, from at least one sample.
-template <std::string (*ForkMessage)(const Samples&, const ProfilerChoice&, const RunId&)>
-class SamplingProfiler : public Profiler {
- public:
-  using Profiler::Profiler;
-
-  std::string limitation() const override {
-    const std::string failure = OpenEvent(find_event("task-clock").value()).failure();
-    return failure.empty() ? "" : "samples only on the kernel's tick: " + failure;
-  }
-
-  bool gives_metrics() const override { return false; }
-
-  std::unique_ptr<RunProfile> begin_run(const RunId&) const override {
-    return std::make_unique<Profile>(choice());
-  }
-
- private:
-  class Profile final : public RunProfile {
-   public:
-    explicit Profile(ProfilerChoice choice) : choice_(std::move(choice)) {}
-
-    void add_fork(std::string_view probe_bytes) override { samples_.add_fork(probe_bytes); }
-
-    void finish(Result& result) override {
-      std::string report = samples_.summary();
-      if (const std::string unseen = samples_.blind_spot(); !unseen.empty()) {
-        result.warnings.push_back(
-            {"profile-incomplete",
-             "-prof " + choice_.name + ": " + unseen +
-                 "\nThe profile's shares are of the rest. -prof rusage gives the total."});
-      }
-      // The scores are still to be saved, so nothing may escape.
-      try {
-        if (samples_.count != 0) report += ForkMessage(samples_, choice_, result.id);
-      } catch (const std::exception& error) {
-        result.warnings.push_back(
-            {"profile-incomplete", "-prof " + choice_.name + ": " + error.what() +
-                                       "\nThe scores are not affected. Remove the cause and run it again."});
-      }
-      result.profiles.emplace_back(choice_.name, report);
-    }
-
-   private:
-    ProfilerChoice choice_;
-    Samples samples_;
-  };
-};
 
 // Printable function names, the outermost first, with the stack's weight.
 using NamedStacks = std::map<std::vector<std::string>, std::uint64_t>;
@@ -189,16 +133,6 @@ std::string stack_report(const Samples& samples, const ProfilerChoice& choice, c
   write_file(path + ".svg",
              [&](std::ostream& out) { write_flame_graph(out, printable(to_text(id)), stacks); });
   return text + fmt::format("\nFlame graph:   {0}.svg\nFolded stacks: {0}.folded\n", printable(path));
-}
-
-std::unique_ptr<Profiler> open_stack(const ProfilerChoice& choice, const std::string& helper_folder) {
-  if (const std::string& folder = option_of(choice, "dir"); !folder.empty()) {
-    std::error_code error;
-    std::filesystem::create_directories(folder, error);
-    if (error) throw InputError(fmt::format("cannot make the folder '{}': {}", folder, error.message()));
-    check_writable(folder + "/stacks.svg");
-  }
-  return open_as<SamplingProfiler<stack_report>>(choice, helper_folder);
 }
 
 struct Instruction {
@@ -315,7 +249,7 @@ std::string listing(const Region& region, const Samples& samples, Symbols& symbo
   return text;
 }
 
-std::string asm_report(const Samples& samples, const ProfilerChoice& choice, const RunId&) {
+std::string asm_report(const Samples& samples, const ProfilerChoice& choice) {
   Symbols symbols(samples);
   const std::vector<Region> regions = find_regions(samples, symbols);
   std::map<std::size_t, std::uint64_t> weights;
@@ -337,41 +271,56 @@ std::string asm_report(const Samples& samples, const ProfilerChoice& choice, con
   return rest == 0 ? text : text + fmt::format("\n{:.1f}% elsewhere\n", samples.percent(rest));
 }
 
-std::unique_ptr<Profiler> open_asm(const ProfilerChoice& choice, const std::string& helper_folder) {
-#ifndef __x86_64__
-  if (option_of(choice, "intel") == "true") throw InputError("Intel syntax is for x86-64 only");
-#endif
-  run_objdump({"--version"});
-  return open_as<SamplingProfiler<asm_report>>(choice, helper_folder);
-}
+class SampledRun final : public RunProfile {
+ public:
+  explicit SampledRun(ProfilerChoice choice) : choice_(std::move(choice)) {}
+
+  void add_fork(std::string_view probe_bytes) override { samples_.add_fork(probe_bytes); }
+
+  void finish(Result& result) override {
+    std::string report = samples_.summary();
+    if (const std::string unseen = samples_.blind_spot(); !unseen.empty()) {
+      result.warnings.push_back(
+          {"profile-incomplete",
+           "-prof " + choice_.name + ": " + unseen +
+               "\nThe profile's shares are of the rest. -prof rusage gives the total."});
+    }
+    // The scores are still to be saved, so nothing may escape.
+    try {
+      if (samples_.count != 0)
+        report += choice_.name == "stack" ? stack_report(samples_, choice_, result.id)
+                                          : asm_report(samples_, choice_);
+    } catch (const std::exception& error) {
+      result.warnings.push_back(
+          {"profile-incomplete", "-prof " + choice_.name + ": " + error.what() +
+                                     "\nThe scores are not affected. Remove the cause and run it again."});
+    }
+    result.profiles.emplace_back(choice_.name, report);
+  }
+
+ private:
+  ProfilerChoice choice_;
+  Samples samples_;
+};
 
 }  // namespace
 
-ProfilerKind stack_kind() {
-  constexpr auto number = ProfilerOption::Type::number;
-  return {
-      .name = "stack",
-      .summary = "Hot functions and stacks, and a flame graph",
-      .output = "A report under the table. Build the plugin with -g to see inlined functions too.",
-      .options = {{"dir", "", "A folder for each run's flame graph and folded stacks; without it, no files"},
-                  {"top", "10", "Functions and stacks to list", number, 1, 10'000},
-                  {"lines", "5", "Frames to show of each stack", number, 1, 1000},
-                  frequency_option},
-      .open = open_stack};
+void check_sampling(const ProfilerChoice& choice) {
+  if (choice.name == "asm") {
+#ifndef __x86_64__
+    if (option_of(choice, "intel") == "true") throw InputError("Intel syntax is for x86-64 only");
+#endif
+    run_objdump({"--version"});
+  } else if (const std::string& folder = option_of(choice, "dir"); !folder.empty()) {
+    std::error_code error;
+    std::filesystem::create_directories(folder, error);
+    if (error) throw InputError(fmt::format("cannot make the folder '{}': {}", folder, error.message()));
+    check_writable(folder + "/stacks.svg");
+  }
 }
 
-ProfilerKind asm_kind() {
-  constexpr auto number = ProfilerOption::Type::number;
-  return {.name = "asm",
-          .summary = "The hottest machine code, with each instruction's share",
-          .output =
-              "A report under the table. Build the plugin with -g to see source lines too.\n"
-              "A slow instruction's samples usually land on the one after it.",
-          .options = {{"top", "3", "Regions of code to show", number, 1, 1000},
-                      {"margin", "6", "Instructions to show before and after each region", number, 0, 1000},
-                      {"intel", "false", "Intel syntax, on x86-64", ProfilerOption::Type::boolean},
-                      frequency_option},
-          .open = open_asm};
+std::unique_ptr<RunProfile> begin_sampled_run(const ProfilerChoice& choice) {
+  return std::make_unique<SampledRun>(choice);
 }
 
 }  // namespace benchrun::runner
