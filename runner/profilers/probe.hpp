@@ -24,14 +24,16 @@ class ThreadProbe {
   virtual bool needs_fixed_batches() const { return false; }
 };
 
+using ThreadProbes = std::vector<ThreadProbe*>;
+
 // A std::exception from any member but resume() and pause() fails the fork with its message.
 class Probe {
  public:
   virtual ~Probe() = default;
 
   // Called on each benchmark thread before its states are set up, never on two at once. The probe owns what
-  // it returns, and may return null.
-  virtual ThreadProbe* attach_thread() = 0;
+  // it returns, which goes from the outermost to the innermost around a span.
+  virtual ThreadProbes attach_thread() { return {}; }
 
   // Around each measurement window, on any one thread, while the other benchmark threads wait.
   virtual void begin_window() {}

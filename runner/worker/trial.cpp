@@ -96,7 +96,7 @@ void Trial::run_thread(std::uint32_t index) noexcept try {
   if (!cpus.empty() && threads_.size() > 1) confine_thread(cpus.subspan(index % cpus.size(), 1));
   for (const auto& probe : probes_) {
     const std::scoped_lock lock(attaching_);
-    if (ThreadProbe* attached = probe->attach_thread()) threads_[index]->meter().add_probe(*attached);
+    for (ThreadProbe* attached : probe->attach_thread()) threads_[index]->meter().add_probe(*attached);
   }
   threads_[index]->live();
   tear_down_if_skipped(index);
@@ -124,9 +124,7 @@ void Trial::advance() noexcept try {
                             !stops_with_first_thread());
   if (evictor_) require_time_to_evict();
   if (trial_state_.ended()) trial_state_.set_stopping(true);
-  if (!window_->warmup) {
-    for (const auto& probe : probes_) probe->begin_window();
-  }
+  for (const auto& probe : probes_of_window()) probe->begin_window();
   window_start_cpu_ns_ = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
   window_start_ns_ = read_clock_ns();
 } catch (const std::exception& error) {
@@ -169,9 +167,7 @@ bool Trial::counts_background() const {
 }
 
 void Trial::announce_ready() {
-  if (!window_->warmup) {
-    for (const auto& probe : probes_) probe->ready_thread();
-  }
+  for (const auto& probe : probes_of_window()) probe->ready_thread();
   if (++arrived_ == (starts_together() ? threads_.size() : 1) && !window_->warmup) {
     for (const auto& probe : probes_) probe->begin_calls();
     if (counts_background()) background_.begin();
@@ -200,9 +196,7 @@ void Trial::wake_sleepers() {
 
 void Trial::end_calls() {
   if (counts_background()) background_.end();
-  if (!window_->warmup) {
-    for (const auto& probe : probes_) probe->end_calls();
-  }
+  for (const auto& probe : probes_of_window()) probe->end_calls();
   if (!timer_) return;
   timer_->disable();
   if (!trial_state_.ended()) trial_state_.stop_handlers.resume();

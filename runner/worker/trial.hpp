@@ -99,6 +99,7 @@ class Trial {
 
  private:
   bool is_original() const;
+  auto probes_of_window() const { return probes_.first(window_->warmup ? 0 : probes_.size()); }
   void run_thread(std::uint32_t index) noexcept;
   void tear_down_if_skipped(std::uint32_t index);
   void require_time_to_evict() const;

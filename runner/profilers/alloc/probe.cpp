@@ -59,7 +59,7 @@ class AllocProbe final : public Probe {
  public:
   explicit AllocProbe(bool tracks_peak) : ledger_(live_ledger()) { ledger_.tracks_peak = tracks_peak; }
 
-  ThreadProbe* attach_thread() override { return &threads_.emplace_back(ledger_); }
+  ThreadProbes attach_thread() override { return {&threads_.emplace_back(ledger_)}; }
 
   void begin_calls() override { background_.begin(); }
   void end_calls() override { background_.end(); }

@@ -40,10 +40,10 @@ double peak_rss_mib() {
 
 class RusageProbe final : public Probe {
  public:
-  ThreadProbe* attach_thread() override {
+  ThreadProbes attach_thread() override {
     ThreadProbe& counter = usage_.attach_thread();
     SpanCounter::calibrate_thread();
-    return &counter;
+    return {&counter};
   }
 
   void begin_calls() override { usage_.begin_calls(); }

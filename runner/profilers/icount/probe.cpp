@@ -54,7 +54,7 @@ class IcountProbe final : public Probe, ThreadProbe {
 
   void learn_empty_body(const std::function<void(std::uint64_t)>& call) override { call_empty_body_ = call; }
 
-  ThreadProbe* attach_thread() override { return this; }
+  ThreadProbes attach_thread() override { return {this}; }
 
   // Not earlier, since the start of instrumentation switches every thread on.
   void ready_thread() override {

@@ -48,9 +48,9 @@ class PausesProbe final : public Probe {
     ticker_.join();
   }
 
-  ThreadProbe* attach_thread() override {
+  ThreadProbes attach_thread() override {
     const std::scoped_lock lock(mutex_);
-    return &threads_.emplace_back();
+    return {&threads_.emplace_back()};
   }
 
   void begin_window() override {

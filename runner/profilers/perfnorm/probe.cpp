@@ -107,24 +107,6 @@ class EventCounter final : public SpanCounter {
   std::vector<Count> latest_;
 };
 
-class Nested final : public ThreadProbe {
- public:
-  Nested(ThreadProbe& outer, ThreadProbe& inner) : outer_(outer), inner_(inner) {}
-
-  void resume() override {
-    outer_.resume();
-    inner_.resume();
-  }
-  void pause() override {
-    inner_.pause();
-    outer_.pause();
-  }
-
- private:
-  ThreadProbe& outer_;
-  ThreadProbe& inner_;
-};
-
 // Without privilege, perf misses the faults that the kernel takes while it fills a buffer. getrusage never
 // does.
 class PerfnormProbe final : public Probe {
@@ -141,14 +123,15 @@ class PerfnormProbe final : public Probe {
     }
   }
 
-  ThreadProbe* attach_thread() override {
-    ThreadProbe* const faults = faults_.empty() ? nullptr : &usage_.attach_thread();
+  ThreadProbes attach_thread() override {
+    ThreadProbes attached;
+    if (!faults_.empty()) attached.push_back(&usage_.attach_thread());
     EventCounter& counter = threads_.emplace_back(events_, std::exchange(earlier_, {}));
     if (!counter.failure.empty())
       notes_.insert("A thread or child that started before the setup is not counted: " + counter.failure);
     SpanCounter::calibrate_thread();
-    if (faults == nullptr) return &counter;
-    return &nested_.emplace_back(*faults, counter);
+    attached.push_back(&counter);
+    return attached;
   }
 
   void begin_calls() override {
@@ -185,7 +168,6 @@ class PerfnormProbe final : public Probe {
   std::vector<pid_t> earlier_ = background_tasks();
   UsageCounter usage_;
   std::deque<EventCounter> threads_;
-  std::deque<Nested> nested_;
 };
 
 }  // namespace

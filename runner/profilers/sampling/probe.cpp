@@ -249,7 +249,7 @@ class Sampler final : public Probe {
 
   static inline Sampler* current = nullptr;
 
-  ThreadProbe* attach_thread() override { return &threads_.emplace_back(sampling_, period_ns_); }
+  ThreadProbes attach_thread() override { return {&threads_.emplace_back(sampling_, period_ns_)}; }
 
   void begin_calls() override {
     follow_background_threads(sampling_.event == SampleEvent::trap ? SampleEvent::none : sampling_.event);
@@ -313,7 +313,6 @@ class Sampler final : public Probe {
 
 // With both stack and asm, the first samples for the two.
 class SecondSampler final : public Probe {
-  ThreadProbe* attach_thread() override { return nullptr; }
   std::string finish() override { return Sampler::current->finish(); }
 };
 
