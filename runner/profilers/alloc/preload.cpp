@@ -78,11 +78,9 @@ bool ready() {
 }
 
 bool counts_now() {
-  if (this_thread.muted) return false;
-  if (this_thread.ledger.state != ThreadLedger::State::helper) {
-    return this_thread.ledger.state == ThreadLedger::State::timed;
-  }
-  return ledger.open_spans.load(std::memory_order_relaxed) != 0;
+  if (this_thread.muted || this_thread.ledger.state == ThreadLedger::State::untimed) return false;
+  return this_thread.ledger.state == ThreadLedger::State::timed ||
+         ledger.open_spans.load(std::memory_order_relaxed) != 0;
 }
 
 std::int64_t tracked_size(void* block) {
@@ -113,22 +111,18 @@ void* note_allocated(void* block, std::size_t size) {
 
 void note_freeing(void* block) { hold(-tracked_size(block)); }
 
-// The start of the loaded file that holds an address.
-const void* file_of(const void* address) {
+// Of the loaded file that holds an address; null if there is none.
+Dl_info place_of(const void* address) {
   Dl_info place{};
-  return dladdr(address, &place) != 0 ? place.dli_fbase : nullptr;
+  return dladdr(address, &place) != 0 ? place : Dl_info{};
 }
 
-const void* allocator_file() {
-  ready();
-  return file_of(reinterpret_cast<void*>(next.malloc));
-}
+const void* file_of(const void* address) { return place_of(address).dli_fbase; }
 
 // One allocation function may be built on another, which must not count a second time.
 template <class Function, class... Arguments>
 auto quietly(Function* function, Arguments... arguments) {
-  const bool was_muted = this_thread.muted;
-  this_thread.muted = true;
+  const bool was_muted = std::exchange(this_thread.muted, true);
   const auto result = function(arguments...);
   this_thread.muted = was_muted;
   return result;
@@ -148,11 +142,6 @@ using Delete = void (*)(void*, Word, Word);
 void* symbol_in(const char* file, const char* name) {
   void* handle = file != nullptr && *file != '\0' ? dlopen(file, RTLD_NOLOAD | RTLD_LAZY) : nullptr;
   return handle != nullptr ? dlsym(handle, name) : nullptr;
-}
-
-const char* name_of_file(const void* address) {
-  Dl_info place{};
-  return dladdr(address, &place) != 0 ? place.dli_fname : nullptr;
 }
 
 const char* plugin_file() {
@@ -190,8 +179,7 @@ class Operator {
     const auto function = reinterpret_cast<Delete>(target(caller));
     if (!in_allocator_) return function(block, second, third);
     note_freeing(block);
-    const bool was_muted = this_thread.muted;
-    this_thread.muted = true;
+    const bool was_muted = std::exchange(this_thread.muted, true);
     function(block, second, third);
     this_thread.muted = was_muted;
   }
@@ -199,18 +187,18 @@ class Operator {
  private:
   void* target(const void* caller) {
     if (void* known = target_.load(std::memory_order_acquire)) return known;
-    const bool was_muted = this_thread.muted;
-    this_thread.muted = true;
+    const bool was_muted = std::exchange(this_thread.muted, true);
     // A plugin and its C++ library are loaded locally, where RTLD_NEXT does not look.
     void* found = dlsym(RTLD_NEXT, name_);
     if (found == nullptr) found = symbol_in(plugin_file(), name_);
-    if (found == nullptr) found = symbol_in(name_of_file(caller), name_);
+    if (found == nullptr) found = symbol_in(place_of(caller).dli_fname, name_);
     if (found == nullptr) {
       std::fprintf(stderr, "-prof alloc finds no definition of %s\n", name_);
       std::abort();
     }
     dlerror();
-    in_allocator_ = file_of(found) == allocator_file();
+    ready();
+    in_allocator_ = file_of(found) == file_of(reinterpret_cast<void*>(next.malloc));
     this_thread.muted = was_muted;
     target_.store(found, std::memory_order_release);
     return found;
@@ -299,7 +287,7 @@ static const char* find_bypass() {
     const auto release = reinterpret_cast<Delete>(dlsym(RTLD_DEFAULT, drop));
     const void* place = reinterpret_cast<void*>(allocate);
     if (file_of(place) != file_of(reinterpret_cast<void*>(&find_bypass)) && !is_seen(allocate, release))
-      return name_of_file(place);
+      return place_of(place).dli_fname;
   }
   const char* plugin = plugin_file();
   if (plugin == nullptr) return nullptr;
@@ -308,5 +296,5 @@ static const char* find_bypass() {
 
   void* linked_new = symbol_in(plugin, "_Znwm");
   if (linked_new == nullptr || symbol_in(plugin, "_ZdlPv") == nullptr) return nullptr;
-  return is_seen(_Znwm, _ZdlPv) ? nullptr : name_of_file(linked_new);
+  return is_seen(_Znwm, _ZdlPv) ? nullptr : place_of(linked_new).dli_fname;
 }
