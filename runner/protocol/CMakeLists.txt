@@ -1,1 +1,1 @@
-benchrun_room(protocol HOT USES benchrun_model)
+benchrun_room(protocol HOT USES benchrun_model Boost::headers)

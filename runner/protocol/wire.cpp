@@ -4,9 +4,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <boost/mp11/algorithm.hpp>
 #include <cstring>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 namespace benchrun::runner {
 namespace {
@@ -80,109 +82,70 @@ void require(bool condition) {
   if (!condition) throw ProtocolError("malformed message");
 }
 
-class Writer {
- public:
-  explicit Writer(std::string& out) : out_(out) {}
+template <class T, template <class...> class Template>
+constexpr bool is_a = false;
+template <template <class...> class Template, class... Arguments>
+constexpr bool is_a<Template<Arguments...>, Template> = true;
 
-  template <class T>
-  void put(const T& value) {
-    if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
-      out_.append(reinterpret_cast<const char*>(&value), sizeof value);
-    } else {
-      std::apply([this](const auto&... field) { (this->put(field), ...); }, fields_of(const_cast<T&>(value)));
-    }
+template <class T>
+void put(std::string& out, const T& value) {
+  if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+    out.append(reinterpret_cast<const char*>(&value), sizeof value);
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    put(out, static_cast<std::uint32_t>(value.size()));
+    out += value;
+  } else if constexpr (is_a<T, std::vector>) {
+    put(out, static_cast<std::uint32_t>(value.size()));
+    for (const auto& item : value) put(out, item);
+  } else if constexpr (is_a<T, std::optional>) {
+    put(out, value.has_value());
+    if (value) put(out, *value);
+  } else if constexpr (is_a<T, std::variant>) {
+    put(out, static_cast<std::uint8_t>(value.index()));
+    std::visit([&out](const auto& held) { put(out, held); }, value);
+  } else {
+    std::apply([&out](const auto&... field) { (put(out, field), ...); }, fields_of(const_cast<T&>(value)));
   }
+}
 
-  void put(const std::string& text) {
-    put(static_cast<std::uint32_t>(text.size()));
-    out_ += text;
-  }
+std::string_view take_bytes(std::string_view& rest, std::size_t count) {
+  require(count <= rest.size());
+  return std::exchange(rest, rest.substr(count)).substr(0, count);
+}
 
-  template <class T>
-  void put(const std::vector<T>& items) {
-    put(static_cast<std::uint32_t>(items.size()));
-    for (const T& item : items) put(item);
-  }
-
-  template <class T>
-  void put(const std::optional<T>& value) {
-    put(value.has_value());
-    if (value) put(*value);
-  }
-
-  template <class... T>
-  void put(const std::variant<T...>& value) {
-    put(static_cast<std::uint8_t>(value.index()));
-    std::visit([this](const auto& held) { this->put(held); }, value);
-  }
-
- private:
-  std::string& out_;
-};
-
-class Reader {
- public:
-  explicit Reader(std::string_view bytes) : rest_(bytes) {}
-
-  bool done() const { return rest_.empty(); }
-
-  template <class T>
-  T read() {
-    T value{};
-    get(value);
-    return value;
-  }
-
- private:
-  std::string_view take(std::size_t count) {
-    require(count <= rest_.size());
-    const std::string_view taken = rest_.substr(0, count);
-    rest_.remove_prefix(count);
-    return taken;
-  }
-
-  template <class T>
-  void get(T& value) {
-    if constexpr (std::is_enum_v<T>) {
-      const auto number = read<std::underlying_type_t<T>>();
-      require(number >= 0 && number <= static_cast<int>(last_of(value)));
-      value = static_cast<T>(number);
-    } else if constexpr (std::is_arithmetic_v<T>) {
-      std::memcpy(&value, take(sizeof value).data(), sizeof value);
-    } else {
-      std::apply([this](auto&... field) { (this->get(field), ...); }, fields_of(value));
-    }
-  }
-
-  void get(bool& value) {
-    const auto byte = read<std::uint8_t>();
+template <class T>
+T take(std::string_view& rest) {
+  T value{};
+  if constexpr (std::is_same_v<T, bool>) {
+    const auto byte = take<std::uint8_t>(rest);
     require(byte <= 1);
     value = byte == 1;
-  }
-
-  void get(std::string& text) { text = take(read<std::uint32_t>()); }
-
-  template <class T>
-  void get(std::vector<T>& items) {
+  } else if constexpr (std::is_enum_v<T>) {
+    const auto number = take<std::underlying_type_t<T>>(rest);
+    require(number >= 0 && number <= static_cast<int>(last_of(value)));
+    value = static_cast<T>(number);
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    std::memcpy(&value, take_bytes(rest, sizeof value).data(), sizeof value);
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    value = take_bytes(rest, take<std::uint32_t>(rest));
+  } else if constexpr (is_a<T, std::vector>) {
     // Nothing is reserved: a false count runs out of bytes before it runs out of memory.
-    for (auto left = read<std::uint32_t>(); left > 0; --left) get(items.emplace_back());
+    for (auto left = take<std::uint32_t>(rest); left > 0; --left)
+      value.push_back(take<typename T::value_type>(rest));
+  } else if constexpr (is_a<T, std::optional>) {
+    if (take<bool>(rest)) value = take<typename T::value_type>(rest);
+  } else if constexpr (is_a<T, std::variant>) {
+    const auto chosen = take<std::uint8_t>(rest);
+    require(chosen < std::variant_size_v<T>);
+    boost::mp11::mp_with_index<std::variant_size_v<T>>(chosen, [&](auto index) {
+      value = take<std::variant_alternative_t<decltype(index)::value, T>>(rest);
+    });
+  } else {
+    std::apply([&rest]<class... Field>(Field&... field) { ((field = take<Field>(rest)), ...); },
+               fields_of(value));
   }
-
-  template <class T>
-  void get(std::optional<T>& value) {
-    if (read<bool>()) value = read<T>();
-  }
-
-  template <class... T>
-  void get(std::variant<T...>& value) {
-    const auto chosen = read<std::uint8_t>();
-    require(chosen < sizeof...(T));
-    std::size_t index = 0;
-    ((index++ == chosen ? void(value = read<T>()) : void()), ...);
-  }
-
-  std::string_view rest_;
-};
+  return value;
+}
 
 constexpr std::size_t descriptor_bytes = sizeof(CopyOrder::value_type);
 
@@ -199,9 +162,8 @@ template <class Message>
 void encode(const Message& message, std::string& frames) {
   const std::size_t start = frames.size();
   frames += frame_mark;
-  Writer writer(frames);
-  writer.put(std::uint32_t{0});
-  writer.put(message);
+  put(frames, std::uint32_t{0});
+  put(frames, message);
   const std::size_t length = frames.size() - start - header_bytes;
   if (length > max_frame_bytes) {
     frames.resize(start);
@@ -219,16 +181,17 @@ void FrameReader::feed(std::string_view bytes) {
 
 template <class Message>
 bool FrameReader::next(Message& message) {
-  const std::string_view rest = std::string_view(buffer_).substr(consumed_);
+  std::string_view rest = std::string_view(buffer_).substr(consumed_);
   require(frame_mark.starts_with(rest.substr(0, frame_mark.size())));
   if (rest.size() < header_bytes) return false;
-  const auto length = Reader(rest.substr(frame_mark.size())).read<std::uint32_t>();
+  rest.remove_prefix(frame_mark.size());
+  const auto length = take<std::uint32_t>(rest);
   require(length <= max_frame_bytes);
-  if (rest.size() < header_bytes + length) return false;
+  if (rest.size() < length) return false;
 
-  Reader reader(rest.substr(header_bytes, length));
-  message = reader.read<Message>();
-  require(reader.done());
+  rest = rest.substr(0, length);
+  message = take<Message>(rest);
+  require(rest.empty());
   consumed_ += header_bytes + length;
   return true;
 }
