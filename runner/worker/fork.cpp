@@ -1,6 +1,7 @@
 #include "worker/fork.hpp"
 
 #include <alloca.h>
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -211,7 +212,11 @@ bool serve_as_shared_original(Manifest& manifest, SocketLink& link) try {
 void prepare_to_load(const ForkRequest& request, HostLink& link) {
   link.enter(Phase::load, request.load_timeout_ns);
   confine_thread(request.cpus);
-  for (const std::string& library : request.preload) require_preloaded(library);
+  for (const std::string& library : request.preload) {
+    if (dlopen(library.c_str(), RTLD_NOLOAD | RTLD_LAZY) != nullptr) continue;
+    const char* cause = dlerror();
+    throw InputError(std::string("cannot preload ") + (cause != nullptr ? cause : library.c_str()));
+  }
 }
 
 void report_failure(HostLink& link, const std::exception& error) {

@@ -64,10 +64,6 @@ ForkRequest SocketLink::map_request(int shared_file) {
   return request;
 }
 
-void SocketLink::offer_for_copying() {
-  if (std::exchange(request_.is_original, false)) serve_as_original();
-}
-
 void SocketLink::change_to(const CopyOrder::value_type& descriptors) {
   const auto [socket, shared_file, output] = descriptors;
   dup3(socket, socket_, O_CLOEXEC);

@@ -59,12 +59,11 @@ class SocketLink final : public HostLink {
   Direction await_direction() override;
   ForkRequest await_request();
 
+  // For a process that is set up, and has one thread: makes copies of it as the host asks. Returns in each
+  // copy, with the link changed to the copy's own, or in this process if the host lets it go on instead.
   void offer_for_copying() override;
 
  private:
-  // For a process that is set up, and has one thread: makes copies of it as the host asks. Returns in each
-  // copy, with the link changed to the copy's own, or in this process if the host lets it go on instead.
-  void serve_as_original();
   // In a new copy: leaves the original's link for one of its own. If a trial is under way, only the
   // CPUs of the new request count.
   void change_to(const CopyOrder::value_type& descriptors);

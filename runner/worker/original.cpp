@@ -12,7 +12,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <memory>
-#include <string>
+#include <utility>
 
 #include "os/affinity.hpp"
 #include "os/descriptor.hpp"
@@ -151,7 +151,8 @@ std::vector<OpenFile> open_files() {
   return files;
 }
 
-void SocketLink::serve_as_original() {
+void SocketLink::offer_for_copying() {
+  if (!std::exchange(request_.is_original, false)) return;
   // Or each copy would print it again.
   std::fflush(nullptr);
   std::vector<OpenFile> files = open_files();

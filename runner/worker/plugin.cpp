@@ -177,12 +177,6 @@ void use_real_paths(std::vector<LibraryFacts>& libraries) {
   std::erase_if(libraries, [](const LibraryFacts& library) { return library.path.empty(); });
 }
 
-void require_preloaded(const std::string& library) {
-  if (dlopen(library.c_str(), RTLD_NOLOAD | RTLD_LAZY) != nullptr) return;
-  const char* cause = dlerror();
-  throw InputError(std::string("cannot preload ") + (cause != nullptr ? cause : library.c_str()));
-}
-
 std::string inactive_allocator(void* plugin_handle) {
   std::string linked = library_holding(dlsym(plugin_handle, "malloc"));
   const bool is_libc = linked == library_holding(dlsym(RTLD_DEFAULT, "__libc_start_main"));

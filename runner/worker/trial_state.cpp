@@ -85,10 +85,8 @@ benchrun_iteration_settings described(const IterationSettings& settings, Mode mo
 
 Benchmark benchmark_for(const TrialSpec& spec, Manifest& manifest) {
   Benchmark benchmark = manifest.benchmark(spec.id.name);
-  if (benchmark.members.size() != spec.distribution.size()) {
-    throw std::runtime_error("the group has other members in this fork than when it was listed");
-  }
-  return benchmark;
+  if (benchmark.members.size() == spec.distribution.size()) return benchmark;
+  throw std::runtime_error("the group has other members in this fork than when it was listed");
 }
 
 }  // namespace
@@ -131,11 +129,8 @@ TrialState::TrialState(const ForkRequest& fork_request, const TrialSpec& trial, 
 
 void TrialState::enter(Phase phase, std::int64_t planned_ns) {
   const std::int64_t allowance_ns = planned_ns + spec.settings.timeout.ns;
-  if (role == Role::measured) {
-    link.enter(phase, allowance_ns);
-  } else {
-    link.enter(Phase::other_warmup, allowance_ns, spec.id.name);
-  }
+  if (role == Role::measured) return link.enter(phase, allowance_ns);
+  link.enter(Phase::other_warmup, allowance_ns, spec.id.name);
 }
 
 void TrialState::end(bool skipped, const std::string& message) {

@@ -71,12 +71,8 @@ class ThreadBarrier {
 };
 
 struct StateInstance {
-  struct Free {
-    void operator()(void* block) const { std::free(block); }
-  };
-
   std::uint32_t owner = 0;  // the first thread that uses it; it runs the fixtures
-  std::unique_ptr<void, Free> block;
+  std::unique_ptr<void, void (*)(void*)> block{nullptr, std::free};
   void* memory = nullptr;  // within `block`
   bool set_up = false;
 
