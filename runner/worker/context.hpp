@@ -2,9 +2,10 @@
 
 #include <benchrun/abi.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <vector>
 
-#include "worker/cache_evictor.hpp"
 #include "worker/trial_state.hpp"
 
 namespace benchrun::runner {
@@ -13,22 +14,87 @@ namespace benchrun::runner {
 // from is left to a derived class.
 class Context : public benchrun_context {
  public:
-  Context(TrialState& trial_state, std::uint32_t thread_index);
+  Context(TrialState& trial_state, std::uint32_t thread_index)
+      : benchrun_context{}, trial_state_(trial_state) {
+    size = sizeof(benchrun_context);
+    next_batch = [](benchrun_context* self, std::uint64_t calls_made) {
+      return from(self).on_next_batch(calls_made);
+    };
+    start_clock = [](benchrun_context* self) { from(self).on_start_clock(); };
+    stop_clock = [](benchrun_context* self) { from(self).on_stop_clock(); };
+    add_manual_time = [](benchrun_context* self, double ns) { from(self).on_manual_time(ns); };
+    state = [](benchrun_context* self, const benchrun_state* type) { return from(self).find_state(type); };
+    param = [](benchrun_context* self, const char* name) { return from(self).find_param(or_else(name, "")); };
+    fail = [](benchrun_context* self, const char* message) {
+      from(self).trial_state_.fail(or_else(message, "it failed"));
+    };
+    skip = [](benchrun_context* self, const char* reason) {
+      from(self).trial_state_.skip(or_else(reason, "no reason given"));
+    };
+    set_metric = [](benchrun_context* self, const char* name, const char* unit, std::uint32_t kind,
+                    double value) {
+      TrialState& its_state = from(self).trial_state_;
+      if (name == nullptr || *name == '\0' || kind > BENCHRUN_METRIC_THREAD_MEAN) {
+        return its_state.fail("set_metric was given no name, or an unknown kind");
+      }
+      its_state.set_metric(self->thread->index, name, or_else(unit, ""), static_cast<MetricKind>(kind),
+                           value);
+    };
+    set_label = [](benchrun_context* self, const char* text) {
+      from(self).trial_state_.set_label(or_else(text, ""));
+    };
+    on_stop = [](benchrun_context* self, benchrun_fixture wake, benchrun_fixture resume, void* data) {
+      from(self).add_stop_handler({self, wake, resume, data});
+    };
+    stop_flag = trial_state.stop_flag();
+    thread = &trial_state.assignments[thread_index];
+    run_info = trial_state.run_info();
+    host = trial_state.manifest.host();
+  }
+
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   virtual ~Context() = default;
 
   // Before the other threads exist: sets up the states whose only instance is this thread's to set up.
-  void set_up_alone();
+  void set_up_alone() {
+    std::vector<const benchrun_state*> done;
+    for (const StateRow& row : trial_state_.states) {
+      bool can =
+          !trial_state_.ended() && row.instances.size() == 1 && row.instances[0]->owner == thread->index;
+      for (auto needed = row.type->declared.dependencies; needed != nullptr && *needed != nullptr; ++needed)
+        can = can && std::find(done.begin(), done.end(), *needed) != done.end();
+      if (!can) continue;
+      set_up(row.type->declared, *row.instances[0]);
+      done.push_back(row.type->identity);
+    }
+  }
 
-  // All threads of the trial call these together. Each returns false once the trial has ended early.
-  bool set_up_trial();
+  // All threads of the trial call the next four together. Each returns false once the trial has ended early.
+  bool set_up_trial() {
+    return walk_states(Order::forwards, nullptr, [this](const benchrun_state& type, StateInstance& instance) {
+      if (!instance.set_up) set_up(type, instance);
+    });
+  }
+
   bool set_up_iteration() { return run_fixtures(Order::forwards, &benchrun_state::setup_iteration); }
   bool tear_down_iteration() { return run_fixtures(Order::backwards, &benchrun_state::teardown_iteration); }
-  bool tear_down_trial();
+
+  bool tear_down_trial() {
+    return walk_states(Order::backwards, &benchrun_state::teardown,
+                       [this](const benchrun_state& type, StateInstance& instance) {
+                         instance.set_up = false;
+                         type.teardown(this, instance.memory);
+                       });
+  }
 
   // After a skip: tears down the instance of one state that this thread set up, if there is one.
-  void abandon(const StateRow& row);
+  void abandon(const StateRow& row) {
+    StateInstance* instance = row.by_thread[thread->index];
+    if (instance == nullptr || instance->owner != thread->index || !std::exchange(instance->set_up, false))
+      return;
+    if (row.type->declared.teardown != nullptr) row.type->declared.teardown(this, instance->memory);
+  }
 
   void call_run(const Member& member) { member.declared.run(this, member.declared.data); }
 
@@ -44,15 +110,70 @@ class Context : public benchrun_context {
  private:
   enum class Order { forwards, backwards };
 
+  static const char* or_else(const char* text, const char* fallback) {
+    return text != nullptr ? text : fallback;
+  }
   static Context& from(benchrun_context* context) { return *static_cast<Context*>(context); }
 
+  // Threads meet before and after the fixture of a shared state, so that it runs once and alone, after all
+  // that it depends on and before all that depends on it.
   template <class Step>
-  bool walk_states(Order order, benchrun_fixture benchrun_state::*only_with, Step step);
-  bool run_fixtures(Order order, benchrun_fixture benchrun_state::*fixture);
-  void set_up(const benchrun_state& type, StateInstance& instance);
-  void* find_state(const benchrun_state* type);
-  const char* find_param(const char* name);
-  void add_stop_handler(const StopHandlers::Handler& handler);
+  bool walk_states(Order order, benchrun_fixture benchrun_state::*only_with, Step step) {
+    const std::size_t count = trial_state_.states.size();
+    bool any = false;
+    for (std::size_t i = 0; i < count; ++i) {
+      const StateRow& row = trial_state_.states[order == Order::forwards ? i : count - 1 - i];
+      if (only_with != nullptr && row.type->declared.*only_with == nullptr) continue;
+      any = true;
+      if (row.shared) trial_state_.barrier.meet();
+      if (trial_state_.ended()) return false;
+      StateInstance* instance = row.by_thread[thread->index];
+      if (instance != nullptr && instance->owner == thread->index) step(row.type->declared, *instance);
+      if (row.shared) trial_state_.barrier.meet();
+    }
+    if (any) trial_state_.barrier.meet();
+    return !trial_state_.ended();
+  }
+
+  bool run_fixtures(Order order, benchrun_fixture benchrun_state::*fixture) {
+    return walk_states(order, fixture, [&](const benchrun_state& type, StateInstance& instance) {
+      (type.*fixture)(this, instance.memory);
+    });
+  }
+
+  void set_up(const benchrun_state& type, StateInstance& instance) {
+    instance.allocate(type);
+    is_in_setup_ = true;
+    if (type.setup != nullptr) type.setup(this, instance.memory);
+    is_in_setup_ = false;
+    instance.set_up = !trial_state_.ended();
+  }
+
+  void* find_state(const benchrun_state* type) {
+    for (const StateRow& row : trial_state_.states) {
+      const StateInstance* instance = row.by_thread[thread->index];
+      if (row.type->identity == type && instance != nullptr && instance->memory != nullptr)
+        return instance->memory;
+    }
+    trial_state_.fail("it looked up a state that is not in its `states` or `dependencies`");
+    return nullptr;
+  }
+
+  const char* find_param(const char* name) {
+    on_param_lookup();
+    for (const auto& [declared, value] : trial_state_.spec.id.params) {
+      if (declared == name) return value.c_str();
+    }
+    return nullptr;
+  }
+
+  void add_stop_handler(const StopHandlers::Handler& handler) {
+    if (!is_in_setup_) return trial_state_.fail("on_stop may be called only in a state's setup");
+    if (handler.wake == nullptr) return trial_state_.fail("on_stop was given no `wake`");
+    if (!trial_state_.benchmark.info.polls_stop_flag)
+      return trial_state_.fail("on_stop needs a benchmark with BENCHRUN_POLLS_STOP_FLAG");
+    trial_state_.stop_handlers.add(handler);
+  }
 
   bool is_in_setup_ = false;
 };
@@ -72,15 +193,5 @@ class SingleBatch final : public Context {
 
   std::uint64_t pending_ = 0;
 };
-
-// What the harness itself costs, for warnings. Nothing is ever subtracted from a score.
-
-double clock_cost_ns();
-
-// What a timed span costs when it holds an empty call, and starts cold.
-double cold_span_ns(TrialState& trial_state, CacheEvictor& evictor);
-
-// One call of the plugin's empty body, right now; NaN if it has none. Takes some tens of microseconds.
-double baseline_call_ns(TrialState& trial_state);
 
 }  // namespace benchrun::runner

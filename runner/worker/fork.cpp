@@ -14,7 +14,7 @@
 #include "os/cleaner.hpp"
 #include "os/clock.hpp"
 #include "stats/random.hpp"
-#include "worker/context.hpp"
+#include "worker/harness_costs.hpp"
 #include "worker/plugin.hpp"
 #include "worker/trial.hpp"
 

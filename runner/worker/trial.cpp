@@ -6,7 +6,8 @@
 #include <thread>
 
 #include "os/affinity.hpp"
-#include "worker/host_link.hpp"
+#include "worker/harness_costs.hpp"
+#include "worker/trial_thread.hpp"
 
 namespace benchrun::runner {
 
@@ -27,6 +28,8 @@ Trial::Trial(TrialState& trial_state, std::span<const std::unique_ptr<Probe>> pr
 }
 
 Trial::~Trial() { trial_state_.on_early_end = nullptr; }
+
+void Trial::count_detours(DetourCounter& counter) { threads_.front()->meter().count_detours(counter); }
 
 bool Trial::is_original() const {
   return trial_state_.request.is_original && trial_state_.role == TrialState::Role::measured;

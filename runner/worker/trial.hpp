@@ -11,62 +11,14 @@
 #include "profilers/probe.hpp"
 #include "worker/cache_evictor.hpp"
 #include "worker/context.hpp"
-#include "worker/meter.hpp"
+#include "worker/detour_counter.hpp"
 #include "worker/pacer.hpp"
 #include "worker/stop_timer.hpp"
 #include "worker/trial_state.hpp"
 
 namespace benchrun::runner {
 
-class Trial;
-
-// One benchmark thread. The plugin's loop is in charge of it, so the iterations are a state machine that
-// each request for a batch moves along.
-class alignas(128) TrialThread final : public Context {
- public:
-  TrialThread(Trial& trial, TrialState& trial_state, std::uint32_t thread_index);
-
-  // Setup, all windows, teardown.
-  void live();
-
-  Meter& meter() { return meter_; }
-  ThreadReading reading() const;
-
- private:
-  enum class Step { between_windows, awaiting_start, timed, awaiting_finish, finished };
-
-  struct Counter {
-    const CounterType* type;
-    void* instance;
-    double value = 0;
-
-    double get() const { return type->declared.get(type->identity, instance); }
-    void set(double to) const { type->declared.set(type->identity, instance, to); }
-  };
-
-  std::uint64_t on_next_batch(std::uint64_t calls_made) override;
-  void on_start_clock() override;
-  void on_stop_clock() override;
-  void on_manual_time(double ns) override;
-  void on_param_lookup() override { meter_.note_param_lookup(); }
-
-  std::uint64_t begin_timing();
-  std::uint64_t next_timed_batch(std::uint64_t calls_made);
-  void end_timing();
-  std::uint64_t move_on();
-  bool open_window();
-  bool close_window();
-  bool makes_untimed_calls() const;
-  std::uint64_t untimed_batch();
-  std::uint64_t finish();
-
-  Trial& trial_;
-  const Member& member_;
-  Meter meter_;
-  std::vector<Counter> counters_;
-  Step step_ = Step::between_windows;
-  std::uint64_t untimed_calls_ = 1;
-};
+class TrialThread;
 
 // All iterations of one benchmark in this process, on one fixed set of threads.
 class Trial {
@@ -77,7 +29,7 @@ class Trial {
   // The calling thread is the first benchmark thread, so a one-thread benchmark has a one-thread process.
   void run();
   void add_findings(TrialSummary& summary);
-  void count_detours(DetourCounter& counter) { threads_.front()->meter().count_detours(counter); }
+  void count_detours(DetourCounter& counter);
 
   // Reports the window that has ended and chooses the next. Runs while all threads wait.
   void advance() noexcept;
