@@ -94,14 +94,6 @@ std::vector<std::string> command_for(const Request& request) {
   return command;
 }
 
-HelperOutcome run_fork(const Request& request) {
-  // The variable makes the program show that one benchmark, both when it is listed and in its fork.
-  return run_helper({.command = command_for(request),
-                     .folder = request.values.at("folder"),
-                     .variables = {{"BENCHRUN_GBENCH_REPETITION", request.values.at("repetition")}},
-                     .stops_on_signal = false});
-}
-
 void reply(std::string_view name, std::string_view value) { fmt::print("{}{}{}{}", name, '\0', value, '\0'); }
 
 void reply_metric(std::string_view name, const json& metric) {
@@ -140,7 +132,12 @@ int measure_gbench_repetition(const std::vector<std::string>& words) {
   // The runner that this process starts ends with it, and so with the program.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const Request request = parse_request(words);
-  const HelperOutcome outcome = run_fork(request);
+  // The variable makes the program show that one benchmark, both when it is listed and in its fork.
+  const HelperOutcome outcome =
+      run_helper({.command = command_for(request),
+                  .folder = request.values.at("folder"),
+                  .variables = {{"BENCHRUN_GBENCH_REPETITION", request.values.at("repetition")}},
+                  .stops_on_signal = false});
 
   const std::size_t mark = outcome.errors.rfind(start_mark);
   fmt::print(stderr, "{}", outcome.errors.substr(mark == std::string::npos ? 0 : mark + start_mark.size()));

@@ -1,13 +1,20 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <string>
 #include <vector>
 
+#include "base/error.hpp"
+
 namespace benchrun::runner {
 
 // When the file was last written or replaced, in nanoseconds. No tool can set that back. 0 if there is none.
-std::int64_t change_time(const std::string& path);
+inline std::int64_t change_time(const std::string& path) {
+  struct stat facts {};
+  return stat(path.c_str(), &facts) == 0 ? facts.st_ctim.tv_sec * 1'000'000'000 + facts.st_ctim.tv_nsec : 0;
+}
 
 // In the time of files.
 struct BuildPeriod {
@@ -21,7 +28,15 @@ struct LaterBuilds {
   std::vector<BuildPeriod> periods;
 
   // For each file that the side runs. Throws InputError.
-  void refuse_if_they_wrote(const std::string& path) const;
+  void refuse_if_they_wrote(const std::string& path) const {
+    const std::int64_t time = change_time(path);
+    for (const BuildPeriod& period : periods) {
+      if (time <= period.from || time > period.until) continue;
+      throw InputError("one revision would run " + path +
+                       ", which the build of another has written since\nLet the build write only into the "
+                       "project's folder or $BENCHRUN_BUILD_DIR.");
+    }
+  }
 };
 
 }  // namespace benchrun::runner

@@ -208,7 +208,7 @@ Profiler::Profiler(ProfilerChoice choice, const std::string& helper_folder) : ch
     if (access(library.c_str(), R_OK) != 0) throw InputError(library + " is missing; install benchrun again");
   }
   if (choice_.name == "perfnorm") choose_events();
-  if (counts_instructions()) check_valgrind();
+  if (counts_instructions()) find_valgrind();
   if (!gives_metrics()) check_sampling(choice_);
 }
 

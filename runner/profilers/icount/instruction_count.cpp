@@ -53,10 +53,6 @@ std::string report_of(const InstructionCount& count, std::size_t top) {
 
 namespace fs = std::filesystem;
 
-std::string find_valgrind() try { return find_program("valgrind"); } catch (const InputError&) {
-  throw InputError("Valgrind is missing from PATH; install it, as with `apt install valgrind`");
-}
-
 bool take_prefix(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
@@ -145,7 +141,9 @@ void add_to_result(const InstructionCount& count, Result& result, std::size_t to
                                         "since it comes from other forks."});
 }
 
-void check_valgrind() { find_valgrind(); }
+std::string find_valgrind() try { return find_program("valgrind"); } catch (const InputError&) {
+  throw InputError("Valgrind is missing from PATH; install it, as with `apt install valgrind`");
+}
 
 std::vector<std::string> callgrind_command(const std::string& folder, CallgrindScope scope) {
   std::string pattern;

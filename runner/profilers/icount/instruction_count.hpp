@@ -51,7 +51,7 @@ inline constexpr const char* threads_value = "threads";
 }  // namespace icount
 
 // Throws InputError with the remedy.
-void check_valgrind();
+std::string find_valgrind();
 
 enum class CallgrindScope {
   timed_calls,   // a fork, whose probe says when to count
