@@ -15,7 +15,6 @@
 #include "os/clock.hpp"
 #include "stats/random.hpp"
 #include "worker/harness_costs.hpp"
-#include "worker/plugin.hpp"
 #include "worker/trial.hpp"
 
 namespace benchrun::runner {

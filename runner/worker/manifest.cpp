@@ -1,11 +1,16 @@
 #include "worker/manifest.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <bit>
+#include <boost/algorithm/hex.hpp>
+#include <climits>
+#include <cstdlib>
 #include <cstring>
 #include <set>
 
-#include "worker/plugin.hpp"
+#include "os/loaded_files.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -133,13 +138,62 @@ void require_distinct_labels(const Benchmark& benchmark, ReadingBudget& budget) 
   }
 }
 
+std::string build_id_of(std::uintptr_t bias, ProgramHeaders headers) {
+  for (const auto& segment : headers) {
+    if (segment.p_type != PT_NOTE) continue;
+    // Whatever the segment's alignment says: mold joins notes of both kinds, and those of 8 need no padding.
+    const auto aligned = [](std::size_t size) { return (size + 3) / 4 * 4; };
+    std::string_view notes(reinterpret_cast<const char*>(bias + segment.p_vaddr), segment.p_memsz);
+    for (ElfW(Nhdr) note; notes.size() >= sizeof note;) {
+      std::memcpy(&note, notes.data(), sizeof note);
+      const std::size_t content = aligned(sizeof note + note.n_namesz);
+      const std::size_t end = aligned(content + note.n_descsz);
+      if (end > notes.size()) break;
+      if (note.n_type == NT_GNU_BUILD_ID && notes.substr(sizeof note).starts_with("GNU")) {
+        return boost::algorithm::hex_lower(std::string(notes.substr(content, note.n_descsz)));
+      }
+      notes.remove_prefix(end);
+    }
+  }
+  return {};
+}
+
+std::string library_holding(void* symbol) {
+  Dl_info place{};
+  return symbol != nullptr && dladdr(symbol, &place) != 0 ? place.dli_fname : "";
+}
+
+// The library that gives the plugin its malloc, if that is neither libc nor the allocator in use.
+std::string inactive_allocator(void* plugin_handle) {
+  std::string linked = library_holding(dlsym(plugin_handle, "malloc"));
+  const bool is_libc = linked == library_holding(dlsym(RTLD_DEFAULT, "__libc_start_main"));
+  const bool is_active = linked == library_holding(dlsym(RTLD_DEFAULT, "malloc"));
+  return is_libc || is_active ? "" : linked;
+}
+
 }  // namespace
+
+void use_real_paths(std::vector<LibraryFacts>& libraries) {
+  for (LibraryFacts& library : libraries) {
+    char path[PATH_MAX];
+    library.path = realpath(library.path.c_str(), path) != nullptr ? path : "";
+  }
+  std::erase_if(libraries, [](const LibraryFacts& library) { return library.path.empty(); });
+}
 
 Manifest::Manifest(const benchrun_plugin* plugin, const benchrun_host* host, void* library_handle)
     : plugin_(read_plugin(plugin)), host_(host), library_handle_(library_handle) {}
 
 std::vector<LibraryFacts> Manifest::loaded_files() const {
-  return loaded_libraries(library_handle_ == nullptr ? host_->plugin_path : "");
+  std::vector<LibraryFacts> libraries;
+  for_each_loaded_file([&](const char* name, std::uintptr_t bias, ProgramHeaders headers) {
+    libraries.push_back({name, build_id_of(bias, headers)});
+  });
+  // The loader has no name for the executable.
+  libraries.front().path = library_handle_ == nullptr ? host_->plugin_path : "";
+  std::erase_if(libraries,
+                [](const LibraryFacts& library) { return library.path.find('/') == std::string::npos; });
+  return libraries;
 }
 
 Catalog Manifest::catalog() {

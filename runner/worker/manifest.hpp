@@ -77,6 +77,9 @@ struct Benchmark {
   std::vector<const StateType*> states;  // of all members, dependencies first
 };
 
+// Follows symbolic links, and drops the libraries that are no longer on disk.
+void use_real_paths(std::vector<LibraryFacts>& libraries);
+
 // Every member throws InputError, naming the fault, for a manifest that breaks the ABI's rules.
 class Manifest {
  public:
@@ -84,7 +87,8 @@ class Manifest {
   Manifest(const benchrun_plugin* plugin, const benchrun_host* host, void* library_handle);
 
   Catalog catalog();
-  // The plugin or the program, and all libraries in this process.
+  // The plugin or the program, and all libraries in this process, by the loader's names. Makes no system
+  // call.
   std::vector<LibraryFacts> loaded_files() const;
   Benchmark benchmark(std::string_view name);
   std::optional<Member> baseline();

@@ -1,9 +1,7 @@
 #include "worker/plugin.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 
-#include <boost/algorithm/hex.hpp>
 #include <boost/dll/shared_library.hpp>
 #include <climits>
 #include <cstdlib>
@@ -13,7 +11,6 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "os/loaded_files.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -113,31 +110,6 @@ class AbiHost : public benchrun_host {
   bool served_ = false;
 };
 
-std::string build_id_of(std::uintptr_t bias, ProgramHeaders headers) {
-  for (const auto& segment : headers) {
-    if (segment.p_type != PT_NOTE) continue;
-    // Whatever the segment's alignment says: mold joins notes of both kinds, and those of 8 need no padding.
-    const auto aligned = [](std::size_t size) { return (size + 3) / 4 * 4; };
-    std::string_view notes(reinterpret_cast<const char*>(bias + segment.p_vaddr), segment.p_memsz);
-    for (ElfW(Nhdr) note; notes.size() >= sizeof note;) {
-      std::memcpy(&note, notes.data(), sizeof note);
-      const std::size_t content = aligned(sizeof note + note.n_namesz);
-      const std::size_t end = aligned(content + note.n_descsz);
-      if (end > notes.size()) break;
-      if (note.n_type == NT_GNU_BUILD_ID && notes.substr(sizeof note).starts_with("GNU")) {
-        return boost::algorithm::hex_lower(std::string(notes.substr(content, note.n_descsz)));
-      }
-      notes.remove_prefix(end);
-    }
-  }
-  return {};
-}
-
-std::string library_holding(void* symbol) {
-  Dl_info place{};
-  return symbol != nullptr && dladdr(symbol, &place) != 0 ? place.dli_fname : "";
-}
-
 }  // namespace
 
 void with_plugin(const std::string& path, const std::vector<std::string>& args,
@@ -156,32 +128,6 @@ const benchrun_host& host_for_program(const std::string& path, const std::vector
                                       const std::optional<std::vector<std::string>>& wanted, UseManifest use,
                                       OnError on_error) {
   return *new AbiHost(path, args, wanted, nullptr, std::move(use), std::move(on_error));
-}
-
-std::vector<LibraryFacts> loaded_libraries(const std::string& executable) {
-  std::vector<LibraryFacts> libraries;
-  for_each_loaded_file([&](const char* name, std::uintptr_t bias, ProgramHeaders headers) {
-    libraries.push_back({name, build_id_of(bias, headers)});
-  });
-  libraries.front().path = executable;
-  std::erase_if(libraries,
-                [](const LibraryFacts& library) { return library.path.find('/') == std::string::npos; });
-  return libraries;
-}
-
-void use_real_paths(std::vector<LibraryFacts>& libraries) {
-  for (LibraryFacts& library : libraries) {
-    char path[PATH_MAX];
-    library.path = realpath(library.path.c_str(), path) != nullptr ? path : "";
-  }
-  std::erase_if(libraries, [](const LibraryFacts& library) { return library.path.empty(); });
-}
-
-std::string inactive_allocator(void* plugin_handle) {
-  std::string linked = library_holding(dlsym(plugin_handle, "malloc"));
-  const bool is_libc = linked == library_holding(dlsym(RTLD_DEFAULT, "__libc_start_main"));
-  const bool is_active = linked == library_holding(dlsym(RTLD_DEFAULT, "malloc"));
-  return is_libc || is_active ? "" : linked;
 }
 
 }  // namespace benchrun::runner

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "model/facts.hpp"
 #include "worker/manifest.hpp"
 
 namespace benchrun::runner {
@@ -23,15 +22,5 @@ void with_plugin(const std::string& path, const std::vector<std::string>& args,
 const benchrun_host& host_for_program(const std::string& path, const std::vector<std::string>& args,
                                       const std::optional<std::vector<std::string>>& wanted, UseManifest use,
                                       OnError on_error);
-
-// The shared libraries in this process, by the loader's names for them. Makes no system call.
-// The executable is among them if it is given a path, since the loader has none for it.
-std::vector<LibraryFacts> loaded_libraries(const std::string& executable);
-
-// Follows symbolic links, and drops the libraries that are no longer on disk.
-void use_real_paths(std::vector<LibraryFacts>& libraries);
-
-// The library that gives the plugin its malloc, if that is neither libc nor the allocator in use.
-std::string inactive_allocator(void* plugin_handle);
 
 }  // namespace benchrun::runner
