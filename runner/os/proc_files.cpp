@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <initializer_list>
 #include <list>
 
 #include "os/cleaner.hpp"

@@ -1,4 +1,3 @@
-
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -9,10 +8,8 @@
 
 #include <algorithm>
 #include <csignal>
-#include <cstdint>
 #include <cstdio>
 #include <memory>
-#include <utility>
 
 #include "os/affinity.hpp"
 #include "os/descriptor.hpp"

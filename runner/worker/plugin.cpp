@@ -3,11 +3,7 @@
 #include <dlfcn.h>
 
 #include <boost/dll/shared_library.hpp>
-#include <climits>
-#include <cstdlib>
-#include <cstring>
 #include <list>
-#include <string_view>
 #include <utility>
 
 #include "base/error.hpp"

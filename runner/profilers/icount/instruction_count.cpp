@@ -14,7 +14,6 @@
 #include "binary/elf_file.hpp"
 #include "os/spawn.hpp"
 #include "os/text_file.hpp"
-#include "profilers/sampling/samples.hpp"
 #include "stats/sample.hpp"
 
 namespace benchrun::runner {

@@ -13,7 +13,6 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "profilers/counting/span_counter.hpp"
 #include "profilers/perfnorm/events.hpp"
 #include "profilers/probe.hpp"
 
