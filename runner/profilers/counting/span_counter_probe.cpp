@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <ctime>
+#include <map>
 #include <utility>
 
 #include "os/clock.hpp"
@@ -119,27 +120,22 @@ std::vector<SpanCounter::Total> SpanCounter::take() {
 
 void SpanCounter::calibrate_thread() {
   constexpr std::size_t wanted = 51;
-  constexpr int most_tries = 10'000;  // long enough for multiplexed counters to get their turn
-  std::vector<std::vector<std::vector<double>>> seen;
-  seen.reserve(counters_of_thread.size());
-  for (const SpanCounter* counter : counters_of_thread) seen.emplace_back(counter->sums_.size());
-
+  constexpr int most_tries = 10'000;            // long enough for multiplexed counters to get their turn
+  std::map<double*, std::vector<double>> seen;  // by the cost that they will give
   bool enough = false;
   for (int tries = 0; tries < most_tries && !enough; ++tries) {
     run_empty_span();
     enough = true;
-    for (std::size_t owner = 0; owner < seen.size(); ++owner) {
-      const std::vector<Total> totals = counters_of_thread[owner]->take();
+    for (SpanCounter* counter : counters_of_thread) {
+      const std::vector<Total> totals = counter->take();
       for (std::size_t i = 0; i < totals.size(); ++i) {
-        if (totals[i].count.running != 0) seen[owner][i].push_back(scaled(totals[i].count));
-        enough = enough && seen[owner][i].size() >= wanted;
+        std::vector<double>& costs = seen[&counter->empty_span_[i]];
+        if (totals[i].count.running != 0) costs.push_back(scaled(totals[i].count));
+        enough = enough && costs.size() >= wanted;
       }
     }
   }
-  for (std::size_t owner = 0; owner < seen.size(); ++owner) {
-    std::transform(seen[owner].begin(), seen[owner].end(), counters_of_thread[owner]->empty_span_.begin(),
-                   median);
-  }
+  for (auto& [cost, costs] : seen) *cost = median(costs);
 }
 
 class UsageCounter::Thread final : public SpanCounter {

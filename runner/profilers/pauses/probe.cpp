@@ -41,12 +41,9 @@ class alignas(64) SpanTime final : public ThreadProbe {
 class PausesProbe final : public Probe {
  public:
   PausesProbe(microseconds period, microseconds threshold)
-      : period_(period), threshold_(threshold), ticker_([this] { tick(); }) {}
-
-  ~PausesProbe() override {
-    closing_ = true;
-    ticker_.join();
-  }
+      : period_(period),
+        threshold_(threshold),
+        ticker_([this](const std::stop_token& closing) { tick(closing); }) {}
 
   ThreadProbes attach_thread() override {
     const std::scoped_lock lock(mutex_);
@@ -68,9 +65,9 @@ class PausesProbe final : public Probe {
   }
 
  private:
-  void tick() {
+  void tick(const std::stop_token& closing) {
     prctl(PR_SET_TIMERSLACK, 1UL);
-    while (!closing_) {
+    while (!closing.stop_requested()) {
       std::this_thread::sleep_for(period_);
       const std::scoped_lock lock(mutex_);
       look();
@@ -98,8 +95,7 @@ class PausesProbe final : public Probe {
   std::mutex mutex_;
   std::deque<SpanTime> threads_;
   Stalls stalls_;
-  std::atomic<bool> closing_{false};
-  std::thread ticker_;
+  std::jthread ticker_;
   const OwnThread mark_{ticker_.native_handle()};
 };
 

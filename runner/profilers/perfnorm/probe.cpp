@@ -112,12 +112,12 @@ class PerfnormProbe final : public Probe {
  public:
   explicit PerfnormProbe(const std::string& names) {
     for (const std::string& name : split(names, ',')) {
-      if (find_event(name).value().type != PERF_TYPE_SOFTWARE)
-        notes_.insert("Hardware events count user code only");
+      const PerfEvent event = find_event(name).value();
+      if (event.type != PERF_TYPE_SOFTWARE) notes_.insert("Hardware events count user code only");
       if (name.ends_with("-faults")) {
         faults_.push_back(name);
       } else {
-        events_.push_back(find_event(name).value());
+        events_.push_back(event);
       }
     }
   }

@@ -40,18 +40,19 @@ class CallTree {
     while (left > 0 && descend(node, stack[left - 1])) --left;
     if (left == 0) {
       nodes_[node].weight += weight;
-      ++samples_;
-      squared_weights_ += std::uint64_t{weight} * weight;
+      ++samples;
+      squared_weights += std::uint64_t{weight} * weight;
     } else {
-      ++lost_;
+      ++lost;
     }
     busy_.clear(std::memory_order_release);
   }
 
   const std::vector<Node>& nodes() const { return nodes_; }
-  std::uint64_t samples() const { return samples_; }
-  std::uint64_t squared_weights() const { return squared_weights_; }
-  std::uint64_t lost() const { return lost_; }
+
+  std::uint64_t samples = 0;
+  std::uint64_t squared_weights = 0;
+  std::uint64_t lost = 0;
 
  private:
   bool descend(std::uint32_t& node, std::uintptr_t address) {
@@ -71,9 +72,6 @@ class CallTree {
 
   std::vector<Node> nodes_;
   std::size_t used_ = 0;
-  std::uint64_t samples_ = 0;
-  std::uint64_t squared_weights_ = 0;
-  std::uint64_t lost_ = 0;
   std::atomic_flag busy_;
 };
 

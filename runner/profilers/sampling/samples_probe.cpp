@@ -51,9 +51,7 @@ std::string stamp_of_file(const std::string& path) {
 std::string encode_samples(const CallTree& tree, const Unsampled& unsampled) {
   const std::vector<Segment> segments = code_segments();
   std::string out;
-  put(out, tree.samples());
-  put(out, tree.squared_weights());
-  put(out, tree.lost());
+  for (const std::uint64_t count : {tree.samples, tree.squared_weights, tree.lost}) put(out, count);
   for (const double periods : {unsampled.threads, unsampled.children})
     put(out, static_cast<std::uint64_t>(periods));
   put(out, segments.size());
