@@ -126,14 +126,6 @@ bool CacheEvictor::flush_process() {
   return is_complete;
 }
 
-void CacheEvictor::read_filler() const {
-  const volatile char* const bytes = filler_;
-  const std::size_t end = filler_bytes();
-  for (std::size_t at = 0; at < written_bytes; at += 64) static_cast<void>(bytes[at]);
-  for (std::size_t at = written_bytes, step = page_bytes(); at < end; at += step)
-    static_cast<void>(bytes[at]);
-}
-
 void CacheEvictor::evict() {
   {
     const std::scoped_lock lock(evicting_);
@@ -141,7 +133,11 @@ void CacheEvictor::evict() {
     if (!flush_process()) trial_state_.fail("--cold needs to read /proc/self/maps and /proc/self/pagemap");
     fastest_ns_ = std::min(fastest_ns_, read_clock_ns() - start_ns);
   }
-  read_filler();
+  const volatile char* const bytes = filler_;
+  const std::size_t end = filler_bytes();
+  for (std::size_t at = 0; at < written_bytes; at += 64) static_cast<void>(bytes[at]);
+  for (std::size_t at = written_bytes, step = page_bytes(); at < end; at += step)
+    static_cast<void>(bytes[at]);
   // The clock's own data should not be cold.
   read_clock_ns();
 }

@@ -26,7 +26,6 @@ class CacheEvictor {
 
  private:
   bool flush_process();
-  void read_filler() const;
 
   TrialState& trial_state_;
   std::mutex evicting_;

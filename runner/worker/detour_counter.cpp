@@ -174,8 +174,8 @@ bool DetourCounter::begin_window(const Window& window) {
 bool DetourCounter::end_batch(std::uint64_t calls, double timed_ns, std::int64_t elapsed_ns) {
   if (!counting_) return elapsed_ns < 2 * longest_ns_ && start();
   const auto each = [calls](auto amount) { return static_cast<double>(amount) / static_cast<double>(calls); };
-  result_ = {.calls = each(timed_.calls), .lookups = each(timed_.lookups), .call_ns = each(timed_ns)};
-  timed_ = {};
+  result_ = {.calls = each(timed_calls_), .lookups = each(timed_lookups_), .call_ns = each(timed_ns)};
+  timed_calls_ = timed_lookups_ = 0;
   return elapsed_ns < longest_ns_;
 }
 
@@ -187,13 +187,13 @@ void DetourCounter::stop() {
 }
 
 void DetourCounter::resume() {
-  timed_.calls -= calls_of_thread;
-  timed_.lookups -= lookups_of_thread;
+  timed_calls_ -= calls_of_thread;
+  timed_lookups_ -= lookups_of_thread;
 }
 
 void DetourCounter::pause() {
-  timed_.calls += calls_of_thread;
-  timed_.lookups += lookups_of_thread;
+  timed_calls_ += calls_of_thread;
+  timed_lookups_ += lookups_of_thread;
   last_callee_ = callee_of_thread;
 }
 

@@ -33,17 +33,13 @@ class DetourCounter {
   std::optional<Detours> result() const;
 
  private:
-  struct Counts {
-    std::uint64_t calls = 0;
-    std::uint64_t lookups = 0;
-  };
-
   bool start();
 
   DetourTable* table_;
   bool counting_ = false;
   std::int64_t longest_ns_ = 0;
-  Counts timed_;
+  std::uint64_t timed_calls_ = 0;
+  std::uint64_t timed_lookups_ = 0;
   std::uint32_t last_callee_ = 0;
   Detours result_;
 };

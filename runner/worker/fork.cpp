@@ -13,7 +13,6 @@
 #include "os/cleaner.hpp"
 #include "os/clock.hpp"
 #include "stats/random.hpp"
-#include "worker/harness_costs.hpp"
 #include "worker/trial.hpp"
 
 namespace benchrun::runner {
@@ -253,9 +252,7 @@ bool run_request(const ForkRequest& request, Manifest& manifest, HostLink& link)
   trial.run();
   if (trial_state.ended()) return !trial_state.failed();
 
-  TrialSummary summary = trial_state.summary();
-  summary.clock_ns = trial_state.is_cold() ? cold_span_ns(trial_state, *trial.evictor()) : clock_cost_ns();
-  trial.add_findings(summary);
+  TrialSummary summary = trial.summary();
   summary.detours = detours.result();
   for (std::size_t i = 0; i < probes.size(); ++i) {
     summary.profiles.emplace_back(request.profilers[i].name, probes[i]->finish());

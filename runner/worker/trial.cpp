@@ -143,9 +143,12 @@ void Trial::watch_directed_fork(bool was_measuring) {
     copied_pages_ += (is_measuring ? -1 : 1) * static_cast<std::int64_t>(pages_copied_so_far());
 }
 
-void Trial::add_findings(TrialSummary& summary) {
+TrialSummary Trial::summary() {
+  TrialSummary summary = trial_state_.summary();
+  summary.clock_ns = evictor_ ? cold_span_ns(trial_state_, *evictor_) : clock_cost_ns();
   summary.has_background_work = background_of_life_.take().cpu.ns() > 0;
   summary.copied_pages = std::max<std::int64_t>(copied_pages_, 0);
+  return summary;
 }
 
 void Trial::require_time_to_evict() const {

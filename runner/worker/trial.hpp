@@ -28,7 +28,7 @@ class Trial {
 
   // The calling thread is the first benchmark thread, so a one-thread benchmark has a one-thread process.
   void run();
-  void add_findings(TrialSummary& summary);
+  TrialSummary summary();
   void count_detours(DetourCounter& counter);
 
   // Reports the window that has ended and chooses the next. Runs while all threads wait.
