@@ -30,7 +30,7 @@ function(benchrun_room name)
   target_link_libraries(benchrun_${name} PUBLIC ${room_USES})
 endfunction()
 
-foreach(room base model os stats verdict binary layouts protocol profilers worker options plan launch analysis formats
+foreach(room base model os stats verdict binary layouts reach protocol profilers worker options plan launch analysis formats
              console exec measure explain git build search by_hand commands)
   add_subdirectory(${room})
 endforeach()

@@ -247,8 +247,9 @@ Warning unmatched_limit_warning(const Limit& limit) {
   return {warning_id::limit_unmatched, no_match(limit, no_such_run) + "\nCorrect the limit, or remove it."};
 }
 
-std::vector<bool> have_percentile_limits(std::vector<Limit> limits, std::span<const Result> expected) {
-  std::erase_if(limits, [](const Limit& limit) { return !is_percentile(limit.metric); });
+std::vector<bool> have_limits(std::vector<Limit> limits, std::span<const Result> expected,
+                              bool on_percentiles) {
+  std::erase_if(limits, [=](const Limit& limit) { return on_percentiles && !is_percentile(limit.metric); });
   return NameIndex(expected).selected_by_any(limits);
 }
 

@@ -34,8 +34,9 @@ void apply_limits(const std::vector<Limit>& limits, std::vector<Result> compared
 
 Warning unmatched_limit_warning(const Limit& limit);
 
-// For each run, whether a limit bounds one of its percentiles.
-std::vector<bool> have_percentile_limits(std::vector<Limit> limits, std::span<const Result> expected);
+// For each run, whether a limit bounds it.
+std::vector<bool> have_limits(std::vector<Limit> limits, std::span<const Result> expected,
+                              bool on_percentiles = false);
 
 // A bound for each score, and each count of allocations, `headroom` (a fraction) on the worse side of it.
 std::vector<Limit> suggest_limits(std::span<const Result> results, double headroom);

@@ -151,6 +151,22 @@ ComparisonSide merged_side(const NamedFiles<ComparisonDocument>& files,
   return merged;
 }
 
+// A function that one shard does not run, another may.
+void add_functions(ChangedFunctions& merged, ChangedFunctions part) {
+  std::map<std::tuple<std::string, std::string, int>, std::size_t> places;
+  merged.unwatched += part.unwatched;
+  part.list.insert(part.list.begin(), merged.list.begin(), merged.list.end());
+  merged.list.clear();
+  for (ChangedFunction& function : part.list) {
+    const auto [place, is_new] =
+        places.try_emplace({function.name, function.file, function.line}, places.size());
+    if (is_new) merged.list.push_back(function);
+    merged.list[place->second].benchmarks.merge(function.benchmarks);
+  }
+  std::ranges::stable_partition(merged.list,
+                                [](const ChangedFunction& function) { return !function.benchmarks.empty(); });
+}
+
 // What any of the files was to fail on.
 Criteria joined(const Criteria& a, const Criteria& b) {
   return {a.strict || b.strict,
@@ -202,6 +218,8 @@ ComparisonDocument merge_comparisons(NamedFiles<ComparisonDocument> files) {
     append(merged.added_results, part.added_results);
     append(merged.removed, part.removed);
     append(merged.warnings, part.warnings);
+    if (part.changed)
+      add_functions(merged.changed ? *merged.changed : merged.changed.emplace(), *part.changed);
     if (!merged.invocation) merged.invocation = part.invocation;
   }
   merged.comparisons = concatenated(std::move(rows));

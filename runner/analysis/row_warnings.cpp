@@ -128,6 +128,7 @@ std::vector<std::string> metrics_without_row(const std::vector<Comparison>& rows
                                              std::vector<std::string> metrics) {
   bool any_measured = false;
   for (const Comparison& row : rows) {
+    if (row.verdict == Verdict::unaffected) continue;
     any_measured = any_measured || (row.verdict != Verdict::failed && row.verdict != Verdict::skipped);
     std::erase(metrics, row.metric);
   }
@@ -141,13 +142,14 @@ Warning unmatched_metric_warning(const std::string& metric) {
 }
 
 std::vector<Warning> sameness_warnings(
-    const ComparisonSide& base, const ComparisonSide& candidate,
+    const ComparisonSide& base, const ComparisonSide& candidate, bool are_revisions,
     const std::function<bool(const std::string& path)>& is_shared_on_purpose) {
   constexpr const char* advice =
       "A change that neither side loads cannot be seen. A copied plugin keeps its RUNPATH: build each side "
       "in a folder of its own, link statically, or choose the library with --base-preload and --new-preload.";
   if (base.libraries.empty()) return {};
-  if (code_of(base) == code_of(candidate))
+  // Two revisions may well build the same code.
+  if (!are_revisions && code_of(base) == code_of(candidate))
     return {{warning_id::same_files, fmt::format("both sides loaded the very same code\n{}", advice)}};
   std::vector<Warning> warnings;
   for (const LibraryFacts& library : base.libraries) {

@@ -15,6 +15,25 @@
 #include "binary/machine.hpp"
 
 namespace benchrun::runner {
+// Finds the entry whose code holds an address. Of two that claim one, the first to be added has it.
+class CodeIndex {
+ public:
+  void add(Dwarf_Die entry) {
+    Dwarf_Addr base = 0, start = 0, end = 0;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &start, &end)) > 0;) {
+      // Code that the linker dropped starts at 0 or 1.
+      if (start > 1 && start < end) by_start_.try_emplace(start, end, entry);
+    }
+  }
+  Dwarf_Die* at(Dwarf_Addr address) {
+    auto after = by_start_.upper_bound(address);
+    return after != by_start_.begin() && address < (--after)->second.first ? &after->second.second : nullptr;
+  }
+
+ private:
+  std::map<Dwarf_Addr, std::pair<Dwarf_Addr, Dwarf_Die>> by_start_;
+};
+
 namespace {
 
 template <class Visit>
@@ -24,11 +43,9 @@ void for_each_child(Dwarf_Die parent, const Visit& visit) {
 }
 
 // Functions with code may stand anywhere: in namespaces, in classes, and as lambdas in other functions.
-void collect_functions(Dwarf_Die scope, std::vector<Dwarf_Die>& functions) {
+void collect_functions(Dwarf_Die scope, CodeIndex& functions) {
   for_each_child(scope, [&](Dwarf_Die child) {
-    const bool has_code =
-        dwarf_hasattr(&child, DW_AT_low_pc) != 0 || dwarf_hasattr(&child, DW_AT_ranges) != 0;
-    if (has_code && dwarf_tag(&child) == DW_TAG_subprogram) functions.push_back(child);
+    if (dwarf_tag(&child) == DW_TAG_subprogram) functions.add(child);
     collect_functions(child, functions);
   });
 }
@@ -50,6 +67,14 @@ std::string path_in(Dwarf_Die& unit, const char* file) {
   return (std::filesystem::path(text_of(unit, DW_AT_comp_dir)) / file).lexically_normal();
 }
 
+SourceFrame frame_of(Dwarf_Die& unit, Dwarf_Die& function, std::string name) {
+  SourceFrame frame{std::move(name), path_in(unit, dwarf_decl_file(&function))};
+  dwarf_decl_line(&function, &frame.first_line);
+  return frame;
+}
+
+bool holds(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
 void add_inlined(Dwarf_Die& unit, Dwarf_Die scope, Dwarf_Addr address, std::vector<SourceFrame>& frames) {
   for_each_child(scope, [&](Dwarf_Die child) {
     if (dwarf_haspc(&child, address) <= 0) return;
@@ -61,7 +86,7 @@ void add_inlined(Dwarf_Die& unit, Dwarf_Die scope, Dwarf_Addr address, std::vect
       }
       std::string name = text_of(child, DW_AT_linkage_name);
       if (name.empty()) name = text_of(child, DW_AT_name);
-      frames.push_back({name.empty() ? "[unnamed]" : name, path_in(unit, dwarf_decl_file(&child))});
+      frames.push_back(frame_of(unit, child, name.empty() ? "[unnamed]" : name));
     }
     add_inlined(unit, child, address, frames);
   });
@@ -98,7 +123,18 @@ struct CodeFile::State {
   std::unique_ptr<binary::Machine> machine;
   std::vector<CodeSymbol> symbols;  // by address
   bool has_local_symbols = false;
-  std::map<Dwarf_Off, std::vector<Dwarf_Die>> functions;  // by unit
+  std::optional<CodeIndex> units;  // Clang writes no index of addresses
+  Dwarf_Addr bias = 0;
+  std::map<Dwarf_Off, CodeIndex> functions;  // by unit
+
+  Dwarf_Die* unit_at(Dwarf_Addr address) {
+    if (!units) {
+      units.emplace();
+      for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(module, unit, &bias)) != nullptr;)
+        units->add(*unit);
+    }
+    return units->at(address - bias);
+  }
 };
 
 CodeFile::CodeFile(const std::string& path) : state_(std::make_unique<State>()) {
@@ -154,25 +190,36 @@ std::optional<CodeSymbol> CodeFile::callee_before(std::uint64_t return_address) 
   }
 }
 
+std::string CodeFile::unit_at(std::uint64_t address) {
+  Dwarf_Die* unit = state_->unit_at(address);
+  return unit != nullptr ? text_of(*unit, DW_AT_name) : "";
+}
+
 std::vector<SourceFrame> CodeFile::source_at(std::uint64_t address) {
-  Dwarf_Addr bias = 0;
-  // Unit by unit, because Clang writes no index of addresses.
-  for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(state_->module, unit, &bias)) != nullptr;) {
-    if (dwarf_haspc(unit, address - bias) <= 0) continue;
-    std::vector<SourceFrame> frames(1);
-    const auto [functions, is_new] = state_->functions.try_emplace(dwarf_dieoffset(unit));
-    if (is_new) collect_functions(*unit, functions->second);
-    for (Dwarf_Die& function : functions->second) {
-      if (dwarf_haspc(&function, address - bias) <= 0) continue;
-      add_inlined(*unit, function, address - bias, frames);
-      break;
-    }
-    Dwarf_Line* line = dwarf_getsrc_die(unit, address - bias);
-    frames.back().file = path_in(*unit, dwarf_linesrc(line, nullptr, nullptr));
-    dwarf_lineno(line, &frames.back().line);
-    return frames;
+  Dwarf_Die* unit = state_->unit_at(address);
+  if (unit == nullptr) return {};
+  address -= state_->bias;
+  std::vector<SourceFrame> frames(1);
+  const auto [functions, is_new] = state_->functions.try_emplace(dwarf_dieoffset(unit));
+  if (is_new) collect_functions(*unit, functions->second);
+  if (Dwarf_Die* function = functions->second.at(address)) {
+    frames = {frame_of(*unit, *function, "")};
+    add_inlined(*unit, *function, address, frames);
   }
-  return {};
+  Dwarf_Line* line = dwarf_getsrc_die(unit, address);
+  frames.back().file = path_in(*unit, dwarf_linesrc(line, nullptr, nullptr));
+  dwarf_lineno(line, &frames.back().line);
+  return frames;
+}
+
+bool is_harness_code(std::string_view name, std::string_view file) {
+  return holds(file, "include/benchrun/") || holds(file, "/benchmark/benchmark.h") ||
+         name.starts_with("benchrun::") || name.starts_with("benchmark::");
+}
+
+bool is_system_code(std::string_view name, std::string_view file) {
+  return file.starts_with("/usr/include/") || holds(file, "/include/c++/") || holds(file, "/lib/gcc/") ||
+         holds(file, "/lib/clang/") || name.starts_with("std::") || name.starts_with("__gnu_cxx::");
 }
 
 std::string function_name(std::string_view symbol) {

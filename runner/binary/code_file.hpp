@@ -22,6 +22,7 @@ struct CodeSymbol {
 struct SourceFrame {
   std::string function;  // a symbol or a plain name; empty for the one that the others were inlined into
   std::string declared_in;
+  int first_line = 0;  // there
   std::string file;
   int line = 0;  // 0 where the compiler names none
 };
@@ -38,6 +39,8 @@ class CodeFile {
   // The function that is called by name by the instruction that ends just before this address.
   std::optional<CodeSymbol> callee_before(std::uint64_t return_address) const;
 
+  // The source that the compiler was given. Empty without debug information.
+  std::string unit_at(std::uint64_t address);
   // The outermost first. Empty without debug information.
   std::vector<SourceFrame> source_at(std::uint64_t address);
 
@@ -54,6 +57,10 @@ inline bool belongs_to_system(std::string_view path) {
   return std::ranges::any_of(tops, [path](const char* top) { return path.starts_with(top); }) ||
          std::ranges::any_of(parts, [path](const char* part) { return path.find(part) != path.npos; });
 }
+
+// Whether a function, by its plain name and its source, comes from benchrun's headers, or from the system's.
+bool is_harness_code(std::string_view name, std::string_view file);
+bool is_system_code(std::string_view name, std::string_view file);
 
 // From a symbol to the names that people are shown, each simpler than the last.
 

@@ -24,6 +24,18 @@ std::unique_ptr<Machine> machine_of(const ElfFile& file) {
   throw UnusableFile("is for neither x86-64 nor AArch64, the processors with layouts");
 }
 
+const ElfFile& with_relocations(const ElfFile& file) {
+  if (!file.is_whole()) throw_damaged("it is truncated");
+  if (file.find_segment(PT_LOAD) == nullptr) throw UnusableFile("is not a program or a shared library");
+  if (file.find_section(SHT_SYMTAB) == nullptr) throw UnusableFile("is stripped");
+  const auto relocates_code = [&file](const Section& table) {
+    return table.is_link_relocations() && file.section(table.sh_info).is_code();
+  };
+  if (std::none_of(file.sections().begin(), file.sections().end(), relocates_code))
+    throw UnusableFile("was linked without -Wl,--emit-relocs");
+  return file;
+}
+
 std::vector<Relocation> read_relocations(const ElfFile& file, const Machine& machine,
                                          const std::vector<Symbol>& symbols) {
   std::vector<Relocation> relocations;
@@ -46,7 +58,8 @@ std::vector<Relocation> read_relocations(const ElfFile& file, const Machine& mac
                                                !file.is_in_code(symbol),
                              .names_ifunc = symbol.type() == STT_GNU_IFUNC,
                              .named_function = symbol.type() == STT_FUNC ? symbol.st_value : 0,
-                             .target = symbol.st_value + entry.r_addend});
+                             .target = symbol.st_value + entry.r_addend,
+                             .symbol = static_cast<std::uint32_t>(ELF64_R_SYM(entry.r_info))});
       Relocation& added = relocations.back();
       added.kind = machine.kind_of(added);
       if (added.kind == Relocation::Kind::of_large_model)

@@ -35,8 +35,11 @@ struct Relocation {
   bool names_ifunc = false;    // its symbol is then not what the field leads to
   Address named_function = 0;  // if its symbol is a function, rather than a section
   Address target = 0;          // its symbol plus its addend
+  std::uint32_t symbol = 0;
 };
 
+// Throws UnusableFile unless it has kept its symbols, and the relocations of its code.
+const ElfFile& with_relocations(const ElfFile& file);
 // Those of loaded sections, in order of place, without those of the unwinding rules.
 std::vector<Relocation> read_relocations(const ElfFile& file, const Machine& machine,
                                          const std::vector<Symbol>& symbols);

@@ -351,6 +351,15 @@ std::optional<Instruction> decode(std::string_view bytes) {
   return result;
 }
 
+std::size_t access_size(std::string_view bytes) {
+  ZydisDecodedInstruction found;
+  ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT]{};
+  if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder(), bytes.data(), bytes.size(), &found, operands)))
+    return 0;
+  const auto* memory = std::ranges::find(operands, ZYDIS_OPERAND_TYPE_MEMORY, &ZydisDecodedOperand::type);
+  return memory != std::end(operands) ? memory->size / 8 : 0;
+}
+
 std::unique_ptr<Machine> make_machine(const ElfFile& file) { return std::make_unique<X86Machine>(file); }
 
 }  // namespace benchrun::runner::binary::x86_64

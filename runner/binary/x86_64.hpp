@@ -28,6 +28,9 @@ struct Instruction {
 // The instruction at the start of `bytes`. Nothing if it is unknown or cut short.
 std::optional<Instruction> decode(std::string_view bytes);
 
+// How many bytes of memory it reads or writes; 0 if that is not known.
+std::size_t access_size(std::string_view bytes);
+
 std::unique_ptr<Machine> make_machine(const ElfFile& file);
 
 }  // namespace benchrun::runner::binary::x86_64

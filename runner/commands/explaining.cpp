@@ -6,22 +6,6 @@
 #include "explain/explain.hpp"
 
 namespace benchrun::runner {
-namespace {
-
-explain::SourceFolders current_folder() {
-  std::error_code error;
-  const std::string folder = std::filesystem::current_path(error);
-  return error ? explain::SourceFolders() : explain::SourceFolders{.roots = {folder}};
-}
-
-}  // namespace
-
-Explaining::Explaining(const ComparisonChoices& choices)
-    : Explaining(choices, {current_folder(), current_folder()}) {}
-
-Explaining::Explaining(const ComparisonChoices& choices, std::array<explain::SourceFolders, 2> sources)
-    : choices_(choices), sources_(std::move(sources)) {}
-
 void Explaining::add_to(ComparisonDocument& document, Host& host, const BuildComparison& comparison,
                         Outputs* outputs, Log& log) const {
   if (!choices_.explain.value_or(false) || explain::explaining_order(document.comparisons).empty()) return;
@@ -30,8 +14,9 @@ void Explaining::add_to(ComparisonDocument& document, Host& host, const BuildCom
   const double budget_ns = choices_.total_budget
                                ? static_cast<double>(choices_.total_budget->ns) - spent.count()
                                : std::numeric_limits<double>::infinity();
-  explain::explain_rows(host, comparison.matches(), {choices_.explain_rows, budget_ns, sources_}, log,
-                        document.comparisons);
+  explain::explain_rows(
+      host, comparison.matches(),
+      {choices_.explain_rows, budget_ns, {choices_.base.sources, choices_.candidate.sources}}, log, document);
 }
 
 }  // namespace benchrun::runner

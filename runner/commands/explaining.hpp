@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <chrono>
 
 #include "console/outputs.hpp"
@@ -12,9 +11,7 @@ namespace benchrun::runner {
 // What --explain adds to a comparison. Make it before the comparison is measured, since they share a budget.
 class Explaining {
  public:
-  // By default, paths are shown relative to the current folder.
-  explicit Explaining(const ComparisonChoices& choices);
-  Explaining(const ComparisonChoices& choices, std::array<explain::SourceFolders, 2> sources);
+  explicit Explaining(const ComparisonChoices& choices) : choices_(choices) {}
 
   // If it was asked for, saves the verdicts to any `outputs`, and then explains the rows of `document`.
   void add_to(ComparisonDocument& document, Host& host, const BuildComparison& comparison, Outputs* outputs,
@@ -22,7 +19,6 @@ class Explaining {
 
  private:
   const ComparisonChoices& choices_;
-  std::array<explain::SourceFolders, 2> sources_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 

@@ -25,12 +25,6 @@ std::string name_of(const std::optional<Commit>& commit) {
   return commit ? commit->hash.substr(0, 8) : "working tree";
 }
 
-explain::SourceFolders sources_of(const Side& side) {
-  const Revision& revision = side.revision;
-  const fs::path& entry = revision.entry.folder();
-  return {recorded_revision_folder, entry, {revision.folder, revision.sources(), revision.build_dir}};
-}
-
 }  // namespace
 
 Revisions::Revisions(const RevisionChoices& choices)
@@ -91,9 +85,14 @@ Side Revisions::build_with_benchmarks(const Commit& commit) {
 
 CompareRequest Revisions::request_for(const Side& base, const Side& candidate) const {
   CompareRequest request = choices_.compare;
+  request.comparison.checkout = checkout_.top();
   const auto describe = [&](const Side& side, std::string& name, SideChoices& own, const std::string& tag) {
     name = name_of(side.commit);
-    own.inputs = side.revision.suites;
+    const Revision& revision = side.revision;
+    own.inputs = revision.suites;
+    own.sources = {recorded_revision_folder,
+                   revision.entry.folder(),
+                   {revision.folder, revision.sources(), revision.build_dir}};
     for (const BuildPeriod& period : periods_) {
       if (period.from >= side.revision.period.until) own.later_builds.periods.push_back(period);
     }
@@ -124,15 +123,17 @@ CompareRequest Revisions::request_for(const Side& base, const Side& candidate) c
   return request;
 }
 
-void Revisions::compare(const Side& base, const Side& candidate, ComparisonDocument& so_far, bool saves) {
-  const CompareRequest request = request_for(base, candidate);
+void Revisions::compare(const Side& base, const Side& candidate, ComparisonDocument& so_far, bool saves,
+                        const std::function<void(ComparisonChoices&)>& adjust) {
+  CompareRequest request = request_for(base, candidate);
+  if (adjust) adjust(request.comparison);
   Host host(request.trials, request.forks, request.selection.shard);
   if (request.commands.has_commands()) {
     CommandComparison commands(host, request, limits_, trees_of(base.revision, candidate.revision));
     return measure_into(so_far, commands, saves ? &outputs_ : nullptr, log());
   }
   BuildComparison comparison(host, request, limits_);
-  const Explaining explaining(request.comparison, {sources_of(base), sources_of(candidate)});
+  const Explaining explaining(request.comparison);
   measure_into(so_far, comparison, saves ? &outputs_ : nullptr, log());
   if (saves) explaining.add_to(so_far, host, comparison, &outputs_, log());
 }
@@ -152,7 +153,8 @@ std::vector<Comparison> Revisions::compare_rows(const Side& base, const Side& ca
     keys.insert(row_key_of(row));
   }
   ComparisonChoices& choices = request.comparison;
-  choices.effort = effort;
+  choices.effort = std::max(effort, 1);
+  choices.only_watches = effort == 0;
 
   Host host(request.trials, request.forks, std::nullopt);
   const auto asked_of = [&keys](std::vector<Comparison> found) {
@@ -171,7 +173,7 @@ std::vector<Comparison> Revisions::compare_rows(const Side& base, const Side& ca
     log().line(error.what(), Log::Tone::bad);
     return {};
   }
-  const Explaining explaining(choices, {sources_of(base), sources_of(candidate)});
+  const Explaining explaining(choices);
   comparison->measure(log().events(), [] {});
   ComparisonDocument document = comparison->document();
   if (explains) explaining.add_to(document, host, *comparison, nullptr, log());

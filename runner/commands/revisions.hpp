@@ -38,9 +38,11 @@ class Revisions {
 
   // Compares as the command line says. `so_far` is kept up to date, also when this throws. With `saves` it is
   // the command's result, which is saved on the way and explained.
-  void compare(const Side& base, const Side& candidate, ComparisonDocument& so_far, bool saves = false);
+  void compare(const Side& base, const Side& candidate, ComparisonDocument& so_far, bool saves = false,
+               const std::function<void(ComparisonChoices&)>& adjust = {});
 
-  // Compares only these rows, with `effort` times the budget. Returns those that both sides have.
+  // Compares only these rows, with `effort` times the budget. Returns those that both sides have. With no
+  // effort they are only watched, and are `unaffected` or `unresolved`.
   std::vector<Comparison> compare_rows(const Side& base, const Side& candidate,
                                        const std::vector<Comparison>& rows, int effort = 1,
                                        bool explains = false);

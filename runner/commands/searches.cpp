@@ -130,8 +130,9 @@ int bisect(const BisectRequest& request) {
   log.line("# Bad: " + to_text(commits.back()), Log::Tone::faint);
 
   BuiltCommits built(revisions, commits);
-  Bisector bisector(range, {std::bind_front(&BuiltCommits::narrow, &built),
-                            std::bind_front(&BuiltCommits::compare, &built)});
+  Bisector bisector(
+      range, {std::bind_front(&BuiltCommits::narrow, &built), std::bind_front(&BuiltCommits::compare, &built),
+              request.revisions.compare.comparison.only_affected});
   ComparisonDocument document;
   const int stopped = until_interrupted(
       [&] {
@@ -162,16 +163,21 @@ int history(const HistoryRequest& request) {
   Log& log = revisions.log();
 
   BuiltCommits built(revisions, commits);
-  HistoryRun run({[&](std::size_t from, std::size_t to) {
-                    ComparisonDocument document;
-                    revisions.compare(built.at(from), built.at(to), document);
-                    return document;
-                  },
-                  std::bind_front(&BuiltCommits::compare, &built),
+  const auto compare_all = [&](std::size_t from, std::size_t to, const std::set<std::string>& carried,
+                               bool needs_scores) {
+    ComparisonDocument document;
+    revisions.compare(built.at(from), built.at(to), document, false, [&](ComparisonChoices& choices) {
+      choices.carried = carried;
+      choices.scores_unaffected = needs_scores;
+    });
+    return document;
+  };
+  HistoryRun run({compare_all, std::bind_front(&BuiltCommits::compare, &built),
                   [&built](std::size_t commit, const std::set<std::size_t>& needed) {
                     built.keep_only(needed);
                     built.at(commit);
-                  }});
+                  },
+                  request.revisions.compare.comparison.only_affected});
   std::string last_error;
   const auto measure_all = [&] {
     const auto start = std::chrono::steady_clock::now();

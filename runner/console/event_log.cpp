@@ -239,8 +239,10 @@ class EventLog final : public Events {
 
   void stage_begins(Stage stage) override {
     switch (stage) {
+      case Stage::watching:
+        return remark(log_, "Watching which benchmarks meet a change");
       case Stage::unpaired_runs:
-        return remark(log_, "The new side alone, for added benchmarks and limits on percentiles");
+        return remark(log_, "The new side alone, for what no pair gives: added benchmarks, and limits");
       case Stage::counting:
         return remark(log_, "Counting instructions under Valgrind");
       case Stage::counting_for_nothing:
@@ -343,6 +345,12 @@ class EventLog final : public Events {
   void lacks_cores(std::size_t asked, std::size_t cores) override {
     log_.line(fmt::format("# --jobs {}: each needs a physical core of its own, and only {} can be had", asked,
                           cores));
+  }
+
+  void watched(const std::vector<RunId>& ids, const std::string& cause) override {
+    const std::string others = ids.size() > 1 ? fmt::format(" (and {} more)", ids.size() - 1) : "";
+    log_.line(cause.empty() ? fmt::format("# Unaffected: {}", with_count(ids.size(), "benchmark"))
+                            : fmt::format("# To be measured: {}{} {}", to_text(ids.front()), others, cause));
   }
 
   void matches_begin(std::size_t count, std::size_t jobs) override {

@@ -29,6 +29,7 @@ struct Tools {
   Host& host;
   Layouts& layouts;
   SourceFiles sources;
+  std::vector<ChangedFunction> changed;
   CodeFiles files;
 };
 
@@ -175,6 +176,9 @@ class MatchExplanation {
   }
 
   void read_profile() {
+    for (Call& call : profile_.calls)
+      call.is_changed =
+          call.is_edited || std::ranges::count(tools_.changed, call.name, &ChangedFunction::name) != 0;
     complete_names(profile_.calls);
     found_.functions = changed_functions(profile_, direction_, base_ns_);
     if (!found_.functions.empty()) evidence_.hosts = hosts_of(profile_, found_.functions.front().name);
@@ -300,7 +304,8 @@ std::vector<std::size_t> explaining_order(const std::vector<Comparison>& rows) {
 }
 
 void explain_rows(Host& host, const std::vector<Match>& matches, const ExplainRequest& request, Log& log,
-                  std::vector<Comparison>& rows) {
+                  ComparisonDocument& document) {
+  std::vector<Comparison>& rows = document.comparisons;
   const std::vector<std::size_t> order = explaining_order(rows);
   std::map<std::string, std::shared_ptr<const Explanation>> explained;  // by run
   std::string why_omitted;
@@ -308,7 +313,8 @@ void explain_rows(Host& host, const std::vector<Match>& matches, const ExplainRe
     const Launcher& launcher = host.launcher();
     const double start_ns = launcher.now_ns();
     LayoutFiles layouts(host.processes().scratch() + "/explain", host.invocation()->seed);
-    Tools tools{host, layouts, SourceFiles(request.sources)};
+    Tools tools{host, layouts, SourceFiles(request.sources),
+                document.changed.value_or(ChangedFunctions()).list};
     std::set<std::string> runs;
     for (const std::size_t index : order) runs.insert(key_of(rows[index].id));
     const std::size_t planned = std::min(runs.size(), request.most_runs);

@@ -9,15 +9,9 @@
 #include "measure/host.hpp"
 #include "model/comparison.hpp"
 #include "plan/comparison_plan.hpp"
+#include "reach/source_files.hpp"
 
 namespace benchrun::runner::explain {
-
-// Where one side was built from.
-struct SourceFolders {
-  std::string recorded;  // what debug information has in the place of the folder `actual`
-  std::string actual;
-  std::vector<std::string> roots;  // a path is shown relative to the first of these that holds it
-};
 
 struct ExplainRequest {
   std::size_t most_runs = 0;
@@ -31,6 +25,6 @@ std::vector<std::size_t> explaining_order(const std::vector<Comparison>& rows);
 // Gives each of those rows an explanation, or the reason why it has none, and changes nothing else. A failure
 // or a signal only ends it early.
 void explain_rows(Host& host, const std::vector<Match>& matches, const ExplainRequest& request, Log& log,
-                  std::vector<Comparison>& rows);
+                  ComparisonDocument& document);
 
 }  // namespace benchrun::runner::explain

@@ -134,6 +134,7 @@ struct Function {
   std::array<bool, 2> is_on{};                               // any stack of that side, as a caller too
   std::array<std::set<std::string>, 2> inlined_into;
   std::string note;
+  bool is_changed = false;
 };
 
 using Functions = std::map<std::string, Function>;
@@ -164,6 +165,7 @@ Functions functions_of(const Profile& profile) {
     const double gain = profile.time_of(stack) * (stack.side == 0 ? -1 : 1);
     Function& function = functions[call.name];
     function.counts.add(stack);
+    function.is_changed |= call.is_changed;
     function.callees[callee_of(profile, stack, owner)] += gain;
     if (call.line > 0) {
       function.lines[call.line_key] += gain;
@@ -252,6 +254,8 @@ FunctionChange describe(const std::string& name, const Function& function, const
   Gains lines = function.lines;
   for (const auto& [key, calls] : function.places) {
     if (calls[side] == nullptr) lines[key] -= 1e6 * change;
+    if (calls[1] != nullptr && calls[1]->is_edited && lines[key] / change >= least_share)
+      lines[key] += 10 * change;
   }
   const auto place = function.places.find(leader(lines, change, -1e3));
   if (place != function.places.end()) {
@@ -288,6 +292,11 @@ std::vector<FunctionChange> changed_functions(const Profile& profile, double dir
   found.resize(std::min(found.size(), most_functions));
   std::ranges::stable_sort(found, std::greater(),
                            [direction](const auto& function) { return direction * function.change; });
+  // A function that was edited is the likelier cause, where others only pay for it.
+  const double most = found.empty() ? 0 : direction * found.front().change;
+  std::ranges::stable_partition(found, [&](const FunctionChange& function) {
+    return functions[function.name].is_changed && direction * function.change >= telling_share * most;
+  });
   return found;
 }
 

@@ -28,7 +28,9 @@ struct Call {
   bool inlined = false;
   std::string file;
   int line = 0;
-  std::string line_key;  // equal on both sides for one line, even if lines were added above it
+  std::string line_key;     // equal on both sides for one line, even if lines were added above it
+  bool is_edited = false;   // the base lacks that line
+  bool is_changed = false;  // the function, anywhere
 };
 
 struct SampledStack {

@@ -5,7 +5,6 @@
 #include <array>
 #include <cstddef>
 #include <filesystem>
-#include <fstream>
 #include <functional>
 #include <map>
 #include <string>
@@ -19,45 +18,6 @@
 #include "profilers/sampling/samples.hpp"
 
 namespace benchrun::runner::explain {
-
-// The source files that debug information names.
-class SourceFiles {
- public:
-  explicit SourceFiles(std::array<SourceFolders, 2> sides) : sides_(std::move(sides)) {}
-
-  std::string shown_path(const std::string& recorded, std::size_t side) const {
-    const std::string path = actual_path(recorded, side);
-    for (const std::string& root : sides_[side].roots) {
-      if (path.starts_with(root + "/")) return printable(path.substr(root.size() + 1));
-    }
-    return printable(path);
-  }
-
-  // Made of the line's text where the file can be read, so that it survives edits above the line.
-  std::string line_key(const std::string& recorded, int line, std::size_t side) {
-    constexpr std::uintmax_t largest_file = 32 << 20;
-    const std::string path = actual_path(recorded, side);
-    const auto [entry, is_new] = lines_.try_emplace(path);
-    std::vector<std::string>& lines = entry->second;
-    // Anything but a regular file has no size.
-    if (std::error_code error; is_new && std::filesystem::file_size(path, error) <= largest_file) {
-      std::ifstream file(path);
-      for (std::string text; std::getline(file, text);) lines.emplace_back(trimmed(text));
-    }
-    return line > 0 && static_cast<std::size_t>(line) <= lines.size() ? ":" + lines[line - 1]
-                                                                      : std::to_string(line);
-  }
-
- private:
-  std::string actual_path(const std::string& recorded, std::size_t side) const {
-    const SourceFolders& folders = sides_[side];
-    if (folders.recorded.empty() || !recorded.starts_with(folders.recorded + "/")) return recorded;
-    return folders.actual + recorded.substr(folders.recorded.size());
-  }
-
-  std::array<SourceFolders, 2> sides_;
-  std::map<std::string, std::vector<std::string>> lines_;  // by actual path
-};
 
 // The files that have been opened, which the rows of a comparison share.
 using CodeFiles = std::map<std::string, CodeFile>;
@@ -124,21 +84,6 @@ class StackReader {
     enum { nothing, lines, symbols } lacks = nothing;
   };
 
-  static bool holds(std::string_view text, std::string_view part) {
-    return text.find(part) != std::string_view::npos;
-  }
-
-  static bool is_harness(const Call& call) {
-    return holds(call.file, "include/benchrun/") || holds(call.file, "/benchmark/benchmark.h") ||
-           call.name.starts_with("benchrun::") || call.name.starts_with("benchmark::");
-  }
-
-  static bool is_system_header(const Call& call) {
-    return call.file.starts_with("/usr/include/") || holds(call.file, "/include/c++/") ||
-           holds(call.file, "/lib/gcc/") || holds(call.file, "/lib/clang/") ||
-           call.name.starts_with("std::") || call.name.starts_with("__gnu_cxx::");
-  }
-
   CodeFile& open(const std::string& path) { return files_.try_emplace(path, path).first->second; }
 
   // A layout has no debug information, but it has the original's symbols, in the same order.
@@ -195,9 +140,9 @@ class StackReader {
                 .file = source.file};
       if (!inlined && is_harness_symbol(symbol)) {
         add_call(place, {outer = benchmark_name});
-      } else if (is_harness(call)) {
+      } else if (is_harness_code(call.name, call.file)) {
         continue;
-      } else if (is_system_header(call)) {
+      } else if (is_system_code(call.name, call.file)) {
         add_call(place, {call.name, Origin::header, inlined});
       } else {
         // A lambda has no name of its own.
@@ -206,6 +151,7 @@ class StackReader {
         call.file = sources_.shown_path(source.file, side);
         call.line = source.line;
         call.line_key = sources_.line_key(source.file, source.line, side);
+        call.is_edited = side == 1 && sources_.is_new_line(source.file, source.line);
         add_call(place, std::move(call));
       }
     }

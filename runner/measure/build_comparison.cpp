@@ -58,14 +58,31 @@ bool differ_in_code_only(const ComparisonChoices& sides) {
   return !tunes(sides.base) && !tunes(sides.candidate);
 }
 
+// Whether it is neither the checkout's, nor a library that the revision builds itself.
+bool is_dependency(const std::filesystem::path& library, const ComparisonChoices& choices) {
+  const auto name_of = [](const std::filesystem::path& file) {
+    return file.filename().native().substr(0, file.filename().native().find(".so"));
+  };
+  for (const std::string& own :
+       {choices.checkout, choices.base.sources.actual, choices.candidate.sources.actual}) {
+    if (own.empty() || library.native().starts_with(own + "/")) return false;
+  }
+  std::error_code ignored;
+  return std::ranges::none_of(
+      std::filesystem::recursive_directory_iterator(choices.candidate.sources.actual, ignored),
+      [&](const std::filesystem::path& file) { return name_of(file) == name_of(library); });
+}
+
 // A library that one side preloads stands in front of the one that both link.
 bool is_shared_on_purpose(const std::string& path, const CompareRequest& request) {
   const std::vector<std::string>& for_both = request.trials.settings.environment.preload;
   return request.comparison.base.environment.preload != request.comparison.candidate.environment.preload ||
-         std::any_of(for_both.begin(), for_both.end(), [&path](const std::string& library) {
-           std::error_code ignored;
-           return std::filesystem::equivalent(library, path, ignored);
-         });
+         std::any_of(for_both.begin(), for_both.end(),
+                     [&path](const std::string& library) {
+                       std::error_code ignored;
+                       return std::filesystem::equivalent(library, path, ignored);
+                     }) ||
+         is_dependency(path, request.comparison);
 }
 
 std::vector<int> job_cpus(const Host& host, std::size_t asked, std::size_t matches, Events& events) {
@@ -110,13 +127,18 @@ BuildComparison::BuildComparison(Host& host, const CompareRequest& request, std:
 void BuildComparison::measure(Events& events, const std::function<void()>& after_fork) {
   host_.launcher().on_output = [&events](std::string_view bytes) { events.output(bytes); };
   events.comparison_begins(*host_.invocation(), request_.base, request_.candidate);
+  const double start_ns = host_.now_ns();
+  if (request_.comparison.only_affected) watch(events);
+  if (request_.comparison.only_watches) return;
   layouts_.emplace(host_.processes().scratch(), host_.invocation()->seed);
   // A limit bounds the score itself, which other jobs raise on both sides alike.
   const std::size_t jobs = request_.comparison.jobs.value_or(1);
   ComparisonSize size{
       .matches = plan_.matches.size(),
       .table_rows = plan_.table_rows,
-      .job_cpus = job_cpus(host_, jobs == 0 && !limits_.empty() ? 1 : jobs, plan_.matches.size(), events)};
+      .reserved_ns = host_.now_ns() - start_ns,
+      .job_cpus = job_cpus(host_, jobs == 0 && !limits_.empty() ? 1 : jobs, plan_.matches.size(), events),
+      .is_ranked = request_.comparison.only_affected};
   for (const Run& run : plan_.added)
     size.reserved_ns += run.trial.settings.forks * nominal_fork_ns(run.trial);
   scheduler_.emplace(host_, events, request_.comparison, std::move(size));
@@ -124,14 +146,38 @@ void BuildComparison::measure(Events& events, const std::function<void()>& after
   originals_.emplace(host_, events, *layouts_);
   for (const Match& match : plan_.matches) scheduler_->add(pairs_of(match));
   const bool goes_on = scheduler_->run(outline_.criteria.fail_on_error, after_fork);
-  if (goes_on) look_for_metrics_in_other_shards();
+  if (goes_on) look_for_metrics_in_other_rows();
   originals_->clear();
   if (!goes_on) return;
   measure_unpaired(events, after_fork);
   counted_.count_matches(plan_, scheduler_->rows(), request_.comparison.metrics, !limits_.empty(), events,
                          after_fork);
-  counted_.count_runs(plan_.added, unpaired_ ? unpaired_->results() : RunDocument(), events, after_fork);
+  counted_.count_runs(unpaired_runs_, unpaired_ ? unpaired_->results() : RunDocument(), events, after_fork);
   finished_ = !unpaired_ || unpaired_->is_finished();
+}
+
+void BuildComparison::watch(Events& events) {
+  // What the forks print, they print again where they are measured.
+  auto relay = std::exchange(host_.launcher().on_output, nullptr);
+  const ComparisonChoices& choices = request_.comparison;
+  Reached reached = watch_plan(host_, choices, plan_, events);
+  host_.launcher().on_output = std::move(relay);
+  outline_.changed = std::move(reached.changed);
+  unaffected_ = std::move(reached.unaffected);
+  const auto add_rows = [&](const std::vector<Match>& matches, Verdict verdict) {
+    for (const auto& [base, run] : matches) {
+      for (const std::string& label : row_labels(run, choices.metrics))
+        outline_.comparisons.push_back({.id = run.trial.id,
+                                        .metric = label,
+                                        .unit = label.empty() ? score_unit(run.trial) : "",
+                                        .verdict = verdict,
+                                        .threshold = run.trial.settings.threshold});
+    }
+  };
+  add_rows(unaffected_, Verdict::unaffected);
+  plan_.table_rows -= outline_.comparisons.size();
+  plan_.other_matches.insert(plan_.other_matches.end(), unaffected_.begin(), unaffected_.end());
+  if (choices.only_watches) add_rows(plan_.matches, Verdict::unresolved);
 }
 
 std::unique_ptr<ForkPairs> BuildComparison::pairs_of(const Match& match) {
@@ -139,8 +185,8 @@ std::unique_ptr<ForkPairs> BuildComparison::pairs_of(const Match& match) {
                                      std::array{&outline_.base_side, &outline_.new_side});
 }
 
-// A metric may belong to benchmarks of other shards only, and nothing but running them can tell.
-void BuildComparison::look_for_metrics_in_other_shards() {
+// A metric may belong to benchmarks that are not measured here, and nothing but running them can tell.
+void BuildComparison::look_for_metrics_in_other_rows() {
   std::vector<std::string> missing = metrics_without_row(scheduler_->rows(), request_.comparison.metrics);
   std::erase_if(missing, [this](const std::string& metric) { return counted_.gives(metric); });
   for (auto match = plan_.other_matches.begin(); match != plan_.other_matches.end() && !missing.empty();
@@ -160,7 +206,7 @@ void BuildComparison::measure_unpaired(Events& events, const std::function<void(
   unpaired_runs_ = plan_.added;
   if (!limits_.empty()) {
     const std::vector<Result> compared = scheduler_->new_results();
-    const std::vector<bool> bounded = have_percentile_limits(limits_, compared);
+    const std::vector<bool> bounded = have_limits(limits_, compared, true);
     std::set<std::string> keys;
     for (std::size_t i = 0; i < compared.size(); ++i) {
       if (bounded[i] && !compared[i].failure) keys.insert(key_of(compared[i].id));
@@ -169,6 +215,13 @@ void BuildComparison::measure_unpaired(Events& events, const std::function<void(
       if (keys.erase(key_of(match.candidate.trial.id)) != 0)
         unpaired_runs_.push_back(unpaired(match.candidate));
     }
+  }
+  std::vector<Run> unaffected;
+  for (const Match& match : unaffected_) unaffected.push_back(unpaired(match.candidate));
+  const std::vector<bool> bounded = have_limits(limits_, expected_results(unaffected));
+  for (std::size_t i = 0; i < unaffected.size(); ++i) {
+    if (!bounded[i]) unaffected[i].trial.settings.forks = 1;
+    if (bounded[i] || request_.comparison.scores_unaffected) unpaired_runs_.push_back(unaffected[i]);
   }
   if (unpaired_runs_.empty()) return;
   events.stage_begins(Stage::unpaired_runs);
@@ -180,9 +233,12 @@ ComparisonDocument BuildComparison::document() const {
   ComparisonDocument document = outline_;
   if (scheduler_) scheduler_->add_rows_to(document);
   counted_.add_rows(document.comparisons);
+  sort_worst_first(document.comparisons);
   if (differ_in_code_only(request_.comparison)) {
     const auto on_purpose = [this](const std::string& path) { return is_shared_on_purpose(path, request_); };
-    for (Warning& warning : sameness_warnings(document.base_side, document.new_side, on_purpose))
+    const bool are_revisions = !request_.comparison.checkout.empty();
+    for (Warning& warning :
+         sameness_warnings(document.base_side, document.new_side, are_revisions, on_purpose))
       document.warnings.push_back(std::move(warning));
   }
   if (!finished_) document.warnings.push_back(unfinished_warning());
@@ -190,7 +246,13 @@ ComparisonDocument BuildComparison::document() const {
   std::vector<Result> compared = scheduler_ && !limits_.empty() ? scheduler_->new_results() : RunDocument();
   std::set<std::string> added;
   for (const RunId& id : document.added) added.insert(key_of(id));
+  std::map<std::string, Comparison*> unaffected;
+  for (Comparison& row : document.comparisons) {
+    if (row.verdict == Verdict::unaffected && row.metric.empty()) unaffected[key_of(row.id)] = &row;
+  }
   for (Result& result : unpaired_ ? unpaired_->results() : RunDocument()) {
+    if (Comparison* row = unaffected[key_of(result.id)])
+      row->base_score = row->new_score = result.primary.score;
     // Of two results of one run, limits take the later, which has the percentiles.
     (added.contains(key_of(result.id)) ? document.added_results : compared).push_back(std::move(result));
   }

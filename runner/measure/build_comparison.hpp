@@ -9,6 +9,7 @@
 #include "measure/fork_pairs.hpp"
 #include "measure/layout_files.hpp"
 #include "measure/run_executor.hpp"
+#include "measure/watching.hpp"
 #include "model/document.hpp"
 #include "model/limit.hpp"
 
@@ -30,19 +31,21 @@ class BuildComparison {
 
  private:
   std::unique_ptr<ForkPairs> pairs_of(const Match& match);
+  void watch(Events& events);
   void measure_unpaired(Events& events, const std::function<void()>& after_fork);
-  void look_for_metrics_in_other_shards();
+  void look_for_metrics_in_other_rows();
 
   Host& host_;
   const CompareRequest& request_;
   std::vector<Limit> limits_;
   ComparisonPlan plan_;
-  ComparisonDocument outline_;  // all but the rows
+  std::vector<Match> unaffected_;
+  ComparisonDocument outline_;  // all but the rows that are measured
   std::optional<LayoutFiles> layouts_;
   std::optional<PairTools> tools_;
   std::optional<ComparisonScheduler> scheduler_;
   std::optional<SharedOriginals> originals_;
-  std::vector<Run> unpaired_runs_;  // those that were added, then those with a limit on a percentile
+  std::vector<Run> unpaired_runs_;  // those that were added, then those whose limits no pair checks
   std::optional<RunExecutor> unpaired_;
   CountedRows counted_{host_};
   bool finished_ = false;

@@ -6,7 +6,6 @@
 #include "analysis/row_warnings.hpp"
 #include "analysis/warning_ids.hpp"
 #include "base/error.hpp"
-#include "measure/command_pairs.hpp"
 #include "measure/command_results.hpp"
 #include "model/command_facts.hpp"
 #include "plan/plan.hpp"
@@ -63,10 +62,14 @@ void CommandComparison::measure(Events& events, const std::function<void()>& aft
                      ComparisonSize{.matches = own_.size(),
                                     .table_rows = table_rows_,
                                     .has_fixed_count = request_.trials.settings.iterations.has_value()});
+  if (choices_.only_affected)
+    watch_.reset(
+        new CommandWatch{{runner_->scratch(), {choices_.base.sources, choices_.candidate.sources}}, events});
   // A failed base excuses the new side from a verdict, but not from working, nor from its limits.
   const std::size_t runs_without_base = limits_.empty() ? 1 : Looks(1, choices_.min_pairs).owed_size();
   for (const CommandPair* pair : own_)
-    scheduler_->add(std::make_unique<CommandPairs>(*pair, *runner_, *layouts_, request_, runs_without_base));
+    scheduler_->add(std::make_unique<CommandPairs>(*pair, *runner_, *layouts_, request_, runs_without_base,
+                                                   watch_.get()));
   finished_ = scheduler_->run(request_.checks.fail_on_error, after_pair);
 }
 
@@ -80,6 +83,7 @@ ComparisonDocument CommandComparison::document() const {
     document.new_side.plugins.push_back(facts_of_command(pair->back().text));
   }
   if (scheduler_) scheduler_->add_rows_to(document);
+  if (watch_) document.changed = {watch_->reach.changed_functions(), watch_->unwatched};
   if (finished_) {
     for (const std::string& metric : metrics_without_row(document.comparisons, choices_.metrics))
       document.warnings.push_back(unmatched_metric_warning(metric));

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "measure/command_pairs.hpp"
 #include "measure/comparison_scheduler.hpp"
 #include "measure/layout_files.hpp"
 #include "model/limit.hpp"
@@ -34,6 +35,7 @@ class CommandComparison {
   std::size_t table_rows_ = 0;
   std::optional<CommandRunner> runner_;
   std::optional<LayoutFiles> layouts_;
+  std::unique_ptr<CommandWatch> watch_;
   std::optional<ComparisonScheduler> scheduler_;
   bool finished_ = false;
 };

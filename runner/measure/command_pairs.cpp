@@ -117,12 +117,13 @@ std::optional<Comparison> row_of_runs(const Result& base, const Result& candidat
 }
 
 CommandPairs::CommandPairs(const CommandPair& commands, CommandRunner& runner, LayoutFiles& layouts,
-                           const CompareRequest& request, std::size_t runs_without_base)
+                           const CompareRequest& request, std::size_t runs_without_base, CommandWatch* watch)
     : sides_{{{.command = &commands[0]}, {.command = &commands[1]}}},
       runner_(runner),
       layouts_(layouts),
       request_(request),
       runs_without_base_(runs_without_base),
+      watch_(watch),
       threshold_(request.trials.settings.threshold.value_or(default_threshold)) {}
 
 // Another command's scripts may change what these have set up.
@@ -161,6 +162,15 @@ void CommandPairs::begin() {
     const std::string fault = std::exchange(side.fault_of_adapting, {});
     while (!fault.empty() && placing_->placing()) placing_->give_up(fault);
   }
+}
+
+void CommandPairs::find_if_affected() {
+  is_unaffected_ = request_.comparison.carried.contains(key_of(id()));
+  if (watch_ == nullptr || is_unaffected_ || sides_[0].failure || sides_[1].failure) return;
+  const reach::Reach::Finding found = watch_commands(watch_->reach, runner_, request_.comparison, sides_);
+  watch_->unwatched += found.is_blind ? 1 : 0;
+  is_unaffected_ = found.cause.empty();
+  if (!is_unaffected_) watch_->events.watched({id()}, found.cause);
 }
 
 // A program that looks at its own file or folder may do other work in a stand-in, and still end well. The
@@ -225,8 +235,12 @@ PairEnd CommandPairs::run_pair(const PairOrder& order, SharedCpu&) {
     for (const CommandRecord& side : sides_) *pair_ns_ += side.warmup_ns.empty() ? 0 : side.warmup_ns.back();
     if (!request_.commands.setup.empty() || runner_.context().has_warmup_by_choice)
       end.uncharged_ns = static_cast<double>(read_clock_ns() - start_ns);
+    const std::int64_t watching_ns = read_clock_ns();
+    find_if_affected();
+    end.uncharged_ns += static_cast<double>(read_clock_ns() - watching_ns);
   }
-  if (!sides_[0].failure && !sides_[1].failure) return end;
+  if (request_.comparison.only_watches) return {PairEnd::Kind::broken};
+  if (!sides_[0].failure && !sides_[1].failure && !is_unaffected_) return end;
   while (!sides_[1].failure && sides_[1].samples.size() < runs_without_base_) runner_.measure(sides_[1]);
   return {PairEnd::Kind::broken};
 }
@@ -268,6 +282,16 @@ std::vector<Comparison> CommandPairs::rows() const {
   if (mark_unmeasured(rows[0], both[0], both[1])) {
     rows[0].base_score = both[0].primary.score;
     rows[0].new_score = both[1].primary.score;
+    return rows;
+  }
+  if (is_unaffected_ || request_.comparison.only_watches) {
+    for (const std::string& label : request_.comparison.metrics)
+      rows.push_back({.id = id(), .metric = label, .threshold = threshold_});
+    for (Comparison& row : rows) row.verdict = is_unaffected_ ? Verdict::unaffected : Verdict::unresolved;
+    rows[0].base_score = rows[0].new_score = both[1].primary.score;
+    if (const auto foreign = warning_of_foreign_program(sides_[0], sides_[1]);
+        foreign && !runner_.context().has_shell)
+      rows[0].warnings.push_back(*foreign);
     return rows;
   }
   leave_out_other_work(rows[0], sides_[0], sides_[1]);

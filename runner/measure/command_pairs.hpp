@@ -8,6 +8,7 @@
 #include "exec/command_runner.hpp"
 #include "measure/layout_files.hpp"
 #include "measure/pair_source.hpp"
+#include "measure/watching.hpp"
 
 namespace benchrun::runner {
 
@@ -20,11 +21,18 @@ std::optional<Comparison> row_of_runs(const Result& base, const Result& candidat
 // the ratios of the score's row.
 void leave_out_other_work(Comparison& row, const CommandRecord& base, const CommandRecord& candidate);
 
+// Where the commands of one comparison are watched, and what that has found.
+struct CommandWatch {
+  reach::Reach reach;
+  Events& events;
+  std::size_t unwatched = 0;
+};
+
 // The pairs of two commands: one run of each.
 class CommandPairs final : public PairSource {
  public:
   CommandPairs(const CommandPair& commands, CommandRunner& runner, LayoutFiles& layouts,
-               const CompareRequest& request, std::size_t runs_without_base);
+               const CompareRequest& request, std::size_t runs_without_base, CommandWatch* watch = nullptr);
 
   const RunId& id() const override { return sides_[1].command->id; }
   PairNeeds needs() const override;
@@ -40,6 +48,7 @@ class CommandPairs final : public PairSource {
  private:
   std::array<CommandRecord*, 2> group() { return {&sides_[0], &sides_[1]}; }
   void begin();
+  void find_if_affected();
   bool works_otherwise_as_linked(const CommandRecord& side);
   bool measure_in(std::size_t layout);
   std::array<Result, 2> results() const;
@@ -53,6 +62,8 @@ class CommandPairs final : public PairSource {
   std::vector<std::size_t> layouts_met_;  // by each pair, if its code moved
   const CompareRequest& request_;
   std::size_t runs_without_base_;  // that the new side gets if the base fails
+  CommandWatch* watch_;            // null where all are measured
+  bool is_unaffected_ = false;
   double threshold_;
   std::optional<double> pair_ns_;  // once the warmup is done
 };

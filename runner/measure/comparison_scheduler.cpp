@@ -51,6 +51,7 @@ ComparisonScheduler::ComparisonScheduler(Host& host, Events& events, const Compa
       events_(events),
       job_cpus_(std::move(size.job_cpus)),
       total_budget_ns_(total_budget_of(choices, size)),
+      is_ranked_(size.is_ranked),
       rules_(
           rules_of(choices, size,
                    total_budget_ns_ * static_cast<double>(job_count()) / static_cast<double>(size.matches))),
@@ -72,7 +73,7 @@ bool ComparisonScheduler::run(bool fail_on_error, const std::function<void()>& a
   stats::Random random(host_.invocation()->seed);
   for (std::size_t i = 0; i < entries_.size(); ++i) {
     entries_[i].wave = 1 + i / wave_size;
-    std::swap(entries_[i].wave, entries_[random.below(i + 1)].wave);
+    if (!is_ranked_) std::swap(entries_[i].wave, entries_[random.below(i + 1)].wave);
   }
   for (std::size_t index = 0; index < entries_.size(); ++index) enqueue(index);
   while (!stopped_ && !(alone_.empty() && side_by_side_.empty())) {
@@ -123,7 +124,8 @@ ComparisonScheduler::Turn ComparisonScheduler::turn_of(std::size_t index) {
   if (shares) return {1, cost_in_group_ns(entry), layout, index};
   // The quickest to be checked comes first, and so keeps its turn until it is.
   const double cost_ns = match.ns_to_next_look() + (match.owes_pairs() ? 0 : match.spent_ns());
-  return {1, cost_ns / (match.leans_slower() ? weight_of_leaning : 1), 0, index};
+  const double weight = is_ranked_ ? static_cast<double>(index + 1) : 1;
+  return {1, match.leans_slower() ? cost_ns / weight_of_leaning : cost_ns * weight, 0, index};
 }
 
 void ComparisonScheduler::enqueue(std::size_t index) {
@@ -194,6 +196,7 @@ void ComparisonScheduler::take_turn(std::set<Turn>& queue, SharedCpu& cpu) {
   const bool ends = is_cut || !match.wants_more();
   if ((!is_cut && match.start_confirmation_if_due(ends)) || !ends) return enqueue(index);
   match.end(is_cut);
+  rules_.table_rows -= std::ranges::count(match.source().rows(), Verdict::unaffected, &Comparison::verdict);
   match.report_end(events_, ++ended_, entries_.size());
   stopped_ = stopped_ || (fail_on_error_ && match.new_result().failure);
 }
@@ -225,7 +228,8 @@ std::vector<Comparison> ComparisonScheduler::rows() const {
 }
 
 void ComparisonScheduler::add_rows_to(ComparisonDocument& document) const {
-  document.comparisons = rows();
+  const std::vector<Comparison> measured = rows();
+  document.comparisons.insert(document.comparisons.begin(), measured.begin(), measured.end());
   if (total_budget_ns_ == unlimited || ended_ < entries_.size()) return;
   std::vector<Task> tasks;
   for (const Entry& entry : entries_) {

@@ -22,6 +22,7 @@ struct ComparisonSize {
   double reserved_ns = 0;      // of a total budget, for what follows the pairs
   std::vector<int> job_cpus;   // with more than one, pairs run side by side on them
   bool has_fixed_count = false;
+  bool is_ranked = false;  // the first matches are the likeliest to show a change
 };
 
 // Spends the time of a comparison on its matches, whether their pairs are forks or commands.
@@ -86,6 +87,7 @@ class ComparisonScheduler {
   Events& events_;
   std::vector<int> job_cpus_;
   double total_budget_ns_;
+  bool is_ranked_;
   ComparisonRules rules_;
   SharedCpu cpu_;
   std::deque<Entry> entries_;

@@ -90,9 +90,7 @@ RunDocument CountedRows::with_counts(RunDocument results) const {
 }
 
 void CountedRows::add_rows(std::vector<Comparison>& rows) const {
-  if (rows_.empty()) return;
   rows.insert(rows.end(), rows_.begin(), rows_.end());
-  sort_worst_first(rows);
 }
 
 }  // namespace benchrun::runner

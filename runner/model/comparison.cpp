@@ -8,8 +8,8 @@
 namespace benchrun::runner {
 namespace {
 
-constexpr std::array<std::string_view, 6> verdict_names{"failed", "slower", "unresolved",
-                                                        "faster", "same",   "skipped"};
+constexpr std::array<std::string_view, 7> verdict_names{"failed", "slower",  "unresolved", "faster",
+                                                        "same",   "skipped", "unaffected"};
 
 }  // namespace
 

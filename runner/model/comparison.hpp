@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,7 +22,7 @@ inline constexpr std::size_t layouts_per_block = 4;
 inline constexpr std::array<const char*, 2> side_names{"base", "new"};
 
 // Worst first.
-enum class Verdict { failed, slower, unresolved, faster, same, skipped };
+enum class Verdict { failed, slower, unresolved, faster, same, skipped, unaffected };
 
 inline bool is_change(Verdict verdict) { return verdict == Verdict::slower || verdict == Verdict::faster; }
 
@@ -80,6 +81,18 @@ struct ComparisonSide {
   std::vector<LibraryFacts> libraries;  // all that its forks loaded
 };
 
+struct ChangedFunction {
+  std::string name;
+  std::string file;
+  int line = 0;
+  std::set<std::string> benchmarks;  // that run it
+};
+
+struct ChangedFunctions {
+  std::vector<ChangedFunction> list;  // those that are run come first
+  std::size_t unwatched = 0;          // runs, which may run any of them
+};
+
 struct ComparisonDocument {
   bool paired = true;  // false when result files were compared
   ComparisonSide base_side;
@@ -93,6 +106,7 @@ struct ComparisonDocument {
   Criteria criteria;
   std::optional<Bisection> bisection;  // of the commits between the sides
   std::optional<History> history;
+  std::optional<ChangedFunctions> changed;  // where rows were watched
 };
 
 // Equal for the same row of two comparisons.

@@ -62,7 +62,7 @@ struct MatchEnd {
   Overrun overrun;
 };
 
-enum class Stage { unpaired_runs, counting, counting_for_nothing, ratios };
+enum class Stage { watching, unpaired_runs, counting, counting_for_nothing, ratios };
 
 // How a benchmark has to be measured, as it has turned out.
 enum class Adaptation { as_linked, unsliced, alone, own_setups, shared_setup, small_saving };
@@ -99,6 +99,8 @@ class Events {
   virtual void comparison_begins(const InvocationFacts&, const std::string& /*base*/,
                                  const std::string& /*new*/) {}
   virtual void lacks_cores(std::size_t /*jobs asked for*/, std::size_t /*cores*/) {}
+  // Why these have to be measured; empty if they do not.
+  virtual void watched(const std::vector<RunId>&, const std::string& /*cause*/) {}
   virtual void matches_begin(std::size_t /*count*/, std::size_t /*jobs*/) {}
   virtual void pair_ended(const RunId&, std::size_t /*number*/, const PairReading&) {}
   virtual void match_ended(const MatchEnd&) {}

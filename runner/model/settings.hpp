@@ -29,6 +29,13 @@ struct Environment {
   }
 };
 
+// Where one side was built from.
+struct SourceFolders {
+  std::string recorded;  // what debug information has in the place of the folder `actual`
+  std::string actual;
+  std::vector<std::string> roots;  // a path is shown relative to the first of these that holds it
+};
+
 // Everything about a run that is not its identity.
 struct Settings {
   int forks = 0;

@@ -87,8 +87,9 @@ GivenOption option_of(const std::string& name, const std::string& text, const fs
   } catch (const InputError& error) {
     throw InputError(name + ": " + error.what());
   }
-  // It is on for gate, so leaving it out would not do.
+  // They are on for gate, so leaving them out would not do.
   if (name == "explain" && !parse_boolean(value)) return {option_named("no-explain"), "true"};
+  if (name == "affected" && !parse_boolean(value)) return {option_named("all"), "true"};
   return {spec, value};
 }
 

@@ -164,9 +164,9 @@ bool is_only_for_commands(const OptionSpec& spec) {
 
 bool serves_compared_commands(const OptionSpec& spec) {
   static const std::set<std::string_view> comparing{
-      "budget",       "total-budget", "min-pairs", "threshold",    "fail-on",
-      "metric",       "base-env",     "new-env",   "base-preload", "new-preload",
-      "base-command", "new-command",  "command",   "no-explain",   "layouts"};
+      "budget",   "total-budget", "min-pairs",    "threshold",   "fail-on",      "metric",
+      "base-env", "new-env",      "base-preload", "new-preload", "base-command", "new-command",
+      "command",  "no-explain",   "layouts",      "affected",    "all"};
   const bool is_about_revisions = !spec.applies_to(Command::compare);
   return spec.name != "time" && spec.name != "suite" &&
          (spec.applies_to(Command::exec) || is_about_revisions || comparing.contains(spec.name));
@@ -233,6 +233,8 @@ Request building_request(CommandLine line, Command command, const OptionValues& 
   const std::vector<GivenOption> usual = options_of_project(project, command, line.options);
   line.options.insert(line.options.begin(), usual.begin(), usual.end());
   OptionValues values = values_of(line.options, command);
+  values.comparison.only_affected |=
+      std::ranges::count(line.options, option_named("all"), &GivenOption::spec) == 0;
   values.forks.plugin_args = given.forks.plugin_args;
   values.build.project = project;
   if (command == Command::build) return build_request(line.words, values);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <variant>
@@ -88,6 +89,7 @@ struct SideChoices {
   Environment environment;
   std::optional<std::vector<std::string>> inputs;  // if set, the request's BASE or NEW is only a name
   LaterBuilds later_builds;
+  SourceFolders sources;
 };
 
 struct ComparisonChoices {
@@ -102,6 +104,12 @@ struct ComparisonChoices {
   std::vector<std::string> metrics;
   std::optional<bool> explain;
   std::size_t explain_rows = 5;
+  bool only_affected = false;
+  // For gate, bisect and history.
+  std::string checkout;
+  bool only_watches = false;
+  bool scores_unaffected = false;
+  std::set<std::string> carried;  // the keys of runs that count as unaffected without being watched
 };
 
 struct BuildChoices {

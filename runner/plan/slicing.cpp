@@ -87,12 +87,16 @@ SliceShape short_slices(const TrialSpec& trial, const Pace& pace, bool brief, do
 
 bool needs_lead_in(const Pace& pace) { return std::max(pace.call_ns[0], pace.call_ns[1]) < 5e6; }
 
-SliceShape long_slices(const TrialSpec& alone, const Pace& pace, double budget_ns, stats::Random& random) {
-  // The default budget gives a fork the life that it has in a default run. A smaller one needs its short
-  // pairs more.
+// The default budget gives a fork the life that it has in a default run. A smaller one needs its short pairs
+// more.
+double long_life_ns(const TrialSpec& alone, double budget_ns) {
   const double scale = budget_ns / default_budget_ns;
-  const double life_ns = std::min(default_fork_ns * scale * std::min(scale, 1.0),
-                                  std::max(default_fork_ns, nominal_fork_ns(alone)));
+  return std::min(default_fork_ns * scale * std::min(scale, 1.0),
+                  std::max(default_fork_ns, nominal_fork_ns(alone)));
+}
+
+SliceShape long_slices(const TrialSpec& alone, const Pace& pace, double budget_ns, stats::Random& random) {
+  const double life_ns = long_life_ns(alone, budget_ns);
   const double short_life_ns = std::max(shortest_fork_ns, std::min(pace.call_ns[0], pace.call_ns[1]));
   if (alone.id.mode == Mode::ss || life_ns < 2 * short_life_ns) return {};
 

@@ -47,7 +47,9 @@ SliceShape short_slices(const TrialSpec& trial, const Pace& pace, bool brief, do
 // slice. Beside a slow call that is nothing.
 bool needs_lead_in(const Pace& pace);
 
-// `alone` is the benchmark's trial in a run of its own. No iterations where short pairs live as long anyway.
+// `alone` is the benchmark's trial in a run of its own.
+double long_life_ns(const TrialSpec& alone, double budget_ns);
+// No iterations where short pairs live as long anyway.
 SliceShape long_slices(const TrialSpec& alone, const Pace& pace, double budget_ns, stats::Random& random);
 
 // What a pair of this shape takes, from start to exit.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -85,6 +87,7 @@ inline std::string_view name_of(Phase phase) {
 struct StatusPage {
   using Text = std::array<char, 512>;
 
+  pid_t host = getpid();
   std::atomic<Phase> phase{Phase::start};
   std::atomic<std::int64_t> deadline_ns{0};  // on coarse_now_ns()
   std::atomic<std::int64_t> allowance_ns{0};

@@ -125,13 +125,34 @@ std::vector<std::size_t> Bisector::commits_to_try(const Range& range) const {
   return places;
 }
 
+// Where nothing in one half reaches a row, the other half has all of its change.
+std::optional<std::array<Bisector::Range, 2>> Bisector::split_at(const Range& range,
+                                                                 std::size_t commit) const {
+  std::array halves{Range{range.from, commit}, Range{commit, range.to}};
+  Rows open = range.rows;
+  for (std::size_t i = 0; i < halves.size() && tools_.can_watch && !open.empty(); ++i) {
+    const Rows watched = tools_.compare(halves[i].from, halves[i].to, open, 0);
+    if (watched.size() != open.size()) return std::nullopt;
+    for (const Comparison& row : watched) {
+      if (row.verdict != Verdict::unaffected) continue;
+      halves[i].rows.push_back(row);
+      halves[1 - i].rows.push_back(*counterpart(open, row));
+      std::erase_if(open, [&row](const Comparison& each) { return is_same_row(each, row); });
+    }
+  }
+  for (std::size_t i = 0; i < halves.size() && !open.empty(); ++i) {
+    const auto measured = measure(halves[i].from, halves[i].to, open);
+    if (!measured) return std::nullopt;
+    halves[i].rows.insert(halves[i].rows.end(), measured->begin(), measured->end());
+  }
+  return halves;
+}
+
 std::optional<std::array<Bisector::Range, 2>> Bisector::split(const Range& range) {
   for (const std::size_t commit : commits_to_try(range)) {
     if (skipped_.contains(commit)) continue;
     tools_.narrow(range.from, range.to);
-    const auto before = measure(range.from, commit, range.rows);
-    const auto after = before ? measure(commit, range.to, range.rows) : std::nullopt;
-    if (after) return std::array{Range{range.from, commit, *before}, Range{commit, range.to, *after}};
+    if (auto halves = split_at(range, commit)) return halves;
     skipped_.insert(commit);
   }
   return std::nullopt;

@@ -18,6 +18,7 @@ struct BisectionTools {
   // Says that only these two, and one between them, are needed next.
   std::function<void(std::size_t from, std::size_t to)> narrow;
   CompareRows compare;
+  bool can_watch = false;
 };
 
 // Traces the regressions between the ends of a range to their commits.
@@ -50,6 +51,7 @@ class Bisector {
 
   Rows settled(std::size_t from, std::size_t to, Rows rows) const;
   std::optional<Rows> measure(std::size_t from, std::size_t to, const Rows& rows) const;
+  std::optional<std::array<Range, 2>> split_at(const Range& range, std::size_t commit) const;
   std::vector<std::size_t> commits_to_try(const Range& range) const;
   std::optional<std::array<Range, 2>> split(const Range& range);
   void trace(const Range& whole);

@@ -52,10 +52,12 @@ void add_values(History& history, std::size_t reference, std::size_t point,
     }
     if (std::isnan(series->values.front().score)) series->values.front().score = row.base_score;
     // The machine's speed drifts between comparisons, and only the ratio within one is free of that.
+    const bool is_unaffected = row.verdict == Verdict::unaffected;
+    const double ratio = is_unaffected ? 1 : row.new_score / row.base_score;
     const double score =
-        row.base_score > 0 ? series->values.front().score * row.new_score / row.base_score : row.new_score;
-    series->values.push_back(
-        {point, score, {row.change, row.change_confidence}, std::string(name_of(row.verdict))});
+        is_unaffected || row.base_score > 0 ? series->values.front().score * ratio : row.new_score;
+    const Change change = is_unaffected ? Change{0, {0, 0}} : Change{row.change, row.change_confidence};
+    series->values.push_back({point, score, change, std::string(name_of(row.verdict))});
   }
   std::stable_sort(
       history.series.begin(), history.series.end(),
@@ -112,18 +114,45 @@ ComparisonDocument HistoryRun::document() const {
   return document;
 }
 
+// The last rows, as far as nothing since then reaches them.
+std::vector<Comparison> HistoryRun::rows_to_carry(std::size_t place) const {
+  if (!tools_.can_watch || last_.comparisons.empty()) return {};
+  std::set<std::string> unaffected;
+  for (const Comparison& row : tools_.compare(previous_, place, last_.comparisons, 0)) {
+    if (row.verdict == Verdict::unaffected) unaffected.insert(row_key_of(row));
+  }
+  std::vector<Comparison> rows = last_.comparisons;
+  std::erase_if(rows, [&](const Comparison& row) { return !unaffected.contains(row_key_of(row)); });
+  for (Comparison& row : rows) std::erase_if(row.warnings, is_about_limits);
+  return rows;
+}
+
 void HistoryRun::measure(std::size_t place) {
-  last_ = tools_.compare_all(references_.front().place, place);
-  last_.comparisons = follow(references_.front(), place, last_.comparisons);
+  const std::vector<Comparison> carried = rows_to_carry(place);
+  std::set<std::string> keys;
+  for (const Comparison& row : carried) keys.insert(key_of(row.id));
+  last_ = tools_.compare_all(references_.front().place, place, keys, history_.series.empty());
+  // Carried rows were not watched against the reference.
+  if (!carried.empty()) last_.changed.reset();
+  replace_rows(last_.comparisons, carried);
+  last_.comparisons = follow(references_.front(), place, last_.comparisons, carried);
+
   std::vector<RunId> fresh = last_.added;
   for (auto reference = references_.begin() + 1; reference != references_.end(); ++reference) {
     std::vector<Comparison> rows = reference->rows;
     std::erase_if(rows, [&fresh](const Comparison& row) { return std::erase(fresh, row.id) == 0; });
     if (rows.empty()) continue;
-    for (Comparison& row : follow(*reference, place, tools_.compare(reference->place, place, rows, 1))) {
+    std::vector<Comparison> own = carried;
+    std::erase_if(own, [&rows](const Comparison& row) {
+      return std::ranges::count(rows, row.id, &Comparison::id) == 0;
+    });
+    std::erase_if(rows, [&keys](const Comparison& row) { return keys.contains(key_of(row.id)); });
+    for (Comparison& row : rows.empty() ? rows : rows = tools_.compare(reference->place, place, rows, 1)) {
       note_later_base(row, history_.points[reference->point].commit);
-      last_.comparisons.push_back(std::move(row));
+      own.push_back(std::move(row));
     }
+    for (Comparison& row : follow(*reference, place, std::move(own), carried))
+      last_.comparisons.push_back(std::move(row));
   }
   sort_worst_first(last_.comparisons);
   if (!fresh.empty()) references_.push_back({place, history_.points.size() - 1});
@@ -131,13 +160,22 @@ void HistoryRun::measure(std::size_t place) {
 }
 
 std::vector<Comparison> HistoryRun::follow(const Reference& reference, std::size_t place,
-                                           std::vector<Comparison> rows) {
-  rows = settled(reference.place, place, std::move(rows));
+                                           std::vector<Comparison> rows,
+                                           const std::vector<Comparison>& carried) {
+  std::set<std::string> keys;
+  for (const Comparison& row : carried) keys.insert(row_key_of(row));
+  std::vector<Comparison> reached = rows;
+  std::erase_if(reached, [&keys](const Comparison& row) { return keys.contains(row_key_of(row)); });
+  reached = settled(reference.place, place, std::move(reached));
+  for (Comparison& row : rows) {
+    const auto found = std::ranges::find(reached, row_key_of(row), row_key_of);
+    if (found != reached.end()) row = *found;
+  }
   add_values(history_, reference.point, history_.points.size() - 1, rows);
   // Two intervals against the reference are too wide to tell a step, so it is measured directly.
   if (previous_ == reference.place) {
-    add_steps(history_, rows);
-  } else if (const std::vector<Comparison> possible = possible_steps(history_, rows); !possible.empty()) {
+    add_steps(history_, reached);
+  } else if (const std::vector<Comparison> possible = possible_steps(history_, reached); !possible.empty()) {
     add_steps(history_, settled(previous_, place, tools_.compare(previous_, place, possible, 1)));
   }
   return rows;

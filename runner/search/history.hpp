@@ -11,16 +11,21 @@
 namespace benchrun::runner {
 
 // A paired comparison of these rows with `effort` times the budget. Commits are given by their place in the
-// range. Gives the rows that both have, and none if a commit does not build.
+// range. Gives the rows that both have, and none if a commit does not build. No effort only finds those that
+// are `unaffected`.
 using CompareRows = std::function<std::vector<Comparison>(std::size_t from, std::size_t to,
                                                           const std::vector<Comparison>& rows, int effort)>;
 
 struct HistoryTools {
-  // Of every row. Throws InputError, also if a commit does not build.
-  std::function<ComparisonDocument(std::size_t from, std::size_t to)> compare_all;
+  // Of every row. The `carried` runs, by key, are not measured. Throws InputError, also if a commit does not
+  // build.
+  std::function<ComparisonDocument(std::size_t from, std::size_t to, const std::set<std::string>& carried,
+                                   bool needs_scores)>
+      compare_all;
   CompareRows compare;
   // Builds a commit, and says that of the others only these are still needed. Throws InputError.
   std::function<void(std::size_t commit, const std::set<std::size_t>& needed)> build;
+  bool can_watch = false;
 };
 
 // Holds each row against the first commit that has it.
@@ -42,7 +47,9 @@ class HistoryRun {
   };
 
   void measure(std::size_t place);
-  std::vector<Comparison> follow(const Reference& reference, std::size_t place, std::vector<Comparison> rows);
+  std::vector<Comparison> rows_to_carry(std::size_t place) const;
+  std::vector<Comparison> follow(const Reference& reference, std::size_t place, std::vector<Comparison> rows,
+                                 const std::vector<Comparison>& carried);
   std::vector<Comparison> settled(std::size_t from, std::size_t to, std::vector<Comparison> rows) const;
 
   HistoryTools tools_;

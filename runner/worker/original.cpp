@@ -107,8 +107,7 @@ std::string obstacle_to_copying(const std::vector<Mapping>& mappings, const std:
 
 // Like fork(), but the new process leads a group and is the host's child, as every fork is: the process in
 // between ends at once, and the host adopts orphans.
-pid_t fork_for_host() {
-  const pid_t host = getppid();
+pid_t fork_for_host(pid_t host) {
   auto [original_end, copy_end] = SocketPair();
 
   const pid_t between = checked(fork(), "start a process");
@@ -170,7 +169,7 @@ void SocketLink::offer_for_copying() {
   const BlockedSignals blocked = BlockedSignals::all();
   while (const CopyOrder order = receive_copy_order(socket_)) {
     try {
-      report = {.copy = fork_for_host()};
+      report = {.copy = fork_for_host(status_->host)};
     } catch (const std::exception& error) {
       report = {.obstacle = error.what()};
     }

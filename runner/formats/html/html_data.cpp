@@ -234,7 +234,9 @@ void write_chart_data(std::ostream& out, const ComparisonDocument& report,
             item_of(series.id, series.metric, series.unit, &value == &series.values.back() ? last : none));
     }
   } else {
-    for (const Comparison& row : report.comparisons) data.add(item_of(row, style));
+    for (const Comparison& row : report.comparisons) {
+      if (!is_only_counted(row)) data.add(item_of(row, style));
+    }
   }
   data.finish(Json::array(), others_of(report), history, style);
 }

@@ -68,7 +68,8 @@ static void fields(const Record& record, PairReading& pair) {
 }
 
 static void fields(const Record& record, Verdict& verdict) {
-  named_field(record, verdict, verdict_named, "failed, slower, unresolved, faster, same or skipped");
+  named_field(record, verdict, verdict_named,
+              "failed, slower, unresolved, faster, same, skipped or unaffected");
 }
 
 static void fields(const Record& record, Comparison& row) {
@@ -159,6 +160,15 @@ static void fields(const Record& record, ComparisonSide& side) {
   record("libraries", side.libraries);
 }
 
+static void fields(const Record& record, ChangedFunction& function) {
+  record("name", function.name);
+  record("file", function.file);
+  record("line", function.line);
+  std::vector<std::string> names(function.benchmarks.begin(), function.benchmarks.end());
+  record("benchmarks", names);
+  if (record.reads()) function.benchmarks.insert(names.begin(), names.end());
+}
+
 static void fields(const Record& record, FailOn& fail_on) {
   record("slower", fail_on.slower);
   record("unresolved", fail_on.unresolved);
@@ -181,6 +191,11 @@ void fields(const Record& record, ComparisonDocument& report) {
     record.target()["outcome"] = report.bisection->outcome();
   if (record.holds("culprits", true)) fields(record, report.bisection);
   record.if_set("history", report.history);
+  if (record.holds("changedFunctions", report.changed.has_value())) {
+    if (record.reads()) report.changed.emplace();
+    record("changedFunctions", report.changed->list);
+    record.if_set("unwatched", report.changed->unwatched);
+  }
   if (!record.reads()) return;  // the rows are written one by one
 
   record.required("comparisons", report.comparisons);

@@ -117,7 +117,9 @@ std::string verdict_text(const Comparison& row) {
   return row.failed_side.empty() ? verdict : verdict + " (" + printable(row.failed_side) + ")";
 }
 
-Grid grid_of(const std::vector<Comparison>& rows, Style style) {
+Grid grid_of(std::vector<Comparison> rows, Style style) {
+  std::erase_if(rows, is_only_counted);
+  if (rows.empty()) return {};
   IdentityColumns identity;
   for (const Comparison& row : rows) {
     identity.include(row.id);
@@ -163,6 +165,10 @@ std::string summary_of(const ComparisonDocument& report) {
   add(report.added.size(), "added");
   add(report.removed.size(), "removed");
   if (tally.empty()) tally = "nothing compared";
+  if (counts.size() == 1 && counts.contains(Verdict::unaffected))
+    return printable(
+        fmt::format("{} → {}: nothing was measured, as no benchmark runs anything that changed; {}",
+                    report.base_side.source, report.new_side.source, tally));
   if (thresholds.size() == 1) tally += fmt::format(" (threshold {:g}%)", 100 * *thresholds.begin());
   return printable(report.base_side.source + " → " + report.new_side.source + ": " + tally);
 }
@@ -194,6 +200,10 @@ std::vector<Note> notes_of(const ComparisonDocument& report, Style style) {
   }
   for (const Result& result : report.added_results) warnings.add(to_text(result.id), result.warnings);
   std::vector<Note> notes = explanation_notes(report);
+  for (const bool is_run : {true, false}) {
+    add_list(notes, is_run ? "Changed functions" : "Changed functions that " + unrun_text(report),
+             is_run ? Tone::plain : Tone::doubtful, changed_function_texts(report, is_run), 20);
+  }
   for (auto& [verdict, items] : remarks) {
     std::string heading(name_of(verdict));
     heading.front() = static_cast<char>(std::toupper(heading.front()));
@@ -229,6 +239,41 @@ std::vector<const Comparison*> explained_rows(const ComparisonDocument& report) 
       rows.push_back(&row);
   }
   return rows;
+}
+
+bool is_only_counted(const Comparison& row) {
+  return row.verdict == Verdict::unaffected && row.limits.empty();
+}
+
+std::string unrun_text(const ComparisonDocument& report) {
+  if (report.invocation && report.invocation->shard) return "no benchmark of this shard runs";
+  const std::size_t unwatched = report.changed ? report.changed->unwatched : 0;
+  return unwatched == 0
+             ? "no benchmark runs"
+             : fmt::format("no benchmark runs, of all but the {} that could not be watched", unwatched);
+}
+
+std::vector<std::string> changed_function_texts(const ComparisonDocument& report, bool are_run) {
+  std::multimap<std::string_view, Verdict> verdicts;
+  for (const Comparison& row : report.comparisons) verdicts.emplace(row.id.name, row.verdict);
+  std::vector<std::string> texts;
+  for (const ChangedFunction& function :
+       report.changed ? report.changed->list : std::span<const ChangedFunction>()) {
+    if (function.benchmarks.empty() == are_run) continue;
+    std::string& text = texts.emplace_back(function.name);
+    if (!function.file.empty()) text += fmt::format("  {}:{}", function.file, function.line);
+    if (!are_run) continue;
+    std::map<Verdict, std::size_t> counts;
+    for (const std::string& name : function.benchmarks) {
+      for (auto [row, end] = verdicts.equal_range(name); row != end; ++row) ++counts[row->second];
+    }
+    text +=
+        "  run by " + (function.benchmarks.size() == 1 ? *function.benchmarks.begin()
+                                                       : with_count(function.benchmarks.size(), "benchmark"));
+    for (const auto& [verdict, count] : counts)
+      text += fmt::format("{} {} {}", verdict == counts.begin()->first ? ":" : ",", count, name_of(verdict));
+  }
+  return texts;
 }
 
 Table table_of(const ComparisonDocument& report, Style style) {

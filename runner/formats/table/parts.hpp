@@ -129,4 +129,11 @@ std::string ratio_in_words(const Result& result);
 // The rows that share a baseline's run together, fastest first; after them those that have none.
 std::vector<Result> ranked(std::span<const Result> results);
 
+// Whether tables and charts leave it out.
+bool is_only_counted(const Comparison& row);
+// "no benchmark runs", as far as that is known.
+std::string unrun_text(const ComparisonDocument& report);
+// Each with its place, and with the verdicts of the rows that run it.
+std::vector<std::string> changed_function_texts(const ComparisonDocument& report, bool are_run);
+
 }  // namespace benchrun::runner

@@ -154,6 +154,11 @@ void write_csv(std::ostream& out, const ComparisonDocument& report, char separat
     write_comparison_row(csv, {.id = id, .threshold = not_a_number}, "added");
   for (const RunId& id : report.removed)
     write_comparison_row(csv, {.id = id, .threshold = not_a_number}, "removed");
+  for (const bool are_run : {true, false}) {
+    for (const std::string& text : changed_function_texts(report, are_run))
+      write_comparison_row(csv, {.threshold = not_a_number, .note = text},
+                           are_run ? "changed" : "changed, not run");
+  }
   if (!report.bisection) return;
   const auto write_finding = [&csv](const RangeChange& found, std::string_view kind) {
     const Comparison row{.id = found.id,

@@ -99,13 +99,18 @@ void write_junit(std::ostream& out, const ComparisonDocument& report, Style) {
       if (culprit.id == row.id && culprit.metric == row.metric) finding += "; from " + to_text(culprit.to);
     }
     const bool has_no_verdict = row.verdict == Verdict::skipped || row.verdict == Verdict::unresolved ||
-                                row.verdict == Verdict::failed;
+                                row.verdict == Verdict::failed || is_only_counted(row);
     suite.add(subject_of(row), finding, exit_status_of(alone), has_no_verdict, row.warnings);
   }
   for (const Result& result : report.added_results) suite.add(result, report.criteria, "added: ");
   for (const RunId& id : report.removed)
     suite.add(to_text(id), "removed",
               exit_status_of(ComparisonDocument{.removed = {id}, .criteria = report.criteria}), true);
+  for (const bool are_run : {true, false}) {
+    for (const std::string& text : changed_function_texts(report, are_run))
+      suite.add("changed: " + text.substr(0, text.find("  run by")),
+                are_run ? text : unrun_text(report) + " it", {}, !are_run);
+  }
   suite.write(out, exit_status_of(report));
 }
 

@@ -61,7 +61,7 @@ void write_paragraph(std::ostream& out, std::string_view command, std::string_vi
 }  // namespace
 
 void write_latex(std::ostream& out, const Table& table, Style) {
-  write_table(out, table.grid);
+  if (!table.grid.columns.empty()) write_table(out, table.grid);
   if (!table.summary.empty()) write_paragraph(out, "", table.summary);
   for (const Note& note : table.notes) {
     if (note.items.empty()) continue;

@@ -99,7 +99,7 @@ void write_markdown(std::ostream& out, const Table& table, Style) {
       if (rows[i].tone != Tone::plain && rows[i].tone != Tone::quiet) unfolded = i + 1;
     }
   }
-  write_table(out, table.grid.columns, rows.first(unfolded));
+  if (!table.grid.columns.empty()) write_table(out, table.grid.columns, rows.first(unfolded));
   if (unfolded < rows.size()) {
     out << "\n<details><summary>" << rows.size() - unfolded << " more</summary>\n\n";
     write_table(out, table.grid.columns, rows.subspan(unfolded));

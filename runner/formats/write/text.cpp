@@ -61,7 +61,7 @@ void write_table(std::ostream& out, const Grid& table, Style style) {
 }  // namespace
 
 void write_text(std::ostream& out, const Table& table, Style style) {
-  write_table(out, table.grid, style);
+  if (!table.grid.columns.empty()) write_table(out, table.grid, style);
   for (const Note& note : table.notes) {
     out << '\n';
     write_line(out, style, note.heading, note.tone, true);
