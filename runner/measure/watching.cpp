@@ -21,9 +21,11 @@ namespace {
 using Finding = reach::Reach::Finding;
 
 constexpr double brief_watch_ns = 5e6;
-// As many as `same` takes, while they cost no more than a long life does.
+// As many as `same` takes, within about the time of a long life.
 constexpr std::size_t watched_processes = 16;
+constexpr double longest_for_processes_ns = 350e6;
 constexpr double slow_load_ns = 90e6;
+constexpr const char* saves_time = "was not watched, to save --total-budget";
 
 std::string obstacle_to_watching(const ComparisonChoices& choices) {
   const bool counts_places = choices.layouts.value_or(layouts_per_block) < layouts_per_block;
@@ -41,9 +43,18 @@ std::string surroundings_of(const Run& run) {
   return fmt::format("{}\n{}\n{}", text_of(its.variables), fmt::join(its.preload, ":"), its.folder);
 }
 
+// The rows of one benchmark's code.
+struct WatchedFamily {
+  std::size_t rows = 0;
+  bool is_affected = false;
+  bool has_unaffected = false;
+};
+
 struct WatchedRow {
   std::array<const Run*, 2> runs;  // an added one has no base
   Finding found;
+  WatchedFamily* family = nullptr;
+  std::size_t processes = 0;
 };
 
 // One process of a row.
@@ -68,34 +79,11 @@ class PlanWatch {
 
   void watch(std::deque<WatchedRow>& rows) {
     for (WatchedRow& row : rows) prepare(row);
-    // To watch a row that is measured anyway only takes time from it.
-    std::set<std::string> always_affected, sometimes_not;
-    double wasted_ns = 0;
-    for (WatchedRow& row : rows) {
-      const std::string family = in_family(row.runs[1]->trial.id).name;
-      if (wasted_ns > budget_ns_ / 50 && always_affected.contains(family) && !sometimes_not.contains(family))
-        row.found.give_up("was not watched, to save --total-budget");
-      const double before_ns = host_.now_ns();
-      if (!row.found.is_blind)
-        run({Order{row.runs[0] != nullptr ? &row : nullptr, brief_watch_ns}, Order{&row, brief_watch_ns}});
-      (row.found.cause.empty() ? sometimes_not : always_affected).insert(family);
-      if (!row.found.cause.empty()) wasted_ns += host_.now_ns() - before_ns;
-      report(row, rows.size() - ++done_);
-    }
-
-    // Until they meet a difference the sides are alike, so each can take half of the rows.
-    std::deque<WatchedRow*> open;
-    for (WatchedRow& row : rows) {
-      if (reach.could_show_more(row.found) && (row.found.cause.empty() || budget_ns_ == unlimited))
-        open.push_back(&row);
-    }
-    while (!open.empty()) {
-      std::array<WatchedRow*, 2> both{nullptr, open.front()};
-      open.pop_front();
-      if (!open.empty() && open.front()->found.cause.empty()) both[0] = open.front(), open.pop_front();
-      if (reach.could_show_more(both[1]->found) || both[0] != nullptr) watch_longer(both);
-      if (both[0] != nullptr && !both[0]->found.cause.empty()) open.push_back(both[0]);
-      report(*both[1], open.size());
+    watch_briefly(rows);
+    watch_long_lives(rows);
+    // Twice, since one row may show that a function of its family runs only in some processes.
+    for (int pass = 0; pass < 2; ++pass) {
+      for (WatchedRow& row : rows) watch_more_processes(row);
     }
     for (Original& original : originals_) end(original);
   }
@@ -113,6 +101,8 @@ class PlanWatch {
   void prepare(WatchedRow& row) {
     const auto [base, candidate] = row.runs;
     Finding& found = row.found;
+    row.family = &families_[in_family(candidate->trial.id).name];
+    ++row.family->rows;
     found.name = candidate->trial.id.name;
     found.programs[1] = candidate->catalog->plugin.path;
     found.programs[0] = base != nullptr ? base->catalog->plugin.path : base_of_[found.programs[1]];
@@ -130,6 +120,50 @@ class PlanWatch {
       found.cause = "has another name, file or environment on each side";
   }
 
+  void watch_briefly(std::deque<WatchedRow>& rows) {
+    // To watch a row that is measured anyway only takes time from it.
+    double wasted_ns = 0;
+    for (WatchedRow& row : rows) {
+      if (wasted_ns > budget_ns_ / 50 && row.family->is_affected && !row.family->has_unaffected)
+        row.found.give_up(saves_time);
+      const double before_ns = host_.now_ns();
+      run({Order{row.runs[0] != nullptr ? &row : nullptr, brief_watch_ns}, Order{&row, brief_watch_ns}});
+      row.family->has_unaffected |= row.found.cause.empty();
+      if (!row.found.cause.empty()) wasted_ns += host_.now_ns() - before_ns;
+      report(row, rows.size() - ++done_);
+    }
+  }
+
+  // Until they meet a difference the sides are alike, so each can take half of the rows.
+  void watch_long_lives(std::deque<WatchedRow>& rows) {
+    std::deque<WatchedRow*> open;
+    for (WatchedRow& row : rows) open.push_back(&row);
+    const auto next = [&](std::size_t side) -> WatchedRow* {
+      while (!open.empty() && !(reach.could_show_more(open.front()->found) &&
+                                (open.front()->found.cause.empty() || budget_ns_ == unlimited)))
+        open.pop_front();
+      // Only the new side has all the functions that may still be found to run.
+      if (open.empty() || (side == 0 && !open.front()->found.cause.empty())) return nullptr;
+      WatchedRow* row = open.front();
+      open.pop_front();
+      return row;
+    };
+    while (WatchedRow* row = next(1)) {
+      WatchedRow* other = next(0);
+      watch_long_life({other, row});
+      if (other != nullptr && !other->found.cause.empty()) open.push_back(other);
+      report(*row, open.size());
+    }
+  }
+
+  void watch_more_processes(WatchedRow& row) {
+    const std::size_t sharers = row.family->is_affected ? 1 : row.family->rows;
+    for (const double end_ns = host_.now_ns() + longest_for_processes_ns;
+         row.processes * sharers < watched_processes && row.found.cause.empty() &&
+         reach.could_show_more(row.found) && host_.now_ns() < end_ns;)
+      run({Order{&row}, Order{&row}});
+  }
+
   void report(const WatchedRow& row, std::size_t left) {
     const double seconds = (host_.now_ns() - start_ns_) / 1e9;
     events_.progress({seconds, seconds * static_cast<double>(left) / static_cast<double>(done_), true},
@@ -143,7 +177,7 @@ class PlanWatch {
     return found != trials.end() ? *found : run.trial;
   }
 
-  void watch_longer(std::array<WatchedRow*, 2> rows) {
+  void watch_long_life(std::array<WatchedRow*, 2> rows) {
     const double budget_ns =
         choices_.effort * (choices_.budget ? static_cast<double>(choices_.budget->ns) : default_budget_ns);
     std::array<double, 2> wanted{}, asked{};
@@ -167,15 +201,12 @@ class PlanWatch {
             is_short && attempt < 2 ? asked[side] * std::min(1.2 * wanted[side] / order.lived_ns, 8.0) : 0;
       }
     }
-    const double end_ns = host_.now_ns() + std::max(wanted[0], wanted[1]);
-    for (std::size_t count = 3; count < watched_processes && host_.now_ns() < end_ns; ++count)
-      run({Order{rows[0]}, Order{rows[1]}});
   }
 
   ForkRequest request_for(std::size_t side, const Order& order) {
     const Run& run = *order.row->runs[side];
     ForkRequest request =
-        host_.request_for(run, stats::derive_seed(host_.invocation()->seed, "watch", forks_ / 2));
+        host_.request_for(run, stats::derive_seed(host_.invocation()->seed, "watch", ++forks_));
     request.profilers.clear();
     request.cpus = host_.cpus;
     request.shares_pages = true;
@@ -226,14 +257,13 @@ class PlanWatch {
   Orders run(Orders orders, bool is_repeat = false) {
     for (Order& order : orders) {
       if (order.row != nullptr && host_.now_ns() - start_ns_ > budget_ns_ / 2)
-        order.row->found.give_up("was not watched, to save --total-budget");
-      if (order.row != nullptr && order.row->found.is_blind) order.row = nullptr;
+        order.row->found.give_up(saves_time);
+      if (order.row != nullptr && order.row->found.is_done) order.row = nullptr;
     }
     load_originals(orders);
     for (const std::size_t side : {0, 1}) {
       Order& order = orders[side];
       const ForkRequest request = order.row != nullptr ? request_for(side, order) : ForkRequest();
-      ++forks_;
       if (order.row != nullptr && originals_[side].fork)
         order.fork = originals_[side].fork->copy(request).fork;
       order.trace = order.fork ? originals_[side].trace : reach::Trace();
@@ -246,8 +276,12 @@ class PlanWatch {
       ForkMeasurement fork = std::exchange(order.fork, nullptr)->finish().measurement;
       host_.review(*order.row->runs[side], fork);
       reach.read_log(side, order.trace);
-      if (order.trace.obstacle.empty() && (fork.failure || fork.skip_reason))
-        order.trace.obstacle = fork.failure ? "it failed: " + fork.failure->message : "it skipped itself";
+      ++order.row->processes;
+      if (fork.skip_reason || (fork.failure && fork.failure->skip_error)) {
+        order.row->found.give_up("skips itself", false);
+      } else if (fork.failure && order.trace.obstacle.empty()) {
+        order.trace.obstacle = "it failed: " + fork.failure->message;
+      }
       for (const WindowReading& window : fork.windows)
         order.lived_ns += std::max(window.threads.front().running_ns(),
                                    window.threads.size() > 1 ? window.process_wall_ns : 0.0);
@@ -259,9 +293,11 @@ class PlanWatch {
       reach::Traces traces{};
       traces[side] = &orders[side].trace;
       if (is_one_row) traces[0] = &orders[0].trace;
-      if (reach.add(orders[side].row->found, traces)) continue;
-      is_complete = false;
-      if (is_repeat) orders[side].row->found.give_up("cannot be watched: it runs other files each time");
+      WatchedRow& row = *orders[side].row;
+      const bool has_seen_all = reach.add(row.found, traces);
+      is_complete &= has_seen_all;
+      if (is_repeat && !has_seen_all) row.found.give_up("cannot be watched: it runs other files each time");
+      row.family->is_affected |= !row.found.cause.empty();
     }
     if (is_complete || is_repeat) return orders;
     for (Original& original : originals_) original.key.clear();
@@ -274,6 +310,7 @@ class PlanWatch {
   double budget_ns_;
   double start_ns_ = host_.now_ns();
   std::map<std::string, std::string> base_of_;
+  std::map<std::string, WatchedFamily> families_;
   std::array<Original, 2> originals_;
   std::int64_t forks_ = 0;
   std::size_t done_ = 0;
@@ -318,10 +355,9 @@ Reached watch_plan(Host& host, const ComparisonChoices& choices, ComparisonPlan&
   std::vector<std::size_t> order(matches.size()), place_in_family(matches.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&rows](std::size_t i) { return rows[i].found.share; });
-  std::map<std::string, std::size_t> families;
+  std::map<const WatchedFamily*, std::size_t> families;
   for (const std::size_t i : order)
-    place_in_family[i] =
-        rows[i].found.cause.empty() ? 0 : families[in_family(matches[i].candidate.trial.id).name]++;
+    place_in_family[i] = rows[i].found.cause.empty() ? 0 : families[rows[i].family]++;
   std::ranges::stable_sort(order, {}, [&place_in_family](std::size_t i) { return place_in_family[i]; });
   std::map<std::string, std::vector<RunId>> by_cause;
   for (const std::size_t i : order) {

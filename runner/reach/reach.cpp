@@ -36,9 +36,10 @@ struct Reach::FilePair {
   std::optional<bool> leads_anyway;
 };
 
-void Reach::Finding::give_up(const std::string& why) {
+void Reach::Finding::give_up(const std::string& why, bool may_run_more) {
   if (cause.empty()) cause = why;
-  is_blind = true;
+  is_done = true;
+  is_blind |= may_run_more;
 }
 
 Reach::Reach(std::string scratch, const std::array<SourceFolders, 2>& sources)
@@ -166,7 +167,7 @@ bool Reach::add(Finding& row, const Traces& traces) {
 
 bool Reach::could_show_more(const Finding& row) {
   const auto is_unrun = [](const auto& function) { return function.second.benchmarks.empty(); };
-  if (row.is_blind || (!row.cause.empty() && std::ranges::none_of(functions_[1], is_unrun))) return false;
+  if (row.is_done || (!row.cause.empty() && std::ranges::none_of(functions_[1], is_unrun))) return false;
   if (row.programs[0] == row.programs[1] && trees_[0].empty()) return false;
   if (suites_.empty()) return true;
   FilePair& pair = pair_of(row.programs, trees_of(row));

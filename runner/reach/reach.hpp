@@ -18,12 +18,13 @@ class Reach {
     std::string name;
     std::array<std::string, 2> programs;  // their real paths, or those of plugins
     std::string cause;                    // why it has to be measured; empty while nothing has shown one
+    bool is_done = false;                 // it is not watched again
     bool is_blind = false;                // it may run anything
     double share = 0;                     // of its time, in changed functions
     bool has_other_code = false;
     std::set<std::pair<std::size_t, std::uint32_t>> leads;  // the side and part of each that it has run
 
-    void give_up(const std::string& why);
+    void give_up(const std::string& why, bool may_run_more = true);
   };
 
   // Makes a folder in `scratch`, under which processes also have their temporary files.

@@ -89,7 +89,8 @@ std::string Trees::as_new(std::string text, std::size_t side) const {
 }
 
 std::string Trees::image_of(const binary::ElfFile& file, std::size_t side) const {
-  if (!file.is_whole()) binary::throw_damaged("it is truncated");
+  if (!file.is_whole() || file.image().size() < sizeof(Elf64_Ehdr))
+    throw binary::UnusableFile("is no whole program or library");
   std::string image = as_new(std::string(file.image()), roots_[0].size() == roots_[1].size() ? side : 1);
   const auto clear = [&image](std::size_t start, std::size_t size) {
     image.replace(start, size, size, '\0');

@@ -63,7 +63,7 @@ void write_table(std::ostream& out, const Grid& table, Style style) {
 void write_text(std::ostream& out, const Table& table, Style style) {
   if (!table.grid.columns.empty()) write_table(out, table.grid, style);
   for (const Note& note : table.notes) {
-    out << '\n';
+    if (!table.grid.columns.empty() || &note != table.notes.data()) out << '\n';
     write_line(out, style, note.heading, note.tone, true);
     for (const auto& item : note.items) write_line(out, style, "  " + item);
     for (const auto& line : note.verbatim) write_line(out, style, "  " + line);
