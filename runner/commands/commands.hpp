@@ -18,4 +18,7 @@ int execute(const BisectRequest& request);
 int execute(const HistoryRequest& request);
 int execute(const ExecRequest& request);
 
+// What `compare` does with two result files.
+int compare_files(const CompareRequest& request);
+
 }  // namespace benchrun::runner

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <vector>
 
 #include "console/outputs.hpp"
+#include "measure/build_comparison.hpp"
 #include "model/document.hpp"
 #include "model/limit.hpp"
 
@@ -29,6 +31,20 @@ void measure_into(ComparisonDocument& so_far, AnyComparison& comparison, Outputs
   }
   so_far = comparison.document();
 }
+
+// What --explain adds to a comparison. Make it before the comparison is measured, since they share a budget.
+class Explaining {
+ public:
+  explicit Explaining(const ComparisonChoices& choices) : choices_(choices) {}
+
+  // If it was asked for, saves the verdicts to any `outputs`, and then explains the rows of `document`.
+  void add_to(ComparisonDocument& document, Host& host, const BuildComparison& comparison, Outputs* outputs,
+              Log& log) const;
+
+ private:
+  const ComparisonChoices& choices_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
 
 // Writes the document, and returns its exit status, or the status `stopped` if the work was cut short.
 int conclude(const ResultDocument& document, const Outputs& outputs, Log& log, int stopped = 0);

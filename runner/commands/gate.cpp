@@ -1,15 +1,21 @@
+// The commands gate and build.
 #include <fmt/format.h>
 
-#include "commands/build.hpp"
+#include <filesystem>
+#include <utility>
+
+#include "analysis/exit_status.hpp"
+#include "build/build_cache.hpp"
 #include "commands/commands.hpp"
 #include "commands/conclusion.hpp"
 #include "commands/revisions.hpp"
+#include "console/outputs.hpp"
 #include "git/base_commit.hpp"
+#include "os/signals.hpp"
 
 namespace benchrun::runner {
-namespace {
 
-int gate(const GateRequest& request) {
+int execute(const GateRequest& request) {
   Revisions revisions(request.revisions);
   const Checkout& checkout = revisions.checkout();
   const Commit head = checkout.commit(request.revision.value_or("HEAD"));
@@ -33,10 +39,22 @@ int gate(const GateRequest& request) {
   return revisions.finish(document, stopped);
 }
 
-}  // namespace
+int execute(const BuildRequest& request) {
+  const InterruptWatch interrupts;
+  Log log(request.output);
+  std::error_code ignored;
+  const std::string name = std::filesystem::canonical(request.build.project, ignored).filename();
+  std::string lines;
+  for (const std::string& path : build_benchmarks(job_for(request.build, name, log))) lines += path + "\n";
+  log.hide_progress();
+  print(lines);
+  return exit_status::ok;
+}
 
-int execute(const GateRequest& request) {
-  return with_long_errors([&request] { return gate(request); });
+int execute(const ClearCacheRequest& request) {
+  const double megabytes = static_cast<double>(clear_cache(request.build_dir)) / 1e6;
+  print(fmt::format("Removed {:.1f} MB of builds\n", megabytes));
+  return exit_status::ok;
 }
 
 }  // namespace benchrun::runner

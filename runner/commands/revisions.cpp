@@ -2,17 +2,17 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <set>
 
-#include "commands/build.hpp"
+#include "binary/elf_file.hpp"
 #include "commands/conclusion.hpp"
-#include "commands/explaining.hpp"
-#include "commands/revision_commands.hpp"
 #include "measure/build_comparison.hpp"
+#include "measure/command_comparison.hpp"
 #include "model/pattern.hpp"
 #include "os/spawn.hpp"
 
@@ -25,7 +25,97 @@ std::string name_of(const std::optional<Commit>& commit) {
   return commit ? commit->hash.substr(0, 8) : "working tree";
 }
 
+// Scripts are left out: one named `test` or `install` would hide the system's from a setup.
+bool is_built_program(const fs::directory_entry& entry) {
+  std::error_code ignored;
+  return entry.is_regular_file(ignored) && access(entry.path().c_str(), X_OK) == 0 &&
+         entry.path().filename().string().find(".so") == std::string::npos &&
+         binary::is_elf_file(entry.path());
+}
+
+// The nearest to the top comes first.
+std::set<std::pair<int, std::string>> folders_with_programs(const fs::path& top) {
+  std::set<std::pair<int, std::string>> folders;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(top, error), end; !error && entry != end;
+       entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (name.starts_with('.') || name == "CMakeFiles" || name == "meson-private") {
+      entry.disable_recursion_pending();
+    } else if (is_built_program(*entry)) {
+      folders.emplace(entry.depth(), entry->path().parent_path());
+    }
+  }
+  return folders;
+}
+
+// All that can be refused before the first build. Throws InputError.
+void check_revision_commands(Host& host, const CompareRequest& request, const std::vector<Limit>& limits,
+                             const std::string& checkout) {
+  const CommandComparison planned(host, request, limits);
+  for (const std::string& text : request.commands.texts) {
+    const std::size_t start = std::min(text.find_first_not_of(" '\""), text.size());
+    if (text.compare(start, checkout.size() + 1, checkout + "/") != 0) continue;
+    throw InputError(fmt::format(
+        "--command: `{}` would run your own copy on both sides; give the program by a relative path", text));
+  }
+}
+
+// Puts the programs that the revision has built first on the PATH.
+void add_build_variables(Environment& environment, const NamedValues& for_both, const Revision& revision) {
+  std::string path;
+  for (const std::string& top : {revision.build_dir, revision.folder}) {
+    for (const auto& [depth, folder] : folders_with_programs(top)) path += folder + ":";
+  }
+  std::string usual_path = variable("PATH");
+  for (const NamedValues& variables : {for_both, environment.variables}) {
+    for (const auto& [name, value] : variables) usual_path = name == "PATH" ? value : usual_path;
+  }
+  std::erase_if(environment.variables, [](const auto& variable) { return variable.first == "PATH"; });
+  const NamedValues own{
+      {"PATH", path + usual_path}, {"PWD", revision.folder}, {"BENCHRUN_BUILD_DIR", revision.build_dir}};
+  environment.variables.insert(environment.variables.begin(), own.begin(), own.end());
+}
+
+// Makes paths into the checkout lead into each side's copy. `top` is the checkout, from the project's folder.
+void redirect_commands(CommandChoices& commands, const CheckoutPaths& paths, const fs::path& top,
+                       std::array<const Revision*, 2> sides) {
+  for (std::vector<std::string>* texts :
+       {&commands.texts, &commands.prepare, &commands.conclude, &commands.shell}) {
+    for (std::string& text : *texts) text = paths.moved(text, top);
+  }
+  for (std::string* text : {&commands.setup, &commands.cleanup}) *text = paths.moved(*text, top);
+  if (commands.input.empty()) return;
+
+  // An input that only one side has serves both.
+  const fs::path input = fs::absolute(commands.input).lexically_normal();
+  const fs::path own = paths.moved(input, "../src");
+  const bool is_made = commands.setup.find(input.filename()) != std::string::npos;
+  const auto has_it = [&own](const Revision* side) { return fs::exists(side->build_dir / own); };
+  if (own != input && (is_made || std::ranges::all_of(sides, has_it))) commands.input = "{build}" / own;
+}
+
+std::array<CommandTree, 2> trees_of(const Revision& base, const Revision& candidate) {
+  return {{{base.build_dir, base.why_none}, {candidate.build_dir, candidate.why_none}}};
+}
+
 }  // namespace
+
+BuildJob job_for(const BuildChoices& choices, const std::string& subject, Log& log) {
+  BuildJob job{choices.project, choices.build_dir, choices.cmake_arguments, choices.targets, choices.command};
+  job.on_output = [&log](std::string_view bytes) {
+    if (log.is_extra()) log.relay(bytes);
+  };
+  job.on_progress = [&log, subject, shown = std::string()](const BuildProgress& progress) mutable {
+    const std::string activity = fmt::format("{}: {}", subject, progress.activity);
+    if (std::exchange(shown, activity) != activity) {
+      log.hide_progress();
+      log.line("# " + activity, Log::Tone::faint);
+    }
+    if (progress.fraction > 0) log.show_progress(progress.fraction, progress.seconds_left, activity);
+  };
+  return job;
+}
 
 Revisions::Revisions(const RevisionChoices& choices)
     : choices_(choices),
@@ -188,15 +278,6 @@ int Revisions::finish(const ComparisonDocument& document, int stopped) {
     if (!file.flush()) log().alert("cannot write the job's summary to " + summary);
   }
   return conclude(document, outputs_, log(), stopped);
-}
-
-int until_interrupted(const std::function<void()>& work, Log& log) {
-  try {
-    work();
-    return 0;
-  } catch (const Interrupted&) {
-    return until_stopped([] { throw; }, log);
-  }
 }
 
 }  // namespace benchrun::runner

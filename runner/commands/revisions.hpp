@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "build/build.hpp"
 #include "build/revision.hpp"
 #include "console/log.hpp"
 #include "console/outputs.hpp"
@@ -12,6 +13,9 @@
 #include "os/signals.hpp"
 
 namespace benchrun::runner {
+
+// Reports its progress to `log`, as that of `subject`.
+BuildJob job_for(const BuildChoices& choices, const std::string& subject, Log& log);
 
 // A commit, or the working tree, ready to be measured.
 struct Side {
@@ -63,8 +67,5 @@ class Revisions {
   std::vector<BuildPeriod> periods_;
   unsigned comparisons_ = 0;
 };
-
-// Runs `work`. After a signal, says so and returns the exit status; otherwise 0.
-int until_interrupted(const std::function<void()>& work, Log& log);
 
 }  // namespace benchrun::runner

@@ -1,6 +1,13 @@
+// The commands that measure what they are given: run, exec and compare.
+#include <filesystem>
+
 #include "analysis/limits.hpp"
+#include "base/error.hpp"
+#include "binary/elf_file.hpp"
 #include "commands/commands.hpp"
 #include "commands/conclusion.hpp"
+#include "measure/build_comparison.hpp"
+#include "measure/command_comparison.hpp"
 #include "measure/command_executor.hpp"
 #include "measure/counted_rows.hpp"
 #include "measure/paired_ratios.hpp"
@@ -8,6 +15,42 @@
 #include "plan/plan.hpp"
 
 namespace benchrun::runner {
+namespace {
+
+bool is_result_file(const std::string& path) {
+  std::error_code ignored;
+  return !path.ends_with(".so") && !path.ends_with('/') && !std::filesystem::is_directory(path, ignored) &&
+         !binary::is_elf_file(path);
+}
+
+int compare_builds(const CompareRequest& request) {
+  Outputs outputs(request.output, DocumentKind::comparison,
+                  {{request.base, request.candidate}, request.checks.limits_file});
+  const std::vector<Limit> limits = limits_for(request.checks);
+  Host host(request.trials, request.forks, request.selection.shard);
+  BuildComparison comparison(host, request, limits);
+
+  Log log(request.output);
+  ComparisonDocument document;
+  const Explaining explaining(request.comparison);
+  const int stopped = until_stopped([&] { measure_into(document, comparison, &outputs, log); }, log);
+  if (stopped == 0) explaining.add_to(document, host, comparison, &outputs, log);
+  return conclude(document, outputs, log, stopped);
+}
+
+int compare_commands(const CompareRequest& request) {
+  Outputs outputs(request.output, DocumentKind::comparison,
+                  {{request.commands.input}, request.checks.limits_file});
+  Host host(request.trials, request.forks, request.selection.shard);
+  CommandComparison comparison(host, request, limits_for(request.checks));
+
+  Log log(request.output);
+  ComparisonDocument document;
+  const int stopped = until_stopped([&] { measure_into(document, comparison, &outputs, log); }, log);
+  return conclude(document, outputs, log, stopped);
+}
+
+}  // namespace
 
 int execute(const RunRequest& request) {
   Outputs outputs(request.output, DocumentKind::run, {request.inputs, request.checks.limits_file});
@@ -61,6 +104,19 @@ int execute(const ExecRequest& request) {
   const auto save = [&] { outputs.save([&] { return ResultDocument(executor.results()); }, log); };
   const int stopped = until_stopped([&] { executor.measure(log.events(), save); }, log);
   return conclude(executor.results(), outputs, log, stopped);
+}
+
+int execute(const CompareRequest& request) {
+  if (request.commands.has_commands()) return compare_commands(request);
+  const bool files = is_result_file(request.base);
+  if (files != is_result_file(request.candidate)) {
+    for (const std::string& input : {request.base, request.candidate}) {
+      if (std::error_code ignored; !std::filesystem::exists(input, ignored))
+        throw InputError("there is no file " + input);
+    }
+    throw InputError("one side is a result file and the other a plugin; give two of a kind");
+  }
+  return files ? compare_files(request) : compare_builds(request);
 }
 
 }  // namespace benchrun::runner

@@ -9,7 +9,6 @@
 #include <set>
 
 #include "analysis/warning_ids.hpp"
-#include "commands/build.hpp"
 #include "commands/commands.hpp"
 #include "commands/conclusion.hpp"
 #include "commands/revisions.hpp"
@@ -20,6 +19,16 @@
 
 namespace benchrun::runner {
 namespace {
+
+// Runs `work`. After a signal, says so and returns the exit status; otherwise 0.
+int until_interrupted(const std::function<void()>& work, Log& log) {
+  try {
+    work();
+    return 0;
+  } catch (const Interrupted&) {
+    return until_stopped([] { throw; }, log);
+  }
+}
 
 void say_passed_over(std::string_view error, Log& log) {
   log.line(fmt::format("# Passing over {}", error.substr(0, error.find('\n'))), Log::Tone::bad);
@@ -121,7 +130,9 @@ void explain_culprits(Revisions& revisions, std::size_t most_rows, ComparisonDoc
   revisions.log().alert(fmt::format("cannot explain the culprits: {}", error.what()));
 }
 
-int bisect(const BisectRequest& request) {
+}  // namespace
+
+int execute(const BisectRequest& request) {
   Revisions revisions(request.revisions);
   const CommitRange range = revisions.checkout().range(request.range);
   const std::vector<Commit>& commits = range.commits;
@@ -156,7 +167,7 @@ int bisect(const BisectRequest& request) {
   return revisions.finish(document, stopped);
 }
 
-int history(const HistoryRequest& request) {
+int execute(const HistoryRequest& request) {
   Revisions revisions(request.revisions);
   const std::vector<Commit> commits = revisions.checkout().range(request.range).commits;
   const std::vector<std::size_t> chosen = even_selection(commits.size(), request.commits);
@@ -203,16 +214,6 @@ int history(const HistoryRequest& request) {
   if (stopped != 0 || (judges && !document.history->points.back().fault.empty()))
     document.warnings.push_back(unfinished_warning());
   return revisions.finish(document, stopped);
-}
-
-}  // namespace
-
-int execute(const HistoryRequest& request) {
-  return with_long_errors([&request] { return history(request); });
-}
-
-int execute(const BisectRequest& request) {
-  return with_long_errors([&request] { return bisect(request); });
 }
 
 }  // namespace benchrun::runner

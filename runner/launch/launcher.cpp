@@ -61,35 +61,4 @@ std::string file_stamp(const LibraryFacts& library) {
   return fmt::format("{} {} {}.{}", facts.st_ino, facts.st_size, time.tv_sec, time.tv_nsec);
 }
 
-bool BuildWatch::distrust_if_replaced(const Run& run, ForkMeasurement& fork) {
-  std::optional<std::string> path;
-  for (const LoadedFile& file : run.catalog->files) {
-    if (!path && file_stamp(file.library) != file.stamp) path = file.library.path;
-  }
-  if (!path && fork.summary) path = other_build_among(fork.summary->libraries, run);
-  if (path) fork = {.failure = Failure{*path + " was replaced or removed during the run", "load"}};
-  return path.has_value();
-}
-
-std::optional<std::string> BuildWatch::other_build_among(const std::vector<LibraryFacts>& loaded,
-                                                         const Run& run) {
-  const std::vector<LoadedFile>& files = run.catalog->files;
-  std::vector<LibraryFacts>& earlier = unlisted_[&run];
-  std::vector<LibraryFacts> unlisted;
-  for (const LibraryFacts& library : loaded) {
-    const auto is_other_build = [&library](const LibraryFacts& known) {
-      return known.path == library.path && known.build_id != library.build_id;
-    };
-    const auto listed = std::ranges::find_if(
-        files, [&library](const LoadedFile& file) { return file.library.path == library.path; });
-    if (listed == files.end()) unlisted.push_back(library);
-    if (listed == files.end() ? std::ranges::any_of(earlier, is_other_build)
-                              : is_other_build(listed->library)) {
-      return library.path;
-    }
-  }
-  earlier = std::move(unlisted);
-  return std::nullopt;
-}
-
 }  // namespace benchrun::runner

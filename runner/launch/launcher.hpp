@@ -1,9 +1,7 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,6 +11,7 @@
 #include "model/measurement.hpp"
 #include "model/run.hpp"
 #include "model/settings.hpp"
+#include "os/clock.hpp"
 #include "os/machine.hpp"
 #include "protocol/messages.hpp"
 
@@ -73,6 +72,9 @@ class Fork {
   virtual Copy copy(const ForkRequest&) { return {}; }
   // Lets an original that has made no copy run as an ordinary fork, and a shared one run to its end.
   virtual void go_on() {}
+
+  // For a fork that runs many trials: runs one, or ends the process if the request has none.
+  virtual ForkMeasurement run_next(const ForkRequest&) { return {}; }
 };
 
 class Launcher {
@@ -85,10 +87,7 @@ class Launcher {
   virtual bool has_rival() const = 0;
 
   // The clock that budgets are spent by.
-  virtual double now_ns() const {
-    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now().time_since_epoch())
-        .count();
-  }
+  virtual double now_ns() const { return static_cast<double>(read_clock_ns()); }
 
   virtual CpuTimes cpu_times(const std::vector<int>& cpus) const { return read_cpu_times(cpus); }
 
@@ -100,18 +99,5 @@ class Launcher {
 
 // Changes when the file is replaced or rewritten.
 std::string file_stamp(const LibraryFacts& library);
-
-// Notices a plugin or a library that changes during a run, so that two builds never share a score.
-class BuildWatch {
- public:
-  // If the fork may have run other code than earlier ones, puts a failure in its place and returns true.
-  bool distrust_if_replaced(const Run& run, ForkMeasurement& fork);
-
- private:
-  std::optional<std::string> other_build_among(const std::vector<LibraryFacts>& loaded, const Run& run);
-
-  // What the newest fork of each run loaded beyond the catalog's files, as a fixture does with dlopen.
-  std::map<const Run*, std::vector<LibraryFacts>> unlisted_;
-};
 
 }  // namespace benchrun::runner

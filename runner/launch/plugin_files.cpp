@@ -47,10 +47,8 @@ std::string fault_of_executable(const std::string& path, const ElfFile& file) {
 
 // The real library is either linked by name, or leaves the names of its flags even in a stripped file.
 bool has_google_benchmark(const std::string& path, const TargetFile& target) {
-  if (std::any_of(target.needed.begin(), target.needed.end(),
-                  [](const std::string& library) { return library.starts_with("libbenchmark"); })) {
-    return true;
-  }
+  const auto is_it = [](const std::string& library) { return library.starts_with("libbenchmark"); };
+  if (std::ranges::any_of(target.needed, is_it)) return true;
   return ElfFile(path, ElfFile::Access::mapped).image().find("[--benchmark_list_tests={true|false}]") !=
          std::string_view::npos;
 }

@@ -39,16 +39,9 @@ std::string find_worker() {
 constexpr double slow_listing_ns = 0.5e9;
 
 struct Listing {
-  Listing(ProcessLauncher& launcher, const FileToList& file, const std::vector<std::string>& args,
-          TimeSpan timeout)
-      : stamp(file_stamp({file.path})),
-        start_ns(launcher.now_ns()),
-        fork(launcher, {.plugin_path = file.path, .args = args, .load_timeout_ns = timeout.ns},
-             file.environment) {}
-
   std::string stamp;
-  double start_ns;
-  ProcessFork fork;
+  double start_ns = 0;
+  std::unique_ptr<Fork> fork;
 };
 
 std::string load_fault(const ForkMeasurement& listing) {
@@ -81,10 +74,6 @@ ProcessLauncher::ProcessLauncher()
   struct flock lock = presence_lock(F_RDLCK);
   fcntl(presence_.get(), F_OFD_SETLK, &lock);
   on_output = [](std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stderr); };
-}
-
-std::unique_ptr<Fork> ProcessLauncher::start(ForkRequest request, const Environment& environment) {
-  return std::make_unique<ProcessFork>(*this, std::move(request), environment);
 }
 
 bool ProcessLauncher::has_rival() const {
@@ -165,33 +154,36 @@ std::vector<std::shared_ptr<const Catalog>> list_plugins(ProcessLauncher& launch
                                                          const std::vector<std::string>& args,
                                                          TimeSpan timeout) {
   const auto start = [&](std::size_t index) {
-    return std::make_unique<Listing>(launcher, files[index], args, timeout);
+    const FileToList& file = files[index];
+    return Listing{file_stamp({file.path}), launcher.now_ns(),
+                   launcher.start({.plugin_path = file.path, .args = args, .load_timeout_ns = timeout.ns},
+                                  file.environment)};
   };
   std::vector<std::shared_ptr<const Catalog>> catalogs;
-  std::unique_ptr<Listing> next;
+  Listing next;
   for (std::size_t index = 0; index < files.size(); ++index) {
     const std::string& path = files[index].path;
-    const bool is_second = next != nullptr;
-    std::unique_ptr<Listing> own = is_second ? std::exchange(next, nullptr) : start(index);
-    if (!is_second && index + 1 < files.size() && !own->fork.has_news_within(slow_listing_ns))
+    const bool is_second = next.fork != nullptr;
+    Listing own = is_second ? std::exchange(next, {}) : start(index);
+    if (!is_second && index + 1 < files.size() && !own.fork->has_news_within(slow_listing_ns))
       next = start(index + 1);
-    ForkRecord listing = own->fork.finish();
+    ForkRecord listing = own.fork->finish();
     // Two at once may want the same port or file.
-    if (!listing.catalog && (is_second || next)) {
-      if (next) std::exchange(next, nullptr)->fork.finish();
+    if (!listing.catalog && (is_second || next.fork)) {
+      if (next.fork) std::exchange(next, {}).fork->finish();
       own = start(index);
-      listing = own->fork.finish();
+      listing = own.fork->finish();
     }
     while (listing.measurement.failure && lacks_static_tls(listing.measurement.failure->message) &&
            launcher.reserve_more_static_tls()) {
       own = start(index);
-      listing = own->fork.finish();
+      listing = own.fork->finish();
     }
-    if (file_stamp({path}) != own->stamp)
+    if (file_stamp({path}) != own.stamp)
       throw InputError(fmt::format("cannot load {}: it changed while it was being listed", path));
     if (!listing.catalog)
       throw InputError(fmt::format("cannot load {}: {}", path, load_fault(listing.measurement)));
-    listing.catalog->listing_ns = launcher.now_ns() - own->start_ns;
+    listing.catalog->listing_ns = launcher.now_ns() - own.start_ns;
     listing.catalog->has_fixed_address = launcher.how_to_start(path) == ProcessLauncher::Start::fixed_program;
     for (LoadedFile& file : listing.catalog->files) file.stamp = file_stamp(file.library);
     catalogs.push_back(std::make_shared<const Catalog>(std::move(*listing.catalog)));

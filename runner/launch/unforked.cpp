@@ -1,17 +1,13 @@
-
 #include <fcntl.h>
 
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
-#include <optional>
 
-#include "launch/launcher.hpp"
 #include "launch/plugin_files.hpp"
 #include "launch/process_launcher.hpp"
 #include "os/descriptor.hpp"
-#include "os/signals.hpp"
 #include "worker/fork.hpp"
 #include "worker/plugin.hpp"
 
@@ -101,9 +97,9 @@ void run_in_one_process(const std::string& path, const std::vector<std::string>&
   if (is_plugin) list_plugins(launcher, {{.path = path}}, args, {.ns = no_timeout_ns});
   const ForkRequest opening{
       .plugin_path = path, .args = args, .load_timeout_ns = no_timeout_ns, .runs_many = true};
-  std::unique_ptr<ProcessFork> process;
+  std::unique_ptr<Fork> process;
   use([&](const ForkRequest& request, const Environment&) {
-    if (!process) process = std::make_unique<ProcessFork>(launcher, opening, Environment{});
+    if (!process) process = launcher.start(opening, {});
     ForkMeasurement trial = process->run_next(request);
     if (!trial.summary) process.reset();
     return trial;

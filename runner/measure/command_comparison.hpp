@@ -3,14 +3,32 @@
 #include <array>
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
-#include "measure/command_pairs.hpp"
+#include "exec/command_runner.hpp"
 #include "measure/comparison_scheduler.hpp"
 #include "measure/layout_files.hpp"
+#include "measure/watching.hpp"
 #include "model/limit.hpp"
 
 namespace benchrun::runner {
+
+// The row of the score (for an empty label) or of a metric, with a pair for each run of both. None if a side
+// lacks the metric.
+std::optional<Comparison> row_of_runs(const Result& base, const Result& candidate, const std::string& label,
+                                      double threshold);
+
+// Where both commands only compute, on one CPU, this takes the time for which other work had that CPU out of
+// the ratios of the score's row.
+void leave_out_other_work(Comparison& row, const CommandRecord& base, const CommandRecord& candidate);
+
+// Where the commands of one comparison are watched, and what that has found.
+struct CommandWatch {
+  reach::Reach reach;
+  Events& events;
+  std::size_t unwatched = 0;
+};
 
 // The whole comparison of commands.
 class CommandComparison {

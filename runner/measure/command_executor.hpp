@@ -10,6 +10,12 @@
 
 namespace benchrun::runner {
 
+// With no figures, for limits to be checked against.
+Result expected_result(const PlannedCommand& command, TimeUnit unit);
+
+// Each run is a fork with one iteration.
+Result result_of(const CommandRecord& record, const CommandContext& context);
+
 // Measures commands in turns, and ranks them.
 class CommandExecutor {
  public:

@@ -1,11 +1,9 @@
 #include "measure/counted_rows.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "analysis/row_warnings.hpp"
 #include "analysis/warning_ids.hpp"
-#include "profilers/probe.hpp"
 #include "verdict/judge.hpp"
 
 namespace benchrun::runner {
@@ -30,6 +28,11 @@ Comparison row_of(const Match& match, const std::array<InstructionCount, 2>& cou
 }
 
 }  // namespace
+
+CountedRows::CountedRows(Host& host) : host_(host) {
+  const auto found = std::ranges::find_if(host.profilers, &Profiler::counts_instructions);
+  if (found != host.profilers.end()) profiler_ = found->get();
+}
 
 void CountedRows::count_runs(const std::vector<Run>& runs, const RunDocument& results, Events& events,
                              const std::function<void()>& after_row) {

@@ -15,7 +15,7 @@ namespace benchrun::runner {
 // What -prof icount adds to a run or a comparison, once the scores are in. Without it, nothing.
 class CountedRows {
  public:
-  explicit CountedRows(Host& host) : host_(host), profiler_(counting_profiler(host)) {}
+  explicit CountedRows(Host& host);
 
   // Both leave out what has no score. They throw Interrupted; what has finished is kept.
   void count_runs(const std::vector<Run>& runs, const RunDocument& results, Events& events,
@@ -32,7 +32,7 @@ class CountedRows {
 
  private:
   Host& host_;
-  const Profiler* profiler_;
+  const Profiler* profiler_ = nullptr;  // the one that asks for counts
   bool has_ended_ = false;
   std::map<std::string, InstructionCount> counts_;  // by the key of the run
   std::vector<Comparison> rows_;

@@ -8,10 +8,8 @@
 #include <random>
 
 #include "launch/plugin_files.hpp"
-#include "launch/process_launcher.hpp"
 #include "model/pattern.hpp"
 #include "os/affinity.hpp"
-#include "os/machine.hpp"
 #include "plan/plan.hpp"
 
 namespace benchrun::runner {
@@ -37,8 +35,8 @@ void add_tags(NamedValues& tags, const Catalog& catalog) {
   for (auto tag : catalog.tags) {
     const auto conflicts = [&tag](const auto& known) { return known.first == tag.first && known != tag; };
     if (std::any_of(tags.begin(), tags.end(), conflicts)) tag.first = catalog.plugin.path + ": " + tag.first;
-    const auto has_name = [&tag](const auto& known) { return known.first == tag.first; };
-    if (std::none_of(tags.begin(), tags.end(), has_name)) tags.push_back(std::move(tag));
+    if (std::ranges::count(tags, tag.first, &NamedValues::value_type::first) == 0)
+      tags.push_back(std::move(tag));
   }
 }
 
@@ -51,6 +49,26 @@ std::vector<int> usable_cpus(const std::vector<int>& pinned) {
     }
   }
   return pinned.empty() ? allowed : pinned;
+}
+
+std::optional<std::string> other_build_among(const std::vector<LibraryFacts>& loaded,
+                                             const std::vector<LoadedFile>& files,
+                                             std::vector<LibraryFacts>& earlier) {
+  std::vector<LibraryFacts> unlisted;
+  for (const LibraryFacts& library : loaded) {
+    const auto is_other_build = [&library](const LibraryFacts& known) {
+      return known.path == library.path && known.build_id != library.build_id;
+    };
+    const auto listed = std::ranges::find_if(
+        files, [&library](const LoadedFile& file) { return file.library.path == library.path; });
+    if (listed == files.end()) unlisted.push_back(library);
+    if (listed == files.end() ? std::ranges::any_of(earlier, is_other_build)
+                              : is_other_build(listed->library)) {
+      return library.path;
+    }
+  }
+  earlier = std::move(unlisted);
+  return std::nullopt;
 }
 
 }  // namespace
@@ -126,7 +144,17 @@ Environment Host::environment_for(const Run& run) const {
 
 bool Host::review(const Run& run, ForkMeasurement& measurement) {
   conditions_.rival_seen = conditions_.rival_seen || (processes_ && processes_->has_rival());
-  if (builds_.distrust_if_replaced(run, measurement)) return false;
+  // Two builds of a plugin or a library must never share a score.
+  std::optional<std::string> replaced;
+  for (const LoadedFile& file : run.catalog->files) {
+    if (!replaced && file_stamp(file.library) != file.stamp) replaced = file.library.path;
+  }
+  if (!replaced && measurement.summary)
+    replaced = other_build_among(measurement.summary->libraries, run.catalog->files, unlisted_[&run]);
+  if (replaced) {
+    measurement = {.failure = Failure{*replaced + " was replaced or removed during the run", "load"}};
+    return false;
+  }
   if (!measurement.failure || !measurement.failure->skip_error) return true;
   if (!forks.allow_skip.empty() && select_names({run.trial.id.name}, forks.allow_skip, {}).front()) {
     measurement.skip_reason = measurement.failure->skip_error;

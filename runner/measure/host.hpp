@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -64,7 +65,8 @@ class Host {
   std::shared_ptr<InvocationFacts> invocation_;
   Launcher* substitute_;
   std::unique_ptr<ProcessLauncher> processes_;
-  BuildWatch builds_;
+  // What the newest fork of each run loaded beyond the catalog's files, as a fixture does with dlopen.
+  std::map<const Run*, std::vector<LibraryFacts>> unlisted_;
   HostConditions conditions_;
 };
 

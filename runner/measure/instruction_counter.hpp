@@ -20,7 +20,4 @@ InstructionCount count_instructions(Host& host, const Run& run, const CountChoic
 std::array<InstructionCount, 2> count_sides(Host& host, const Run& base, const Run& candidate,
                                             const CountChoices& choices = {});
 
-// The profiler that asks for counts; null if there is none.
-const Profiler* counting_profiler(const Host& host);
-
 }  // namespace benchrun::runner

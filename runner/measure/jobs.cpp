@@ -1,5 +1,7 @@
 #include "measure/jobs.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <chrono>
 #include <csignal>
@@ -7,10 +9,33 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "os/affinity.hpp"
 #include "os/host_lock.hpp"
+#include "os/machine.hpp"
 #include "os/signals.hpp"
 
 namespace benchrun::runner {
+
+// It starts where the scheduler has put the host, which is its guess at a free CPU.
+SharedCpu::SharedCpu(std::vector<int> usable, std::optional<int> cpu_of_job)
+    : host_cpus_(allowed_cpus()),
+      usable_(std::move(usable)),
+      homes_(cpu_of_job ? std::vector{*cpu_of_job} : fastest_cpus(usable_)),
+      is_of_job_(cpu_of_job.has_value()),
+      index_((std::find(homes_.begin(), homes_.end(), sched_getcpu()) - homes_.begin()) % homes_.size()) {}
+
+SharedCpu::~SharedCpu() { confine_thread(host_cpus_); }
+
+std::vector<int> SharedCpu::gather() {
+  std::vector<int> home{homes_[index_]};
+  confine_thread(home);
+  return home;
+}
+
+std::vector<int> SharedCpu::spread() {
+  confine_thread(host_cpus_);
+  return usable_;
+}
 
 std::vector<int> cpus_for_jobs(std::size_t asked, std::vector<int> cores, double quota) {
   // Beyond this, jobs mostly wait for the host and crowd the shared cache.

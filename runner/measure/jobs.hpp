@@ -4,12 +4,38 @@
 #include <exception>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
-#include "measure/shared_cpu.hpp"
-
 namespace benchrun::runner {
+
+// The one CPU on which both sides of a pair take their turns. The host joins them there: waking a process on
+// an idle CPU takes longer than half a slice.
+class SharedCpu {
+ public:
+  // A job keeps to its own CPU.
+  explicit SharedCpu(std::vector<int> usable, std::optional<int> cpu_of_job = std::nullopt);
+  SharedCpu(const SharedCpu&) = delete;
+  SharedCpu& operator=(const SharedCpu&) = delete;
+  ~SharedCpu();
+
+  // Each confines the host, and returns the CPUs for the forks.
+  std::vector<int> gather();
+  std::vector<int> spread();
+
+  bool is_of_job() const { return is_of_job_; }
+
+  // Something else wants this CPU.
+  void move_on() { index_ = (index_ + 1) % homes_.size(); }
+
+ private:
+  std::vector<int> host_cpus_;
+  std::vector<int> usable_;
+  std::vector<int> homes_;  // that it may gather on
+  bool is_of_job_;
+  std::size_t index_;
+};
 
 // The CPU of each job. `asked` is 0 to choose; fewer come back if there are not that many cores, or the
 // quota (in CPUs; 0 for none) is less.

@@ -5,16 +5,18 @@
 #include <algorithm>
 #include <cmath>
 #include <csignal>
-#include <utility>
 
-#include "base/error.hpp"
-#include "model/comparison.hpp"
-#include "stats/sample.hpp"
+#include "os/host_lock.hpp"
 
 namespace benchrun::runner {
 namespace {
 
 using Kind = PairOutcome::Kind;
+
+constexpr double least_share = 0.2;
+// In CPUs.
+constexpr double least_other_work = 0.3;
+constexpr double least_headroom = 0.5;
 
 constexpr double most_lost_time = 0.2;
 constexpr std::int64_t head_start_ns = 3'000'000;
@@ -23,7 +25,160 @@ double setup_ns_of(const SharedSetups& shared) { return shared[0].setup_ns() + s
 
 bool ended_early(const ForkMeasurement& fork) { return fork.failure || fork.skip_reason; }
 
+// Starts its fork with its first window, so that no setup runs beside the other side's calls.
+class ForkDriver {
+ public:
+  ForkDriver(Launcher& launcher, const SideRequest& side, bool freeze)
+      : launcher_(launcher), side_(side), freeze_(freeze), end_(side.windows.size()) {}
+
+  bool has_turns() const { return next_ < end_; }
+  bool is_warming() const {
+    return has_turns() && side_.windows[next_].warmup && side_.windows[next_].opens_iteration;
+  }
+  bool is_broken() const { return broken_; }
+
+  double share_of_life() const { return lived_ns_ / side_.life_ns; }
+
+  void make_next_turn_the_last() {
+    // Enough long slices to show how much they scatter.
+    constexpr std::size_t fewest_optional = 4;
+    if (side_.optional_windows > 0 &&
+        next_ + side_.optional_windows + 1 >= side_.windows.size() + fewest_optional)
+      end_ = std::min(end_, next_ + 1);
+  }
+
+  void take_turn() {
+    if (!fork_) {
+      const HostLock turn = HostLock::held();
+      fork_ = side_.setup != nullptr ? side_.setup->start(launcher_, side_.request, side_.environment)
+                                     : launcher_.start(side_.request, side_.environment);
+    }
+    // Before the last window, whose iteration teardown may end the threads that ran all along.
+    if (next_ > 0 && next_ + 1 == end_) look_for_background_work();
+    if (is_left_running_ && fork_->is_running()) ++busy_waits_;
+    Window window = side_.windows[next_++];
+    window.closes_iteration = window.closes_iteration || !has_turns();
+    fork_->direct(window);
+    const WindowReading* reading = fork_->next_reading();
+    broken_ = reading == nullptr;
+    if (!broken_) lived_ns_ += reading->threads.front().running_ns();
+    is_left_running_ = freeze_ && !broken_ && !fork_->freeze();
+  }
+
+  SideOutcome finish() {
+    const HostLock turn = HostLock::held();
+    if (!broken_) {
+      look_for_background_work();
+      fork_->direct(std::nullopt);
+    }
+    ForkMeasurement measurement = fork_->finish().measurement;
+    // The host sees those that wait, and the worker those that have come and gone.
+    has_background_work_ =
+        has_background_work_ || (measurement.summary && measurement.summary->has_background_work);
+    return {std::move(measurement), has_background_work_, busy_waits_ > 1 && 4 * busy_waits_ > next_};
+  }
+
+ private:
+  void look_for_background_work() {
+    has_background_work_ = has_background_work_ || fork_->has_background_work(side_.own_threads);
+  }
+
+  Launcher& launcher_;
+  const SideRequest& side_;
+  bool freeze_;
+  std::size_t end_;
+  double lived_ns_ = 0;
+  std::unique_ptr<Fork> fork_;
+  std::size_t next_ = 0;
+  bool is_left_running_ = false;
+  std::size_t busy_waits_ = 0;
+  bool broken_ = false;
+  bool has_background_work_ = false;
+};
+
+// Runs one fork through its windows, with nothing beside it.
+SideOutcome run_alone(Launcher& launcher, const SideRequest& side) {
+  ForkDriver driver(launcher, side, false);
+  while (driver.has_turns() && !driver.is_broken()) {
+    if (driver.share_of_life() >= 1) driver.make_next_turn_the_last();
+    driver.take_turn();
+  }
+  return driver.finish();
+}
+
+// Warms up both, then lets them take strict turns, the first of them first, so that every slice follows one
+// of the other side's. With `freeze`, the side that waits is stopped, background threads and all, where that
+// is safe.
+std::array<SideOutcome, 2> run_sliced(Launcher& launcher, const std::array<const SideRequest*, 2>& sides,
+                                      bool freeze) {
+  std::array<ForkDriver, 2> drivers{ForkDriver(launcher, *sides[0], freeze),
+                                    ForkDriver(launcher, *sides[1], freeze)};
+  // No other job may hold up the slices.
+  const HostLock slicing = HostLock::released();
+  const auto intact = [&drivers] { return !drivers[0].is_broken() && !drivers[1].is_broken(); };
+  for (ForkDriver& driver : drivers) {
+    while (intact() && driver.is_warming()) driver.take_turn();
+  }
+  while (intact() && (drivers[0].has_turns() || drivers[1].has_turns())) {
+    // With equal calls, a much slower side would otherwise live many times as long as it has to.
+    const auto [least, most] = std::minmax({drivers[0].share_of_life(), drivers[1].share_of_life()});
+    for (ForkDriver& driver : drivers) {
+      if (least >= 1 || most >= 2) driver.make_next_turn_the_last();
+      if (intact() && driver.has_turns()) driver.take_turn();
+    }
+  }
+  std::array<SideOutcome, 2> outcomes;
+  for (std::size_t i = 0; i < drivers.size(); ++i) {
+    if (intact() || drivers[i].is_broken()) outcomes[i] = drivers[i].finish();
+  }
+  return outcomes;
+}
+
 }  // namespace
+
+void CpuUse::add_pair(const std::array<const ForkMeasurement*, 2>& forks, const CpuTimes& start,
+                      const CpuTimes& end) {
+  all_ns_ += end.all_ns - start.all_ns;
+  other_work_ns_ += end.other_work_ns - start.other_work_ns;
+  for (const std::size_t index : {0, 1}) {
+    Side& side = sides_[index];
+    for (const WindowReading& window : forks[index]->windows) {
+      side.wall_ns += static_cast<double>(window.process_wall_ns);
+      side.process_ns += static_cast<double>(window.process_cpu_ns);
+      for (const ThreadReading& thread : window.threads) {
+        side.harness_ns += static_cast<double>(thread.cpu_ns);
+        side.wanted_ns += thread.blocked ? 0 : static_cast<double>(thread.wall_ns);
+        side.given_ns += thread.blocked ? 0 : static_cast<double>(thread.cpu_ns);
+        blocked_ = blocked_ || (thread.blocked && 2 * thread.cpu_ns < thread.wall_ns);
+      }
+    }
+  }
+}
+
+bool CpuUse::lacked_cpus(int threads, int cpus) const {
+  // With more threads than CPUs, waiting is its own doing, and has its own warning.
+  if (threads > cpus || all_ns_ == 0) return false;
+  const double other_work = cpus * other_work_ns_ / all_ns_;
+  return std::any_of(sides_.begin(), sides_.end(), [&](const Side& side) {
+    if (threads > 1 && side.given_ns < (1 - least_share) * side.wanted_ns) return true;
+    // How long other threads waited for a CPU is not known, only that none was left.
+    const bool unknown = threads > 1 ? blocked_ : side.share_of_other_threads() > least_share;
+    const double used = std::max<double>(threads, side.process_ns / side.wall_ns);
+    return unknown && other_work > least_other_work && other_work + used > cpus - least_headroom;
+  });
+}
+
+// By itself, a side would still take the CPU time of a calling thread, and of all threads on all CPUs.
+Doubt CpuUse::doubt(int threads, int cpus) const {
+  if (!lacked_cpus(threads, cpus)) return {};
+  const auto slowing = [&](const Side& side) {
+    const double least_ns = std::max({side.harness_ns / threads, side.process_ns / cpus, 1.0});
+    const bool only_waits =
+        threads == 1 && side.share_of_other_threads() < least_share && side.wanted_ns == 0;
+    return only_waits ? 1 : std::max(1.0, side.wall_ns / least_ns);
+  };
+  return {slowing(sides_[0]), slowing(sides_[1])};
+}
 
 PairRunner::PairRunner(const Match& match, PairTools& tools)
     : match_(match),
@@ -268,9 +423,7 @@ bool PairRunner::learn_pace(const Outcomes& outcomes, std::size_t slices, double
     std::size_t blocked = 0;
     for (const WindowReading& slice : outcomes[side].measurement.windows) {
       if (slice.warmup) continue;
-      const ThreadReading& thread =
-          *std::min_element(slice.threads.begin(), slice.threads.end(),
-                            [](const auto& a, const auto& b) { return a.calls < b.calls; });
+      const ThreadReading& thread = *std::ranges::min_element(slice.threads, {}, &ThreadReading::calls);
       measured_ns += static_cast<double>(thread.wall_ns);
       running_ns += thread.running_ns();
       if (call_ns.size() == slices) continue;

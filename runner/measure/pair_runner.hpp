@@ -4,8 +4,6 @@
 #include <optional>
 #include <string>
 
-#include "measure/cpu_use.hpp"
-#include "measure/fork_pair.hpp"
 #include "measure/host.hpp"
 #include "measure/layouts.hpp"
 #include "measure/pair_source.hpp"
@@ -13,6 +11,37 @@
 #include "plan/slicing.hpp"
 
 namespace benchrun::runner {
+
+// Finds out whether other work kept the threads of one match from running at the same time.
+class CpuUse {
+ public:
+  // `start` and `end` are from before and after a pair that had all CPUs. Index 0 is the base.
+  void add_pair(const std::array<const ForkMeasurement*, 2>& forks, const CpuTimes& start,
+                const CpuTimes& end);
+
+  // None unless threads lacked CPUs.
+  Doubt doubt(int threads, int cpus) const;
+
+ private:
+  struct Side {
+    double wall_ns = 0;
+    double process_ns = 0;
+    double harness_ns = 0;  // on the threads that call the body
+    double wanted_ns = 0;   // by those, in the windows in which they never waited
+    double given_ns = 0;
+
+    double share_of_other_threads() const {
+      return process_ns > harness_ns ? 1 - harness_ns / process_ns : 0;
+    }
+  };
+
+  bool lacked_cpus(int threads, int cpus) const;
+
+  std::array<Side, 2> sides_;
+  bool blocked_ = false;
+  double all_ns_ = 0;  // of all CPUs together
+  double other_work_ns_ = 0;
+};
 
 // What the pairs of all matches are run with.
 struct PairTools {
@@ -25,6 +54,24 @@ struct PairTools {
 };
 
 using SharedSetups = std::array<SharedSetup, 2>;
+
+struct SideRequest {
+  ForkRequest request;
+  Environment environment;
+  std::vector<Window> windows;
+  std::size_t own_threads = 1;  // that the worker has, if the benchmark starts none
+  // Of the last so many windows, only as many are run as it takes to live this long.
+  std::size_t optional_windows = 0;
+  double life_ns = 0;
+  SharedSetup* setup = nullptr;  // if the fork is to be a copy
+};
+
+struct SideOutcome {
+  ForkMeasurement measurement;       // has neither a summary nor a failure if the other side cut it short
+  bool has_background_work = false;  // threads or children of the benchmark's own
+  // It could not be stopped, and often kept working in the other side's turns.
+  bool ran_while_waiting = false;
+};
 
 struct PairOutcome {
   enum class Kind {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "measure/shared_cpu.hpp"
+#include "measure/jobs.hpp"
 #include "model/comparison.hpp"
 #include "verdict/judge.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
 
 #include "analysis/unpaired.hpp"
 #include "measure/comparison_scheduler.hpp"

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "analysis/result_builder.hpp"
-#include "measure/added_forks.hpp"
 #include "measure/host.hpp"
-#include "measure/run_setups.hpp"
+#include "measure/shared_setup.hpp"
+#include "plan/fork_order.hpp"
 
 namespace benchrun::runner {
 
@@ -39,6 +39,21 @@ class RunExecutor {
   std::vector<Result> final_results();
 
  private:
+  struct Outcome {
+    ForkMeasurement fork;
+    int setup = 0;  // from 1; 0 for a fork that had its own
+  };
+  struct Setups {
+    SetupAdvice advice;
+    std::string obstacle;
+    bool has_failed_copy = false;
+  };
+
+  bool is_copied(std::size_t run) const;
+  void stop_copying(std::size_t run, const std::string& obstacle);
+  int seed_number(const ScheduledFork& scheduled) const;
+  Outcome run_fork(const ScheduledFork& scheduled);
+  void warn_of_copies(std::size_t run, Result& result) const;
   std::vector<Result> results_as_planned() const;
   void run_forks(const AfterFork& after_fork);
   void run_unforked(const AfterFork& after_fork);
@@ -51,7 +66,10 @@ class RunExecutor {
   const std::vector<Run>& runs_;
   Criteria criteria_;
   Events& events_;
-  RunSetups setups_;
+  std::vector<Setups> setups_;  // of each run
+  // The copies of a setup follow each other, so there is never more than one original.
+  std::optional<SharedSetup> current_;
+  std::pair<std::size_t, int> current_for_;  // a run and a setup
   std::vector<ResultBuilder> builders_;
   std::vector<std::vector<std::unique_ptr<RunProfile>>> profiles_;  // [run][profiler]
   std::vector<bool> ended_;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace benchrun::runner {
 namespace {
@@ -31,11 +30,9 @@ double call_ns_of(const ForkMeasurement& fork) {
 
 std::string obstacle_to_sharing(const Host& host) {
   if (!host.forks.wrap.empty()) return "--wrap starts each fork under a command";
-  for (const auto& profiler : host.profilers) {
-    // Instructions are counted in forks apart.
-    if (!profiler->counts_instructions()) return "a profiler follows one process from its start";
-  }
-  return {};
+  // Instructions are counted in forks apart.
+  if (std::ranges::all_of(host.profilers, &Profiler::counts_instructions)) return {};
+  return "a profiler follows one process from its start";
 }
 
 std::unique_ptr<Fork> SharedSetup::start(Launcher& launcher, ForkRequest request,

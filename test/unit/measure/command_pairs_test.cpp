@@ -1,11 +1,11 @@
-#include "measure/command_pairs.hpp"
+#include "measure/command_comparison.hpp"
 
 #include <gtest/gtest.h>
 
 #include <cstdint>
 #include <functional>
 
-#include "measure/command_results.hpp"
+#include "measure/command_executor.hpp"
 #include "stats/random.hpp"
 
 namespace benchrun::runner {
