@@ -1,19 +1,69 @@
 #include "binary/aarch64.hpp"
 
-#include <algorithm>
 #include <iterator>
 #include <map>
-#include <set>
-#include <utility>
 
 namespace benchrun::runner::binary::aarch64 {
 namespace {
 
+using Kind = Instruction::Kind;
+using Use = Operand::Use;
+
+constexpr std::uint32_t adr = 0x10000000;
+constexpr std::uint32_t adrp = 0x90000000;
+constexpr std::uint32_t add = 0x91000000;
+
+struct Form {
+  std::uint32_t mask;
+  std::uint32_t value;
+  Kind kind;
+  unsigned width = 0;  // of a distance in instructions,
+  unsigned shift = 5;  // and its lowest bit
+};
+
+// The first that fits counts.
+constexpr Form forms[] = {
+    {0xFFFFFFFF, nop, Kind::padding},
+    {0xFFFFFFFF, 0, Kind::padding},
+    {0xFFFFFFFF, 0xD4D4D4D4, Kind::padding},  // lld's
+    {0xFC000000, 0x94000000, Kind::call, 26, 0},
+    {0xFC000000, 0x14000000, Kind::jump, 26, 0},
+    {0xFF000000, 0x54000000, Kind::conditional_jump, 19},  // B.cond, BC.cond
+    {0x7E000000, 0x34000000, Kind::conditional_jump, 19},  // CBZ, CBNZ
+    {0x7E000000, 0x36000000, Kind::conditional_jump, 14},  // TBZ, TBNZ
+    {0x7E000000, 0x74000000, Kind::conditional_jump, 9},   // CB, CBB, CBH
+    {0xFEE00000, 0xD6000000, Kind::indirect_jump},         // with or without pointer authentication
+    {0xFEE00000, 0xD6200000, Kind::indirect_call},
+    {0xFFE00000, 0xD6400000, Kind::stop},  // RET
+    {0xFFC00000, 0x55000000, Kind::stop},  // RETAASPPC, RETABSPPC
+    {0xFFE0001F, 0xD4200000, Kind::stop},  // BRK
+    {0xFFFF0000, 0, Kind::stop},           // UDF
+    {0x9F000000, adr, Kind::load_address},
+    {0x9F000000, adrp, Kind::load_page},
+    {0xFFC00000, add, Kind::add_constant},
+    {0x3B000000, 0x18000000, Kind::load_literal, 19},
+    {0x3B000000, 0x39000000, Kind::access_at_offset},
+    {0x0A000000, 0x08000000, Kind::other_access},
+};
+
+std::int64_t signed_field(std::uint32_t bits, unsigned shift, unsigned width) {
+  return static_cast<std::int32_t>(bits << (32 - shift - width)) >> (32 - width);
+}
+
+// ADR and ADRP keep the two lowest bits of their number apart from the other 19.
+std::int64_t split_number(std::uint32_t bits) { return signed_field(bits, 5, 19) * 4 + (bits >> 29 & 3); }
+
+std::uint32_t with_split_number(std::uint32_t bits, std::int64_t number) {
+  return bits | (number & 3) << 29 | (number >> 2 & 0x7FFFF) << 5;
+}
+
 // What the assembler's symbols $d and $x say of the bytes from each address on: true for data.
 using DataMarks = std::map<Address, bool>;
 
-using Kind = Instruction::Kind;
-using Use = Operand::Use;
+bool is_marked_as_data(const DataMarks& marks, Address place) {
+  const auto next = marks.upper_bound(place);
+  return next != marks.begin() && std::prev(next)->second;
+}
 
 bool is_for_page(const Relocation& relocation) {
   const auto types = {R_AARCH64_ADR_PREL_PG_HI21,  R_AARCH64_ADR_PREL_PG_HI21_NC,
@@ -79,11 +129,6 @@ class BodyReader {
     return found.empty() ? nullptr : &found.front();
   }
 
-  bool is_marked_as_data(Address place) const {
-    const auto next = marks_.upper_bound(place);
-    return next != marks_.begin() && std::prev(next)->second;
-  }
-
   std::uint32_t bits_at(Address place) const {
     const bool is_code = file_.code_section_at(place) != nullptr && place % instruction_size == 0;
     return is_code ? file_.at<std::uint32_t>(place) : 0;
@@ -123,7 +168,7 @@ class BodyReader {
 
   void read(Address place) {
     const Relocation* relocation = relocation_at(place);
-    if (is_marked_as_data(place)) {
+    if (is_marked_as_data(marks_, place)) {
       body_.holds_data = true;
       body_.runs_past_end = false;
       // Two marks may share an address, and an instruction's relocation leaves no doubt.
@@ -314,16 +359,14 @@ class ArmMachine final : public Machine {
   // Only calls: a jump may lead to a veneer that a layout does without, and addresses come in halves.
   void follow_paths(Address start, Address end, Paths& found) const override {
     for (Address place = start; place + instruction_size <= end; place += instruction_size) {
-      const auto mark = marks_.upper_bound(place);
       const auto target = call_before(place + instruction_size);
-      if (target && (mark == marks_.begin() || !std::prev(mark)->second))
+      if (target && !is_marked_as_data(marks_, place))
         found.leads.push_back({place, place, 0, *target, 26, instruction_size});
     }
   }
 
   // ADRP, LDR, perhaps ADD, then BR. BTI may come before them, and an authentication before the last.
   std::optional<Stub> read_stub(Address start, std::string_view bytes) const override {
-    using Kind = Instruction::Kind;
     constexpr std::uint64_t longest = 24;
     bytes = bytes.substr(0, longest);
     Operand operand{.field = Field::page};
@@ -379,6 +422,36 @@ class ArmMachine final : public Machine {
 };
 
 }  // namespace
+
+Instruction decode(std::uint32_t bits) {
+  Instruction result{.destination = bits & 31, .base = bits >> 5 & 31};
+  for (const Form& form : forms) {
+    if ((bits & form.mask) != form.value) continue;
+    result.kind = form.kind;
+    if (form.width != 0) result.number = signed_field(bits, form.shift, form.width) * 4;
+    break;
+  }
+  if (result.kind == Kind::load_address) result.number = split_number(bits);
+  if (result.kind == Kind::load_page) result.number = split_number(bits) * 4096;
+  if (result.kind == Kind::add_constant) result.number = bits >> 10 & 4095;
+  return result;
+}
+
+std::uint32_t with_branch_distance(std::uint32_t bits, std::int64_t distance) {
+  return (bits & 0xFC000000) | (distance >> 2 & 0x03FFFFFF);
+}
+
+std::uint32_t encode_load_address(unsigned destination, std::int64_t distance) {
+  return with_split_number(adr | destination, distance);
+}
+
+std::uint32_t encode_load_page(unsigned destination, std::int64_t distance) {
+  return with_split_number(adrp | destination, distance >> 12);
+}
+
+std::uint32_t encode_add(unsigned destination, unsigned base, std::uint64_t constant) {
+  return add | (constant & 4095) << 10 | base << 5 | destination;
+}
 
 std::unique_ptr<Machine> make_machine(const ElfFile& file) { return std::make_unique<ArmMachine>(file); }
 

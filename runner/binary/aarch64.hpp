@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-
 #include "binary/machine.hpp"
 
 namespace benchrun::runner::binary::aarch64 {

@@ -1,11 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <span>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "binary/machine.hpp"
 
@@ -58,10 +53,26 @@ class CodeMap {
   // Whether so much data lies between the old code and the moved that a branch may not reach across.
   bool is_far() const { return is_far_; }
 
-  const Entry* function_at(Address address) const;
-  std::uint32_t chunk_at(Address address) const;
-  bool starts_function(Address address) const;
-  bool starts_instruction(Address address) const;
+  const Entry* function_at(Address address) const {
+    const auto found = std::ranges::upper_bound(functions_, address, {}, &Entry::end);
+    return found != functions_.end() && found->start <= address ? &*found : nullptr;
+  }
+
+  std::uint32_t chunk_at(Address address) const {
+    const Entry* function = function_at(address);
+    return function != nullptr ? function->chunk : no_chunk;
+  }
+
+  bool starts_function(Address address) const {
+    const Entry* function = function_at(address);
+    return function != nullptr && function->start == address;
+  }
+
+  bool starts_instruction(Address address) const {
+    const Entry* function = function_at(address);
+    return function != nullptr && function->body &&
+           function->body->instruction_starts[address - function->start];
+  }
 
  private:
   void fix(Address address) { fix_between(address, address); }
@@ -80,18 +91,6 @@ class CodeMap {
   std::vector<Chunk> chunks_;
   bool is_far_ = false;
 };
-
-// A relocation shows that a word of data is a distance to code, but not from where. The entries of a jump
-// table count from its start, and nothing marks that.
-
-struct JumpTables {
-  std::vector<TableEntry> entries;                    // those that are understood
-  std::vector<std::pair<Address, Address>> in_doubt;  // the first and last byte of code that others may mean
-};
-
-// Needs only the functions of `code`.
-JumpTables read_jump_tables(const ElfFile& file, const CodeMap& code,
-                            std::span<const Relocation> relocations);
 
 // A field in the loaded part of a file that changes when chunks move.
 struct Reference {

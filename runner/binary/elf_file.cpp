@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 
@@ -17,12 +16,6 @@ namespace {
 bool starts_as_elf(const Descriptor& file) {
   char magic[SELFMAG];
   return pread(file.get(), magic, SELFMAG, 0) == SELFMAG && std::memcmp(magic, ELFMAG, SELFMAG) == 0;
-}
-
-template <class Entry, class Test>
-const Entry* first_or_null(const std::vector<Entry>& entries, Test test) {
-  const auto found = std::ranges::find_if(entries, test);
-  return found == entries.end() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -42,12 +35,6 @@ std::string_view string_at(std::string_view table, std::uint64_t offset) {
   const std::size_t end = table.find('\0', offset);
   if (end == std::string_view::npos) throw_damaged("a name is out of bounds");
   return table.substr(offset, end - offset);
-}
-
-bool Section::is_debug_information() const {
-  const auto is_prefix = [this](const char* prefix) { return name.starts_with(prefix); };
-  const auto prefixes = {".debug", ".zdebug", ".rela.debug", ".rela.zdebug", ".gnu_debug", ".gdb_index"};
-  return !is_loaded() && std::any_of(prefixes.begin(), prefixes.end(), is_prefix);
 }
 
 ElfFile::ElfFile(const std::string& path, Access access) : elf_(nullptr, elf_end) {
@@ -75,10 +62,6 @@ bool ElfFile::has_appended_data() const {
     if (entry.sh_type != SHT_NOBITS) end = std::max(end, entry.sh_offset + entry.sh_size);
   }
   return size_ > (end + 7) / 8 * 8;
-}
-
-bool ElfFile::holds(std::uint64_t offset, std::uint64_t size) const {
-  return offset <= size_ && size <= size_ - offset;
 }
 
 std::string_view ElfFile::read(std::uint64_t offset, std::uint64_t size) const {
@@ -137,34 +120,6 @@ void ElfFile::read_sections() {
   }
 }
 
-const Section& ElfFile::section(std::size_t index) const {
-  if (index >= sections_.size()) throw_damaged("a section is missing");
-  return sections_[index];
-}
-
-const Section* ElfFile::find_section(std::uint32_t type) const {
-  return first_or_null(sections_, [type](const Section& entry) { return entry.sh_type == type; });
-}
-
-const Section* ElfFile::find_section(std::string_view name) const {
-  return first_or_null(sections_, [name](const Section& entry) { return entry.name == name; });
-}
-
-const Section* ElfFile::code_section_at(Address address) const {
-  return first_or_null(sections_, [address](const Section& entry) {
-    return entry.is_code() && address - entry.sh_addr < entry.sh_size;
-  });
-}
-
-const Elf64_Phdr* ElfFile::find_segment(std::uint32_t type) const {
-  return first_or_null(segments_, [type](const Elf64_Phdr& entry) { return entry.p_type == type; });
-}
-
-std::string_view ElfFile::bytes_of(const Section& section) const {
-  if (!section.is_loaded() || section.sh_size == 0) return section.unloaded_bytes;
-  return bytes_at(section.sh_addr, section.sh_size);
-}
-
 std::vector<Symbol> ElfFile::symbols(std::uint32_t table_type) const {
   const Section* table = find_section(table_type);
   if (table == nullptr) return {};
@@ -175,10 +130,6 @@ std::vector<Symbol> ElfFile::symbols(std::uint32_t table_type) const {
   return symbols;
 }
 
-bool ElfFile::is_in_code(const Elf64_Sym& symbol) const {
-  return symbol.st_shndx < sections_.size() && sections_[symbol.st_shndx].is_code();
-}
-
 std::optional<std::uint64_t> ElfFile::find_offset(Address address, std::uint64_t size) const {
   for (const Elf64_Phdr& segment : segments_) {
     const std::uint64_t within = address - segment.p_vaddr;
@@ -187,15 +138,6 @@ std::optional<std::uint64_t> ElfFile::find_offset(Address address, std::uint64_t
       return segment.p_offset + within;
   }
   return std::nullopt;
-}
-
-std::uint64_t ElfFile::offset_of(Address address, std::uint64_t size) const {
-  if (const auto offset = find_offset(address, size)) return *offset;
-  throw_damaged("an address is out of bounds");
-}
-
-std::string_view ElfFile::bytes_at(Address address, std::uint64_t size) const {
-  return image_.substr(offset_of(address, size), size);
 }
 
 Address ElfFile::end_in_memory() const {

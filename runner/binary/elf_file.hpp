@@ -2,6 +2,7 @@
 
 #include <elf.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <memory>
@@ -60,7 +61,13 @@ struct Section : Elf64_Shdr {
 
   bool is_loaded() const { return (sh_flags & SHF_ALLOC) != 0; }
   bool is_code() const { return is_loaded() && (sh_flags & SHF_EXECINSTR) != 0 && sh_type == SHT_PROGBITS; }
-  bool is_debug_information() const;
+
+  bool is_debug_information() const {
+    const auto is_prefix = [this](const char* prefix) { return name.starts_with(prefix); };
+    const auto prefixes = {".debug", ".zdebug", ".rela.debug", ".rela.zdebug", ".gnu_debug", ".gdb_index"};
+    return !is_loaded() && std::any_of(prefixes.begin(), prefixes.end(), is_prefix);
+  }
+
   // What --emit-relocs leaves in a file, as opposed to the relocations that the loader applies.
   bool is_link_relocations() const { return sh_type == SHT_RELA && !is_loaded(); }
 };
@@ -93,22 +100,52 @@ class ElfFile {
   // The file up to the end of what is loaded.
   std::string_view image() const { return image_; }
 
-  const Section& section(std::size_t index) const;
-  const Section* find_section(std::uint32_t type) const;
-  const Section* find_section(std::string_view name) const;
-  const Section* code_section_at(Address address) const;
-  const Elf64_Phdr* find_segment(std::uint32_t type) const;
-  std::string_view bytes_of(const Section& section) const;
+  const Section& section(std::size_t index) const {
+    if (index >= sections_.size()) throw_damaged("a section is missing");
+    return sections_[index];
+  }
+
+  const Section* find_section(std::uint32_t type) const {
+    return first_or_null(sections_, [type](const Section& entry) { return entry.sh_type == type; });
+  }
+  const Section* find_section(std::string_view name) const {
+    return first_or_null(sections_, [name](const Section& entry) { return entry.name == name; });
+  }
+
+  const Section* code_section_at(Address address) const {
+    return first_or_null(sections_, [address](const Section& entry) {
+      return entry.is_code() && address - entry.sh_addr < entry.sh_size;
+    });
+  }
+
+  const Elf64_Phdr* find_segment(std::uint32_t type) const {
+    return first_or_null(segments_, [type](const Elf64_Phdr& entry) { return entry.p_type == type; });
+  }
+
+  std::string_view bytes_of(const Section& section) const {
+    if (!section.is_loaded() || section.sh_size == 0) return section.unloaded_bytes;
+    return bytes_at(section.sh_addr, section.sh_size);
+  }
+
   // Empty if there is no table of that type.
   std::vector<Symbol> symbols(std::uint32_t table_type) const;
-  bool is_in_code(const Elf64_Sym& symbol) const;
+  bool is_in_code(const Elf64_Sym& symbol) const {
+    return symbol.st_shndx < sections_.size() && sections_[symbol.st_shndx].is_code();
+  }
   bool has_note(std::string_view owner, std::uint32_t type) const { return notes_.contains({owner, type}); }
 
   bool holds_address(Address address, std::uint64_t size) const {
     return find_offset(address, size).has_value();
   }
-  std::uint64_t offset_of(Address address, std::uint64_t size) const;
-  std::string_view bytes_at(Address address, std::uint64_t size) const;
+
+  std::uint64_t offset_of(Address address, std::uint64_t size) const {
+    if (const auto offset = find_offset(address, size)) return *offset;
+    throw_damaged("an address is out of bounds");
+  }
+
+  std::string_view bytes_at(Address address, std::uint64_t size) const {
+    return image_.substr(offset_of(address, size), size);
+  }
   template <class T>
   T at(Address address) const {
     return load<T>(image_, offset_of(address, sizeof(T)));
@@ -121,12 +158,20 @@ class ElfFile {
   std::vector<std::string> dynamic_names(std::int64_t tag) const;
 
  private:
+  template <class Entry, class Test>
+  static const Entry* first_or_null(const std::vector<Entry>& entries, Test test) {
+    const auto found = std::ranges::find_if(entries, test);
+    return found == entries.end() ? nullptr : &*found;
+  }
+
   std::optional<std::uint64_t> find_offset(Address address, std::uint64_t size) const;
   void read_segments();
   void read_notes(const Elf64_Phdr& segment);
   void read_sections();
   std::string_view read(std::uint64_t offset, std::uint64_t size) const;
-  bool holds(std::uint64_t offset, std::uint64_t size) const;
+  bool holds(std::uint64_t offset, std::uint64_t size) const {
+    return offset <= size_ && size <= size_ - offset;
+  }
 
   std::unique_ptr<Elf, int (*)(Elf*)> elf_;  // owns all the bytes
   std::uint64_t size_ = 0;

@@ -1,9 +1,6 @@
 #include "binary/code_map.hpp"
 
-#include <algorithm>
 #include <cstddef>
-
-#include "binary/functions.hpp"
 
 namespace benchrun::runner::binary {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <Zydis/Zydis.h>
 
-#include <algorithm>
 #include <array>
 
 namespace benchrun::runner::binary::x86_64 {

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string_view>
-
 #include "binary/machine.hpp"
 
 namespace benchrun::runner::binary::x86_64 {

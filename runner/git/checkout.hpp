@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/commits.hpp"
+#include "model/comparison.hpp"
 
 // Asks git about a checkout. Outside a CI job, nothing here changes one or uses the network. Failures are
 // InputErrors.

@@ -2,13 +2,9 @@
 
 #include <sys/stat.h>
 
-#include <array>
 #include <filesystem>
-#include <map>
-#include <memory>
-#include <string>
-#include <vector>
 
+#include "binary/code_file.hpp"
 #include "binary/code_map.hpp"
 #include "layouts/layout_check.hpp"
 #include "layouts/paired_layouts.hpp"
@@ -17,13 +13,36 @@ namespace benchrun::runner::layouts {
 
 using namespace binary;
 
+// What starts and ends a program, and the veneers that mold adds whether or not a call needs them.
+inline bool is_from_toolchain(std::string_view name) {
+  return name == "_start" || name == "_init" || name == "_fini" || name == "call_weak_fn" ||
+         name.find("$thunk") != std::string_view::npos;
+}
+
 // A linked file, with all that it takes to move its functions. It must not outlive `file`.
 struct MovableFile {
   // Throws UnusableFile.
-  explicit MovableFile(const ElfFile& linked);
+  explicit MovableFile(const ElfFile& linked)
+      : machine(machine_of(linked)),
+        file(with_relocations(linked)),
+        symbols(file.symbols(SHT_SYMTAB)),
+        relocations(read_relocations(file, *machine, symbols)),
+        code(file, *machine, symbols, relocations),
+        references(find_references(file, *machine, code, relocations)),
+        check(file, *machine) {
+    if (code.chunks().empty()) throw UnusableFile("has no function that can be moved");
+  }
 
   // The address of each named function that cannot move.
-  std::map<std::string, Address> fixed_functions() const;
+  std::map<std::string, Address> fixed_functions() const {
+    std::map<std::string, Address> fixed;
+    for (const CodeMap::Entry& function : code.functions()) {
+      if (function.chunk == CodeMap::no_chunk && !function.name.empty() && !function.may_be_data &&
+          !is_from_toolchain(function.name))
+        fixed.emplace(stable_name(function.name), function.start);
+    }
+    return fixed;
+  }
 
   const std::unique_ptr<Machine> machine;
   const ElfFile& file;
@@ -49,12 +68,166 @@ struct BuildFile {
   std::map<std::string, std::size_t> needs;  // for each needed name, the file that answers to it
   const BuildFile* other = nullptr;          // its counterpart on the other side
 
-  bool is_shared() const;
+  bool is_shared() const {
+    return other != nullptr && other->facts.st_dev == facts.st_dev && other->facts.st_ino == facts.st_ino;
+  }
 };
+
+namespace fs = std::filesystem;
+using Side = std::vector<BuildFile>;
+
+inline bool is_same_file(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  return fs::equivalent(a, b, ignored);
+}
+
+inline void hold_back(BuildFile& file, std::string reason, bool may_be_copied = false) {
+  file.movable.reset();
+  file.reason = std::move(reason);
+  file.is_replaced &= may_be_copied;
+}
+
+inline BuildFile read_file(const std::string& path, bool is_library, bool is_own, Placing placing) {
+  BuildFile file{.path = path, .is_library = is_library};
+  std::error_code ignored;
+  stat(path.c_str(), &file.facts);
+  // The loader follows a link to a program, but not one to a library.
+  const fs::path named = is_library ? fs::absolute(path, ignored) : fs::weakly_canonical(path, ignored);
+  file.folder = fs::weakly_canonical(named.parent_path(), ignored);
+  file.is_of_system = !is_own && belongs_to_system((file.folder / named.filename()).native());
+  file.reason = file.is_of_system ? "belongs to the system" : "is compared as it was linked";
+  try {
+    auto elf = std::make_unique<ElfFile>(
+        path, file.is_of_system ? ElfFile::Access::mapped : ElfFile::Access::copied);
+    if (!elf->is_whole()) throw_damaged("it is truncated");
+    for (const std::string& name : elf->dynamic_names(DT_NEEDED)) file.needs[name] = 0;
+    file.aliases = elf->dynamic_names(DT_SONAME);
+    if ((file.facts.st_mode & (S_ISUID | S_ISGID)) != 0)
+      throw UnusableFile("has privileges that a copy would lack");
+    if (elf->has_appended_data()) throw UnusableFile("has data appended, which a layout would lack");
+    file.is_replaced = !file.is_of_system;
+    if (file.is_replaced) file.elf = std::move(elf);
+    if (file.is_replaced && placing == Placing::moved)
+      file.movable = std::make_unique<MovableFile>(*file.elf);
+  } catch (const UnusableFile& error) {
+    file.reason = error.what();
+  }
+  file.aliases.insert(file.aliases.end(), {named.filename(), path});
+  return file;
+}
+
+inline void resolve_needs(Side& files) {
+  std::map<std::string, std::set<std::size_t>> by_name;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    for (const std::string& name : files[i].is_library ? files[i].aliases : std::vector<std::string>())
+      by_name[name].insert(i);
+  }
+  for (BuildFile& file : files) {
+    // Where several answer to a name, only the loader knows which is meant.
+    std::erase_if(file.needs, [&by_name](const auto& need) { return by_name[need.first].size() != 1; });
+    for (auto& [name, index] : file.needs) index = *by_name[name].begin();
+  }
+}
+
+inline Side read_side(const LinkedBuild& build, Placing placing) {
+  Side files;
+  const auto add = [&](const std::string& path, bool is_library) {
+    if (std::ranges::any_of(files, [&](const BuildFile& file) { return is_same_file(path, file.path); }))
+      return;
+    BuildFile& file =
+        files.emplace_back(read_file(path, is_library, files.empty() && !build.is_command, placing));
+    const auto names_it = [&](const std::string& name) {
+      return is_same_file(path, name) || fs::path(path).filename() == name;
+    };
+    if (file.is_replaced && std::ranges::any_of(build.out_of_reach, names_it))
+      hold_back(file, is_library ? "is preloaded" : "is started in a way that benchrun cannot redirect");
+  };
+  if (!build.is_command || is_elf_file(build.path)) add(build.path, false);
+  for (const std::string& path : build.programs) add(path, false);
+  for (const std::string& path : build.libraries) add(path, true);
+  resolve_needs(files);
+  return files;
+}
+
+// Without the version, which may differ between the sides.
+inline std::string_view name_of(const BuildFile& file) {
+  return std::string_view(file.aliases.front()).substr(0, file.aliases.front().find(".so"));
+}
+
+// By name, and what is left in its order, as with ./old and ./new.
+inline void pair_files(Side& base, Side& candidate) {
+  for (const bool by_name : {true, false}) {
+    for (BuildFile& file : base) {
+      const auto found = std::ranges::find_if(candidate, [&](const BuildFile& other) {
+        return other.other == nullptr && other.is_library == file.is_library &&
+               (by_name ? name_of(other) == name_of(file) : !other.is_of_system && !file.is_of_system);
+      });
+      if (file.other != nullptr || found == candidate.end()) continue;
+      file.other = &*found;
+      found->other = &file;
+    }
+  }
+}
+
+// Empty if the stand-ins that need this library can name its own.
+inline std::string hindrance(std::size_t index, const Side& side) {
+  bool is_needed = false;
+  for (const BuildFile& file : side) {
+    if (std::ranges::none_of(file.needs, [index](const auto& need) { return need.second == index; }))
+      continue;
+    if (!file.is_replaced) return "is needed by " + file.path + ", which cannot be moved";
+    is_needed = true;
+  }
+  return is_needed ? "" : "is preloaded, or opened with dlopen";
+}
+
+inline bool hold_back_some(Side& side, bool is_command) {
+  bool has_changed = false;
+  for (std::size_t i = 0; i < side.size(); ++i) {
+    BuildFile& file = side[i];
+    if (!file.is_replaced) continue;
+    if (const std::string reason = file.is_library && !is_command ? hindrance(i, side) : "";
+        !reason.empty()) {
+      hold_back(file, reason);
+    } else if (file.movable && file.other != nullptr && !file.other->movable) {
+      hold_back(file, "cannot be moved on the other side", true);
+    } else if (!file.movable && file.is_shared() && i != 0) {
+      // Both sides have the luck of its pages.
+      file.is_replaced = false;
+    } else {
+      continue;
+    }
+    has_changed = true;
+  }
+  return has_changed;
+}
 
 // The files of both sides, and what becomes of each. That which a side starts with comes first.
 struct BuildFiles {
-  BuildFiles(const LinkedBuild& base, const LinkedBuild& candidate, Placing placing);
+  BuildFiles(const LinkedBuild& base, const LinkedBuild& candidate, Placing placing)
+      : sides{read_side(base, placing), read_side(candidate, placing)} {
+    pair_files(sides[0], sides[1]);
+    for (const bool of_system : {false, true}) {
+      for (const Side& side : sides) {
+        const auto found = std::ranges::find_if(
+            side, [&](const BuildFile& file) { return !file.movable && file.is_of_system == of_system; });
+        if (obstacle.empty() && found != side.end()) obstacle = found->path + " " + found->reason;
+      }
+    }
+    if (obstacle.empty()) obstacle = "no program was seen to run";
+    while (hold_back_some(sides[0], base.is_command) || hold_back_some(sides[1], base.is_command)) {
+    }
+    for (const std::size_t side : {0, 1}) {
+      const std::vector<std::string>& started = (side == 0 ? base : candidate).programs;
+      for (std::size_t i = 0; i < sides[side].size(); ++i) {
+        const BuildFile& file = sides[side][i];
+        if (file.movable) obstacle.clear();
+        redirects_programs |= file.is_replaced && std::ranges::count(started, file.path) != 0;
+        redirects_libraries |= file.is_replaced && file.is_library && !hindrance(i, sides[side]).empty();
+      }
+    }
+  }
+
   BuildFiles(const BuildFiles&) = delete;
 
   std::array<std::vector<BuildFile>, 2> sides;

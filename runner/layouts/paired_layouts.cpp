@@ -5,25 +5,82 @@
 #include <sys/statvfs.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
-#include <map>
-#include <optional>
-#include <set>
-#include <utility>
+#include <fstream>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "binary/elf_file.hpp"
-#include "binary/functions.hpp"
+#include "binary/machine.hpp"
 #include "layouts/build_files.hpp"
 #include "layouts/layout_writer.hpp"
-#include "layouts/mirror.hpp"
 #include "layouts/placement.hpp"
+#include "layouts/redirection_contract.hpp"
+#include "os/text_file.hpp"
 #include "stats/random.hpp"
 
 namespace benchrun::runner {
 
 using namespace layouts;
 namespace fs = std::filesystem;
+
+// Folders that stand in for others, through symbolic links to their entries. A file put into one keeps its
+// name, and finds its libraries and data by the same relative paths as the original does.
+class Mirror {
+ public:
+  explicit Mirror(fs::path root) : root_(std::move(root)) {}
+
+  const fs::path& root() const { return root_; }
+
+  // Makes it at the first call. `folder` must be canonical. Throws InputError.
+  fs::path folder_for(const fs::path& folder, std::size_t layout) {
+    fs::path mirrored =
+        ancestor(folder.parent_path()) / fmt::format("{}.layout{:04}", folder.filename().string(), layout);
+    fill(mirrored, folder);
+    return mirrored;
+  }
+
+  // Removes this link, for a file to take its place. The original's other names then lead to that file too,
+  // or a library would be loaded twice.
+  static void make_way_for(const fs::path& link) {
+    std::error_code ignored;
+    const fs::path original = fs::read_symlink(link, ignored);
+    fs::remove(link, ignored);
+    for (const fs::directory_entry& entry : fs::directory_iterator(link.parent_path(), ignored)) {
+      if (entry.path().filename().string().find(".so") == std::string::npos ||
+          !fs::equivalent(entry, original, ignored))
+        continue;
+      fs::remove(entry, ignored);
+      fs::create_symlink(link.filename(), entry, ignored);
+    }
+  }
+
+ private:
+  fs::path ancestor(const fs::path& folder) {
+    fs::path mirrored =
+        folder.has_relative_path() ? ancestor(folder.parent_path()) / folder.filename() : root_ / "top";
+    fill(mirrored, folder);
+    return mirrored;
+  }
+
+  void fill(const fs::path& mirrored, const fs::path& folder) {
+    if (made_.contains(mirrored)) return;
+    std::error_code error;
+    fs::remove(mirrored, error);  // the parent's link
+    fs::create_directories(mirrored, error);
+    if (error) throw InputError("cannot make the folder " + mirrored.string() + ": " + error.message());
+    // A folder that cannot be listed gets no links.
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+      std::error_code failure;
+      fs::create_symlink(entry->path(), mirrored / entry->path().filename(), failure);
+      if (failure) throw InputError("cannot make a link in " + mirrored.string() + ": " + failure.message());
+    }
+    made_.insert(mirrored);
+  }
+
+  fs::path root_;
+  std::set<fs::path> made_;
+};
 
 namespace {
 
@@ -121,6 +178,16 @@ std::map<std::string_view, Address> offsets_of_data(const ElfFile& file) {
   return offsets;
 }
 
+// Last, since a sanitizer's library that the user preloads has to come first.
+void load_redirector(std::vector<std::string>& environment, const std::string& helper_folder,
+                     const std::string& list) {
+  const std::string library = helper_folder + "/libbenchrun-redirect.so";
+  const auto found =
+      std::ranges::find_if(environment, [&](const auto& entry) { return entry.starts_with(list + "="); });
+  if (found == environment.end()) return environment.push_back(list + "=" + library);
+  *found += ":" + library;
+}
+
 }  // namespace
 
 struct PairedLayouts::State {
@@ -189,7 +256,7 @@ struct PairedLayouts::State {
     origins[request.path] = file.path;
     try {
       if (!file.movable && request.libraries.empty()) return write_copy(*file.elf, file.path, request.path);
-      write_layout(*file.elf, file.movable.get(), request);
+      LayoutWriter(*file.elf, file.movable.get(), request).write();
       if (file.movable) file.movable->check.verify(request.path);
     } catch (const UnusableFile& error) {
       throw InputError(file.path + " " + error.what());
@@ -314,6 +381,45 @@ bool code_has_moved(const std::string& base, const std::string& candidate) try {
          has_other_value(extents_by_name(before, SHT_DYNSYM), extents_by_name(after, SHT_DYNSYM));
 } catch (const UnusableFile&) {
   return true;
+}
+
+void watch_files(std::vector<std::string>& environment, const std::string& helper_folder,
+                 const std::string& log) {
+  std::ofstream(log).close();
+  environment.push_back(redirection::log_variable + ("=" + log));
+  load_redirector(environment, helper_folder, "LD_PRELOAD");
+  load_redirector(environment, helper_folder, "LD_AUDIT");
+}
+
+LinkedBuild watched_build(const std::string& program, const std::string& log) {
+  std::error_code ignored;
+  LinkedBuild build{.path = std::filesystem::weakly_canonical(program, ignored), .is_command = true};
+  build.links[program] = build.path;
+  std::map<std::string, int> starts{{build.path, 1}};  // that no run of the program has used up
+  for (const std::string& record : split(text_of_file(log), '\0')) {
+    if (record.empty()) continue;
+    const bool is_library = record.front() == redirection::library;
+    const std::string path =
+        is_library ? record.substr(1) : std::filesystem::weakly_canonical(record.substr(1), ignored).string();
+    if (!is_library && path != record.substr(1)) build.links[record.substr(1)] = path;
+    std::vector<std::string>& list = is_library ? build.libraries : build.programs;
+    const bool is_first_program = record.front() == redirection::program && path == build.path;
+    if (!is_first_program && std::ranges::count(list, path) == 0 && binary::is_elf_file(path))
+      list.push_back(path);
+    if (!is_library && (starts[path] += record.front() == redirection::started ? 1 : -1) == -1)
+      build.out_of_reach.push_back(path);
+  }
+  return build;
+}
+
+void redirect(std::string& program, std::vector<std::string>& environment, const std::string& helper_folder,
+              PairedLayouts& layouts, std::size_t side, std::size_t layout) {
+  const PairedLayouts::Redirection needed = layouts.redirection(side, layout);
+  if (!needed.program.empty()) program = needed.program;
+  if (needed.of_programs) load_redirector(environment, helper_folder, "LD_PRELOAD");
+  if (needed.of_libraries) load_redirector(environment, helper_folder, "LD_AUDIT");
+  if (needed.of_programs || needed.of_libraries)
+    environment.push_back(redirection::stand_ins_variable + ("=" + needed.links));
 }
 
 }  // namespace benchrun::runner

@@ -2,11 +2,6 @@
 
 #include <compare>
 #include <cstddef>
-#include <cstdint>
-#include <map>
-#include <memory>
-#include <string>
-#include <vector>
 
 #include "model/comparison.hpp"
 

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <span>
-#include <string_view>
-#include <vector>
+#include <list>
 
 #include "binary/code_map.hpp"
+#include "model/comparison.hpp"
+#include "stats/random.hpp"
 
 namespace benchrun::runner::layouts {
 
@@ -22,14 +20,62 @@ constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
 // nothing that differs between the builds displaces anything else. The chunks must outlive it.
 class Placement {
  public:
-  Placement(std::span<const Chunk> base, std::span<const Chunk> candidate, std::uint64_t seed);
+  Placement(std::span<const Chunk> base, std::span<const Chunk> candidate, std::uint64_t seed)
+      : sides_{base, candidate}, seed_(seed) {
+    // In the base's order, which keeps neighbours together. A new chunk follows the one that it follows now.
+    std::list<Slot> slots;
+    std::unordered_map<std::string_view, std::list<Slot>::iterator> by_key;
+    for (std::size_t side = 0; side < sides_.size(); ++side) {
+      auto next = slots.begin();
+      for (const Chunk& chunk : sides_[side]) {
+        const auto [entry, is_new] = by_key.try_emplace(chunk.key);
+        if (is_new) entry->second = slots.insert(next, {.seed = stats::derive_seed(seed, chunk.key, 0)});
+        entry->second->chunks[side] = &chunk;
+        next = std::next(entry->second);
+      }
+    }
+    slots_.assign(slots.begin(), slots.end());
+  }
 
   // Gives one edited chunk its offsets in the same order in every block, so that the judge can tell their
   // effect from noise. With two, some combinations would never come. False if no chunk's size differs.
-  bool steady_an_edited_chunk();
+  bool steady_an_edited_chunk() {
+    const auto edited_size = [](const Slot& slot) -> std::uint64_t {
+      const auto [base, candidate] = slot.chunks;
+      return base != nullptr && candidate != nullptr && base->size != candidate->size ? candidate->size : 0;
+    };
+    const auto largest = std::ranges::max_element(slots_, {}, edited_size);
+    if (largest == slots_.end() || edited_size(*largest) == 0) return false;
+    largest->is_steady = true;
+    return true;
+  }
 
   // For each chunk of side 0 (the base) or 1, its distance from the start of a page.
-  std::vector<std::uint64_t> offsets(std::size_t side, std::size_t layout) const;
+  std::vector<std::uint64_t> offsets(std::size_t side, std::size_t layout) const {
+    constexpr std::uint64_t line = 64;
+    constexpr std::uint64_t step = line / layouts_per_block;
+    std::vector<std::uint64_t> offsets(sides_[side].size());
+    std::uint64_t end = line * (1 + stats::derive_seed(seed_, "start", layout) % (page_size / line));
+    for (const Slot& slot : slots_) {
+      const std::size_t block = slot.is_steady ? 0 : layout / layouts_per_block;
+      const std::uint64_t turn = stats::derive_seed(slot.seed, "turn", block) + layout;
+      // Wider gaps would spread the code over more pages than it has when shipped.
+      const std::uint64_t gap = line * (stats::derive_seed(slot.seed, "gap", layout) % 2);
+      std::uint64_t start = round_up(end, line) + gap + step * (turn % layouts_per_block);
+      const auto is_unfit = [&start](const Chunk* chunk) {
+        return chunk != nullptr && is_unfit_at(*chunk, start);
+      };
+      for (std::uint64_t tried = 0;
+           tried < page_size && std::any_of(slot.chunks.begin(), slot.chunks.end(), is_unfit); tried += line)
+        start += line;
+      for (const Chunk* chunk : slot.chunks) {
+        if (chunk != nullptr) end = std::max(end, start + chunk->residue + chunk->size);
+      }
+      if (const Chunk* chunk = slot.chunks[side])
+        offsets[chunk - sides_[side].data()] = start + chunk->residue;
+    }
+    return offsets;
+  }
 
  private:
   struct Slot {
@@ -37,6 +83,12 @@ class Placement {
     std::array<const Chunk*, 2> chunks{};
     bool is_steady = false;
   };
+
+  static bool is_unfit_at(const Chunk& chunk, std::uint64_t start) {
+    return std::any_of(
+        chunk.unfit_for_page_end.begin(), chunk.unfit_for_page_end.end(),
+        [&](std::uint64_t offset) { return (start + chunk.residue + offset) % page_size >= page_size - 8; });
+  }
 
   std::array<std::span<const Chunk>, 2> sides_;
   std::uint64_t seed_;

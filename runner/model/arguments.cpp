@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <set>
-#include <utility>
-#include <vector>
 
 #include "base/text.hpp"
 

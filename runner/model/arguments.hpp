@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-
 #include "model/identity.hpp"
 
 // Google Benchmark writes a benchmark's arguments into its name. Here they are read back, to act as

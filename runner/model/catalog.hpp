@@ -1,12 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
-#include <string>
-#include <utility>
-#include <vector>
 
-#include "model/facts.hpp"
+#include "model/result.hpp"
 
 // What a plugin declares. The enumerators have the values of their counterparts in the ABI.
 namespace benchrun::runner {

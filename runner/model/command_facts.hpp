@@ -1,9 +1,6 @@
 #pragma once
 
-#include <string>
-#include <utility>
-
-#include "model/facts.hpp"
+#include "model/result.hpp"
 
 // How results tell of a whole command.
 namespace benchrun::runner {

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <variant>
-#include <vector>
 
 #include "model/comparison.hpp"
-#include "model/result.hpp"
 
 namespace benchrun::runner {
 

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
 #include "model/result.hpp"
 
 // Why a row of a comparison is slower or faster. Times are nanoseconds of CPU time for one operation.

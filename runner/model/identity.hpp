@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,8 +12,16 @@ namespace benchrun::runner {
 // In the order that rows are sorted.
 enum class Mode { thrpt, avgt, sample, ss };
 
-std::string_view name_of(Mode mode);
-std::optional<Mode> mode_named(std::string_view name);
+inline constexpr std::array<std::string_view, 4> mode_names{"thrpt", "avgt", "sample", "ss"};
+
+inline std::string_view name_of(Mode mode) { return mode_names.at(static_cast<std::size_t>(mode)); }
+
+inline std::optional<Mode> mode_named(std::string_view name) {
+  for (std::size_t i = 0; i < mode_names.size(); ++i) {
+    if (mode_names[i] == name) return static_cast<Mode>(i);
+  }
+  return std::nullopt;
+}
 
 using NamedValues = std::vector<std::pair<std::string, std::string>>;
 
@@ -27,9 +36,27 @@ struct RunId {
 };
 
 // "Vector.sum size=10 (avgt, 2 threads)", for messages.
-std::string to_text(const RunId& id);
+inline std::string to_text(const RunId& id) {
+  std::string text = id.name;
+  for (const auto& [name, value] : id.params) text += " " + name + "=" + value;
+  text += " (";
+  text += name_of(id.mode);
+  if (id.threads != 1) text += ", " + std::to_string(id.threads) + " threads";
+  return text + ")";
+}
 
 // Equal exactly for equal identities, and the same on every machine: for maps, seeds and shards.
-std::string key_of(const RunId& id);
+inline std::string key_of(const RunId& id) {
+  std::string key;
+  const auto add = [&key](std::string_view part) { (key += std::to_string(part.size()) + ":") += part; };
+  add(id.name);
+  add(name_of(id.mode));
+  add(std::to_string(id.threads));
+  for (const auto& [name, value] : id.params) {
+    add(name);
+    add(value);
+  }
+  return key;
+}
 
 }  // namespace benchrun::runner

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "model/identity.hpp"
 
 namespace benchrun::runner {

@@ -1,20 +1,75 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <limits>
 #include <map>
 #include <memory>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
 
-#include "model/criteria.hpp"
-#include "model/facts.hpp"
 #include "model/identity.hpp"
 
 namespace benchrun::runner {
+
+// What was measured, where and when. In these facts, empty text and zero counts mean "not known".
+
+struct LibraryFacts {
+  std::string path;
+  std::string build_id;  // hexadecimal
+
+  bool operator==(const LibraryFacts&) const = default;
+};
+
+struct PluginFacts {
+  std::string path;
+  std::string build_id;
+  std::string compiler;
+  std::optional<bool> optimized;
+  std::string sanitizers;
+  std::uint32_t barrier_version = 0;
+};
+
+struct CacheFacts {
+  std::string type;  // "Data", "Instruction" or "Unified"
+  int level = 0;
+  std::int64_t bytes = 0;
+  int cpus = 0;  // that share it
+};
+
+struct HostFacts {
+  std::string name;
+  std::string cpu;
+  std::string architecture;
+  std::string kernel;
+  std::string governor;
+  int cpus = 0;                     // that the process may use
+  std::optional<double> cpu_quota;  // in CPUs, where a control group sets one
+  std::vector<CacheFacts> caches;
+};
+
+struct Shard {
+  int index = 1;  // from 1
+  int count = 1;
+
+  bool operator==(const Shard&) const = default;
+};
+
+// What was chosen to be measured, in all shards together.
+struct SelectionFacts {
+  std::size_t runs = 0;
+  std::string digest;  // of their identities
+
+  bool operator==(const SelectionFacts&) const = default;
+};
+
+// One invocation of the runner.
+struct InvocationFacts {
+  std::string version;
+  std::string time;        // of the start: ISO 8601, UTC
+  std::uint64_t seed = 0;  // below 2^53, so that every JSON reader keeps it whole
+  NamedValues tags;
+  std::optional<Shard> shard;
+  HostFacts host;
+  SelectionFacts selection;
+};
 
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
@@ -86,6 +141,33 @@ struct Ratio {
   std::string note;        // why a figure is missing, or what the interval leaves out
   std::size_t pairs = 0;   // that the figures are from; 0 if they follow from the forks of the two runs
   std::string not_paired;  // why pairs were meant to give them, and did not
+};
+
+// What the user asked to be checked. Documents record it, so that their exit status follows from them alone.
+struct FailOn {
+  bool slower = true;
+  bool unresolved = false;
+  bool removed = false;
+
+  bool operator==(const FailOn&) const = default;
+};
+
+struct Criteria {
+  bool strict = false;
+  bool fail_on_error = false;
+  FailOn fail_on;  // only a comparison uses it
+
+  bool operator==(const Criteria&) const = default;
+};
+
+// A line of a limits file, on a row that it selects.
+struct AppliedLimit {
+  std::string place;   // "limits.txt:12"
+  std::string metric;  // empty for the score
+  bool is_upper = true;
+  double bound = 0;
+  std::string unit;
+  std::string mismatch;  // why it cannot bound this row; empty if it does
 };
 
 // One row of the table, and one entry of a result file.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
 
 #include "base/text.hpp"
 #include "model/result.hpp"

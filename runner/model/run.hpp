@@ -1,13 +1,6 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "model/catalog.hpp"
-#include "model/result.hpp"
 #include "model/settings.hpp"
 
 namespace benchrun::runner {

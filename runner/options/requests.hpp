@@ -9,8 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "model/criteria.hpp"
-#include "model/facts.hpp"
+#include "model/result.hpp"
 #include "model/run.hpp"
 #include "model/settings.hpp"
 #include "os/later_builds.hpp"

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/time.hpp"
-#include "model/facts.hpp"
+#include "model/result.hpp"
 
 // Each of these reads one value as a user types it, or throws an InputError that says what was expected.
 namespace benchrun::runner {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/facts.hpp"
+#include "model/result.hpp"
 
 // What the kernel says about this machine and its CPUs.
 namespace benchrun::runner {

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
-#include <set>
-#include <string>
-#include <vector>
 
+#include "analysis/warning_ids.hpp"
+#include "base/error.hpp"
 #include "model/comparison.hpp"
 
 namespace benchrun::runner {
@@ -28,37 +28,6 @@ struct HistoryTools {
   bool can_watch = false;
 };
 
-// Holds each row against the first commit that has it.
-class HistoryRun {
- public:
-  explicit HistoryRun(HistoryTools tools) : tools_(std::move(tools)) {}
-
-  // Oldest first. Returns the whole error if the commit had to be passed over.
-  std::string add(std::size_t place, const Commit& commit);
-
-  // The comparison of the last commit, and the way there.
-  ComparisonDocument document() const;
-
- private:
-  struct Reference {
-    std::size_t place;
-    std::size_t point;
-    std::vector<Comparison> rows;  // that were added with it; empty for the first
-  };
-
-  void measure(std::size_t place);
-  std::vector<Comparison> rows_to_carry(std::size_t place) const;
-  std::vector<Comparison> follow(const Reference& reference, std::size_t place, std::vector<Comparison> rows,
-                                 const std::vector<Comparison>& carried);
-  std::vector<Comparison> settled(std::size_t from, std::size_t to, std::vector<Comparison> rows) const;
-
-  HistoryTools tools_;
-  History history_;
-  std::vector<Reference> references_;
-  std::size_t previous_ = 0;  // the last place that was measured
-  ComparisonDocument last_;
-};
-
 // Says on a row that is not held against the first commit which one it is held against.
 void note_later_base(Comparison& row, const Commit& base);
 
@@ -78,5 +47,124 @@ std::vector<Comparison> possible_steps(const History& history, const std::vector
 
 // Marks the last value of each row by its comparison with the point before.
 void add_steps(History& history, const std::vector<Comparison>& rows);
+
+// Holds each row against the first commit that has it.
+class HistoryRun {
+ public:
+  explicit HistoryRun(HistoryTools tools) : tools_(std::move(tools)) {}
+
+  // Oldest first. Returns the whole error if the commit had to be passed over.
+  std::string add(std::size_t place, const Commit& commit) {
+    history_.points.push_back({to_text(commit), commit, references_.empty() ? 1 : place - previous_});
+    try {
+      std::set<std::size_t> needed{previous_};
+      for (const Reference& reference : references_) needed.insert(reference.place);
+      tools_.build(place, needed);
+      references_.empty() ? references_.push_back({place, history_.points.size() - 1}) : measure(place);
+      previous_ = place;
+      return {};
+    } catch (const InputError& error) {
+      std::string& fault = history_.points.back().fault = error.what();
+      fault.resize(std::min(fault.find('\n'), fault.size()));
+      if (fault.ends_with(':')) fault.pop_back();
+      return error.what();
+    }
+  }
+
+  // The comparison of the last commit, and the way there.
+  ComparisonDocument document() const {
+    ComparisonDocument document = last_;
+    document.history = history_;
+    return document;
+  }
+
+ private:
+  struct Reference {
+    std::size_t place;
+    std::size_t point;
+    std::vector<Comparison> rows;  // that were added with it; empty for the first
+  };
+
+  void measure(std::size_t place) {
+    const std::vector<Comparison> carried = rows_to_carry(place);
+    std::set<std::string> keys;
+    for (const Comparison& row : carried) keys.insert(key_of(row.id));
+    last_ = tools_.compare_all(references_.front().place, place, keys, history_.series.empty());
+    // Carried rows were not watched against the reference.
+    if (!carried.empty()) last_.changed.reset();
+    replace_rows(last_.comparisons, carried);
+    last_.comparisons = follow(references_.front(), place, last_.comparisons, carried);
+
+    std::vector<RunId> fresh = last_.added;
+    for (auto reference = references_.begin() + 1; reference != references_.end(); ++reference) {
+      std::vector<Comparison> rows = reference->rows;
+      std::erase_if(rows, [&fresh](const Comparison& row) { return std::erase(fresh, row.id) == 0; });
+      if (rows.empty()) continue;
+      std::vector<Comparison> own = carried;
+      std::erase_if(own, [&rows](const Comparison& row) {
+        return std::ranges::count(rows, row.id, &Comparison::id) == 0;
+      });
+      std::erase_if(rows, [&keys](const Comparison& row) { return keys.contains(key_of(row.id)); });
+      for (Comparison& row : rows.empty() ? rows : rows = tools_.compare(reference->place, place, rows, 1)) {
+        note_later_base(row, history_.points[reference->point].commit);
+        own.push_back(std::move(row));
+      }
+      for (Comparison& row : follow(*reference, place, std::move(own), carried))
+        last_.comparisons.push_back(std::move(row));
+    }
+    sort_worst_first(last_.comparisons);
+    if (!fresh.empty()) references_.push_back({place, history_.points.size() - 1});
+    for (const RunId& id : fresh) references_.back().rows.push_back({.id = id});
+  }
+
+  // The last rows, as far as nothing since then reaches them.
+  std::vector<Comparison> rows_to_carry(std::size_t place) const {
+    if (!tools_.can_watch || last_.comparisons.empty()) return {};
+    std::set<std::string> unaffected;
+    for (const Comparison& row : tools_.compare(previous_, place, last_.comparisons, 0)) {
+      if (row.verdict == Verdict::unaffected) unaffected.insert(row_key_of(row));
+    }
+    std::vector<Comparison> rows = last_.comparisons;
+    std::erase_if(rows, [&](const Comparison& row) { return !unaffected.contains(row_key_of(row)); });
+    for (Comparison& row : rows) std::erase_if(row.warnings, is_about_limits);
+    return rows;
+  }
+
+  std::vector<Comparison> follow(const Reference& reference, std::size_t place, std::vector<Comparison> rows,
+                                 const std::vector<Comparison>& carried) {
+    std::set<std::string> keys;
+    for (const Comparison& row : carried) keys.insert(row_key_of(row));
+    std::vector<Comparison> reached = rows;
+    std::erase_if(reached, [&keys](const Comparison& row) { return keys.contains(row_key_of(row)); });
+    reached = settled(reference.place, place, std::move(reached));
+    for (Comparison& row : rows) {
+      const auto found = std::ranges::find(reached, row_key_of(row), row_key_of);
+      if (found != reached.end()) row = *found;
+    }
+    add_values(history_, reference.point, history_.points.size() - 1, rows);
+    // Two intervals against the reference are too wide to tell a step, so it is measured directly.
+    if (previous_ == reference.place) {
+      add_steps(history_, reached);
+    } else if (const std::vector<Comparison> possible = possible_steps(history_, reached);
+               !possible.empty()) {
+      add_steps(history_, settled(previous_, place, tools_.compare(previous_, place, possible, 1)));
+    }
+    return rows;
+  }
+
+  // Gives unresolved rows more time, once.
+  std::vector<Comparison> settled(std::size_t from, std::size_t to, std::vector<Comparison> rows) const {
+    std::vector<Comparison> open = rows;
+    std::erase_if(open, [](const Comparison& row) { return row.verdict != Verdict::unresolved; });
+    if (!open.empty()) replace_rows(rows, tools_.compare(from, to, open, 4));
+    return rows;
+  }
+
+  HistoryTools tools_;
+  History history_;
+  std::vector<Reference> references_;
+  std::size_t previous_ = 0;  // the last place that was measured
+  ComparisonDocument last_;
+};
 
 }  // namespace benchrun::runner

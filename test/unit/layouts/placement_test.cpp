@@ -8,7 +8,7 @@
 #include <set>
 #include <utility>
 
-#include "binary/functions.hpp"
+#include "binary/machine.hpp"
 #include "stats/random.hpp"
 
 namespace benchrun::runner::layouts {
