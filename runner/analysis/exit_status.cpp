@@ -2,11 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <map>
-#include <set>
-
 #include "analysis/warning_ids.hpp"
-#include "base/text.hpp"
 #include "verdict/judge.hpp"
 
 namespace benchrun::runner {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/document.hpp"
+#include "model/comparison.hpp"
 
 namespace benchrun::runner {
 

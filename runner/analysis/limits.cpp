@@ -2,11 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cctype>
 #include <cmath>
-#include <map>
-#include <set>
 
 #include "analysis/result_builder.hpp"
 #include "analysis/row_warnings.hpp"

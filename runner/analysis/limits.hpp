@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "model/comparison.hpp"
-#include "model/limit.hpp"
+#include "model/result.hpp"
 #include "model/run.hpp"
 
 namespace benchrun::runner {

@@ -3,13 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <map>
-#include <set>
 #include <tuple>
 
 #include "analysis/warning_ids.hpp"
-#include "model/row_order.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/document.hpp"
+#include "model/comparison.hpp"
 
 namespace benchrun::runner {
 

@@ -1,6 +1,5 @@
 #include "analysis/result_builder.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "analysis/units.hpp"

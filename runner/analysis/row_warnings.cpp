@@ -3,13 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "analysis/units.hpp"
 #include "analysis/warning_ids.hpp"
-#include "base/text.hpp"
 #include "binary/code_file.hpp"
 #include "stats/sample.hpp"
 #include "verdict/judge.hpp"

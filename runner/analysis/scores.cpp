@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 #include "analysis/units.hpp"
 #include "stats/sample.hpp"
 

@@ -1,6 +1,5 @@
 #include "analysis/slices.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "analysis/scores.hpp"

@@ -2,11 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
-#include <map>
 
-#include "base/text.hpp"
 #include "base/text_values.hpp"
 #include "stats/sample.hpp"
 

@@ -2,9 +2,7 @@
 
 #include <cmath>
 #include <numeric>
-#include <string>
 
-#include "base/text.hpp"
 #include "base/time.hpp"
 
 namespace benchrun::runner {

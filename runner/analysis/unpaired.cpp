@@ -2,18 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <charconv>
 #include <cmath>
-#include <map>
 #include <numeric>
 
 #include "analysis/row_warnings.hpp"
 #include "analysis/summary.hpp"
 #include "analysis/units.hpp"
 #include "analysis/warning_ids.hpp"
-#include "base/text.hpp"
-#include "model/row_order.hpp"
 #include "stats/sample.hpp"
 #include "verdict/judge.hpp"
 

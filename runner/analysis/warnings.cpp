@@ -3,14 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <cmath>
-#include <map>
 #include <numeric>
 
 #include "analysis/summary.hpp"
 #include "analysis/warning_ids.hpp"
-#include "base/text.hpp"
 #include "binary/code_file.hpp"
 #include "model/arguments.hpp"
 #include "stats/sample.hpp"

@@ -331,6 +331,7 @@ void CodeMap::fix_both_ends_of_branches() {
 }
 
 void CodeMap::form_chunks() {
+  constexpr Address longest_tight_loop = 128;
   // Local functions of one name are numbered in the order of their source files, which outlasts that of
   // linking.
   std::multimap<std::pair<std::string, std::string_view>, std::size_t> by_name;
@@ -344,6 +345,11 @@ void CodeMap::form_chunks() {
     for (const Entry& entry : joined) {
       for (const Address place : entry.body->unfit_for_page_end)
         chunks_.back().unfit_for_page_end.push_back(place - first->start);
+      for (const Operand& jump : entry.body->operands) {
+        if (jump.use == Operand::Use::branch && jump.target >= entry.start &&
+            jump.place - jump.target < longest_tight_loop)
+          chunks_.back().loops.emplace_back(jump.target - first->start, jump.place - first->start);
+      }
     }
   }
   for (auto& [start, stub] : stubs_) {

@@ -13,6 +13,7 @@ struct Chunk {
   std::string key;                                // unique in the file, and the same in another build of it
   std::uint64_t residue = 0;                      // its address modulo 16, in every layout
   std::vector<std::uint64_t> unfit_for_page_end;  // offsets that must not fall in the last 8 bytes of a page
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> loops;  // the offsets of their first and last bytes
 };
 
 struct TableEntry {

@@ -11,7 +11,6 @@
 #include <fstream>
 #include <vector>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
 #include "os/signals.hpp"
 #include "os/spawn.hpp"

@@ -1,7 +1,6 @@
 #include "build/build_systems.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -10,7 +9,6 @@
 #include <cstdio>
 #include <map>
 #include <set>
-#include <utility>
 
 #include "base/text.hpp"
 #include "build/advice.hpp"

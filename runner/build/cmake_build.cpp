@@ -9,11 +9,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
 #include "build/advice.hpp"
 #include "launch/plugin_files.hpp"
-#include "os/spawn.hpp"
 #include "os/text_file.hpp"
 
 namespace benchrun::runner {

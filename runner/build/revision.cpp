@@ -1,13 +1,7 @@
 #include "build/revision.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <map>
-#include <set>
-
-#include "base/text.hpp"
 #include "build/advice.hpp"
 #include "build/build_systems.hpp"
 #include "launch/plugin_files.hpp"

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <limits>
-
 #include "analysis/exit_status.hpp"
 #include "explain/explain.hpp"
 

@@ -6,8 +6,8 @@
 
 #include "console/outputs.hpp"
 #include "measure/build_comparison.hpp"
-#include "model/document.hpp"
-#include "model/limit.hpp"
+#include "model/comparison.hpp"
+#include "model/result.hpp"
 
 // How every command that has a result document begins and ends.
 namespace benchrun::runner {

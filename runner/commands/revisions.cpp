@@ -2,12 +2,8 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <filesystem>
 #include <fstream>
-#include <set>
 
 #include "binary/elf_file.hpp"
 #include "commands/conclusion.hpp"

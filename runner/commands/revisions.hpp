@@ -9,7 +9,7 @@
 #include "build/revision.hpp"
 #include "console/log.hpp"
 #include "console/outputs.hpp"
-#include "model/limit.hpp"
+#include "model/result.hpp"
 #include "os/signals.hpp"
 
 namespace benchrun::runner {

@@ -5,12 +5,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
 
-#include "base/error.hpp"
 #include "base/text_values.hpp"
 
 namespace benchrun::runner {

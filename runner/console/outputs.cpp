@@ -4,13 +4,10 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <ostream>
 #include <sstream>
-#include <utility>
 
-#include "base/error.hpp"
 #include "os/text_file.hpp"
 
 namespace benchrun::runner {

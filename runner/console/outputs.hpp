@@ -8,7 +8,7 @@
 
 #include "console/log.hpp"
 #include "formats/formats.hpp"
-#include "model/document.hpp"
+#include "model/comparison.hpp"
 
 namespace benchrun::runner {
 

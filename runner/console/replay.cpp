@@ -3,13 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
 
-#include "base/text.hpp"
 #include "plan/plan.hpp"
 
 namespace benchrun::runner {

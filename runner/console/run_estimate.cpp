@@ -1,9 +1,5 @@
 #include "console/run_estimate.hpp"
 
-#include <algorithm>
-#include <map>
-#include <string>
-
 #include "model/arguments.hpp"
 #include "plan/plan.hpp"
 #include "plan/time_left.hpp"

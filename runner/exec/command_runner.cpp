@@ -1,18 +1,13 @@
 #include "exec/command_runner.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 
-#include <algorithm>
 #include <boost/container_hash/hash.hpp>
 #include <chrono>
 #include <deque>
-#include <filesystem>
 #include <fstream>
-#include <map>
 
-#include "base/text.hpp"
 #include "os/clock.hpp"
 #include "os/spawn.hpp"
 #include "os/text_file.hpp"

@@ -2,13 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
-#include <map>
 #include <numeric>
-#include <set>
 
-#include "base/error.hpp"
 #include "explain/functions.hpp"
 #include "explain/profiled_pairs.hpp"
 #include "explain/sentence.hpp"
@@ -18,7 +14,6 @@
 #include "measure/layouts.hpp"
 #include "model/arguments.hpp"
 #include "model/explanation.hpp"
-#include "os/signals.hpp"
 #include "stats/sample.hpp"
 
 namespace benchrun::runner::explain {

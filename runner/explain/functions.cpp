@@ -1,9 +1,7 @@
 #include "explain/functions.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <filesystem>
-#include <map>
 
 #include "formats/flame_graph.hpp"
 #include "stats/sample.hpp"

@@ -3,13 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
-#include "binary/code_file.hpp"
 
 namespace benchrun::runner::explain {
 namespace {

@@ -1,6 +1,5 @@
 #include "formats/formats.hpp"
 
-#include "base/text.hpp"
 #include "formats/table/parts.hpp"
 #include "formats/write/writers.hpp"
 

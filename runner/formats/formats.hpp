@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/document.hpp"
-#include "model/limit.hpp"
+#include "model/comparison.hpp"
+#include "model/result.hpp"
 
 namespace benchrun::runner {
 

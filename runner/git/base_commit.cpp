@@ -3,11 +3,8 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
-#include <optional>
-#include <vector>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "os/spawn.hpp"
 #include "os/text_file.hpp"
 

@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "os/spawn.hpp"
 
 namespace benchrun::runner {

@@ -2,19 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cctype>
 #include <chrono>
 #include <climits>
 #include <fstream>
 #include <iomanip>
-#include <map>
 #include <sstream>
-#include <string_view>
-#include <vector>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "os/signals.hpp"
 #include "os/text_file.hpp"
 

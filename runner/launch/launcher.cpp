@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include <algorithm>
-
 #include "protocol/wire.hpp"
 
 namespace benchrun::runner {

@@ -1,13 +1,9 @@
 #include "launch/process_launcher.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sys/personality.h>
 
-#include <algorithm>
-#include <cstdio>
-#include <filesystem>
 #include <fstream>
 
 #include "launch/plugin_files.hpp"

@@ -4,12 +4,10 @@
 #include <fmt/ranges.h>
 #include <sys/statvfs.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <fstream>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "binary/elf_file.hpp"
 #include "binary/machine.hpp"
 #include "layouts/build_files.hpp"

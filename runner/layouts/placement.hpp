@@ -35,6 +35,7 @@ class Placement {
       }
     }
     slots_.assign(slots.begin(), slots.end());
+    for (Slot& slot : slots_) slot.shifts[1] = best_shift(slot);
   }
 
   // Gives one edited chunk its offsets in the same order in every block, so that the judge can tell their
@@ -52,8 +53,6 @@ class Placement {
 
   // For each chunk of side 0 (the base) or 1, its distance from the start of a page.
   std::vector<std::uint64_t> offsets(std::size_t side, std::size_t layout) const {
-    constexpr std::uint64_t line = 64;
-    constexpr std::uint64_t step = line / layouts_per_block;
     std::vector<std::uint64_t> offsets(sides_[side].size());
     std::uint64_t end = line * (1 + stats::derive_seed(seed_, "start", layout) % (page_size / line));
     for (const Slot& slot : slots_) {
@@ -62,27 +61,50 @@ class Placement {
       // Wider gaps would spread the code over more pages than it has when shipped.
       const std::uint64_t gap = line * (stats::derive_seed(slot.seed, "gap", layout) % 2);
       std::uint64_t start = round_up(end, line) + gap + step * (turn % layouts_per_block);
-      const auto is_unfit = [&start](const Chunk* chunk) {
-        return chunk != nullptr && is_unfit_at(*chunk, start);
+      const auto is_unfit = [&](std::size_t its) {
+        return slot.chunks[its] != nullptr && is_unfit_at(*slot.chunks[its], start + slot.shifts[its]);
       };
-      for (std::uint64_t tried = 0;
-           tried < page_size && std::any_of(slot.chunks.begin(), slot.chunks.end(), is_unfit); tried += line)
+      for (std::uint64_t tried = 0; tried < page_size && (is_unfit(0) || is_unfit(1)); tried += line)
         start += line;
-      for (const Chunk* chunk : slot.chunks) {
-        if (chunk != nullptr) end = std::max(end, start + chunk->residue + chunk->size);
+      for (const std::size_t its : {0, 1}) {
+        const Chunk* chunk = slot.chunks[its];
+        if (chunk == nullptr) continue;
+        const std::uint64_t offset = start + slot.shifts[its] + chunk->residue;
+        end = std::max(end, offset + chunk->size);
+        if (its == side) offsets[chunk - sides_[side].data()] = offset;
       }
-      if (const Chunk* chunk = slot.chunks[side])
-        offsets[chunk - sides_[side].data()] = start + chunk->residue;
     }
     return offsets;
   }
 
  private:
+  static constexpr std::uint64_t line = 64;
+  static constexpr std::uint64_t step = line / layouts_per_block;
+
   struct Slot {
     std::uint64_t seed = 0;
     std::array<const Chunk*, 2> chunks{};
+    std::array<std::uint64_t, 2> shifts{};
     bool is_steady = false;
   };
+
+  // An edit moves the loops within a function. Each side still gets every offset, but in the order in which
+  // its loops straddle cache lines when the other's do, so that most of that luck cancels within each pair.
+  static std::uint64_t best_shift(const Slot& slot) {
+    const auto lines_at = [](const Chunk* chunk, std::uint64_t start) {
+      std::uint64_t lines = 0;
+      for (const auto& [first, last] : chunk->loops)
+        lines += (start + chunk->residue + last) / line - (start + chunk->residue + first) / line;
+      return lines;
+    };
+    std::array<std::uint64_t, layouts_per_block> likeness{};
+    for (std::uint64_t start = 0; start < line && slot.chunks[0] != nullptr && slot.chunks[1] != nullptr;
+         start += step) {
+      for (std::size_t i = 0; i < likeness.size(); ++i)
+        likeness[i] += lines_at(slot.chunks[0], start) * lines_at(slot.chunks[1], start + i * step);
+    }
+    return step * (std::ranges::max_element(likeness) - likeness.begin());
+  }
 
   static bool is_unfit_at(const Chunk& chunk, std::uint64_t start) {
     return std::any_of(

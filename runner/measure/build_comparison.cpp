@@ -2,17 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <filesystem>
-#include <set>
-
 #include "analysis/limits.hpp"
 #include "analysis/row_warnings.hpp"
 #include "analysis/warning_ids.hpp"
-#include "base/error.hpp"
-#include "os/machine.hpp"
-#include "plan/plan.hpp"
-#include "plan/selection.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -10,8 +10,8 @@
 #include "measure/layout_files.hpp"
 #include "measure/run_executor.hpp"
 #include "measure/watching.hpp"
-#include "model/document.hpp"
-#include "model/limit.hpp"
+#include "model/comparison.hpp"
+#include "model/result.hpp"
 
 namespace benchrun::runner {
 

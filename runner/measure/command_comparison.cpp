@@ -2,17 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
-#include <filesystem>
-#include <utility>
 
 #include "analysis/limits.hpp"
 #include "analysis/row_warnings.hpp"
 #include "analysis/warning_ids.hpp"
 #include "formats/table/quantities.hpp"
 #include "measure/command_executor.hpp"
-#include "model/command_facts.hpp"
 #include "stats/random.hpp"
 
 namespace benchrun::runner {

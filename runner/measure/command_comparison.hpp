@@ -10,7 +10,7 @@
 #include "measure/comparison_scheduler.hpp"
 #include "measure/layout_files.hpp"
 #include "measure/watching.hpp"
-#include "model/limit.hpp"
+#include "model/result.hpp"
 
 namespace benchrun::runner {
 

@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <queue>
-#include <tuple>
 
 #include "analysis/limits.hpp"
 #include "analysis/summary.hpp"
@@ -13,7 +11,6 @@
 #include "analysis/unpaired.hpp"
 #include "analysis/warning_ids.hpp"
 #include "formats/table/quantities.hpp"
-#include "model/command_facts.hpp"
 #include "plan/baselines.hpp"
 #include "plan/plan.hpp"
 #include "plan/slicing.hpp"

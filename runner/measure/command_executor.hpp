@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "measure/host.hpp"
-#include "model/document.hpp"
-#include "model/limit.hpp"
+#include "model/comparison.hpp"
+#include "model/result.hpp"
 
 namespace benchrun::runner {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "measure/instruction_counter.hpp"
-#include "model/document.hpp"
+#include "model/comparison.hpp"
 #include "model/events.hpp"
 #include "plan/comparison_plan.hpp"
 

@@ -2,14 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "analysis/row_warnings.hpp"
 #include "analysis/slices.hpp"
 #include "plan/fork_order.hpp"
-#include "verdict/units.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <ctime>
 #include <random>
 
 #include "launch/plugin_files.hpp"

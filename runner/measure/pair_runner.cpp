@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
-#include <csignal>
 
 #include "os/host_lock.hpp"
 

@@ -2,12 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "analysis/row_warnings.hpp"
 #include "formats/table/quantities.hpp"
-#include "stats/sample.hpp"
 
 namespace benchrun::runner {
 namespace {

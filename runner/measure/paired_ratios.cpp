@@ -1,6 +1,5 @@
 #include "measure/paired_ratios.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "analysis/unpaired.hpp"

@@ -6,7 +6,7 @@
 
 #include "measure/host.hpp"
 #include "measure/layouts.hpp"
-#include "model/document.hpp"
+#include "model/comparison.hpp"
 #include "model/events.hpp"
 
 namespace benchrun::runner {

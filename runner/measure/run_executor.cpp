@@ -6,7 +6,6 @@
 
 #include "analysis/unpaired.hpp"
 #include "analysis/warning_ids.hpp"
-#include "model/row_order.hpp"
 
 namespace benchrun::runner {
 namespace {

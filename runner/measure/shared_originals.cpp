@@ -3,17 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <iterator>
-#include <utility>
 
-#include "base/error.hpp"
 #include "formats/table/quantities.hpp"
 #include "measure/shared_setup.hpp"
 #include "os/host_lock.hpp"
-#include "os/proc_files.hpp"
 #include "stats/random.hpp"
 
 namespace benchrun::runner {

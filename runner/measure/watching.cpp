@@ -2,15 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 #include <deque>
-#include <filesystem>
 
 #include "measure/pair_source.hpp"
 #include "model/arguments.hpp"
-#include "os/clock.hpp"
-#include "plan/plan.hpp"
 #include "plan/slicing.hpp"
 #include "stats/random.hpp"
 

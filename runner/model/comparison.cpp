@@ -1,9 +1,6 @@
 #include "model/comparison.hpp"
 
-#include <algorithm>
 #include <cmath>
-
-#include "model/row_order.hpp"
 
 namespace benchrun::runner {
 namespace {

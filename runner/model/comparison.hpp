@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <variant>
 
 #include "model/result.hpp"
 
@@ -183,5 +184,17 @@ inline std::string row_key_of(const Comparison& row) { return key_of(row.id) + '
 
 // By verdict, then by the largest change.
 void sort_worst_first(std::vector<Comparison>& comparisons);
+
+// As in JMH's files, a run is only its rows. What concerns them all is said on each, or on the first.
+using RunDocument = std::vector<Result>;
+
+// All that a command found. Reports and the exit status are made from nothing else.
+using ResultDocument = std::variant<RunDocument, ComparisonDocument>;
+
+inline bool has_rows(const ResultDocument& document) {
+  if (const auto* results = std::get_if<RunDocument>(&document)) return !results->empty();
+  const auto& comparison = std::get<ComparisonDocument>(document);
+  return !comparison.comparisons.empty() || !comparison.added_results.empty();
+}
 
 }  // namespace benchrun::runner

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <map>
 #include <memory>
 
+#include "base/text.hpp"
 #include "model/identity.hpp"
 
 namespace benchrun::runner {
@@ -201,6 +203,49 @@ struct Result {
   std::shared_ptr<const InvocationFacts> invocation;
   std::shared_ptr<const PluginFacts> plugin;
   bool had_failing_runs = false;  // of a command, which another tool let pass
+};
+
+// The order in which people see runs. Plans keep the order of bytes, on which shards and seeds depend.
+// Runs of one benchmark are equivalent, so a stable sort keeps the order that their values were given in.
+inline bool is_listed_before(const RunId& a, const RunId& b) {
+  return a.mode != b.mode ? a.mode < b.mode : naturally_before(a.name, b.name);
+}
+
+inline void sort_rows(std::vector<Result>& results) {
+  std::stable_sort(results.begin(), results.end(), [](const Result& a, const Result& b) {
+    return is_listed_before(a.id, b.id) || (!is_listed_before(b.id, a.id) && a.position < b.position);
+  });
+}
+
+// How results tell of a whole command.
+namespace command_metric {
+inline constexpr const char* user = "user";
+inline constexpr const char* system = "system";
+inline constexpr const char* peak_memory = "peak.rss";
+inline constexpr const char* shell = "shell";
+}  // namespace command_metric
+
+inline constexpr const char* whole_command = "whole command";
+
+// The command stands where a plugin's path would.
+inline PluginFacts facts_of_command(std::string text) {
+  return {.path = std::move(text), .compiler = whole_command};
+}
+
+inline bool is_command(const PluginFacts& facts) { return facts.compiler == whole_command; }
+
+// One line of a limits file: a bound on a metric of the runs that it selects.
+struct Limit {
+  std::string place;  // "limits.txt:12", for messages
+  std::string pattern;
+  NamedValues params;
+  std::optional<Mode> mode;
+  std::optional<int> threads;
+  std::string metric;  // a secondary metric's label; empty for the score
+  bool is_upper = true;
+  double bound = 0;
+  std::string unit;
+  bool is_full_name = false;  // the pattern is known to be one, so it selects no longer name
 };
 
 }  // namespace benchrun::runner

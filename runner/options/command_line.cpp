@@ -3,11 +3,7 @@
 #include <fmt/format.h>
 #include <boost/program_options.hpp>
 
-#include <algorithm>
 #include <numeric>
-
-#include "base/error.hpp"
-#include "base/text.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,11 +1,7 @@
 #include "options/option_table.hpp"
 
-#include <array>
-#include <limits>
 #include <tuple>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
 #include "options/values.hpp"
 
 namespace benchrun::runner {

@@ -2,12 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <filesystem>
-#include <set>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
 #include "options/command_line.hpp"
 #include "options/usage.hpp"
 

@@ -1,8 +1,5 @@
 #include "options/usage.hpp"
 
-#include <algorithm>
-#include <stdexcept>
-
 namespace benchrun::runner {
 namespace {
 

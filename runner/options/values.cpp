@@ -3,16 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <array>
 #include <bitset>
-#include <charconv>
 #include <cmath>
 #include <numeric>
-#include <optional>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "model/bounds.hpp"
 #include "model/settings.hpp"
 

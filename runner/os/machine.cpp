@@ -4,16 +4,11 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <bit>
 #include <fstream>
-#include <limits>
 #include <numeric>
 #include <set>
-#include <utility>
 
-#include "base/text.hpp"
 #include "os/affinity.hpp"
 #include "os/clock.hpp"
 

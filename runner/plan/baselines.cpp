@@ -2,12 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cctype>
-#include <map>
 #include <set>
-#include <string_view>
-#include <utility>
 
 #include "base/error.hpp"
 #include "model/arguments.hpp"

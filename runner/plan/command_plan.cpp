@@ -4,14 +4,9 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <map>
-#include <set>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
 #include "base/text_values.hpp"
 #include "model/bounds.hpp"
 #include "plan/command_text.hpp"

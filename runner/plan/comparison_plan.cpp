@@ -3,13 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <array>
 #include <boost/range/adaptor/map.hpp>
-#include <map>
-#include <set>
 
-#include "base/error.hpp"
 #include "model/arguments.hpp"
 
 namespace benchrun::runner {

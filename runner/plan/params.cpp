@@ -3,13 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <map>
-#include <set>
 #include <unordered_set>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
 #include "model/arguments.hpp"
 #include "model/bounds.hpp"
 

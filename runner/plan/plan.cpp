@@ -3,13 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <map>
 #include <numeric>
 
-#include "base/error.hpp"
 #include "model/bounds.hpp"
-#include "model/comparison.hpp"
 #include "options/option_table.hpp"
 #include "plan/baselines.hpp"
 #include "stats/random.hpp"

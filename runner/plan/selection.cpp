@@ -3,12 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <map>
-#include <set>
-#include <string_view>
-#include <utility>
-
 #include "base/error.hpp"
 #include "base/text_values.hpp"
 #include "model/pattern.hpp"

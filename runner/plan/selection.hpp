@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "model/catalog.hpp"
-#include "model/document.hpp"
+#include "model/comparison.hpp"
 
 namespace benchrun::runner {
 

@@ -1,6 +1,5 @@
 #include "plan/slicing.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "plan/plan.hpp"

@@ -4,12 +4,9 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <map>
 #include <set>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "profilers/icount/instruction_count.hpp"
 #include "profilers/perfnorm/events.hpp"
 #include "profilers/probe.hpp"

@@ -2,13 +2,10 @@
 
 #include <poll.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <boost/mp11/algorithm.hpp>
-#include <cstring>
 #include <tuple>
 #include <type_traits>
-#include <utility>
 
 namespace benchrun::runner {
 namespace {

@@ -3,9 +3,6 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <unordered_map>
-
 namespace benchrun::runner::reach {
 
 using namespace binary;

@@ -1,8 +1,6 @@
 #include "reach/parts.hpp"
 
-#include <algorithm>
 #include <boost/container_hash/hash.hpp>
-#include <set>
 
 #include "binary/x86_64.hpp"
 

@@ -1,6 +1,5 @@
 #include "reach/trees.hpp"
 
-#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
 #include <fstream>

@@ -3,8 +3,6 @@
 #include <cmath>
 #include <iterator>
 
-#include "base/text.hpp"
-
 namespace benchrun::runner {
 namespace {
 

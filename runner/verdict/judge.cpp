@@ -1,11 +1,7 @@
 #include "verdict/judge.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <functional>
-#include <limits>
-
-#include "stats/sample.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,13 +1,7 @@
 #include "verdict/units.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
-#include <limits>
-#include <map>
 #include <numeric>
-
-#include "stats/sample.hpp"
 
 namespace benchrun::runner {
 namespace {

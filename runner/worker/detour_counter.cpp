@@ -5,12 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstring>
-#include <map>
 #include <span>
-#include <string_view>
-#include <vector>
 
 #include "os/loaded_files.hpp"
 

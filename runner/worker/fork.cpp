@@ -4,14 +4,10 @@
 #include <dlfcn.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <cstring>
 #include <list>
 
 #include "os/cleaner.hpp"
-#include "os/clock.hpp"
 #include "stats/random.hpp"
 #include "worker/trial.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <algorithm>
 #include <bit>
 #include <boost/algorithm/hex.hpp>
 #include <climits>

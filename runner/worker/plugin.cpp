@@ -4,9 +4,6 @@
 
 #include <boost/dll/shared_library.hpp>
 #include <list>
-#include <utility>
-
-#include "base/error.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,10 +1,5 @@
 #include "worker/trial.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <stdexcept>
-#include <thread>
-
 #include "os/affinity.hpp"
 #include "worker/harness_costs.hpp"
 #include "worker/trial_thread.hpp"

@@ -1,10 +1,6 @@
 #include "worker/trial_state.hpp"
 
-#include <algorithm>
-#include <cstring>
-#include <map>
 #include <numeric>
-#include <stdexcept>
 
 namespace benchrun::runner {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "model/limit.hpp"
+#include "model/result.hpp"
 
 namespace benchrun::runner::fuzz {
 

@@ -17,7 +17,7 @@
 #include "formats/table/parts.hpp"
 #include "formats/write/writers.hpp"
 #include "model/arguments.hpp"
-#include "model/command_facts.hpp"
+#include "model/result.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,7 +1,6 @@
 #include "formats/json/record.hpp"
 
 #include <ostream>
-#include <utility>
 
 #include "base/text_values.hpp"
 

@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "formats/read/json_input.hpp"
 #include "model/bounds.hpp"
-#include "model/command_facts.hpp"
+#include "model/result.hpp"
 
 namespace benchrun::runner {
 namespace {

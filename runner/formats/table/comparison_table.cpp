@@ -11,7 +11,7 @@
 #include "base/text_values.hpp"
 #include "formats/table/parts.hpp"
 #include "model/explanation.hpp"
-#include "model/row_order.hpp"
+#include "model/result.hpp"
 
 namespace benchrun::runner {
 namespace {

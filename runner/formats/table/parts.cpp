@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "analysis/units.hpp"
-#include "base/text.hpp"
 #include "base/text_values.hpp"
 
 namespace benchrun::runner {

@@ -2,14 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <filesystem>
-#include <utility>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "base/text_values.hpp"
 #include "binary/elf_file.hpp"
 #include "os/spawn.hpp"

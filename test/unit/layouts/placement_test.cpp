@@ -48,6 +48,23 @@ TEST_F(PlacementTest, EveryChunkHasEveryOffsetInEachBlock) {
   }
 }
 
+TEST(Placement, AnEditedLoopStraddlesALineWhenTheBasesDoes) {
+  const std::vector<Chunk> base{{.size = 112, .key = "f", .loops = {{80, 96}}}};
+  const std::vector<Chunk> edited{{.size = 100, .key = "f", .loops = {{72, 88}}}};
+  int straddling = 0;
+  for (std::size_t layout = 0; layout < 16; ++layout) {
+    const auto straddles = [&](const std::vector<Chunk>& other, std::size_t side) {
+      const auto [first, last] = (side == 0 ? base : other).front().loops.front();
+      const std::uint64_t start = Placement(base, other, 7).offsets(side, layout).front();
+      return (start + first) / 64 != (start + last) / 64;
+    };
+    EXPECT_EQ(straddles(edited, 0), straddles(edited, 1));
+    straddling += straddles(edited, 1) ? 1 : 0;
+    EXPECT_EQ(Placement(base, base, 7).offsets(0, layout), Placement(base, base, 7).offsets(1, layout));
+  }
+  EXPECT_EQ(straddling, 4);
+}
+
 TEST_F(PlacementTest, TwoChunksMeetInEveryCombinationOverManyBlocks) {
   std::set<std::pair<std::uint64_t, std::uint64_t>> seen;
   for (std::size_t layout = 0; layout < 200; ++layout) {
