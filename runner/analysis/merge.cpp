@@ -157,10 +157,10 @@ void add_functions(ChangedFunctions& merged, ChangedFunctions part) {
     const auto [place, is_new] =
         places.try_emplace({function.name, function.file, function.line}, places.size());
     if (is_new) merged.list.push_back(function);
-    merged.list[place->second].benchmarks.merge(function.benchmarks);
+    merged.list[place->second].runs.merge(function.runs);
   }
   std::ranges::stable_partition(merged.list,
-                                [](const ChangedFunction& function) { return !function.benchmarks.empty(); });
+                                [](const ChangedFunction& function) { return !function.runs.empty(); });
 }
 
 // What any of the files was to fail on.

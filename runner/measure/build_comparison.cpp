@@ -163,6 +163,7 @@ void BuildComparison::watch(Events& events) {
                                         .metric = label,
                                         .unit = label.empty() ? score_unit(run.trial) : "",
                                         .verdict = verdict,
+                                        .change = 0,
                                         .threshold = run.trial.settings.threshold});
     }
   };

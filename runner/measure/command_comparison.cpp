@@ -145,7 +145,10 @@ class CommandPairs final : public PairSource {
     if (is_unaffected_ || request_.comparison.only_watches) {
       for (const std::string& label : request_.comparison.metrics)
         rows.push_back({.id = id(), .metric = label, .threshold = threshold_});
-      for (Comparison& row : rows) row.verdict = is_unaffected_ ? Verdict::unaffected : Verdict::unresolved;
+      for (Comparison& row : rows) {
+        row.verdict = is_unaffected_ ? Verdict::unaffected : Verdict::unresolved;
+        row.change = 0;
+      }
       rows[0].base_score = rows[0].new_score = both[1].primary.score;
       if (const auto foreign = warning_of_foreign_program(sides_[0], sides_[1]);
           foreign && !runner_.context().has_shell)

@@ -99,7 +99,7 @@ class PlanWatch {
     Finding& found = row.found;
     row.family = &families_[in_family(candidate->trial.id).name];
     ++row.family->rows;
-    found.name = candidate->trial.id.name;
+    found.id = candidate->trial.id;
     found.programs[1] = candidate->catalog->plugin.path;
     found.programs[0] = base != nullptr ? base->catalog->plugin.path : base_of_[found.programs[1]];
     if (base == nullptr) found.cause = "is new";
@@ -366,7 +366,7 @@ Reached watch_plan(Host& host, const ComparisonChoices& choices, ComparisonPlan&
 
 Finding watch_commands(reach::Reach& reach, CommandRunner& runner, const ComparisonChoices& choices,
                        std::array<CommandRecord, 2>& sides) {
-  Finding found{.name = sides[1].command->id.name, .cause = obstacle_to_watching(choices)};
+  Finding found{.id = sides[1].command->id, .cause = obstacle_to_watching(choices)};
   std::array<std::string, 2> texts;
   for (const std::size_t side : {0, 1}) {
     const PlannedCommand& command = *sides[side].command;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <variant>
 
@@ -155,7 +156,7 @@ struct ChangedFunction {
   std::string name;
   std::string file;
   int line = 0;
-  std::set<std::string> benchmarks;  // that run it
+  std::map<std::string, std::string> runs;  // that run it, as text, each with its benchmark's name
 };
 
 struct ChangedFunctions {

@@ -127,6 +127,7 @@ FileDifference::FileDifference(const std::array<std::string, 2>& paths, const Tr
     if (way_of_loading(*sides[0].parts) != way_of_loading(*sides[1].parts))
       for_all = "differs in its libraries, its thread-local data or how it was linked";
     const std::array differs{compare_parts(0), compare_parts(1)};
+    for (Side& side : sides) read_exports(side);
     for (const std::size_t side : {0, 1}) follow_data(side, differs[side]);
   } catch (const UnusableFile& error) {
     for_all = fmt::format("differs, and {}", error.what());
@@ -134,6 +135,23 @@ FileDifference::FileDifference(const std::array<std::string, 2>& paths, const Tr
       side.parts.reset();
       side.functions.clear();
     }
+  }
+}
+
+void FileDifference::read_exports(Side& side) {
+  const ElfFile& file = *side.file;
+  const std::vector<Symbol> symbols = file.symbols(SHT_DYNSYM);
+  const Section* versions = file.find_section(SHT_GNU_versym);
+  for (const Symbol& symbol : symbols) {
+    looks_up_names |= symbol.name == "dlsym" || symbol.name == "dlvsym";
+    if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= file.sections().size() || symbol.type() == STT_TLS)
+      continue;
+    const std::uint32_t index = side.parts->index_at(symbol.st_value, &file.section(symbol.st_shndx));
+    // The top bit tells an old version from the one that new programs get.
+    const bool is_old = versions != nullptr &&
+                        load<std::int16_t>(file.bytes_of(*versions), 2 * (&symbol - symbols.data())) < 0;
+    if (index != no_part)
+      side.exports[std::string(symbol.name) + (is_old ? "@" + side.parts->all()[index].key : "")] = index;
   }
 }
 
@@ -221,21 +239,20 @@ void FileDifference::follow_data(std::size_t side, std::vector<bool> differs) {
     return true;
   });
 
-  sides[side].exported.resize(all.size());
-  for (const Symbol& symbol : parts.file.symbols(SHT_DYNSYM)) {
-    looks_up_names |= symbol.name == "dlsym" || symbol.name == "dlvsym";
-    const bool is_defined = symbol.st_shndx != SHN_UNDEF && symbol.st_shndx < parts.file.sections().size() &&
-                            symbol.type() != STT_TLS;
-    const std::uint32_t index =
-        is_defined ? parts.index_at(symbol.st_value, &parts.file.section(symbol.st_shndx)) : no_part;
-    if (index == no_part) continue;
-    sides[side].exported[index] = true;
-    const bool is_lone = counterparts_[side][index] == no_part && !all[index].key.empty();
-    if (is_lone && symbol.is_function() && replaces_system(symbol.name) &&
-        ELF64_ST_BIND(symbol.st_info) != STB_WEAK)
-      for_all = fmt::format("replaces {} on one side only", function_name(symbol.name));
-    if (differs[index] && all[index].body == nullptr && !(is_lone && symbol.name.starts_with("_Z")))
-      for_others = fmt::format("exports {}, which differs", function_name(symbol.name));
+  for (const auto& [name, index] : sides[side].exports) {
+    const auto twin = sides[1 - side].exports.find(name);
+    const bool is_lone = twin == sides[1 - side].exports.end();
+    const bool leads_elsewhere = is_lone || twin->second != counterparts_[side][index];
+    const std::string plain = name.substr(0, name.find('@'));
+    if (is_lone) lone_exports.insert(plain);
+    if (all[index].body != nullptr) {
+      if (leads_elsewhere) mark(side, index, all[index].start, Cause::possibly_data);
+      if (is_lone && !name.starts_with("_ZN") && !name.starts_with("_ZS") && replaces_system(plain))
+        for_all = fmt::format("replaces {} on one side only", function_name(plain));
+    } else if ((differs[index] || (leads_elsewhere && !all[index].key.empty())) &&
+               !(is_lone && name.starts_with("_Z"))) {
+      for_others = fmt::format("exports {}, which differs", function_name(plain));
+    }
   }
   for (std::uint32_t i = 0; i < all.size(); ++i) {
     if (differs[i] && all[i].kind == Part::Kind::root)
@@ -258,11 +275,11 @@ bool FileDifference::leads_unseen(std::size_t side, const std::vector<bool>& lea
     const bool has_no_trap = part.kind == Part::Kind::function
                                  ? part.body == nullptr
                                  : part.kind == Part::Kind::root && part.section->sh_type == SHT_PROGBITS;
-    if (leads[i] &&
-        (has_no_trap || (sides[side].exported[i] && (looks_up_names || replaces_system(part.name)))))
-      return true;
+    if (leads[i] && has_no_trap) return true;
   }
-  return false;
+  return std::ranges::any_of(sides[side].exports, [&](const auto& named) {
+    return leads[named.second] && (looks_up_names || replaces_system(named.first));
+  });
 }
 
 }  // namespace benchrun::runner::reach

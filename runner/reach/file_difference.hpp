@@ -30,11 +30,12 @@ class FileDifference {
     std::optional<CodeFile> debug;
     std::optional<Parts> parts;  // none where the files are equal, or cannot be taken apart
     std::map<std::uint32_t, Change> functions;
-    std::vector<bool> exported;
+    std::map<std::string, std::uint32_t> exports;
   };
   std::array<Side, 2> sides;
   std::string for_all;     // a clause that says why all who load the file meet a difference
   std::string for_others;  // the same, where other code can look into it by name
+  std::set<std::string> lone_exports;
   bool looks_up_names = false;
 
   // The parts from which a changed function can be reached. Only the harness calls `entries` by address.
@@ -43,6 +44,7 @@ class FileDifference {
   bool leads_unseen(std::size_t side, const std::vector<bool>& leads) const;
 
  private:
+  void read_exports(Side& side);
   std::vector<bool> compare_parts(std::size_t side);
   void follow_data(std::size_t side, std::vector<bool> differs);
   void mark(std::size_t side, std::uint32_t function, Address place, Change::Cause cause);

@@ -103,9 +103,13 @@ void Parts::add_functions(CodeFile& debug) {
   }
 }
 
+bool Parts::starts_text(Address address) const {
+  return file.holds_address(address - 1, 2) && file.at<char>(address - 1) == 0 && file.at<char>(address) != 0;
+}
+
 // Where something is known to start. What has no size reaches up to the next.
 std::vector<Part> Parts::marks_in_data() const {
-  std::vector<Part> marks;
+  std::vector<Part> marks, texts;
   std::string_view source;
   for (const Symbol& symbol : symbols_) {
     if (symbol.type() == STT_FILE) source = symbol.name;
@@ -129,8 +133,12 @@ std::vector<Part> Parts::marks_in_data() const {
   }
   for (const UnwindEntry& entry : read_unwind_table(file)) marks.push_back({Kind::label, handlers_of(entry)});
   for (const Relocation& relocation : relocations_) {
-    if (relocation.is_in_code || !relocation.refers_to_code || relocation.named_function != 0) continue;
+    if (relocation.is_in_code || relocation.named_function != 0) continue;
     const Address target = address_in(relocation);
+    // A text that only a table points to has no label.
+    if (relocation.refers_to_data && symbols_[relocation.symbol].type() == STT_SECTION && starts_text(target))
+      texts.push_back({.start = target, .name = "text"});
+    if (!relocation.refers_to_code) continue;
     const CodeMap::Entry* function = code_.function_at(target);
     // A case that cannot happen leads to the end of its function.
     const bool starts_whole =
@@ -147,8 +155,10 @@ std::vector<Part> Parts::marks_in_data() const {
                        .key = "cases of " + stable_name(owner)});
     marks.back().size += field_size(relocation);
   }
-  std::ranges::sort(
-      marks, {}, [](const Part& mark) { return std::tuple(mark.start, ~mark.size, mark.kind, mark.name); });
+  marks.insert(marks.end(), texts.begin(), texts.end());
+  std::ranges::sort(marks, {}, [](const Part& mark) {
+    return std::tuple(mark.start, ~mark.size, mark.kind == Kind::constant, mark.kind, mark.name);
+  });
   return marks;
 }
 
@@ -281,10 +291,7 @@ Part::Link Parts::link_of(const Part& home, const Relocation* relocation, const 
   link.is_read |= home.kind == Kind::function && section->is_code() && !link.is_call && link.meaning != 0 &&
                   origin != home.start;
   // People write pointers to the start of a variable or a text; only compilers add a bias.
-  const bool is_plain =
-      home.kind != Kind::function && link.target != no_part &&
-      (link.meaning == 0 || (parts_[link.target].key.empty() && file.holds_address(link.address - 1, 1) &&
-                             file.at<char>(link.address - 1) == 0));
+  const bool is_plain = home.kind != Kind::function && link.target != no_part && link.meaning == 0;
   if (!section->is_code() && !link.is_read && !is_plain) link.loose_in = section;
   return link;
 }

@@ -65,6 +65,7 @@ class Parts {
 
  private:
   void add_functions(CodeFile& debug);
+  bool starts_text(Address address) const;
   std::vector<Part> marks_in_data() const;
   void add_data(const binary::Section& section, std::span<const Part> marks);
   Address handlers_of(const binary::UnwindEntry& entry) const;

@@ -108,8 +108,13 @@ void Reach::add_hits(Finding& row, std::size_t side, const Trace& trace) {
     FilePair& pair = *pairs_[side].at(hit.path);
     const Trap& trap = pair.traps[side].at(
         std::ranges::lower_bound(pair.plans[side], hit.offset, {}, &Breakpoint::offset)->trap);
-    if (trap.is_change && row.cause.empty()) row.cause = "runs changed code, or code that names changed data";
-    for (ChangedFunction* function : trap.functions) function->benchmarks.insert(row.name);
+    if (trap.is_change && row.cause.empty()) {
+      const std::string_view symbol = pair.difference.sides[side].parts->all()[trap.part].name;
+      row.cause = !trap.functions.empty() ? "runs a changed function"
+                                          : fmt::format("runs {}, which differs or may name what does",
+                                                        shortened(plain_name(readable_name(symbol))));
+    }
+    for (ChangedFunction* function : trap.functions) function->runs[to_text(row.id)] = row.id.name;
     if (hit.path == row.programs[side]) row.leads.emplace(side, trap.part);
     // The user's own code is inlined only into the harness's templates.
     const Part* caller = hit.caller.path == hit.path ? pair.function_at(side, hit.caller.offset) : nullptr;
@@ -128,6 +133,26 @@ void Reach::add_hits(Finding& row, std::size_t side, const Trace& trace) {
     in_changes += static_cast<double>(file.functions.count(function - file.parts->all().data()));
   }
   row.share = std::max(row.share, in_changes / static_cast<double>(trace.samples.size() + 1));
+}
+
+// Code that has not changed may ask whether a name exists, and go another way without calling it.
+std::string Reach::lone_export_in(std::size_t side, const Trace& trace) const {
+  std::vector<const FileDifference*> files;
+  for (const auto& [path, is_planted] : trace.code) {
+    if (pairs_[side].contains(path)) files.push_back(&pairs_[side].at(path)->difference);
+  }
+  for (const FileDifference* file : files) {
+    for (const std::string& name : file->lone_exports) {
+      const auto asks = [&name](const FileDifference::Side& asker) {
+        return asker.file && asker.file->image().find(name + '\0') != std::string::npos;
+      };
+      if (!name.starts_with("_Z") && std::ranges::any_of(files, [&](const FileDifference* other) {
+            return other != file && std::ranges::all_of(other->sides, asks);
+          }))
+        return "may ask for " + name + ", which only one side exports";
+    }
+  }
+  return {};
 }
 
 bool Reach::add(Finding& row, const Traces& traces) {
@@ -160,13 +185,14 @@ bool Reach::add(Finding& row, const Traces& traces) {
       if (!difference.for_all.empty() && !difference.sides[side].parts) row.give_up(cause);
     }
     add_hits(row, side, trace);
+    if (cause.empty() && row.cause.empty() && row.has_other_code) cause = lone_export_in(side, trace);
   }
   if (row.cause.empty()) row.cause = cause.empty() ? trees.differing_input(traces) : cause;
   return is_complete;
 }
 
 bool Reach::could_show_more(const Finding& row) {
-  const auto is_unrun = [](const auto& function) { return function.second.benchmarks.empty(); };
+  const auto is_unrun = [](const auto& function) { return function.second.runs.empty(); };
   if (row.is_done || (!row.cause.empty() && std::ranges::none_of(functions_[1], is_unrun))) return false;
   if (row.programs[0] == row.programs[1] && trees_[0].empty()) return false;
   if (suites_.empty()) return true;
@@ -197,8 +223,7 @@ std::vector<ChangedFunction> Reach::changed_functions() const {
       if (side == 1 || !in_new.contains(name)) all.push_back(function);
     }
   }
-  std::ranges::stable_partition(all,
-                                [](const ChangedFunction& function) { return !function.benchmarks.empty(); });
+  std::ranges::stable_partition(all, [](const ChangedFunction& function) { return !function.runs.empty(); });
   return all;
 }
 

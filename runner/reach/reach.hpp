@@ -15,7 +15,7 @@ class Reach {
  public:
   // What is known of one row.
   struct Finding {
-    std::string name;
+    RunId id;
     std::array<std::string, 2> programs;  // their real paths, or those of plugins
     std::string cause;                    // why it has to be measured; empty while nothing has shown one
     bool is_done = false;                 // it is not watched again
@@ -50,6 +50,7 @@ class Reach {
  private:
   FilePair& pair_of(const std::array<std::string, 2>& paths, const Trees& trees);
   void write_plan(FilePair& pair, std::size_t side);
+  std::string lone_export_in(std::size_t side, const Trace& trace) const;
   void add_hits(Finding& row, std::size_t side, const Trace& trace);
 
   std::string scratch_;

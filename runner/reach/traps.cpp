@@ -15,6 +15,7 @@ struct Written {
   std::string file;
   int first_line = 0;  // Clang does not give it
   std::set<int> lines;
+  bool has_sources = false;  // a file of its own on each side
   int edited_at = 0;
 };
 
@@ -57,8 +58,8 @@ class Naming {
     const Part& part = part_of(side, index);
     const std::set<Written*>& edited = edited_[side][index];
     // It has not been edited, but has to call something else, or to keep other registers around the call.
-    const bool only_adapts =
-        !edited_[1 - side][change.other].empty() || adapts(side, index) || adapts(1 - side, change.other);
+    const bool only_adapts = !edited_[1 - side][change.other].empty() || adapts(side, index) ||
+                             adapts(1 - side, change.other) || part.key.find("crtstuff") != std::string::npos;
     std::map<std::set<Written*>, std::vector<Address>> groups;
     for (const auto& [offset, stack] : stacks_[side][index]) {
       const auto cause = change.instructions.find(offset);
@@ -70,7 +71,9 @@ class Naming {
       } else if (names.empty() && !change.is_whole && !edited.empty()) {
         names = edited;
       } else if (edited.empty() && !only_adapts && !stack.empty()) {
-        names = {(change.is_whole ? stack.front() : stack.back()).first};
+        // A copy that only one side has, of a text that both have, is the compiler's doing.
+        if (change.other != no_part || !stack.front().first->has_sources)
+          names = {(change.is_whole ? stack.front() : stack.back()).first};
       }
       groups[names].push_back(part.start + offset);
     }
@@ -115,7 +118,7 @@ class Naming {
       if (name.starts_with("_GLOBAL__") || name.starts_with("__static_init") ||
           name.starts_with("__cxx_global"))
         name = "[static initialisers]";
-      if (name == "operator()") name = stack.empty() ? benchmark_name : stack.back().first->name;
+      if (name == "operator()") name = stack.empty() ? "[lambda]" : stack.back().first->name;
       Written& written = written_[side][{file, frame.first_line, last_part(name, ":")}];
       if (name.size() > written.name.size())
         written = {name, file, frame.first_line, std::move(written.lines)};
@@ -134,6 +137,7 @@ class Naming {
         &lines == &sources_.lines_of(written.file, 1 - side) && namesake != paths_[1 - side].end();
     const std::vector<std::string>& others =
         sources_.lines_of(is_shared ? namesake->second : written.file, 1 - side);
+    written.has_sources = !lines.empty() && &lines != &others;
     if (lines == others) return;
     for (const int line : written.first_line > 0 ? std::set{written.first_line} : written.lines) {
       if (line > std::ssize(lines) || written.edited_at != 0) return;

@@ -29,7 +29,7 @@ class Bisect(HistoryCase):
         self.assertEqual(document["outcome"], "found")
         self.assertEqual(self.culprits(document), [(commits[5], "work", 0.2), (commits[2], "work", 0.05)])
         self.assertEqual([each["commit"] for each in document["skippedCommits"]], [commits[3]])
-        self.assertEqual(len(re.findall(r"\] steady", self.log)), 1)
+        self.assertNotIn("] steady", self.log)
         self.assertEqual(self.snapshot(), before)
 
         (self.folder / "found.json").write_text(json.dumps(document))

@@ -149,7 +149,7 @@ class Revisions(RepositoryCase):
         cmake += "target_link_libraries(suite benchrun::api)"
         first = self.start({**files, "CMakeLists.txt": cmake_lists(cmake, "C")})
         self.write({"NOTES": "no code"})
-        self.assertEqual([warning["id"] for warning in self.measure("gate", "work")["warnings"]], ["same-files"])
+        self.assertEqual([row["verdict"] for row in self.measure("gate", "work")["comparisons"]], ["unaffected"])
 
         self.commit({"lib/code.c": library(100000)}, "Scramble more")
         for command in (["gate", "--against", first], ["bisect", f"{first}..", "--explain"]):

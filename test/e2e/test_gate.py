@@ -45,7 +45,7 @@ class Sides(GateCase):
 
         document = self.measure("gate", status=3)
         verdicts = [(row["benchmark"], row["verdict"], round(row["change"], 4)) for row in document["comparisons"]]
-        self.assertEqual(verdicts, [("work", "slower", 0.1), ("steady", "same", 0)])
+        self.assertEqual(verdicts, [("work", "slower", 0.1), ("steady", "unaffected", 0)])
         self.assertEqual(document["benchrun"]["tags"], {"base": base})
         self.assertEqual(self.snapshot(), before)
 

@@ -138,6 +138,12 @@ class Gate(ReachCase):
         self.assertIn("is stripped", self.log)
         self.assertEqual(len(self.measured("--new-env", "A=1")), 3)
 
+    def test_a_text_in_a_table_reaches_only_those_who_read_it(self):
+        rows = ROWS.replace("return usual + 2;", 'static const char* volatile names[] = {"alpha", "beta"}; return usual + names[1][0];')
+        self.begin(rows.replace("long one(long call) {", 'long one(long call) {\n  usual += !!getenv("NAME");'))
+        self.edit("beta", "zeta")
+        self.assertEqual(self.measured(), ["three"])
+
     def test_alignment_is_a_change(self):
         self.begin(ROWS.replace("return usual + 2;", "static volatile char pad[3] = {1}; return 90000 + pad[0];"))
         self.edit("static volatile char", "static _Alignas(64) volatile char")
@@ -190,6 +196,26 @@ class Commands(ReachCase):
         self.assertEqual(unaffected(), ["1"])
         self.write({"run": 'true; ./tool "$1"'})
         self.assertEqual(unaffected(), [])
+
+    def test_what_a_library_exports_under_a_name_and_which_library_loads(self):
+        library = "long fast(void) { return 1; }\nlong slow(void) { return 2; }\n" + 'long work(void) __attribute__((alias("fast")));\n'
+        main = "long work(void);\nlong extra(void) __attribute__((weak));\nint main(void) { return work() + (extra != 0) > 9; }"
+        makefile = """tool: main.c lib.c
+\tmkdir a b && $(CC) -O2 -shared -fPIC lib.c -o a/libw.so && $(CC) -O0 -shared -fPIC lib.c -o b/libw.so
+\t$(CC) main.c -La -lw -Wl,-rpath,'$$ORIGIN/a' -o $@
+"""
+        usual = {"main.c": main, "lib.c": library, "Makefile": makefile}
+        self.begin(**usual)
+        for edit, is_affected in [
+            ({"lib.c": library.replace("return 2", "return 3") + "long other(void) { return 4; }"}, False),
+            ({"lib.c": library.replace('"fast"', '"slow"')}, True),
+            ({"lib.c": library + "long extra(void) { return 4; }"}, True),
+            ({"Makefile": makefile.replace("ORIGIN/a", "ORIGIN/b")}, True),
+        ]:
+            with self.subTest(edit):
+                self.write({**usual, **edit})
+                done = self.run_in(self.project, "gate", "--command", "./tool", "-i", "3", "--fail-on", "none", "-rff", "-")
+                self.assertEqual(verdicts(strict_json(done.stdout))["./tool"] != "unaffected", is_affected, done.stderr)
 
 
 @can_watch

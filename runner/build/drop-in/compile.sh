@@ -102,7 +102,12 @@ if [ "$step" = link ] && [ -n "$tree" ]; then
     fi
     case $word in -L | -o) previous=$word ;; *) previous= ;; esac
   done
-  [ -z "$found" ] || set -- -Xlinker "-rpath=${found#:}" "$@"
+  # A path of the project's own that stays within the tree may choose another library than it links.
+  case "${found:+$*}" in
+    '') ;;
+    *-rpath*ORIGIN* | *-rpath[,=]"$tree"/*) set -- "$@" -Xlinker "-rpath=${found#:}" ;;
+    *) set -- -Xlinker "-rpath=${found#:}" "$@" ;;
+  esac
   set -- "$@" -Wl,--disable-new-dtags
 fi
 

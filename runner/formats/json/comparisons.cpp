@@ -164,9 +164,12 @@ static void fields(const Record& record, ChangedFunction& function) {
   record("name", function.name);
   record("file", function.file);
   record("line", function.line);
-  std::vector<std::string> names(function.benchmarks.begin(), function.benchmarks.end());
-  record("benchmarks", names);
-  if (record.reads()) function.benchmarks.insert(names.begin(), names.end());
+  NamedValues runs(function.runs.begin(), function.runs.end());
+  std::set<std::string> distinct;
+  for (const auto& [run, name] : runs) distinct.insert(name);
+  if (!record.reads()) record.target()["benchmarks"] = distinct;
+  record("runs", runs);
+  if (record.reads()) function.runs.insert(runs.begin(), runs.end());
 }
 
 static void fields(const Record& record, FailOn& fail_on) {

@@ -254,22 +254,21 @@ std::string unrun_text(const ComparisonDocument& report) {
 }
 
 std::vector<std::string> changed_function_texts(const ComparisonDocument& report, bool are_run) {
-  std::multimap<std::string_view, Verdict> verdicts;
-  for (const Comparison& row : report.comparisons) verdicts.emplace(row.id.name, row.verdict);
+  std::multimap<std::string, Verdict> verdicts;
+  for (const Comparison& row : report.comparisons) verdicts.emplace(to_text(row.id), row.verdict);
   std::vector<std::string> texts;
   for (const ChangedFunction& function :
        report.changed ? report.changed->list : std::span<const ChangedFunction>()) {
-    if (function.benchmarks.empty() == are_run) continue;
+    if (function.runs.empty() == are_run) continue;
     std::string& text = texts.emplace_back(function.name);
     if (!function.file.empty()) text += fmt::format("  {}:{}", function.file, function.line);
     if (!are_run) continue;
     std::map<Verdict, std::size_t> counts;
-    for (const std::string& name : function.benchmarks) {
-      for (auto [row, end] = verdicts.equal_range(name); row != end; ++row) ++counts[row->second];
+    for (const auto& [run, name] : function.runs) {
+      for (auto [row, end] = verdicts.equal_range(run); row != end; ++row) ++counts[row->second];
     }
-    text +=
-        "  run by " + (function.benchmarks.size() == 1 ? *function.benchmarks.begin()
-                                                       : with_count(function.benchmarks.size(), "benchmark"));
+    text += "  run by " + (function.runs.size() == 1 ? function.runs.begin()->first
+                                                     : with_count(function.runs.size(), "benchmark"));
     for (const auto& [verdict, count] : counts)
       text += fmt::format("{} {} {}", verdict == counts.begin()->first ? ":" : ",", count, name_of(verdict));
   }

@@ -63,14 +63,14 @@ class TestSuite {
   }
 
   // What concerns no single row must show too.
-  void write(std::ostream& out, const ExitStatus& whole) {
+  void write(std::ostream& out, const ExitStatus& whole, const std::string& remarks = {}) {
     if (whole.code == exit_status::bad_input || (whole.code != exit_status::ok && failures_ + errors_ == 0))
       add("all benchmarks", "", whole, false);
     const std::string counts =
         fmt::format(R"(name="benchrun" tests="{}" failures="{}" errors="{}")", tests_, failures_, errors_);
     out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites " << counts << ">\n  <testsuite "
         << counts << " skipped=\"" << skipped_ << "\">\n"
-        << cases_.str() << "  </testsuite>\n</testsuites>\n";
+        << cases_.str() << remarks << "  </testsuite>\n</testsuites>\n";
   }
 
  private:
@@ -106,12 +106,12 @@ void write_junit(std::ostream& out, const ComparisonDocument& report, Style) {
   for (const RunId& id : report.removed)
     suite.add(to_text(id), "removed",
               exit_status_of(ComparisonDocument{.removed = {id}, .criteria = report.criteria}), true);
-  for (const bool are_run : {true, false}) {
-    for (const std::string& text : changed_function_texts(report, are_run))
-      suite.add("changed: " + text.substr(0, text.find("  run by")),
-                are_run ? text : unrun_text(report) + " it", {}, !are_run);
-  }
-  suite.write(out, exit_status_of(report));
+  std::string remarks;
+  for (const std::string& text : changed_function_texts(report, true)) remarks += xml(text) + '\n';
+  for (const std::string& text : changed_function_texts(report, false))
+    remarks += xml(text + ", which " + unrun_text(report)) + '\n';
+  suite.write(out, exit_status_of(report),
+              remarks.empty() ? "" : "    <system-out>Changed functions:\n" + remarks + "</system-out>\n");
 }
 
 }  // namespace benchrun::runner

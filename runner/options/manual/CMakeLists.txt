@@ -3,7 +3,7 @@ add_executable(benchrun-manual main.cpp man_page.cpp completion.cpp)
 target_link_libraries(benchrun-manual PRIVATE benchrun_options benchrun_formats)
 set_target_properties(benchrun-manual PROPERTIES UNITY_BUILD ${BENCHRUN_UNITY_BUILD})
 target_compile_features(benchrun-manual PRIVATE cxx_std_20)
-target_compile_options(benchrun-manual PRIVATE -O0)
+target_compile_options(benchrun-manual PRIVATE -O0 -Wno-missing-field-initializers)
 target_compile_definitions(benchrun-manual PRIVATE BENCHRUN_MANUAL_VERSION="${PROJECT_VERSION}")
 
 function(benchrun_generate kind folder file)
