@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "model/comparison.hpp"
 
 namespace benchrun::runner {

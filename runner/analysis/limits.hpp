@@ -1,8 +1,6 @@
 #pragma once
 
 #include <span>
-#include <string_view>
-#include <vector>
 
 #include "model/comparison.hpp"
 #include "model/result.hpp"

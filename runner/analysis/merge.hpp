@@ -1,9 +1,5 @@
 #pragma once
 
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "model/comparison.hpp"
 
 namespace benchrun::runner {

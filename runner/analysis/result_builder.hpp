@@ -3,7 +3,6 @@
 #include <map>
 #include <memory>
 #include <set>
-#include <string>
 
 #include "analysis/scores.hpp"
 #include "analysis/warnings.hpp"

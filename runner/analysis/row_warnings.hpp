@@ -2,9 +2,6 @@
 
 #include <functional>
 #include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "model/comparison.hpp"
 

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "analysis/summary.hpp"
 #include "model/measurement.hpp"
 #include "model/run.hpp"

@@ -2,8 +2,6 @@
 
 #include <array>
 #include <limits>
-#include <optional>
-#include <string>
 
 #include "model/comparison.hpp"
 #include "model/measurement.hpp"

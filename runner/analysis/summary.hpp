@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "model/result.hpp"
 
 // The statistics of a result, from its raw data.

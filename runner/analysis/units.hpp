@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string_view>
-
 #include "model/result.hpp"
 
 namespace benchrun::runner {

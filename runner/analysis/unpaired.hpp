@@ -1,8 +1,6 @@
 #pragma once
 
-#include <optional>
 #include <span>
-#include <string>
 
 #include "model/comparison.hpp"
 #include "model/result.hpp"

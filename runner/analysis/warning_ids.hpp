@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <span>
-#include <string_view>
-#include <vector>
 
 #include "model/result.hpp"
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "model/measurement.hpp"
 #include "model/result.hpp"

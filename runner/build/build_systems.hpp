@@ -3,9 +3,6 @@
 #include <filesystem>
 #include <fstream>
 #include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "build/build.hpp"
 #include "build/build_cache.hpp"

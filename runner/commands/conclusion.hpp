@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <functional>
-#include <vector>
 
 #include "console/outputs.hpp"
 #include "measure/build_comparison.hpp"

@@ -3,8 +3,6 @@
 #include <chrono>
 #include <cstdio>
 #include <memory>
-#include <string>
-#include <string_view>
 
 #include "formats/table/quantities.hpp"
 #include "model/events.hpp"

@@ -2,9 +2,6 @@
 
 #include <chrono>
 #include <functional>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "console/log.hpp"
 #include "formats/formats.hpp"

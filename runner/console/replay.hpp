@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-
 #include "model/run.hpp"
 #include "options/requests.hpp"
 

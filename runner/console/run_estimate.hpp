@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <vector>
-
 #include "model/measurement.hpp"
 #include "model/run.hpp"
 

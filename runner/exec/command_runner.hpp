@@ -2,11 +2,8 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <set>
 #include <span>
-#include <string>
-#include <vector>
 
 #include "exec/starter_link.hpp"
 #include "model/events.hpp"

@@ -2,7 +2,6 @@
 
 #include <sys/types.h>
 
-#include <string>
 #include <string_view>
 #include <vector>
 

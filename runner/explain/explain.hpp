@@ -1,9 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
-#include <string>
-#include <vector>
 
 #include "console/log.hpp"
 #include "measure/host.hpp"

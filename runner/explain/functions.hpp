@@ -2,11 +2,7 @@
 
 #include <array>
 #include <cstddef>
-#include <cstdint>
 #include <set>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "model/explanation.hpp"
 

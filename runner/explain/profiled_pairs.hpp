@@ -6,10 +6,6 @@
 #include <array>
 #include <cmath>
 #include <functional>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "analysis/scores.hpp"
 #include "base/error.hpp"

@@ -1,10 +1,7 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <set>
-#include <string>
-#include <vector>
 
 #include "explain/functions.hpp"
 #include "model/explanation.hpp"

@@ -3,12 +3,9 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <cstddef>
 #include <filesystem>
 #include <functional>
 #include <map>
-#include <string>
-#include <vector>
 
 #include "base/text.hpp"
 #include "base/text_values.hpp"

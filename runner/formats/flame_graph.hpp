@@ -3,9 +3,6 @@
 #include <array>
 #include <functional>
 #include <map>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "model/explanation.hpp"
 

@@ -3,9 +3,6 @@
 #include <array>
 #include <iosfwd>
 #include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "model/comparison.hpp"
 #include "model/result.hpp"

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <set>
-#include <string_view>
 
 #include "formats/json/fields.hpp"
 #include "model/identity.hpp"

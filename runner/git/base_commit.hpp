@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "git/checkout.hpp"
 
 namespace benchrun::runner {

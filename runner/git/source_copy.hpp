@@ -1,9 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <set>
-#include <string>
 
 #include "git/checkout.hpp"
 

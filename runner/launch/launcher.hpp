@@ -3,10 +3,6 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "model/measurement.hpp"
 #include "model/run.hpp"

@@ -3,10 +3,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
 #include "launch/launcher.hpp"
 #include "model/catalog.hpp"

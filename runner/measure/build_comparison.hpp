@@ -1,8 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <vector>
 
 #include "measure/comparison_scheduler.hpp"
 #include "measure/counted_rows.hpp"

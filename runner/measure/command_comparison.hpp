@@ -2,9 +2,6 @@
 
 #include <array>
 #include <functional>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "exec/command_runner.hpp"
 #include "measure/comparison_scheduler.hpp"

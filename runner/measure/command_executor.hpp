@@ -1,8 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <vector>
 
 #include "measure/host.hpp"
 #include "model/comparison.hpp"

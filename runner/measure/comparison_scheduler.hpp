@@ -4,10 +4,8 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <optional>
 #include <set>
 #include <tuple>
-#include <vector>
 
 #include "measure/host.hpp"
 #include "measure/jobs.hpp"

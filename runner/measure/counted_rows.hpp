@@ -2,8 +2,6 @@
 
 #include <functional>
 #include <map>
-#include <string>
-#include <vector>
 
 #include "measure/instruction_counter.hpp"
 #include "model/comparison.hpp"

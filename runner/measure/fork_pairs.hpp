@@ -1,10 +1,7 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <set>
-#include <string>
-#include <vector>
 
 #include "analysis/result_builder.hpp"
 #include "measure/pair_runner.hpp"

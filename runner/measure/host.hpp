@@ -2,8 +2,6 @@
 
 #include <map>
 #include <memory>
-#include <string>
-#include <vector>
 
 #include "analysis/warnings.hpp"
 #include "exec/command_runner.hpp"

@@ -1,10 +1,7 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
 #include <functional>
-#include <optional>
-#include <string>
 
 #include "layouts/paired_layouts.hpp"
 #include "plan/comparison_plan.hpp"

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstddef>
 #include <limits>
-#include <optional>
-#include <vector>
 
 #include "measure/jobs.hpp"
 #include "model/comparison.hpp"

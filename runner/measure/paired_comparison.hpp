@@ -2,9 +2,6 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "measure/pair_source.hpp"
 #include "model/events.hpp"

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <map>
-#include <vector>
 
 #include "measure/host.hpp"
 #include "measure/layouts.hpp"

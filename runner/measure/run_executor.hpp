@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <vector>
 
 #include "analysis/result_builder.hpp"
 #include "measure/host.hpp"

@@ -7,11 +7,8 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <set>
 #include <shared_mutex>
-#include <string>
-#include <utility>
 
 #include "measure/host.hpp"
 #include "measure/layouts.hpp"

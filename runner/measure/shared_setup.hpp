@@ -3,7 +3,6 @@
 #include <initializer_list>
 #include <limits>
 #include <memory>
-#include <string>
 
 #include "measure/host.hpp"
 #include "model/events.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-
 #include "base/time.hpp"
 #include "model/identity.hpp"
 

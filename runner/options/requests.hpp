@@ -1,13 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
-#include <optional>
 #include <set>
-#include <string>
-#include <utility>
 #include <variant>
-#include <vector>
 
 #include "model/result.hpp"
 #include "model/run.hpp"

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "options/option_table.hpp"
 
 // What help, the manual page and completion say about each command.

@@ -1,11 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <initializer_list>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
 #include "base/time.hpp"
 #include "model/result.hpp"

@@ -6,9 +6,6 @@
 #include <atomic>
 #include <csignal>
 #include <set>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "os/descriptor.hpp"
 #include "os/proc_files.hpp"

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "model/run.hpp"
 
 // Which run each run is held against. The figures come later, from fill_ratios().

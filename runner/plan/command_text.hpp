@@ -1,9 +1,5 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "model/identity.hpp"
 
 // From a command as it was typed, with {name} for each parameter, to what is started.

@@ -1,9 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "options/requests.hpp"
 #include "plan/plan.hpp"

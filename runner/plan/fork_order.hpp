@@ -1,10 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <numeric>
-#include <optional>
-#include <vector>
 
 #include "model/events.hpp"
 #include "model/settings.hpp"

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "model/catalog.hpp"
 #include "options/requests.hpp"
 #include "plan/selection.hpp"

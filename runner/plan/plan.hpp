@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "model/run.hpp"
 #include "plan/params.hpp"
 

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
-#include <vector>
 
 #include "model/catalog.hpp"
 #include "model/comparison.hpp"

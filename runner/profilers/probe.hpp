@@ -1,12 +1,9 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <set>
 #include <stdexcept>
-#include <string>
-#include <vector>
 
 #include "model/measurement.hpp"
 #include "model/settings.hpp"

@@ -4,13 +4,8 @@
 
 #include <array>
 #include <atomic>
-#include <cstdint>
 #include <cstring>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <variant>
-#include <vector>
 
 #include "model/catalog.hpp"
 #include "model/measurement.hpp"

@@ -1,10 +1,7 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <stdexcept>
-#include <string>
-#include <string_view>
 
 #include "protocol/messages.hpp"
 

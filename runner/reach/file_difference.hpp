@@ -3,7 +3,6 @@
 #include <array>
 #include <functional>
 #include <map>
-#include <optional>
 #include <set>
 
 #include "reach/parts.hpp"

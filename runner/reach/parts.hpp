@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "binary/code_file.hpp"
 #include "binary/code_map.hpp"
 

@@ -5,8 +5,6 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
-#include <string>
-#include <vector>
 
 #include "base/text.hpp"
 #include "base/text_values.hpp"

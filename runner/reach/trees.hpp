@@ -2,10 +2,7 @@
 
 #include <array>
 #include <map>
-#include <optional>
 #include <set>
-#include <string>
-#include <vector>
 
 #include "binary/elf_file.hpp"
 #include "reach/watcher/contract.hpp"

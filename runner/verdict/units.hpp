@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "model/comparison.hpp"
 #include "stats/sample.hpp"

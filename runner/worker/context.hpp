@@ -3,8 +3,6 @@
 #include <benchrun/abi.h>
 
 #include <algorithm>
-#include <cstdint>
-#include <vector>
 
 #include "worker/trial_state.hpp"
 

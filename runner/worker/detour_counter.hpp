@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-
 #include "model/measurement.hpp"
 
 namespace benchrun::runner {

@@ -2,15 +2,10 @@
 
 #include <fcntl.h>
 
-#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
 #include <functional>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "os/affinity.hpp"
 #include "os/descriptor.hpp"

@@ -2,15 +2,10 @@
 
 #include <sys/types.h>
 
-#include <cstdint>
 #include <exception>
 #include <mutex>
 #include <new>
-#include <string>
-#include <string_view>
 #include <tuple>
-#include <utility>
-#include <vector>
 
 #include "protocol/messages.hpp"
 #include "protocol/wire.hpp"

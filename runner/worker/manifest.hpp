@@ -3,11 +3,7 @@
 #include <benchrun/abi.h>
 
 #include <map>
-#include <optional>
 #include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "base/error.hpp"
 #include "model/bounds.hpp"

@@ -3,10 +3,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <cstdint>
 #include <functional>
-#include <utility>
-#include <vector>
 
 #include "os/clock.hpp"
 #include "profilers/probe.hpp"

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <limits>
 #include <mutex>
-#include <utility>
 
 #include "model/measurement.hpp"
 

@@ -2,9 +2,6 @@
 
 #include <exception>
 #include <functional>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "worker/manifest.hpp"
 

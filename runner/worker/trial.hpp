@@ -3,9 +3,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <span>
-#include <vector>
 
 #include "profilers/counting/background.hpp"
 #include "profilers/probe.hpp"

@@ -7,14 +7,10 @@
 
 #include <atomic>
 #include <climits>
-#include <cstdint>
 #include <cstdlib>
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "model/run.hpp"
 #include "worker/host_link.hpp"

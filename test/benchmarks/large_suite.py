@@ -62,6 +62,14 @@ def compare(count: int, *flags: Word, call_ms: int = 0, setup_ms: int = 0, runne
     return Compared(seconds, json.loads(saved.read_text())["comparisons"], estimates)
 
 
+def few_reached() -> Compared:
+    flags = bench.target_kind(program=False)[1]
+    both = [bench.build("few_reached.cpp", f"reached{side}.so", f"-DNEW={side}", "-g1", *flags) for side in (0, 1)]
+    saved = bench.WORK / "reached.json"
+    seconds, _ = timed([bench.BENCHRUN, "compare", "--affected", "--jobs", "auto", *both, "-rff", saved])
+    return Compared(seconds, json.loads(saved.read_text())["comparisons"], [])
+
+
 def plain_run(count: int, call_ms: int = 0, setup_ms: int = 0) -> str:
     seconds, estimates = timed([bench.BENCHRUN, sides()[0], "--", count, call_ms, setup_ms])
     return f"{seconds:.1f} s{estimate_text(seconds, estimates)}"
@@ -87,6 +95,7 @@ def tenfold() -> str:
 def main() -> None:
     lines: dict[str, Callable[[], object]] = {
         "thousand": lambda: compare(1000, "--total-budget", "5min", "--jobs", 2),
+        "reached": few_reached,
         "tight": lambda: compare(500, "--total-budget", "1min"),
         "hundred": lambda: hundred(arguments.release),
         "slow-calls": lambda: compare(1, call_ms=2000),

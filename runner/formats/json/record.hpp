@@ -9,8 +9,6 @@
 #include <map>
 #include <memory>
 #include <nlohmann/json.hpp>
-#include <string>
-#include <string_view>
 
 #include "formats/read/json_input.hpp"
 #include "model/identity.hpp"

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <nlohmann/json_fwd.hpp>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "model/result.hpp"
 #include "os/text_file.hpp"

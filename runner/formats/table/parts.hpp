@@ -4,9 +4,6 @@
 #include <map>
 #include <set>
 #include <span>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "formats/table/quantities.hpp"
 #include "formats/table/table.hpp"

@@ -4,7 +4,6 @@
 #include <sys/types.h>
 
 #include <ctime>
-#include <vector>
 
 #include "model/measurement.hpp"
 

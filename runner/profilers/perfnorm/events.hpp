@@ -2,12 +2,6 @@
 
 #include <sys/types.h>
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "os/descriptor.hpp"
 #include "profilers/counting/span_counter.hpp"
 

@@ -4,14 +4,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdint>
 #include <map>
-#include <optional>
 #include <span>
-#include <string>
-#include <string_view>
 #include <tuple>
-#include <vector>
 
 #include "binary/code_file.hpp"
 

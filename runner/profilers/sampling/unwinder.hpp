@@ -4,7 +4,6 @@
 #include <unwind.h>
 
 #include <algorithm>
-#include <cstdint>
 #include <span>
 
 #include "os/loaded_files.hpp"
