@@ -165,7 +165,8 @@ std::string summary_of(const ComparisonDocument& report) {
   add(report.added.size(), "added");
   add(report.removed.size(), "removed");
   if (tally.empty()) tally = "nothing compared";
-  if (counts.size() == 1 && counts.contains(Verdict::unaffected))
+  counts.erase(Verdict::skipped);
+  if (counts.size() == 1 && counts.contains(Verdict::unaffected) && report.added.empty())
     return printable(
         fmt::format("{} → {}: nothing was measured, as no benchmark runs anything that changed; {}",
                     report.base_side.source, report.new_side.source, tally));
