@@ -139,14 +139,13 @@ Warning unmatched_metric_warning(const std::string& metric) {
 }
 
 std::vector<Warning> sameness_warnings(
-    const ComparisonSide& base, const ComparisonSide& candidate, bool are_revisions,
+    const ComparisonSide& base, const ComparisonSide& candidate, bool may_be_equal,
     const std::function<bool(const std::string& path)>& is_shared_on_purpose) {
   constexpr const char* advice =
       "A change that neither side loads cannot be seen. A copied plugin keeps its RUNPATH: build each side "
       "in a folder of its own, link statically, or choose the library with --base-preload and --new-preload.";
   if (base.libraries.empty()) return {};
-  // Two revisions may well build the same code.
-  if (!are_revisions && code_of(base) == code_of(candidate))
+  if (!may_be_equal && code_of(base) == code_of(candidate))
     return {{warning_id::same_files, fmt::format("both sides loaded the very same code\n{}", advice)}};
   std::vector<Warning> warnings;
   for (const LibraryFacts& library : base.libraries) {

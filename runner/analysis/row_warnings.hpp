@@ -25,7 +25,7 @@ Warning unmatched_metric_warning(const std::string& metric);
 
 // Sides that ran the same code, wholly or in a library of the user's own.
 std::vector<Warning> sameness_warnings(
-    const ComparisonSide& base, const ComparisonSide& candidate, bool are_revisions,
+    const ComparisonSide& base, const ComparisonSide& candidate, bool may_be_equal,
     const std::function<bool(const std::string& path)>& is_shared_on_purpose);
 
 // Whether the row is about time or speed, and not about a count.

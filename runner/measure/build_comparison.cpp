@@ -39,6 +39,14 @@ ComparisonSide describe_side(const std::string& source, const std::vector<Listed
   return side;
 }
 
+void note_libraries(const Catalog& catalog, ComparisonSide& side) {
+  for (const LoadedFile& file : catalog.files) {
+    std::error_code error;
+    const LibraryFacts library{std::filesystem::canonical(file.library.path, error), file.library.build_id};
+    if (!error && std::ranges::count(side.libraries, library) == 0) side.libraries.push_back(library);
+  }
+}
+
 // Sides that are meant to share their code differ in some other way.
 bool differ_in_code_only(const ComparisonChoices& sides) {
   const auto tunes = [](const SideChoices& side) {
@@ -168,6 +176,13 @@ void BuildComparison::watch(Events& events) {
     }
   };
   add_rows(unaffected_, Verdict::unaffected);
+  // A row is unaffected too where both sides load the same library by mistake.
+  std::set<const Catalog*> noted;
+  for (const Match& match : unaffected_) {
+    if (!noted.insert(match.candidate.catalog.get()).second) continue;
+    note_libraries(*match.base.catalog, outline_.base_side);
+    note_libraries(*match.candidate.catalog, outline_.new_side);
+  }
   plan_.table_rows -= outline_.comparisons.size();
   plan_.other_matches.insert(plan_.other_matches.end(), unaffected_.begin(), unaffected_.end());
   if (choices.only_watches) add_rows(plan_.matches, Verdict::unresolved);
@@ -229,9 +244,9 @@ ComparisonDocument BuildComparison::document() const {
   sort_worst_first(document.comparisons);
   if (differ_in_code_only(request_.comparison)) {
     const auto on_purpose = [this](const std::string& path) { return is_shared_on_purpose(path, request_); };
-    const bool are_revisions = !request_.comparison.checkout.empty();
+    const bool may_be_equal = request_.comparison.only_affected || !request_.comparison.checkout.empty();
     for (Warning& warning :
-         sameness_warnings(document.base_side, document.new_side, are_revisions, on_purpose))
+         sameness_warnings(document.base_side, document.new_side, may_be_equal, on_purpose))
       document.warnings.push_back(std::move(warning));
   }
   if (!finished_) document.warnings.push_back(unfinished_warning());

@@ -169,7 +169,8 @@ class Gate(ReachCase):
         self.begin(Makefile=makefile)
         self.assertEqual(self.measure("gate", "--all", "--strict")["warnings"], [])
         self.write({"Makefile": makefile + "\t$(CC) -shared -fPIC rows.c -o libdep.so\n"})
-        self.assertEqual([one["id"] for one in self.measure("gate", "--all")["warnings"]], ["same-files"])
+        for choice in "--all", "--affected":
+            self.assertEqual([one["id"] for one in self.measure("gate", choice)["warnings"]], ["same-files"])
 
     def test_a_slow_program_is_loaded_once_a_side_and_its_loading_counts_for_all_rows(self):
         slow = '__attribute__((constructor)) static void load(void) { usleep(150000); usual += 1; }\nlong unused'

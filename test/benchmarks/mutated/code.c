@@ -5,7 +5,9 @@
 
 #include "rows.h"
 
-static inline uint64_t mix(uint64_t x) { return HOLE(code, x * 31 + 7, x * 33 + 7, x * 31 + (x >> 3), x * 31); }
+static inline uint64_t mix(uint64_t x) {
+  return HOLE(code, x * 31 + 7, x * 33 + 7, x * 31 + (x >> 3), x * 31);
+}
 
 APART uint64_t churn(uint64_t x) {
   for (int i = 0; i < HOLE(code, 20, 21, 40, 300); ++i) x = x * x + HOLE(code, 5, 6, 70000, (x >> 9));

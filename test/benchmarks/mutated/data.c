@@ -3,7 +3,8 @@
 #include "rows.h"
 
 static const int before[64] = {1, 2, 3, [63] = HOLE(constant, 4, 5, 6)};
-__attribute__((used)) static const int weights[64] = {HOLE(biased, 3, 4, 0), 1, 4, 1, 5, [40] = HOLE(biased, 9, 2, 6)};
+__attribute__((used)) static const int weights[64] = {
+    HOLE(biased, 3, 4, 0), 1, 4, 1, 5, [40] = HOLE(biased, 9, 2, 6)};
 static const int after[64] = {7, 8, 9, [20] = HOLE(constant, 1, 2, 3)};
 const short squares[16] = {0, 1, 4, HOLE(constant, 9, 10, -1), 16, 25};
 
@@ -26,10 +27,13 @@ APART uint64_t sum_of(const char* text) {
   return sum;
 }
 
-uint64_t row_text(uint64_t call) { return call + sum_of(HOLE(constant, "a long text", "a long test", "a longer text")); }
+uint64_t row_text(uint64_t call) {
+  return call + sum_of(HOLE(constant, "a long text", "a long test", "a longer text"));
+}
 
 uint64_t row_texts(uint64_t call) {
-  static const char* const names[] = {"north", HOLE(constant, "east", "yeast", "text"), "south", HOLE(pointer, "west", "north")};
+  static const char* const names[] = {"north", HOLE(constant, "east", "yeast", "text"), "south",
+                                      HOLE(pointer, "west", "north")};
   return sum_of(names[call % 4]);
 }
 
@@ -71,5 +75,7 @@ uint64_t row_indirect(uint64_t call) {
 
 static volatile int prepared;
 __attribute__((constructor)) static void prepare(void) { prepared += HOLE(constructor, 1, 2, 30); }
-HOLE(constructor, __attribute__((used)), __attribute__((constructor))) static void prepare_more(void) { prepared += 7; }
+HOLE(constructor, __attribute__((used)), __attribute__((constructor))) static void prepare_more(void) {
+  prepared += 7;
+}
 uint64_t row_constructed(uint64_t call) { return call + prepared; }

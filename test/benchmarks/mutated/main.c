@@ -5,7 +5,6 @@
 
 #include "rows.h"
 
-
 #ifdef AS_COMMAND
 APART uint64_t checksum_of(uint64_t (*row)(uint64_t)) {
   uint64_t sum = row(LATE);
@@ -24,19 +23,20 @@ int main(int count, char** words) {
 #else
 static volatile uint64_t sink;
 
-#define RUN(name) \
-  static void run_##name(benchrun_context* context, void* data) { \
-    static uint64_t call; \
-    (void)data; \
+#define RUN(name)                                                       \
+  static void run_##name(benchrun_context* context, void* data) {       \
+    static uint64_t call;                                               \
+    (void)data;                                                         \
     for (uint64_t n = 0; (n = context->next_batch(context, n)) != 0;) { \
-      for (uint64_t i = 0; i < n; ++i) sink = row_##name(call++); \
-    } \
-  } \
+      for (uint64_t i = 0; i < n; ++i) sink = row_##name(call++);       \
+    }                                                                   \
+  }                                                                     \
   static const benchrun_benchmark one_##name = {sizeof(benchrun_benchmark), #name, run_##name};
 ROWS(RUN)
 
 #define LIST(name) &one_##name,
-static const benchrun_plugin plugin = {sizeof plugin, BENCHRUN_ABI_VERSION, BENCHRUN_LIST(benchrun_benchmark, ROWS(LIST) NULL)};
+static const benchrun_plugin plugin = {sizeof plugin, BENCHRUN_ABI_VERSION,
+                                       BENCHRUN_LIST(benchrun_benchmark, ROWS(LIST) NULL)};
 
 const benchrun_plugin* benchrun_manifest(const benchrun_host* host) {
   (void)host;

@@ -20,7 +20,8 @@ uint64_t row_linked_table(uint64_t call) { return library_table[call % 16]; }
 uint64_t row_opened(uint64_t call) {
   static void* library;
   if (library == NULL) library = dlopen(HOME "/opened.so", RTLD_NOW);
-  return ((uint64_t(*)(uint64_t))dlsym(library, "library_work"))(call) + ((const int*)dlsym(library, "library_table"))[call % 16];
+  return ((uint64_t(*)(uint64_t))dlsym(library, "library_work"))(call) +
+         ((const int*)dlsym(library, "library_table"))[call % 16];
 }
 
 static uint64_t sum_of_all(FILE* file, int (*end)(FILE*)) {
@@ -30,11 +31,17 @@ static uint64_t sum_of_all(FILE* file, int (*end)(FILE*)) {
   return sum;
 }
 
-uint64_t row_started(uint64_t call) { return call % 32 != 0 ? 0 : sum_of_all(popen(HOME "/started", "r"), pclose); }
-uint64_t row_script(uint64_t call) { return call % 32 != 0 ? 0 : sum_of_all(popen("sh " HOME "/script", "r"), pclose); }
+uint64_t row_started(uint64_t call) {
+  return call % 32 != 0 ? 0 : sum_of_all(popen(HOME "/started", "r"), pclose);
+}
+uint64_t row_script(uint64_t call) {
+  return call % 32 != 0 ? 0 : sum_of_all(popen("sh " HOME "/script", "r"), pclose);
+}
 uint64_t row_file(uint64_t call) { return call + sum_of_all(fopen(HOME "/input", "r"), fclose); }
 uint64_t row_link(uint64_t call) { return call + sum_of_all(fopen(HOME "/link", "r"), fclose); }
-uint64_t row_late_file(uint64_t call) { return call == LATE ? sum_of_all(fopen(HOME "/late", "r"), fclose) : call; }
+uint64_t row_late_file(uint64_t call) {
+  return call == LATE ? sum_of_all(fopen(HOME "/late", "r"), fclose) : call;
+}
 uint64_t row_optional(uint64_t call) { return call + access(HOME "/optional", F_OK); }
 
 uint64_t row_listing(uint64_t call) {
