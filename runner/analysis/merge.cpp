@@ -159,8 +159,8 @@ void add_functions(ChangedFunctions& merged, ChangedFunctions part) {
     if (is_new) merged.list.push_back(function);
     merged.list[place->second].runs.merge(function.runs);
   }
-  std::ranges::stable_partition(merged.list,
-                                [](const ChangedFunction& function) { return !function.runs.empty(); });
+  std::stable_partition(merged.list.begin(), merged.list.end(),
+                        [](const ChangedFunction& function) { return !function.runs.empty(); });
 }
 
 // What any of the files was to fail on.

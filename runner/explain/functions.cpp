@@ -292,7 +292,7 @@ std::vector<FunctionChange> changed_functions(const Profile& profile, double dir
                            [direction](const auto& function) { return direction * function.change; });
   // A function that was edited is the likelier cause, where others only pay for it.
   const double most = found.empty() ? 0 : direction * found.front().change;
-  std::ranges::stable_partition(found, [&](const FunctionChange& function) {
+  std::stable_partition(found.begin(), found.end(), [&](const FunctionChange& function) {
     return functions[function.name].is_changed && direction * function.change >= telling_share * most;
   });
   return found;

@@ -414,9 +414,7 @@ void CommandComparison::measure(Events& events, const std::function<void()>& aft
                      ComparisonSize{.matches = own_.size(),
                                     .table_rows = table_rows_,
                                     .has_fixed_count = request_.trials.settings.iterations.has_value()});
-  if (choices_.only_affected)
-    watch_.reset(
-        new CommandWatch{{runner_->scratch(), {choices_.base.sources, choices_.candidate.sources}}, events});
+  if (choices_.only_affected) watch_ = std::make_unique<CommandWatch>(runner_->scratch(), choices_, events);
   // A failed base excuses the new side from a verdict, but not from working, nor from its limits.
   const std::size_t runs_without_base = limits_.empty() ? 1 : Looks(1, choices_.min_pairs).owed_size();
   for (const CommandPair* pair : own_)

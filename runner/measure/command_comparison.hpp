@@ -22,6 +22,9 @@ void leave_out_other_work(Comparison& row, const CommandRecord& base, const Comm
 
 // Where the commands of one comparison are watched, and what that has found.
 struct CommandWatch {
+  CommandWatch(const std::string& scratch, const ComparisonChoices& choices, Events& its_events)
+      : reach(scratch, {choices.base.sources, choices.candidate.sources}), events(its_events) {}
+
   reach::Reach reach;
   Events& events;
   std::size_t unwatched = 0;

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <deque>
+#include <numeric>
 
 #include "measure/pair_source.hpp"
 #include "model/arguments.hpp"

@@ -257,7 +257,7 @@ constexpr OptionSpec comparing[] = {
   {"all", "", "", "Measure every benchmark, affected or not", compare, [](O& o, Text) { o.comparison.only_affected = false; }},
   {"explain", "", "", "Say why rows changed: functions, instructions and allocations (on for gate only)",
    explaining, [](O& o, Text) { o.comparison.explain = true; }},
-  {"no-explain", "", "", "Give the verdicts only, with no explanation", explaining, [](O& o, Text) { o.comparison.explain = false; }},
+  {"no-explain", "", "", "Give the verdicts only, with no explanation", compare, [](O& o, Text) { o.comparison.explain = false; }},
   {"explain-rows", "", "N", "Explain at most this many rows (5)", explaining, explain_rows},
   setting({"threshold", "", "PERCENT", "The smallest change that matters (2)", compare,
            store<&S::threshold, parse_percent>}),

@@ -98,7 +98,8 @@ void Reach::write_plan(FilePair& pair, std::size_t side) {
     }
   }
   std::ranges::stable_sort(plan, {}, &Breakpoint::offset);
-  plan.erase(std::ranges::unique(plan, {}, &Breakpoint::offset).begin(), plan.end());
+  const auto coincide = [](const Breakpoint& a, const Breakpoint& b) { return a.offset == b.offset; };
+  plan.erase(std::unique(plan.begin(), plan.end(), coincide), plan.end());
   update_file(scratch_ + "/" + side_names[side] + watcher::plan_name(pair.paths[side]),
               {reinterpret_cast<const char*>(plan.data()), plan.size() * sizeof(Breakpoint)});
 }
@@ -223,7 +224,8 @@ std::vector<ChangedFunction> Reach::changed_functions() const {
       if (side == 1 || !in_new.contains(name)) all.push_back(function);
     }
   }
-  std::ranges::stable_partition(all, [](const ChangedFunction& function) { return !function.runs.empty(); });
+  std::stable_partition(all.begin(), all.end(),
+                        [](const ChangedFunction& function) { return !function.runs.empty(); });
   return all;
 }
 

@@ -143,7 +143,8 @@ class Naming {
       if (line > std::ssize(lines) || written.edited_at != 0) return;
       const auto text =
           written.first_line > 0 ? definition_at(lines, line) : std::span(lines).subspan(line - 1, 1);
-      if (std::ranges::search(others, text).empty()) written.edited_at = line;
+      if (std::search(others.begin(), others.end(), text.begin(), text.end()) == others.end())
+        written.edited_at = line;
     }
   }
 

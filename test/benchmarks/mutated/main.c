@@ -23,20 +23,22 @@ int main(int count, char** words) {
 #else
 static volatile uint64_t sink;
 
-#define RUN(name)                                                       \
-  static void run_##name(benchrun_context* context, void* data) {       \
+#define RUN(row)                                                        \
+  static void run_##row(benchrun_context* context, void* data) {        \
     static uint64_t call;                                               \
     (void)data;                                                         \
     for (uint64_t n = 0; (n = context->next_batch(context, n)) != 0;) { \
-      for (uint64_t i = 0; i < n; ++i) sink = row_##name(call++);       \
+      for (uint64_t i = 0; i < n; ++i) sink = row_##row(call++);        \
     }                                                                   \
   }                                                                     \
-  static const benchrun_benchmark one_##name = {sizeof(benchrun_benchmark), #name, run_##name};
+  static const benchrun_benchmark one_##row = {                         \
+      .size = sizeof(benchrun_benchmark), .name = #row, .run = run_##row};
 ROWS(RUN)
 
 #define LIST(name) &one_##name,
-static const benchrun_plugin plugin = {sizeof plugin, BENCHRUN_ABI_VERSION,
-                                       BENCHRUN_LIST(benchrun_benchmark, ROWS(LIST) NULL)};
+static const benchrun_plugin plugin = {.size = sizeof plugin,
+                                       .abi_version = BENCHRUN_ABI_VERSION,
+                                       .benchmarks = BENCHRUN_LIST(benchrun_benchmark, ROWS(LIST) NULL)};
 
 const benchrun_plugin* benchrun_manifest(const benchrun_host* host) {
   (void)host;
