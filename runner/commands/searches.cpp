@@ -62,6 +62,17 @@ class BuiltCommits {
     }
   }
 
+  // With benchmarks or without.
+  bool can_build(std::size_t index) {
+    try {
+      if (!at(index, false).revision.why_none.empty()) sides_.erase(index);
+      return true;
+    } catch (const BuildFailed& error) {
+      say_passed_over(error.what(), revisions_.log());
+      return false;
+    }
+  }
+
   void keep_only(const std::set<std::size_t>& needed) {
     std::erase_if(sides_, [&needed](const auto& side) { return !needed.contains(side.first); });
   }
@@ -143,7 +154,8 @@ int execute(const BisectRequest& request) {
   BuiltCommits built(revisions, commits);
   Bisector bisector(
       range, {std::bind_front(&BuiltCommits::narrow, &built), std::bind_front(&BuiltCommits::compare, &built),
-              request.revisions.compare.comparison.only_affected});
+              request.revisions.compare.comparison.only_affected,
+              std::bind_front(&BuiltCommits::can_build, &built)});
   ComparisonDocument document;
   const int stopped = until_interrupted(
       [&] {

@@ -134,11 +134,13 @@ class PlanWatch {
   // Until they meet a difference the sides are alike, so each can take half of the rows.
   void watch_long_lives(std::deque<WatchedRow>& rows) {
     std::deque<WatchedRow*> open;
-    for (WatchedRow& row : rows) open.push_back(&row);
+    for (WatchedRow& row : rows) {
+      if (!row.found.cause.empty() && budget_ns_ != unlimited && reach.could_show_more(row.found))
+        row.found.give_up(saves_time);
+      open.push_back(&row);
+    }
     const auto next = [&](std::size_t side) -> WatchedRow* {
-      while (!open.empty() && !(reach.could_show_more(open.front()->found) &&
-                                (open.front()->found.cause.empty() || budget_ns_ == unlimited)))
-        open.pop_front();
+      while (!open.empty() && !reach.could_show_more(open.front()->found)) open.pop_front();
       // Only the new side has all the functions that may still be found to run.
       if (open.empty() || (side == 0 && !open.front()->found.cause.empty())) return nullptr;
       WatchedRow* row = open.front();

@@ -79,9 +79,11 @@ std::string links_text(const Part& part) {
 
 // Its alignment, and its neighbours in a cache line, may be what was changed.
 std::uint64_t place_in_line(const Part& part) {
-  const bool is_written = (part.section->sh_flags & SHF_WRITE) != 0 && part.section->name != ".data.rel.ro";
-  const bool matters = part.kind == Part::Kind::variable && !part.name.starts_with("_ZT") &&
-                       (is_written || part.size >= cache_line);
+  // The linker moves all tables of pointers with the end of the code.
+  const bool is_placed = part.kind == Part::Kind::variable &&
+                         !part.section->name.starts_with(".data.rel.ro") && !part.name.starts_with("_ZT") &&
+                         !is_harness_symbol(part.name);
+  const bool matters = is_placed && ((part.section->sh_flags & SHF_WRITE) != 0 || part.size >= cache_line);
   return matters ? part.start % cache_line : 0;
 }
 

@@ -283,6 +283,16 @@ Part::Link Parts::link_of(const Part& home, const Relocation* relocation, const 
     return link;
   }
   link.target = index_at(link.address, section);
+  // Which longer text the linker has laid this one into is chance.
+  const bool is_pointer =
+      home.kind != Kind::function && relocation != nullptr && relocation->kind == Relocation::Kind::pointer;
+  const Part* host = link.target != no_part && is_pointer ? &parts_[link.target] : nullptr;
+  if (host != nullptr && (host->kind == Kind::label || host->name == "text") && host->key.empty() &&
+      relocations_between(relocations_, host->start, host->start + host->size).empty()) {
+    const std::string_view text = bytes_of(*host);
+    return {.place = link.place,
+            .meaning = hash_of(text.substr(std::min(link.address - host->start, text.size())))};
+  }
   const Address origin = link.target != no_part
                              ? parts_[link.target].start
                              : section->sh_addr + (link.address < section->sh_addr ? 0 : section->sh_size);

@@ -34,7 +34,7 @@ bool is_for_building_or_reading(const fs::path& name) {
   const std::string stem = name.stem();
   return endings.contains(name.extension()) || stem.starts_with("CMake") || stem == "Makefile" ||
          stem == "compile_commands" || stem == "README" || stem == "NEWS" || stem == "LICENSE" ||
-         stem == "AUTHORS" || stem.starts_with("benchrun");
+         stem == "COPYING" || stem == "AUTHORS" || stem.starts_with("benchrun");
 }
 
 }  // namespace

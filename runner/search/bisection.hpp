@@ -12,6 +12,7 @@ struct BisectionTools {
   std::function<void(std::size_t from, std::size_t to)> narrow;
   CompareRows compare;
   bool can_watch = false;
+  std::function<bool(std::size_t commit)> builds;
 };
 
 // Traces the regressions between the ends of a range to their commits.
@@ -294,7 +295,15 @@ class Bisector {
   void search_added(const Range& range, Rows& ends) {
     const std::size_t last = commits_.size() - 1;
     if (range.rows.empty() || range.from + 1 == last) return;
-    if (range.to - range.from == 1) {
+    // A commit that does not build may have the rows or not.
+    const std::vector<std::size_t> places = commits_to_try(range);
+    const auto found = std::ranges::find_if(places, [&](std::size_t commit) {
+      tools_.narrow(range.from, last);
+      if (!skipped_.contains(commit) && tools_.builds && !tools_.builds(commit)) skipped_.insert(commit);
+      return !skipped_.contains(commit);
+    });
+    if (found == places.end()) {
+      if (range.to == last) return;
       const Range whole{range.to, last, settled(range.to, last, range.rows)};
       for (Comparison row : whole.rows) {
         note_later_base(row, commits_[range.to]);
@@ -302,8 +311,7 @@ class Bisector {
       }
       return trace(whole);
     }
-    const std::size_t middle = (range.from + range.to) / 2;
-    tools_.narrow(range.from, last);
+    const std::size_t middle = *found;
     const Rows present = tools_.compare(middle, last, range.rows, 1);
     search_added({range.from, middle, present}, ends);
     const auto is_absent = [&present](const Comparison& row) { return counterpart(present, row) == nullptr; };

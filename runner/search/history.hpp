@@ -107,6 +107,9 @@ class HistoryRun {
       std::erase_if(rows, [&keys](const Comparison& row) { return keys.contains(key_of(row.id)); });
       for (Comparison& row : rows.empty() ? rows : rows = tools_.compare(reference->place, place, rows, 1)) {
         note_later_base(row, history_.points[reference->point].commit);
+        if (row.verdict == Verdict::unaffected && row.metric.empty())
+          row.base_score = row.new_score =
+              std::ranges::find(reference->rows, row.id, &Comparison::id)->base_score;
         own.push_back(std::move(row));
       }
       for (Comparison& row : follow(*reference, place, std::move(own), carried))
@@ -114,7 +117,11 @@ class HistoryRun {
     }
     sort_worst_first(last_.comparisons);
     if (!fresh.empty()) references_.push_back({place, history_.points.size() - 1});
-    for (const RunId& id : fresh) references_.back().rows.push_back({.id = id});
+    for (const RunId& id : fresh) {
+      const auto alone = std::ranges::find(last_.added_results, id, &Result::id);
+      references_.back().rows.push_back(
+          {.id = id, .base_score = alone != last_.added_results.end() ? alone->primary.score : not_a_number});
+    }
   }
 
   // The last rows, as far as nothing since then reaches them.

@@ -1,6 +1,7 @@
 """Only rows that meet something changed are measured, and the changed functions are named."""
 
 import platform
+import re
 import sys
 import unittest
 
@@ -144,6 +145,12 @@ class Gate(ReachCase):
         self.edit("beta", "zeta")
         self.assertEqual(self.measured(), ["three"])
 
+    def test_the_text_that_another_is_laid_into_is_no_part_of_it(self):
+        rows = ROWS.replace("return usual + 2;", 'static const char* volatile names[] = {"north", "west"}; return usual + names[1][0];')
+        self.begin(rows.replace("return call * 3;", 'return !!getenv("northwest");'))
+        self.edit("northwest", "southwest")
+        self.assertEqual(self.measured(), [])
+
     def test_alignment_is_a_change(self):
         self.begin(ROWS.replace("return usual + 2;", "static volatile char pad[3] = {1}; return 90000 + pad[0];"))
         self.edit("static volatile char", "static _Alignas(64) volatile char")
@@ -154,6 +161,13 @@ class Gate(ReachCase):
         self.write({"timed.c": BENCH})
         self.edit("usual + 2", "usual * 2")
         self.assertIn(("three", "rows.c", 19, ["three"]), functions(self.measure("gate")))
+
+    def test_one_row_of_each_family_is_measured_before_the_second_of_any(self):
+        names = '#name[1] == \'h\' ? "b/1" : #name[0] == \'o\' ? "a/1" : "a/2"'
+        self.begin(**{"timed.c": BENCH.replace("#name, run_", f"{names}, run_")})
+        self.edit("usual = 100000", "usual = 100001")
+        self.measure("gate", "--jobs", "1", "-v", "EXTRA")
+        self.assertEqual(sorted(re.findall(r"(\w)/\d \(avgt\) pair 1:", self.log)[:2]), ["a", "b"])
 
     def test_shards_join_their_functions(self):
         self.begin()
@@ -239,6 +253,19 @@ class Searches(RepositoryCase):
         self.assertEqual([(round(value["score"]), value["verdict"]) for value in series["steady"][1:]], [(50000, "unaffected")] * 6)
         # That commit, against the first and against the one before it.
         self.assertEqual(self.log.count(" pairs in "), 2)
+
+    def test_a_row_that_was_added_is_followed_past_a_commit_that_does_not_build(self):
+        self.start({"timed.c": TIMED.replace("&one, &two", "&two")})
+        self.commit({"timed.c": TIMED})
+        self.commit({})
+        culprit = self.commit(cost(200))
+        self.commit({"cost.c": "typo"})
+        for files in cost(200), {}, {}, {}:
+            self.commit(files)
+        document = self.measure("bisect", "HEAD~8..HEAD", status=3)
+        self.assertEqual([one["commit"] for one in document["culprits"]], [culprit])
+        series = self.measure("history", "HEAD~8..HEAD~5", "--no-explain")["history"]["series"]
+        self.assertEqual([round(value["score"] / 1000) for value in series[1]["values"]], [100, 100, 200])
 
 
 @can_watch

@@ -251,7 +251,7 @@ std::string unrun_text(const ComparisonDocument& report) {
   const std::size_t unwatched = report.changed ? report.changed->unwatched : 0;
   return unwatched == 0
              ? "no benchmark runs"
-             : fmt::format("no benchmark runs, of all but the {} that could not be watched", unwatched);
+             : fmt::format("no benchmark runs, of all but the {} that were not fully watched", unwatched);
 }
 
 std::vector<std::string> changed_function_texts(const ComparisonDocument& report, bool are_run) {

@@ -89,6 +89,20 @@ TEST(Functions, TheLineIsTheOneThatGrewAndNotTheHottest) {
   EXPECT_EQ(changed_functions(profile, 1, 1).at(0).line, 17);
 }
 
+TEST(Functions, WhatWasEditedComesFirstIfItHasAFairShare) {
+  Profile profile =
+      sampled({{"victim", 0.4, 0.8}, {"edited", 0.3, 0.45}, {"edited", 0, 0.05}, {"slight", 0.3, 0.36}});
+  for (std::size_t i = 1; i < profile.calls.size(); ++i) {
+    profile.calls[i].is_changed = true;
+    profile.calls[i].line_key = std::to_string(profile.calls[i].line = static_cast<int>(i));
+  }
+  EXPECT_EQ(changed_functions(profile, 1, 1).at(0).line, 1);
+  profile.calls[2].is_edited = true;
+  const auto found = changed_functions(profile, 1, 1);
+  EXPECT_EQ(names_of(found), (Names{"edited", "victim", "slight"}));
+  EXPECT_EQ(found[0].line, 2);
+}
+
 TEST(Functions, WaitingIsTheTimeThatWasNotSampled) {
   Profile profile = sampled({{"main", 0.4, 0.4}});
   for (SampledPair& pair : profile.pairs) pair.new_time = 1.5 + 0.01 * static_cast<double>(pair.layout);
