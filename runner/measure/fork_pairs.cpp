@@ -78,7 +78,13 @@ std::optional<double> ForkPairs::expected_ns(PairLife life) const {
                            : runner_.expected_ns(life) + (shares_originals() ? share_ns_ : 0);
 }
 
+// Setups that rows share, and finding out that they can, take about a third of a total budget.
+double ForkPairs::budget_ns() const {
+  return tools_.budget_ns * (choices_.total_budget && sharing_.primer != nullptr ? 2.0 / 3 : 1);
+}
+
 PairEnd ForkPairs::run_pair(const PairOrder& order, SharedCpu& cpu) {
+  runner_.set_budget(budget_ns());
   if (!placing_) placing_.emplace(choices_, [this] { return tools_.layouts.obstacle(match_); });
   runner_.set_placing(placing_->placing().value_or(Placing::copied));
   const auto layout = placing_->placing() ? std::optional(order.layout) : std::nullopt;
@@ -336,6 +342,9 @@ void ForkPairs::add_remarks(Comparison& row) const {
     add_note(row, "its statics were filled by another row, and only others of its family were checked");
   if (row.metric.empty()) add_warnings(row);
   note_few_setups(row);
+  if (row.verdict == Verdict::same && budget_ns() < default_budget_ns &&
+      tools_.budget_ns >= default_budget_ns)
+    add_note(row, "little time: watched more briefly than usual");
   placing_->add_remarks(row, [this](Placing placing) { return tools_.layouts.luck(match_, placing); });
   if (row.metric.empty() && !runner_.failure_in_job().empty()) add_note(row, runner_.failure_in_job());
   if (runner_.is_unsliced()) add_note(row, "unsliced");

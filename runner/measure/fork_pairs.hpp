@@ -46,6 +46,7 @@ class ForkPairs final : public PairSource {
 
   using End = PairEnd::Kind;
 
+  double budget_ns() const;
   bool wants_linked_pair() const;
   bool shares_originals() const { return setups_.least == 0 && SharedOriginals::shares(sharing_); }
   PairEnd run_own_pair(const PairOrder& order, std::optional<std::size_t> layout, SharedCpu& cpu);

@@ -197,7 +197,7 @@ std::uint64_t PairRunner::seed() const {
 PairShape PairRunner::choose_shape(PairLife life, stats::Random& random) const {
   const Run& run = match_.candidate;
   if (!has_pace_) return pilot_shape(run.trial);
-  PairShape shape{short_slices(run.trial, pace_, life == PairLife::brief, tools_.budget_ns, random)};
+  PairShape shape{short_slices(run.trial, pace_, life == PairLife::brief, budget_ns_, random)};
   shape.has_lead_in = needs_lead_in(pace_) && !unsliced_;
   if (life == PairLife::long_lived) shape.long_part = long_part(pace_, random);
   return shape;
@@ -208,7 +208,7 @@ SliceShape PairRunner::long_part(const Pace& pace, stats::Random& random) const 
   SliceShape shape;
   for (const TrialSpec& alone :
        trials_of(*run.benchmark, tools_.host.trials, tools_.host.cpu_count(), ForkUse::alone)) {
-    if (alone.id.mode == run.trial.id.mode) shape = long_slices(alone, pace, tools_.budget_ns, random);
+    if (alone.id.mode == run.trial.id.mode) shape = long_slices(alone, pace, budget_ns_, random);
   }
   return shape;
 }

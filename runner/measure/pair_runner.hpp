@@ -98,6 +98,7 @@ class PairRunner {
   // copies of those setups, whose layout must stay the same.
   PairOutcome run(std::optional<std::size_t> layout, PairLife life, SharedCpu& cpu,
                   SharedSetups* shared = nullptr, double patience_ns = unlimited);
+  void set_budget(double ns) { budget_ns_ = ns; }
   void set_placing(Placing placing) { placing_ = placing; }
   // A short fork of one side by itself, as linked.
   ForkMeasurement check_side(std::size_t side);
@@ -142,6 +143,7 @@ class PairRunner {
 
   const Match& match_;
   PairTools& tools_;
+  double budget_ns_ = tools_.budget_ns;
   Placing placing_ = Placing::moved;
   std::size_t attempts_ = 0;
   stats::Random random_;
