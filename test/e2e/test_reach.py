@@ -166,7 +166,7 @@ class Gate(ReachCase):
         names = '#name[1] == \'h\' ? "b/1" : #name[0] == \'o\' ? "a/1" : "a/2"'
         self.begin(**{"timed.c": BENCH.replace("#name, run_", f"{names}, run_")})
         self.edit("usual = 100000", "usual = 100001")
-        self.measure("gate", "--jobs", "1", "-v", "EXTRA")
+        self.measure("gate", "--jobs", "1", "--total-budget", "10min", "-v", "EXTRA")
         self.assertEqual(sorted(re.findall(r"(\w)/\d \(avgt\) pair 1:", self.log)[:2]), ["a", "b"])
 
     def test_shards_join_their_functions(self):
