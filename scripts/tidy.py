@@ -27,7 +27,7 @@ NEEDS_OWN_FILE = re.compile(
 )
 # Their macros clash, and a source that has none of them is quick to check.
 FRAMEWORK = re.compile(r"#include .(benchrun/|benchmark/|catch)")
-SLOW_HEADERS = ("string", "memory", "functional", "filesystem", "fmt/format.h", "nlohmann/json.hpp", "gtest/gtest.h")
+SLOW_HEADERS = ("string", "memory", "functional", "base/standard.hpp", "nlohmann/json.hpp", "gtest/gtest.h")
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,8 @@ def check_alone(sources: list[Source], folder: Path, pool: ThreadPoolExecutor) -
         standard, headers = shared[number]
         header = folder / f"{number}.hpp"
         header.write_text("".join(f"#include <{name}>\n" for name in headers))
-        return findings_of("clang++", standard, "-fpch-instantiate-templates", header, "-o", f"{header}.pch")
+        flags = (standard, f"-I{ROOT}/runner", "-fpch-instantiate-templates")
+        return findings_of("clang++", *flags, header, "-o", f"{header}.pch")
 
     def check(source: Source) -> str:
         standard, headers = needs[source]

@@ -1,7 +1,5 @@
 #include "analysis/exit_status.hpp"
 
-#include <fmt/format.h>
-
 #include "analysis/warning_ids.hpp"
 #include "verdict/judge.hpp"
 

@@ -1,10 +1,5 @@
 #include "analysis/limits.hpp"
 
-#include <fmt/format.h>
-
-#include <cctype>
-#include <cmath>
-
 #include "analysis/result_builder.hpp"
 #include "analysis/row_warnings.hpp"
 #include "analysis/units.hpp"

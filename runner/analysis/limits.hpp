@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "model/comparison.hpp"
 #include "model/result.hpp"
 #include "model/run.hpp"

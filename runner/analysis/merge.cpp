@@ -1,10 +1,5 @@
 #include "analysis/merge.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <tuple>
-
 #include "analysis/warning_ids.hpp"
 
 namespace benchrun::runner {

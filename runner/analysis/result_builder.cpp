@@ -1,7 +1,5 @@
 #include "analysis/result_builder.hpp"
 
-#include <cmath>
-
 #include "analysis/units.hpp"
 #include "stats/sample.hpp"
 

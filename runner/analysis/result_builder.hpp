@@ -1,9 +1,5 @@
 #pragma once
 
-#include <map>
-#include <memory>
-#include <set>
-
 #include "analysis/scores.hpp"
 #include "analysis/warnings.hpp"
 #include "model/result.hpp"

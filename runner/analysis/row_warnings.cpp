@@ -1,10 +1,5 @@
 #include "analysis/row_warnings.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <cmath>
-
 #include "analysis/units.hpp"
 #include "analysis/warning_ids.hpp"
 #include "binary/code_file.hpp"

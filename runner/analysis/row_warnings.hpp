@@ -1,8 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <span>
-
 #include "model/comparison.hpp"
 
 // What there is to say about a comparison and its rows, beyond the figures.

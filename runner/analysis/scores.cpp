@@ -1,7 +1,5 @@
 #include "analysis/scores.hpp"
 
-#include <fmt/format.h>
-
 #include "analysis/units.hpp"
 #include "stats/sample.hpp"
 

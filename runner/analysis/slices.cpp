@@ -1,7 +1,5 @@
 #include "analysis/slices.hpp"
 
-#include <cmath>
-
 #include "analysis/scores.hpp"
 #include "analysis/units.hpp"
 #include "stats/sample.hpp"

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <array>
-#include <limits>
-
 #include "model/comparison.hpp"
 #include "model/measurement.hpp"
 #include "model/run.hpp"

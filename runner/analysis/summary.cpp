@@ -1,9 +1,5 @@
 #include "analysis/summary.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "base/text_values.hpp"
 #include "stats/sample.hpp"
 

@@ -1,8 +1,5 @@
 #include "analysis/units.hpp"
 
-#include <cmath>
-#include <numeric>
-
 #include "base/time.hpp"
 
 namespace benchrun::runner {

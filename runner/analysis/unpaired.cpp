@@ -1,10 +1,5 @@
 #include "analysis/unpaired.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-#include <numeric>
-
 #include "analysis/row_warnings.hpp"
 #include "analysis/summary.hpp"
 #include "analysis/units.hpp"

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <span>
-
 #include "model/result.hpp"
 
 // The warnings that other code looks for.

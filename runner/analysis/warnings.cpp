@@ -1,11 +1,5 @@
 #include "analysis/warnings.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <cmath>
-#include <numeric>
-
 #include "analysis/summary.hpp"
 #include "analysis/warning_ids.hpp"
 #include "binary/code_file.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "model/measurement.hpp"
 #include "model/result.hpp"
 #include "model/run.hpp"

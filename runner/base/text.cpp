@@ -1,8 +1,6 @@
 #include "base/text.hpp"
 
-#include <algorithm>
 #include <boost/algorithm/string/split.hpp>
-#include <utility>
 
 namespace benchrun::runner {
 namespace {

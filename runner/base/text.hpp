@@ -1,10 +1,8 @@
 #pragma once
 
 #include <charconv>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
+
+#include "base/standard.hpp"
 
 namespace benchrun::runner {
 

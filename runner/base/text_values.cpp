@@ -1,11 +1,7 @@
 #include "base/text_values.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <boost/locale/utf.hpp>
 #include <clocale>
-#include <cmath>
 #include <cwchar>
 
 namespace benchrun::runner {

@@ -1,7 +1,5 @@
 #include "base/time.hpp"
 
-#include <array>
-
 #include "base/text.hpp"
 
 namespace benchrun::runner {

@@ -1,8 +1,5 @@
 #include "binary/aarch64.hpp"
 
-#include <iterator>
-#include <map>
-
 namespace benchrun::runner::binary::aarch64 {
 namespace {
 

@@ -5,11 +5,6 @@
 #include <elfutils/libdwfl.h>
 
 #include <boost/algorithm/string/erase.hpp>
-#include <cctype>
-#include <cstdlib>
-#include <filesystem>
-#include <map>
-#include <tuple>
 
 #include "base/text_values.hpp"
 #include "binary/machine.hpp"
@@ -64,7 +59,7 @@ Dwarf_Word number_of(Dwarf_Die& die, unsigned kind) {
 
 std::string path_in(Dwarf_Die& unit, const char* file) {
   if (file == nullptr) return {};
-  return (std::filesystem::path(text_of(unit, DW_AT_comp_dir)) / file).lexically_normal();
+  return (fs::path(text_of(unit, DW_AT_comp_dir)) / file).lexically_normal();
 }
 
 SourceFrame frame_of(Dwarf_Die& unit, Dwarf_Die& function, std::string name) {

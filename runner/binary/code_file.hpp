@@ -1,12 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "base/standard.hpp"
 
 namespace benchrun::runner {
 

@@ -1,7 +1,5 @@
 #include "binary/code_map.hpp"
 
-#include <numeric>
-
 namespace benchrun::runner::binary {
 namespace {
 

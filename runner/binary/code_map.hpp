@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "binary/machine.hpp"
 
 namespace benchrun::runner::binary {

@@ -5,9 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <filesystem>
-
 #include "os/descriptor.hpp"
 
 namespace benchrun::runner::binary {
@@ -27,7 +24,7 @@ void throw_damaged(std::string_view what) {
 bool is_elf_file(const std::string& path) {
   // Opening a named pipe would take its writer's one reader.
   std::error_code ignored;
-  return std::filesystem::is_regular_file(path, ignored) &&
+  return fs::is_regular_file(path, ignored) &&
          starts_as_elf(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)));
 }
 

@@ -2,18 +2,9 @@
 
 #include <elf.h>
 
-#include <algorithm>
-#include <cstdint>
-#include <cstring>
-#include <memory>
-#include <optional>
-#include <set>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
 #include "base/error.hpp"
+
+#include "base/standard.hpp"
 
 struct Elf;
 

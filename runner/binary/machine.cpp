@@ -1,7 +1,5 @@
 #include "binary/machine.hpp"
 
-#include <tuple>
-
 #include "base/text.hpp"
 #include "binary/aarch64.hpp"
 #include "binary/x86_64.hpp"

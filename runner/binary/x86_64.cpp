@@ -2,8 +2,6 @@
 
 #include <Zydis/Zydis.h>
 
-#include <array>
-
 namespace benchrun::runner::binary::x86_64 {
 namespace {
 

@@ -1,19 +1,10 @@
 #include "build/advice.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <initializer_list>
-#include <set>
-#include <utility>
-
 #include "base/text.hpp"
 #include "os/text_file.hpp"
 
 namespace benchrun::runner {
 namespace {
-
-namespace fs = std::filesystem;
 
 struct CmakeOption {
   std::string name;

@@ -1,13 +1,7 @@
 #include "build/build.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/stat.h>
-
-#include <filesystem>
-#include <fstream>
-#include <map>
-#include <set>
 
 #include "build/build_cache.hpp"
 #include "build/build_systems.hpp"
@@ -15,8 +9,6 @@
 
 namespace benchrun::runner {
 namespace {
-
-namespace fs = std::filesystem;
 
 // Of a link, not of what it leads to. 0 for a folder, and -1 if there is no such file.
 std::int64_t time_of(const fs::path& path) {

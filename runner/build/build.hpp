@@ -1,12 +1,8 @@
 #pragma once
 
-#include <functional>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
 #include "base/error.hpp"
+
+#include "base/standard.hpp"
 
 // Builds the benchmarks of a project, with benchrun in the place of Google Benchmark. No build system can be
 // trusted to bring a folder up to date, so every build starts from nothing.

@@ -1,15 +1,10 @@
 #include "build/build_cache.hpp"
 
-#include <fmt/format.h>
 #include <poll.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <boost/crc.hpp>
-#include <cctype>
-#include <fstream>
-#include <vector>
 
 #include "base/text.hpp"
 #include "os/signals.hpp"
@@ -18,8 +13,6 @@
 
 namespace benchrun::runner {
 namespace {
-
-namespace fs = std::filesystem;
 
 // Only a folder with this file is ever removed. It holds the folder's size.
 constexpr const char* mark_name = "benchrun-cache-entry";

@@ -1,15 +1,5 @@
 #include "build/build_systems.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
-#include <chrono>
-#include <cmath>
-#include <cstdio>
-#include <map>
-#include <set>
-
 #include "base/text.hpp"
 #include "build/advice.hpp"
 #include "build/cmake_build.hpp"
@@ -21,8 +11,6 @@
 
 namespace benchrun::runner {
 namespace {
-
-namespace fs = std::filesystem;
 
 // As a project of scripts does.
 bool needs_no_build(const BuildJob& job) {

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <filesystem>
-#include <fstream>
-#include <optional>
-
 #include "build/build.hpp"
 #include "build/build_cache.hpp"
 #include "os/spawn.hpp"
@@ -39,10 +35,10 @@ void check_build_system(const BuildJob& job);
 
 // With the one that fits. The paths are sorted.
 std::vector<std::string> build_from_nothing(BuildJob job, const ObjectCache& objects,
-                                            const std::filesystem::path& elsewhere = {});
+                                            const fs::path& elsewhere = {});
 
 // The stand-in for Google Benchmark that belongs to this runner.
-std::filesystem::path drop_in_folder();
+fs::path drop_in_folder();
 
 // As many as the CPUs and their quota allow.
 std::string parallel_jobs();

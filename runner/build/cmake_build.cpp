@@ -1,13 +1,6 @@
 #include "build/cmake_build.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <algorithm>
-#include <cstdlib>
-#include <map>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "base/text.hpp"
 #include "build/advice.hpp"
@@ -17,7 +10,6 @@
 namespace benchrun::runner {
 namespace {
 
-namespace fs = std::filesystem;
 using nlohmann::json;
 
 json read_reply(const fs::path& build_dir, const std::string& name) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "build/build_systems.hpp"
 
 namespace benchrun::runner {
@@ -20,7 +18,7 @@ struct CmakeTargets {
 };
 
 // Reads a configured project through CMake's file API. Throws InputError.
-CmakeTargets read_targets(const std::filesystem::path& build_dir);
+CmakeTargets read_targets(const fs::path& build_dir);
 
 std::vector<std::string> build_with_cmake(const BuildJob& job, BuildSteps& steps);
 

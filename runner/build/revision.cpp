@@ -1,7 +1,5 @@
 #include "build/revision.hpp"
 
-#include <fmt/format.h>
-
 #include "build/advice.hpp"
 #include "build/build_systems.hpp"
 #include "launch/plugin_files.hpp"
@@ -9,8 +7,6 @@
 
 namespace benchrun::runner {
 namespace {
-
-namespace fs = std::filesystem;
 
 // Such as CFLAGS=-I$PWD/include.
 Variables variables_into(const fs::path& copy, const CheckoutPaths& paths) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "build/build.hpp"
 #include "build/build_cache.hpp"
 #include "git/source_copy.hpp"
@@ -22,7 +20,7 @@ struct Revision {
   BuildPeriod period;
   std::string why_none;  // set if there are none
 
-  std::filesystem::path sources() const { return entry.folder() / "src"; }
+  fs::path sources() const { return entry.folder() / "src"; }
 };
 
 // Builds a commit, or else the working tree. `job.source` is the project's folder in the checkout, and

@@ -1,16 +1,9 @@
 #include "by_hand/repetition.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <sys/prctl.h>
 
-#include <algorithm>
 #include <bit>
-#include <cmath>
 #include <csignal>
-#include <cstdio>
-#include <filesystem>
-#include <map>
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
@@ -62,8 +55,7 @@ std::string microseconds(double seconds) {
 }
 
 std::vector<std::string> command_for(const Request& request) {
-  std::vector<std::string> command{std::filesystem::read_symlink("/proc/self/exe"),
-                                   request.values.at("program")};
+  std::vector<std::string> command{fs::read_symlink("/proc/self/exe"), request.values.at("program")};
   const auto add = [&command](const char* option, const std::string& value) {
     command.insert(command.end(), {option, value});
   };

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
+#include "base/standard.hpp"
 
 // A Google Benchmark program that was started by hand keeps its flags and reporters, and asks the runner for
 // each repetition. The program's side is benchmark/detail/repetition.h. Built programs depend on the words of

@@ -1,7 +1,5 @@
 #include "commands/conclusion.hpp"
 
-#include <fmt/format.h>
-
 #include "analysis/exit_status.hpp"
 #include "explain/explain.hpp"
 

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <chrono>
-#include <functional>
-
 #include "console/outputs.hpp"
 #include "measure/build_comparison.hpp"
 #include "model/comparison.hpp"

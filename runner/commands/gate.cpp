@@ -1,9 +1,4 @@
 // The commands gate and build.
-#include <fmt/format.h>
-
-#include <filesystem>
-#include <utility>
-
 #include "analysis/exit_status.hpp"
 #include "build/build_cache.hpp"
 #include "commands/commands.hpp"
@@ -43,7 +38,7 @@ int execute(const BuildRequest& request) {
   const InterruptWatch interrupts;
   Log log(request.output);
   std::error_code ignored;
-  const std::string name = std::filesystem::canonical(request.build.project, ignored).filename();
+  const std::string name = fs::canonical(request.build.project, ignored).filename();
   std::string lines;
   for (const std::string& path : build_benchmarks(job_for(request.build, name, log))) lines += path + "\n";
   log.hide_progress();

@@ -1,10 +1,5 @@
 // The commands that only print: lists of benchmarks, and help.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <unistd.h>
-
-#include <algorithm>
-#include <set>
 
 #include "analysis/exit_status.hpp"
 #include "base/text.hpp"

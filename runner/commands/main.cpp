@@ -1,6 +1,4 @@
-#include <cstdio>
 #include <new>
-#include <utility>
 
 #include "analysis/exit_status.hpp"
 #include "base/error.hpp"

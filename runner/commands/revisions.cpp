@@ -1,10 +1,5 @@
 #include "commands/revisions.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <fstream>
-
 #include "binary/elf_file.hpp"
 #include "commands/conclusion.hpp"
 #include "measure/build_comparison.hpp"
@@ -14,8 +9,6 @@
 
 namespace benchrun::runner {
 namespace {
-
-namespace fs = std::filesystem;
 
 std::string name_of(const std::optional<Commit>& commit) {
   return commit ? commit->hash.substr(0, 8) : "working tree";

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "build/build.hpp"
 #include "build/revision.hpp"
 #include "console/log.hpp"

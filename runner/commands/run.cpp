@@ -1,6 +1,4 @@
 // The commands that measure what they are given: run, exec and compare.
-#include <filesystem>
-
 #include "analysis/limits.hpp"
 #include "base/error.hpp"
 #include "binary/elf_file.hpp"
@@ -19,7 +17,7 @@ namespace {
 
 bool is_result_file(const std::string& path) {
   std::error_code ignored;
-  return !path.ends_with(".so") && !path.ends_with('/') && !std::filesystem::is_directory(path, ignored) &&
+  return !path.ends_with(".so") && !path.ends_with('/') && !fs::is_directory(path, ignored) &&
          !binary::is_elf_file(path);
 }
 
@@ -111,8 +109,7 @@ int execute(const CompareRequest& request) {
   const bool files = is_result_file(request.base);
   if (files != is_result_file(request.candidate)) {
     for (const std::string& input : {request.base, request.candidate}) {
-      if (std::error_code ignored; !std::filesystem::exists(input, ignored))
-        throw InputError("there is no file " + input);
+      if (std::error_code ignored; !fs::exists(input, ignored)) throw InputError("there is no file " + input);
     }
     throw InputError("one side is a result file and the other a plugin; give two of a kind");
   }

@@ -1,12 +1,4 @@
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <bit>
-#include <chrono>
-#include <cmath>
-#include <functional>
-#include <map>
-#include <set>
 
 #include "analysis/warning_ids.hpp"
 #include "commands/commands.hpp"

@@ -1,7 +1,3 @@
-#include <fmt/format.h>
-
-#include <set>
-
 #include "analysis/exit_status.hpp"
 #include "analysis/limits.hpp"
 #include "analysis/merge.hpp"

@@ -1,13 +1,5 @@
 // Writes what the engines report into the log.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <unistd.h>
-
-#include <algorithm>
-#include <chrono>
-#include <cmath>
-#include <set>
-#include <utility>
 
 #include "analysis/scores.hpp"
 #include "base/text.hpp"

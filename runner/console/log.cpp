@@ -1,13 +1,8 @@
 #include "console/log.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
-
-#include <cmath>
-#include <cstdlib>
-#include <cstring>
 
 #include "base/text_values.hpp"
 

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <chrono>
-#include <cstdio>
-#include <memory>
-
 #include "formats/table/quantities.hpp"
 #include "model/events.hpp"
 #include "options/requests.hpp"

@@ -1,11 +1,7 @@
 #include "console/outputs.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <unistd.h>
 
-#include <filesystem>
-#include <ostream>
 #include <sstream>
 
 #include "os/text_file.hpp"
@@ -30,7 +26,7 @@ std::string format_names(bool for_comparison) {
 bool same_file(const std::string& a, const std::string& b) {
   std::error_code error;
   const auto real = [&error](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+    return fs::weakly_canonical(fs::absolute(path, error), error);
   };
   return a == b || (real(a) == real(b) && !error);
 }

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <chrono>
-#include <functional>
-
 #include "console/log.hpp"
 #include "formats/formats.hpp"
 #include "model/comparison.hpp"

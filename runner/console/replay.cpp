@@ -1,12 +1,6 @@
 #include "console/replay.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <boost/algorithm/string/erase.hpp>
-#include <cerrno>
-#include <cstring>
-#include <filesystem>
 
 #include "plan/plan.hpp"
 
@@ -75,8 +69,7 @@ std::string replay_command(const Run& run, const TrialChoices& trials, const For
   const std::string& folder = run.trial.settings.environment.folder;
   if (!folder.empty()) words.text = fmt::format("cd {} &&", shell_quoted(folder));
   const bool is_relative = !folder.empty() && std::strchr(program_invocation_name, '/') != nullptr;
-  words.add(is_relative ? std::filesystem::absolute(program_invocation_name).c_str()
-                        : program_invocation_name);
+  words.add(is_relative ? fs::absolute(program_invocation_name).c_str() : program_invocation_name);
   words.add(run.catalog->plugin.path);
   words.add(run.catalog->declared_name(id.name));
   for (const auto& [name, value] : id.params) words.add("-p", name + "=" + escaped_param(value));

@@ -1,12 +1,8 @@
 #include "exec/command_runner.hpp"
 
-#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <boost/container_hash/hash.hpp>
-#include <chrono>
-#include <deque>
-#include <fstream>
 
 #include "os/clock.hpp"
 #include "os/spawn.hpp"
@@ -18,9 +14,6 @@
 namespace benchrun::runner {
 namespace {
 
-namespace fs = std::filesystem;
-
-namespace fs = std::filesystem;
 using starter::Sink;
 
 // The stack's place matters only within a page.
@@ -127,7 +120,7 @@ class SharedFiles {
   // Files get their times from a clock that lags.
   std::chrono::system_clock::time_point start_ =
       std::chrono::system_clock::now() - std::chrono::milliseconds(20);
-  std::map<std::filesystem::path, Contents> written_;
+  std::map<fs::path, Contents> written_;
 };
 
 }  // namespace

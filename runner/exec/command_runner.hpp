@@ -1,10 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <set>
-#include <span>
-
 #include "exec/starter_link.hpp"
 #include "model/events.hpp"
 #include "model/measurement.hpp"

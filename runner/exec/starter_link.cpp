@@ -1,11 +1,8 @@
 #include "exec/starter_link.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <poll.h>
 #include <sys/wait.h>
 
-#include <algorithm>
 #include <csignal>
 
 #include "base/text.hpp"

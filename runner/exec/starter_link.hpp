@@ -2,11 +2,10 @@
 
 #include <sys/types.h>
 
-#include <string_view>
-#include <vector>
-
 #include "exec/starter/messages.hpp"
 #include "os/descriptor.hpp"
+
+#include "base/standard.hpp"
 
 namespace benchrun::runner {
 

@@ -1,10 +1,5 @@
 #include "explain/explain.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-#include <numeric>
-
 #include "explain/functions.hpp"
 #include "explain/profiled_pairs.hpp"
 #include "explain/sentence.hpp"

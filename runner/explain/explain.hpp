@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "console/log.hpp"
 #include "measure/host.hpp"
 #include "model/comparison.hpp"

@@ -1,8 +1,5 @@
 #include "explain/functions.hpp"
 
-#include <cmath>
-#include <filesystem>
-
 #include "formats/flame_graph.hpp"
 #include "stats/sample.hpp"
 
@@ -355,7 +352,7 @@ void complete_names(std::vector<Call>& calls) {
   const auto key_of = [](const Call& call) {
     const std::size_t scope_end = call.name.rfind("::");
     return std::pair(call.name.substr(scope_end == std::string::npos ? 0 : scope_end + 2),
-                     std::filesystem::path(call.file).filename().string());
+                     fs::path(call.file).filename().string());
   };
   std::map<std::pair<std::string, std::string>, std::set<std::string>> full_names;
   for (const Call& call : calls) {

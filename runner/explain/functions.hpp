@@ -1,9 +1,5 @@
 #pragma once
 
-#include <array>
-#include <cstddef>
-#include <set>
-
 #include "model/explanation.hpp"
 
 namespace benchrun::runner::explain {

@@ -1,12 +1,5 @@
 #pragma once
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <functional>
-
 #include "analysis/scores.hpp"
 #include "base/error.hpp"
 #include "launch/launcher.hpp"

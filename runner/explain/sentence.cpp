@@ -1,10 +1,5 @@
 #include "explain/sentence.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <cmath>
-
 #include "base/error.hpp"
 
 namespace benchrun::runner::explain {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <array>
-#include <set>
-
 #include "explain/functions.hpp"
 #include "model/explanation.hpp"
 #include "profilers/icount/instruction_count.hpp"

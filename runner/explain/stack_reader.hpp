@@ -1,12 +1,5 @@
 #pragma once
 
-#include <fmt/format.h>
-
-#include <array>
-#include <filesystem>
-#include <functional>
-#include <map>
-
 #include "base/text.hpp"
 #include "base/text_values.hpp"
 #include "binary/code_file.hpp"
@@ -101,7 +94,7 @@ class StackReader {
       add_call(place, {printable(frame.file), frame.file == kernel_name ? Origin::kernel : Origin::system});
       return place;
     }
-    place.file = printable(std::filesystem::path(frame.file).filename().string());
+    place.file = printable(fs::path(frame.file).filename().string());
     CodeFile& file = open(frame.file);
     const bool is_of_system = belongs_to_system(frame.file);
     const auto symbol = file.symbol_at(frame.address);

@@ -1,9 +1,5 @@
 #include "formats/flame_graph.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "base/text_values.hpp"
 
 namespace benchrun::runner {

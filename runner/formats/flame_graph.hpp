@@ -1,9 +1,5 @@
 #pragma once
 
-#include <array>
-#include <functional>
-#include <map>
-
 #include "model/explanation.hpp"
 
 // The flame graph of -prof stack, and the two of an explanation. Side 0 is the base, or the only one.

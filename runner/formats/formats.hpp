@@ -1,9 +1,5 @@
 #pragma once
 
-#include <array>
-#include <iosfwd>
-#include <span>
-
 #include "model/comparison.hpp"
 #include "model/result.hpp"
 

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <array>
-#include <set>
-
 #include "formats/json/fields.hpp"
 #include "model/identity.hpp"
 

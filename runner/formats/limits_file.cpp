@@ -1,11 +1,4 @@
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
 #include <charconv>
-#include <cmath>
-#include <ostream>
-#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"

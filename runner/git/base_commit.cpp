@@ -1,7 +1,5 @@
 #include "git/base_commit.hpp"
 
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"

@@ -1,9 +1,5 @@
 #include "git/checkout.hpp"
 
-#include <fmt/format.h>
-
-#include <cstdlib>
-
 #include "base/error.hpp"
 #include "os/spawn.hpp"
 
@@ -44,7 +40,7 @@ Commit commit_in(const std::string& line) {
 
 }  // namespace
 
-Checkout::Checkout(const std::filesystem::path& folder) {
+Checkout::Checkout(const fs::path& folder) {
   // A git hook gets these, and they would turn the git commands of a build on the user's repository.
   for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"})
     unsetenv(name);
@@ -53,7 +49,7 @@ Checkout::Checkout(const std::filesystem::path& folder) {
     throw InputError(
         fmt::format("cannot use {} as a git checkout:\n{}", folder.string(), trimmed(outcome.errors)));
   const std::size_t second = outcome.output.find("\n/");
-  top_ = std::filesystem::canonical(outcome.output.substr(0, second));
+  top_ = fs::canonical(outcome.output.substr(0, second));
   git_folder_ = outcome.output.substr(second + 1);
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "model/comparison.hpp"
 
 // Asks git about a checkout. Outside a CI job, nothing here changes one or uses the network. Failures are
@@ -11,12 +9,11 @@ namespace benchrun::runner {
 class Checkout {
  public:
   // The one that holds this folder.
-  explicit Checkout(const std::filesystem::path& folder);
-  Checkout(std::filesystem::path git_folder, std::filesystem::path top)
-      : git_folder_(std::move(git_folder)), top_(std::move(top)) {}
+  explicit Checkout(const fs::path& folder);
+  Checkout(fs::path git_folder, fs::path top) : git_folder_(std::move(git_folder)), top_(std::move(top)) {}
 
-  const std::filesystem::path& git_folder() const { return git_folder_; }
-  const std::filesystem::path& top() const { return top_; }
+  const fs::path& git_folder() const { return git_folder_; }
+  const fs::path& top() const { return top_; }
 
   // Standard output without its last line end. `index` takes the place of the checkout's own.
   std::string git(const std::vector<std::string>& arguments, const std::string& index = "") const;
@@ -40,8 +37,8 @@ class Checkout {
   std::string fetch_command() const;
 
  private:
-  std::filesystem::path git_folder_;
-  std::filesystem::path top_;
+  fs::path git_folder_;
+  fs::path top_;
 };
 
 }  // namespace benchrun::runner

@@ -1,11 +1,5 @@
 #include "git/source_copy.hpp"
 
-#include <fmt/format.h>
-
-#include <cctype>
-#include <chrono>
-#include <climits>
-#include <fstream>
 #include <iomanip>
 #include <sstream>
 
@@ -15,8 +9,6 @@
 
 namespace benchrun::runner {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::string_view path_separators = " \t\r\n=:;,<>|&([@!`";
 

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <filesystem>
-#include <set>
-
 #include "git/checkout.hpp"
 
 namespace benchrun::runner {
@@ -13,19 +10,17 @@ class CheckoutPaths {
  public:
   explicit CheckoutPaths(const Checkout& checkout);
 
-  std::string moved(const std::string& text, const std::filesystem::path& copy) const {
-    return move(text, copy, false);
-  }
+  std::string moved(const std::string& text, const fs::path& copy) const { return move(text, copy, false); }
 
   // Leaves those that are no part of a revision, such as tools and data that git ignores.
-  std::string sources_moved(const std::string& text, const std::filesystem::path& copy) const {
+  std::string sources_moved(const std::string& text, const fs::path& copy) const {
     return move(text, copy, true);
   }
 
  private:
-  std::string move(const std::string& text, const std::filesystem::path& copy, bool only_sources) const;
+  std::string move(const std::string& text, const fs::path& copy, bool only_sources) const;
 
-  std::filesystem::path top_;
+  fs::path top_;
   std::set<std::string> tracked_;  // files, and the folders above them
 };
 
@@ -33,9 +28,9 @@ class CheckoutPaths {
 // with a .git of its own. Paths in its links and text files lead into it, not into the original.
 // Returns lines that say what had to be left out.
 std::string copy_sources(const Checkout& checkout, const CheckoutPaths& paths,
-                         const std::optional<Commit>& commit, const std::filesystem::path& copy);
+                         const std::optional<Commit>& commit, const fs::path& copy);
 
 // Whether it is an object file, a library or a program.
-bool is_compiled(const std::filesystem::path& path);
+bool is_compiled(const fs::path& path);
 
 }  // namespace benchrun::runner

@@ -1,6 +1,5 @@
 #include "launch/launcher.hpp"
 
-#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include "protocol/wire.hpp"

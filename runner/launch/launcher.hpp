@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <functional>
-#include <memory>
-
 #include "model/measurement.hpp"
 #include "model/run.hpp"
 #include "model/settings.hpp"

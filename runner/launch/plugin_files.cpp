@@ -1,18 +1,9 @@
 #include "launch/plugin_files.hpp"
 
 #include <benchrun/marks.h>
-#include <fmt/format.h>
 #include <link.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include <algorithm>
-#include <cstring>
-#include <filesystem>
-#include <fstream>
-#include <map>
-#include <set>
-#include <string_view>
 
 #include "binary/elf_file.hpp"
 
@@ -81,8 +72,6 @@ TargetFile inspect_elf(const std::string& path, const ElfFile& file) {
   if (header.e_machine != __ehdr_start.e_machine) target.fault = foreign;
   return target;
 }
-
-namespace fs = std::filesystem;
 
 std::vector<fs::directory_entry> entries_of(const fs::path& folder) {
   std::vector<fs::directory_entry> entries;

@@ -1,14 +1,11 @@
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include <algorithm>
 #include <csignal>
-#include <filesystem>
 #include <mutex>
 
 #include "launch/process_launcher.hpp"
@@ -20,8 +17,6 @@
 
 namespace benchrun::runner {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::int64_t millisecond = 1'000'000;
 // After one thread has failed, the others may be stuck waiting for it.

@@ -1,18 +1,12 @@
 #include "launch/process_launcher.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <sys/personality.h>
-
-#include <fstream>
 
 #include "launch/plugin_files.hpp"
 #include "os/spawn.hpp"
 
 namespace benchrun::runner {
 namespace {
-
-namespace fs = std::filesystem;
 
 // Every benchrun holds a shared lock on this one byte of the temporary directory, which needs no file.
 struct flock presence_lock(short type) {

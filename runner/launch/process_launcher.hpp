@@ -1,9 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <map>
-#include <memory>
-
 #include "launch/launcher.hpp"
 #include "model/catalog.hpp"
 #include "os/cleaner.hpp"

@@ -1,8 +1,6 @@
 #include <fcntl.h>
 
 #include <atomic>
-#include <cstdio>
-#include <cstdlib>
 #include <mutex>
 
 #include "launch/plugin_files.hpp"

@@ -2,8 +2,6 @@
 
 #include <sys/stat.h>
 
-#include <filesystem>
-
 #include "binary/code_file.hpp"
 #include "binary/code_map.hpp"
 #include "layouts/layout_check.hpp"
@@ -56,7 +54,7 @@ struct MovableFile {
 // A plugin or program of one side, or a library that it loads.
 struct BuildFile {
   std::string path;                  // as given
-  std::filesystem::path folder;      // what $ORIGIN means to it
+  fs::path folder;                   // what $ORIGIN means to it
   std::vector<std::string> aliases;  // by which other files may ask for it
   struct stat facts {};
   bool is_library = false;
@@ -73,7 +71,6 @@ struct BuildFile {
   }
 };
 
-namespace fs = std::filesystem;
 using Side = std::vector<BuildFile>;
 
 inline bool is_same_file(const std::string& a, const std::string& b) {

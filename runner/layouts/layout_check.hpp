@@ -1,9 +1,5 @@
 #pragma once
 
-#include <fmt/format.h>
-
-#include <cstddef>
-
 #include "binary/machine.hpp"
 
 namespace benchrun::runner::layouts {

@@ -1,11 +1,6 @@
 #include "layouts/paired_layouts.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <sys/statvfs.h>
-
-#include <filesystem>
-#include <fstream>
 
 #include "base/error.hpp"
 #include "binary/elf_file.hpp"
@@ -20,8 +15,6 @@
 namespace benchrun::runner {
 
 using namespace layouts;
-namespace fs = std::filesystem;
-
 // Folders that stand in for others, through symbolic links to their entries. A file put into one keeps its
 // name, and finds its libraries and data by the same relative paths as the original does.
 class Mirror {
@@ -391,14 +384,14 @@ void watch_files(std::vector<std::string>& environment, const std::string& helpe
 
 LinkedBuild watched_build(const std::string& program, const std::string& log) {
   std::error_code ignored;
-  LinkedBuild build{.path = std::filesystem::weakly_canonical(program, ignored), .is_command = true};
+  LinkedBuild build{.path = fs::weakly_canonical(program, ignored), .is_command = true};
   build.links[program] = build.path;
   std::map<std::string, int> starts{{build.path, 1}};  // that no run of the program has used up
   for (const std::string& record : split(text_of_file(log), '\0')) {
     if (record.empty()) continue;
     const bool is_library = record.front() == redirection::library;
     const std::string path =
-        is_library ? record.substr(1) : std::filesystem::weakly_canonical(record.substr(1), ignored).string();
+        is_library ? record.substr(1) : fs::weakly_canonical(record.substr(1), ignored).string();
     if (!is_library && path != record.substr(1)) build.links[record.substr(1)] = path;
     std::vector<std::string>& list = is_library ? build.libraries : build.programs;
     const bool is_first_program = record.front() == redirection::program && path == build.path;

@@ -1,7 +1,5 @@
 #include "measure/build_comparison.hpp"
 
-#include <fmt/format.h>
-
 #include "analysis/limits.hpp"
 #include "analysis/row_warnings.hpp"
 #include "analysis/warning_ids.hpp"
@@ -42,7 +40,7 @@ ComparisonSide describe_side(const std::string& source, const std::vector<Listed
 void note_libraries(const Catalog& catalog, ComparisonSide& side) {
   for (const LoadedFile& file : catalog.files) {
     std::error_code error;
-    const LibraryFacts library{std::filesystem::canonical(file.library.path, error), file.library.build_id};
+    const LibraryFacts library{fs::canonical(file.library.path, error), file.library.build_id};
     if (!error && std::ranges::count(side.libraries, library) == 0) side.libraries.push_back(library);
   }
 }
@@ -59,8 +57,8 @@ bool differ_in_code_only(const ComparisonChoices& sides) {
 }
 
 // Whether it is neither the checkout's, nor a library that the revision builds itself.
-bool is_dependency(const std::filesystem::path& library, const ComparisonChoices& choices) {
-  const auto name_of = [](const std::filesystem::path& file) {
+bool is_dependency(const fs::path& library, const ComparisonChoices& choices) {
+  const auto name_of = [](const fs::path& file) {
     return file.filename().native().substr(0, file.filename().native().find(".so"));
   };
   for (const std::string& own :
@@ -68,9 +66,8 @@ bool is_dependency(const std::filesystem::path& library, const ComparisonChoices
     if (own.empty() || library.native().starts_with(own + "/")) return false;
   }
   std::error_code ignored;
-  return std::ranges::none_of(
-      std::filesystem::recursive_directory_iterator(choices.candidate.sources.actual, ignored),
-      [&](const std::filesystem::path& file) { return name_of(file) == name_of(library); });
+  return std::ranges::none_of(fs::recursive_directory_iterator(choices.candidate.sources.actual, ignored),
+                              [&](const fs::path& file) { return name_of(file) == name_of(library); });
 }
 
 // A library that one side preloads stands in front of the one that both link.
@@ -80,7 +77,7 @@ bool is_shared_on_purpose(const std::string& path, const CompareRequest& request
          std::any_of(for_both.begin(), for_both.end(),
                      [&path](const std::string& library) {
                        std::error_code ignored;
-                       return std::filesystem::equivalent(library, path, ignored);
+                       return fs::equivalent(library, path, ignored);
                      }) ||
          is_dependency(path, request.comparison);
 }

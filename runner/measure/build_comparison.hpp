@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "measure/comparison_scheduler.hpp"
 #include "measure/counted_rows.hpp"
 #include "measure/fork_pairs.hpp"

@@ -1,9 +1,5 @@
 #include "measure/command_comparison.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "analysis/limits.hpp"
 #include "analysis/row_warnings.hpp"
 #include "analysis/warning_ids.hpp"
@@ -13,8 +9,6 @@
 
 namespace benchrun::runner {
 namespace {
-
-namespace fs = std::filesystem;
 
 // What happens in one run of ten shows in 99 of 100 samples of this size.
 constexpr std::size_t runs_for_early_same = 44;

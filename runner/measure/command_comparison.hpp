@@ -1,8 +1,5 @@
 #pragma once
 
-#include <array>
-#include <functional>
-
 #include "exec/command_runner.hpp"
 #include "measure/comparison_scheduler.hpp"
 #include "measure/layout_files.hpp"

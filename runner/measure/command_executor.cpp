@@ -1,8 +1,5 @@
 #include "measure/command_executor.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <queue>
 
 #include "analysis/limits.hpp"

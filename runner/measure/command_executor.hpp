@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "measure/host.hpp"
 #include "model/comparison.hpp"
 #include "model/result.hpp"

@@ -1,9 +1,5 @@
 #include "measure/comparison_scheduler.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "analysis/warning_ids.hpp"
 #include "plan/slicing.hpp"
 

@@ -1,12 +1,5 @@
 #pragma once
 
-#include <deque>
-#include <functional>
-#include <map>
-#include <memory>
-#include <set>
-#include <tuple>
-
 #include "measure/host.hpp"
 #include "measure/jobs.hpp"
 #include "measure/paired_comparison.hpp"

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <map>
-
 #include "measure/instruction_counter.hpp"
 #include "model/comparison.hpp"
 #include "model/events.hpp"

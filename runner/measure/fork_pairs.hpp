@@ -1,8 +1,5 @@
 #pragma once
 
-#include <array>
-#include <set>
-
 #include "analysis/result_builder.hpp"
 #include "measure/pair_runner.hpp"
 #include "measure/pair_source.hpp"

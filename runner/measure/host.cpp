@@ -1,8 +1,5 @@
 #include "measure/host.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <random>
 
 #include "launch/plugin_files.hpp"

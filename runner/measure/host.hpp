@@ -1,8 +1,5 @@
 #pragma once
 
-#include <map>
-#include <memory>
-
 #include "analysis/warnings.hpp"
 #include "exec/command_runner.hpp"
 #include "launch/launcher.hpp"

@@ -1,11 +1,5 @@
 #include "measure/instruction_counter.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-#include <fstream>
-#include <iterator>
-
 #include "analysis/scores.hpp"
 
 namespace benchrun::runner {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "measure/host.hpp"
 #include "profilers/icount/instruction_count.hpp"
 

@@ -2,11 +2,7 @@
 
 #include <sched.h>
 
-#include <algorithm>
-#include <chrono>
 #include <csignal>
-#include <system_error>
-#include <utility>
 
 #include "base/error.hpp"
 #include "os/affinity.hpp"

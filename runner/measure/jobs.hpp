@@ -1,12 +1,10 @@
 #pragma once
 
 #include <condition_variable>
-#include <exception>
-#include <functional>
 #include <mutex>
-#include <optional>
 #include <thread>
-#include <vector>
+
+#include "base/standard.hpp"
 
 namespace benchrun::runner {
 

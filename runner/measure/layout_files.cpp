@@ -1,16 +1,9 @@
 #include "measure/layout_files.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-#include <filesystem>
-
 #include "analysis/row_warnings.hpp"
 
 namespace benchrun::runner {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::uintmax_t most_kept_bytes = std::uintmax_t{128} << 20;
 // What loads that straddle two cache lines can cost a whole benchmark.

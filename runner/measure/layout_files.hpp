@@ -1,8 +1,5 @@
 #pragma once
 
-#include <map>
-#include <memory>
-#include <set>
 #include <thread>
 
 #include "measure/layouts.hpp"

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <array>
-#include <functional>
-
 #include "layouts/paired_layouts.hpp"
 #include "plan/comparison_plan.hpp"
 

@@ -1,9 +1,5 @@
 #include "measure/pair_runner.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "os/host_lock.hpp"
 
 namespace benchrun::runner {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "measure/host.hpp"
 #include "measure/layouts.hpp"
 #include "measure/pair_source.hpp"

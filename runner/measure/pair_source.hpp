@@ -1,7 +1,5 @@
 #pragma once
 
-#include <limits>
-
 #include "measure/jobs.hpp"
 #include "model/comparison.hpp"
 #include "verdict/judge.hpp"

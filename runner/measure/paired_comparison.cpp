@@ -1,9 +1,5 @@
 #include "measure/paired_comparison.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "analysis/row_warnings.hpp"
 #include "formats/table/quantities.hpp"
 

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-
 #include "measure/pair_source.hpp"
 #include "model/events.hpp"
 #include "plan/time_left.hpp"

@@ -1,7 +1,5 @@
 #include "measure/paired_ratios.hpp"
 
-#include <cmath>
-
 #include "analysis/unpaired.hpp"
 #include "measure/comparison_scheduler.hpp"
 #include "measure/fork_pairs.hpp"

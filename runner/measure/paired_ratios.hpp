@@ -1,8 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <map>
-
 #include "measure/host.hpp"
 #include "measure/layouts.hpp"
 #include "model/comparison.hpp"

@@ -1,9 +1,5 @@
 #include "measure/run_executor.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "analysis/unpaired.hpp"
 #include "analysis/warning_ids.hpp"
 

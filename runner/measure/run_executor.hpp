@@ -1,10 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <functional>
-#include <map>
-#include <memory>
-
 #include "analysis/result_builder.hpp"
 #include "measure/host.hpp"
 #include "measure/shared_setup.hpp"

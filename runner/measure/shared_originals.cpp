@@ -1,11 +1,5 @@
 #include "measure/shared_originals.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <cmath>
-#include <iterator>
-
 #include "formats/table/quantities.hpp"
 #include "measure/shared_setup.hpp"
 #include "os/host_lock.hpp"

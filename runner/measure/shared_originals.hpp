@@ -1,13 +1,7 @@
 #pragma once
 
-#include <array>
-#include <deque>
-#include <functional>
 #include <list>
-#include <map>
-#include <memory>
 #include <mutex>
-#include <set>
 #include <shared_mutex>
 
 #include "measure/host.hpp"

@@ -1,7 +1,5 @@
 #include "measure/shared_setup.hpp"
 
-#include <fmt/format.h>
-
 namespace benchrun::runner {
 namespace {
 

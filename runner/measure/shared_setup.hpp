@@ -1,9 +1,5 @@
 #pragma once
 
-#include <initializer_list>
-#include <limits>
-#include <memory>
-
 #include "measure/host.hpp"
 #include "model/events.hpp"
 

@@ -1,11 +1,5 @@
 #include "measure/watching.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-#include <deque>
-#include <numeric>
-
 #include "measure/pair_source.hpp"
 #include "model/arguments.hpp"
 #include "plan/slicing.hpp"
@@ -319,7 +313,7 @@ class PlanWatch {
 bool may_go_by_name(const std::array<CommandRecord, 2>& sides,
                     const std::array<std::string, 2>& programs) try {
   const auto name_of = [&sides](std::size_t side) {
-    return std::filesystem::path(sides[side].command->words.front()).filename().string();
+    return fs::path(sides[side].command->words.front()).filename().string();
   };
   if (name_of(0) == name_of(1)) return false;
   const binary::ElfFile file(programs[1]);
@@ -374,8 +368,7 @@ Finding watch_commands(reach::Reach& reach, CommandRunner& runner, const Compari
   for (const std::size_t side : {0, 1}) {
     const PlannedCommand& command = *sides[side].command;
     std::error_code ignored;
-    found.programs[side] =
-        std::filesystem::canonical(std::filesystem::path(command.folder) / sides[side].program, ignored);
+    found.programs[side] = fs::canonical(fs::path(command.folder) / sides[side].program, ignored);
     for (const std::string& word : std::span(command.words).subspan(1)) texts[side] += word + '\0';
     texts[side] +=
         text_of(command.variables) + command.folder + '\0' + command.prepare.text + '\0' + command.input;

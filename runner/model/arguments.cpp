@@ -1,8 +1,5 @@
 #include "model/arguments.hpp"
 
-#include <algorithm>
-#include <set>
-
 #include "base/text.hpp"
 
 namespace benchrun::runner {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include "base/standard.hpp"
 
 // Input beyond these bounds is refused at once.
 namespace benchrun::runner::bounds {

@@ -1,7 +1,5 @@
 #include "model/comparison.hpp"
 
-#include <cmath>
-
 namespace benchrun::runner {
 namespace {
 

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <map>
-#include <set>
-#include <variant>
-
 #include "model/result.hpp"
 
 namespace benchrun::runner {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstddef>
-
 #include "model/comparison.hpp"
 #include "model/measurement.hpp"
 #include "model/run.hpp"

@@ -1,11 +1,6 @@
 #pragma once
 
-#include <array>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
+#include "base/standard.hpp"
 
 namespace benchrun::runner {
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "model/result.hpp"
 
 // What a fork reports. The enumerators have the values of their counterparts in the ABI, where there are any.

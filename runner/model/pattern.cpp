@@ -3,10 +3,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-#include <algorithm>
-#include <cctype>
 #include <ctime>
-#include <memory>
 
 #include "base/error.hpp"
 #include "model/bounds.hpp"

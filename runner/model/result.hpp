@@ -1,11 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <limits>
-#include <map>
-#include <memory>
-
 #include "base/text.hpp"
 #include "model/identity.hpp"
 

@@ -1,9 +1,6 @@
 #include "options/command_line.hpp"
 
-#include <fmt/format.h>
 #include <boost/program_options.hpp>
-
-#include <numeric>
 
 namespace benchrun::runner {
 namespace {

@@ -1,9 +1,3 @@
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <optional>
-#include <span>
-
 #include "base/text.hpp"
 #include "options/usage.hpp"
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "options/requests.hpp"
 
 // The one description of the command line: parsing, help, the manual page and completion all come from it.

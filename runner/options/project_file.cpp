@@ -1,8 +1,4 @@
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <boost/program_options.hpp>
-#include <set>
 #include <sstream>
 
 #include "base/error.hpp"
@@ -16,7 +12,6 @@
 namespace benchrun::runner {
 namespace {
 
-namespace fs = std::filesystem;
 namespace po = boost::program_options;
 
 constexpr const char* file_name = "benchrun.ini";

@@ -1,9 +1,5 @@
 #include "options/requests.hpp"
 
-#include <fmt/format.h>
-
-#include <filesystem>
-
 #include "options/command_line.hpp"
 #include "options/usage.hpp"
 
@@ -33,7 +29,7 @@ OptionValues values_of(const std::vector<GivenOption>& options, Command command)
       if (command == Command::run) throw InputError(both_spellings(*spec) + " does not apply to a plain run");
       const std::string_view word = usage_of(command).name;
       std::error_code ignored;
-      const bool may_mean_folder = std::filesystem::is_directory(word, ignored);
+      const bool may_mean_folder = fs::is_directory(word, ignored);
       throw InputError(fmt::format("{} does not apply to benchrun {}{}", both_spellings(*spec), word,
                                    may_mean_folder ? fmt::format("; for the folder, write {}/", word) : ""));
     }
@@ -71,7 +67,7 @@ void refuse_option_of_command(const std::vector<std::string>& commands) {
 // "BM_Copy/" is how one names a family of Google Benchmark.
 bool is_named_like_input(const std::string& word) {
   std::error_code ignored;
-  return word.ends_with(".so") || (word.ends_with('/') && std::filesystem::is_directory(word, ignored));
+  return word.ends_with(".so") || (word.ends_with('/') && fs::is_directory(word, ignored));
 }
 
 void check_precision(const TrialChoices& trials) {
@@ -108,7 +104,6 @@ bool options_tell_sides_apart(const ComparisonChoices& comparison) {
 
 // With options that tell the sides apart, NEW is optional, and the second word may be a pattern.
 bool is_second_input(const std::string& word, const std::string& first) {
-  namespace fs = std::filesystem;
   std::error_code ignored;
   return is_named_like_input(word) || fs::is_regular_file(word, ignored) ||
          (word.ends_with(".json") && first.ends_with(".json")) ||

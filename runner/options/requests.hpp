@@ -1,9 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <set>
-#include <variant>
-
 #include "model/result.hpp"
 #include "model/run.hpp"
 #include "model/settings.hpp"

@@ -1,11 +1,6 @@
 #include "options/values.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <bitset>
-#include <cmath>
-#include <numeric>
 
 #include "base/error.hpp"
 #include "model/bounds.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <initializer_list>
-
 #include "base/time.hpp"
 #include "model/result.hpp"
 

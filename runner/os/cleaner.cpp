@@ -1,22 +1,16 @@
 #include "os/cleaner.hpp"
 
-#include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 
-#include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <new>
 
 #include "os/spawn.hpp"
 
 namespace benchrun::runner {
 namespace {
-
-namespace fs = std::filesystem;
 
 void make_removable(const fs::path& folder) {
   std::error_code error;

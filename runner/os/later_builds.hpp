@@ -2,11 +2,9 @@
 
 #include <sys/stat.h>
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
 #include "base/error.hpp"
+
+#include "base/standard.hpp"
 
 namespace benchrun::runner {
 

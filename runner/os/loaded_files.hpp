@@ -2,7 +2,7 @@
 
 #include <link.h>
 
-#include <span>
+#include "base/standard.hpp"
 
 namespace benchrun::runner {
 

@@ -5,17 +5,12 @@
 #include <unistd.h>
 
 #include <bit>
-#include <fstream>
-#include <numeric>
-#include <set>
 
 #include "os/affinity.hpp"
 #include "os/clock.hpp"
 
 namespace benchrun::runner {
 namespace {
-
-namespace fs = std::filesystem;
 
 std::string cpu_name() {
   std::ifstream cpuinfo("/proc/cpuinfo");

@@ -1,15 +1,11 @@
-#include <fmt/format.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
 
-#include <algorithm>
-#include <array>
 #include <csignal>
-#include <fstream>
-#include <iterator>
-#include <utility>
 
 #include "os/proc_files.hpp"
+
+#include "base/standard.hpp"
 
 namespace benchrun::runner {
 namespace {

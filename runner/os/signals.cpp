@@ -4,7 +4,6 @@
 #include <sys/eventfd.h>
 #include <sys/time.h>
 
-#include <array>
 #include <atomic>
 
 #include "os/descriptor.hpp"

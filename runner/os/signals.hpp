@@ -1,8 +1,8 @@
 #pragma once
 
 #include <csignal>
-#include <initializer_list>
-#include <string>
+
+#include "base/standard.hpp"
 
 namespace benchrun::runner {
 

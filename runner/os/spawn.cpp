@@ -8,11 +8,8 @@
 #include <unistd.h>
 
 // Before 1.78, Boost.Process uses this header without including it.
-#include <algorithm>
 #include <boost/version.hpp>
-#include <chrono>
 #include <csignal>
-#include <optional>
 
 // With fork(), starting a worker would cost in proportion to the host's memory.
 #define BOOST_POSIX_HAS_VFORK 1

@@ -2,11 +2,7 @@
 
 #include <sys/types.h>
 
-#include <functional>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
+#include "base/standard.hpp"
 
 namespace benchrun::runner {
 

@@ -1,22 +1,14 @@
 #include "os/text_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <iconv.h>
 #include <poll.h>
 #include <sys/stat.h>
 
 #include <charconv>
-#include <chrono>
 #include <csignal>
-#include <cstring>
-#include <fstream>
 #include <iostream>
-#include <memory>
-#include <optional>
 #include <random>
-#include <utility>
-#include <vector>
 
 #include "base/error.hpp"
 #include "base/text_values.hpp"
@@ -56,7 +48,7 @@ void read_pieces(const std::string& path, std::size_t max_bytes,
                  const std::function<void(const NextPiece&)>& parse) {
   std::filebuf file;
   if (file.open(path, std::ios::in) == nullptr) throw BadDocument(std::strerror(errno));
-  if (std::filesystem::is_regular_file(path)) check_size(std::filesystem::file_size(path), max_bytes);
+  if (fs::is_regular_file(path)) check_size(fs::file_size(path), max_bytes);
   std::string buffer(std::size_t{1} << 16, '\0');
   std::size_t total = 0;
   const NextPiece read = [&] {
@@ -76,7 +68,6 @@ void read_pieces(const std::string& path, std::size_t max_bytes,
   });
 }
 
-namespace fs = std::filesystem;
 using Writer = std::function<void(std::ostream&)>;
 
 constexpr const char* own_descriptors = "/proc/self/fd";
@@ -307,15 +298,15 @@ std::string read_text_file(const std::string& path, std::size_t max_bytes) {
   return text;
 }
 
-std::string text_of_file(const std::filesystem::path& path) {
-  if (!std::filesystem::is_regular_file(path)) return {};
+std::string text_of_file(const fs::path& path) {
+  if (!fs::is_regular_file(path)) return {};
   std::ifstream file(path, std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-void update_file(const std::filesystem::path& path, const std::string& text) {
-  if (std::filesystem::exists(path) && text_of_file(path) == text) return;
-  std::filesystem::create_directories(path.parent_path());
+void update_file(const fs::path& path, const std::string& text) {
+  if (fs::exists(path) && text_of_file(path) == text) return;
+  fs::create_directories(path.parent_path());
   write_file(path, [&text](std::ostream& file) { file << text; });
 }
 

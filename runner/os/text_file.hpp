@@ -1,12 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <filesystem>
-#include <functional>
-#include <iosfwd>
-#include <stdexcept>
-#include <string>
-#include <string_view>
+#include "base/standard.hpp"
 
 namespace benchrun::runner {
 
@@ -28,10 +22,10 @@ void read_text(const std::string& path, std::size_t max_bytes,
 std::string read_text_file(const std::string& path, std::size_t max_bytes);
 
 // Empty if there is no such file.
-std::string text_of_file(const std::filesystem::path& path);
+std::string text_of_file(const fs::path& path);
 
 // Leaves the file alone if it holds the text already, since build tools go by its time.
-void update_file(const std::filesystem::path& path, const std::string& text);
+void update_file(const fs::path& path, const std::string& text);
 
 // Everywhere here, the path "-" is standard output, and every failure is an InputError.
 

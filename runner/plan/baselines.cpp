@@ -1,10 +1,5 @@
 #include "plan/baselines.hpp"
 
-#include <fmt/format.h>
-
-#include <cctype>
-#include <set>
-
 #include "base/error.hpp"
 #include "model/arguments.hpp"
 #include "plan/plan.hpp"

@@ -1,11 +1,6 @@
 #include "plan/command_plan.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <unistd.h>
-
-#include <cstdlib>
-#include <filesystem>
 
 #include "base/text_values.hpp"
 #include "model/bounds.hpp"
@@ -14,8 +9,6 @@
 
 namespace benchrun::runner {
 namespace {
-
-namespace fs = std::filesystem;
 
 // A command as it was typed, with all that belongs to it alone.
 struct Typed {

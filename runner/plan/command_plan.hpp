@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "options/requests.hpp"
 
 // From the command line to the commands that are measured. All of these throw InputError.

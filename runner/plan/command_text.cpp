@@ -1,11 +1,5 @@
 #include "plan/command_text.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <cctype>
-#include <set>
-
 #include "base/error.hpp"
 #include "base/text.hpp"
 

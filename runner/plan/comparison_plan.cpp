@@ -1,8 +1,5 @@
 #include "plan/comparison_plan.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <boost/range/adaptor/map.hpp>
 
 #include "model/arguments.hpp"

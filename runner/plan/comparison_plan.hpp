@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstddef>
-
 #include "options/requests.hpp"
 #include "plan/plan.hpp"
 

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <numeric>
-
 #include "model/events.hpp"
 #include "model/settings.hpp"
 #include "stats/random.hpp"

@@ -1,8 +1,5 @@
 #include "plan/params.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <unordered_set>
 
 #include "model/arguments.hpp"

@@ -1,10 +1,5 @@
 #include "plan/plan.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <numeric>
-
 #include "model/bounds.hpp"
 #include "options/option_table.hpp"
 #include "plan/baselines.hpp"

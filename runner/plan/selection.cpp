@@ -1,8 +1,5 @@
 #include "plan/selection.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include "base/error.hpp"
 #include "base/text_values.hpp"
 #include "model/pattern.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "model/catalog.hpp"
 #include "model/comparison.hpp"
 

@@ -1,7 +1,5 @@
 #include "plan/slicing.hpp"
 
-#include <cmath>
-
 #include "plan/plan.hpp"
 
 namespace benchrun::runner {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "model/measurement.hpp"
 #include "model/run.hpp"
 #include "stats/random.hpp"

@@ -1,8 +1,5 @@
 #include "plan/time_left.hpp"
 
-#include <algorithm>
-#include <map>
-
 namespace benchrun::runner {
 namespace {
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <span>
+#include "base/standard.hpp"
 
 namespace benchrun::runner {
 

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <set>
-#include <stdexcept>
-
 #include "model/measurement.hpp"
 #include "model/settings.hpp"
 

@@ -1,10 +1,6 @@
 #include "profilers/profiler.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <unistd.h>
-
-#include <set>
 
 #include "base/error.hpp"
 #include "profilers/icount/instruction_count.hpp"

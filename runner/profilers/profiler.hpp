@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "model/result.hpp"
 #include "model/settings.hpp"
 

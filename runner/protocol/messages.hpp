@@ -2,10 +2,7 @@
 
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
-#include <cstring>
-#include <variant>
 
 #include "model/catalog.hpp"
 #include "model/measurement.hpp"

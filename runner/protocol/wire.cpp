@@ -4,8 +4,6 @@
 #include <sys/socket.h>
 
 #include <boost/mp11/algorithm.hpp>
-#include <tuple>
-#include <type_traits>
 
 namespace benchrun::runner {
 namespace {

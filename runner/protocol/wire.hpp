@@ -1,8 +1,5 @@
 #pragma once
 
-#include <array>
-#include <stdexcept>
-
 #include "protocol/messages.hpp"
 
 namespace benchrun::runner {

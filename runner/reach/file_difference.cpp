@@ -1,7 +1,6 @@
 #include "reach/file_difference.hpp"
 
 #include <dlfcn.h>
-#include <fmt/format.h>
 
 namespace benchrun::runner::reach {
 

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <array>
-#include <functional>
-#include <map>
-#include <set>
-
 #include "reach/parts.hpp"
 #include "reach/trees.hpp"
 

@@ -1,6 +1,5 @@
 #include "reach/reach.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include "os/text_file.hpp"
@@ -44,7 +43,7 @@ void Reach::Finding::give_up(const std::string& why, bool may_run_more) {
 
 Reach::Reach(std::string scratch, const std::array<SourceFolders, 2>& sources)
     : scratch_(std::move(scratch)), trees_{sources[0].actual, sources[1].actual}, sources_(sources) {
-  for (const char* side : side_names) std::filesystem::create_directory(scratch_ + "/" + side);
+  for (const char* side : side_names) fs::create_directory(scratch_ + "/" + side);
 }
 
 Reach::~Reach() = default;
@@ -218,8 +217,7 @@ std::vector<ChangedFunction> Reach::changed_functions() const {
   std::set<std::pair<std::string, std::string>> in_new;
   for (const std::size_t side : {1, 0}) {
     for (const auto& [key, function] : functions_[side]) {
-      const std::pair<std::string, std::string> name(function.name,
-                                                     std::filesystem::path(function.file).filename());
+      const std::pair<std::string, std::string> name(function.name, fs::path(function.file).filename());
       if (side == 1) in_new.insert(name);
       if (side == 1 || !in_new.contains(name)) all.push_back(function);
     }

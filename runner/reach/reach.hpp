@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "model/comparison.hpp"
 #include "reach/source_files.hpp"
 #include "reach/trees.hpp"

@@ -1,11 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <filesystem>
-#include <fstream>
-#include <map>
-
 #include "base/text.hpp"
 #include "base/text_values.hpp"
 #include "model/settings.hpp"
@@ -17,7 +11,7 @@ class SourceFiles {
  public:
   explicit SourceFiles(std::array<SourceFolders, 2> sides) : sides_(std::move(sides)) {
     std::error_code ignored;
-    for (SourceFolders& side : sides_) side.roots.push_back(std::filesystem::current_path(ignored));
+    for (SourceFolders& side : sides_) side.roots.push_back(fs::current_path(ignored));
   }
 
   std::string shown_path(const std::string& recorded, std::size_t side) const {
@@ -34,7 +28,7 @@ class SourceFiles {
     const std::string path = actual_path(recorded, side);
     const auto [entry, is_new] = lines_.try_emplace(path);
     // Anything but a regular file has no size.
-    if (std::error_code error; is_new && std::filesystem::file_size(path, error) <= largest_file) {
+    if (std::error_code error; is_new && fs::file_size(path, error) <= largest_file) {
       std::ifstream file(path);
       for (std::string text; std::getline(file, text);) entry->second.emplace_back(trimmed(text));
     }

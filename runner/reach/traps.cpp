@@ -1,7 +1,5 @@
 #include "reach/traps.hpp"
 
-#include <fmt/format.h>
-
 namespace benchrun::runner::reach {
 
 namespace {

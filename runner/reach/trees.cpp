@@ -1,8 +1,6 @@
 #include "reach/trees.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
-#include <filesystem>
-#include <fstream>
 
 #include "base/text.hpp"
 #include "os/text_file.hpp"
@@ -11,8 +9,6 @@ namespace benchrun::runner::reach {
 
 using watcher::Seen;
 using watcher::stamp_of;
-namespace fs = std::filesystem;
-
 namespace {
 
 bool lies_in(const std::string& path, const std::string& root) {

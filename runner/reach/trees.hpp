@@ -1,9 +1,5 @@
 #pragma once
 
-#include <array>
-#include <map>
-#include <set>
-
 #include "binary/elf_file.hpp"
 #include "reach/watcher/contract.hpp"
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 #include "search/history.hpp"
 
 namespace benchrun::runner {

@@ -1,8 +1,5 @@
 #include "search/history.hpp"
 
-#include <cmath>
-#include <iterator>
-
 namespace benchrun::runner {
 namespace {
 

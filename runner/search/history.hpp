@@ -1,9 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <functional>
-
 #include "analysis/warning_ids.hpp"
 #include "base/error.hpp"
 #include "model/comparison.hpp"

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <bit>
-#include <cstdint>
-#include <memory>
-#include <utility>
-#include <vector>
+
+#include "base/standard.hpp"
 
 namespace benchrun::runner::stats {
 

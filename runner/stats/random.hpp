@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <string_view>
-#include <utility>
+#include "base/standard.hpp"
 
 namespace benchrun::runner::stats {
 

@@ -1,9 +1,6 @@
 #include "stats/sample.hpp"
 
-#include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
-#include <cmath>
-#include <limits>
 
 namespace benchrun::runner::stats {
 namespace {

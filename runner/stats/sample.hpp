@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <utility>
-#include <vector>
+#include "base/standard.hpp"
 
 namespace benchrun::runner::stats {
 

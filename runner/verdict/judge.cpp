@@ -1,8 +1,5 @@
 #include "verdict/judge.hpp"
 
-#include <cmath>
-#include <functional>
-
 namespace benchrun::runner {
 namespace {
 

@@ -1,8 +1,5 @@
 #include "verdict/looks.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "model/comparison.hpp"
 #include "verdict/units.hpp"
 

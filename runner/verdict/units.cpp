@@ -1,8 +1,5 @@
 #include "verdict/units.hpp"
 
-#include <cmath>
-#include <numeric>
-
 namespace benchrun::runner {
 namespace {
 

@@ -4,10 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <csetjmp>
 #include <csignal>
-#include <stdexcept>
 
 #include "os/clock.hpp"
 #include "worker/own_pages.hpp"

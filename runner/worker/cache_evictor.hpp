@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <limits>
 #include <mutex>
+
+#include "base/standard.hpp"
 
 namespace benchrun::runner {
 

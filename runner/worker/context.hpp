@@ -2,8 +2,6 @@
 
 #include <benchrun/abi.h>
 
-#include <algorithm>
-
 #include "worker/trial_state.hpp"
 
 namespace benchrun::runner {

@@ -5,9 +5,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <cstring>
-#include <span>
-
 #include "os/loaded_files.hpp"
 
 namespace benchrun::runner {

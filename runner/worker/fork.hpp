@@ -2,11 +2,6 @@
 
 #include <fcntl.h>
 
-#include <cstdio>
-#include <cstdlib>
-#include <exception>
-#include <functional>
-
 #include "os/affinity.hpp"
 #include "os/descriptor.hpp"
 #include "protocol/messages.hpp"

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <limits>
-
 #include "os/clock.hpp"
 #include "worker/cache_evictor.hpp"
 #include "worker/context.hpp"

@@ -6,9 +6,6 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
-#include <cerrno>
-#include <cstdio>
-
 namespace benchrun::runner {
 namespace {
 

@@ -2,10 +2,8 @@
 
 #include <sys/types.h>
 
-#include <exception>
 #include <mutex>
 #include <new>
-#include <tuple>
 
 #include "protocol/messages.hpp"
 #include "protocol/wire.hpp"

@@ -1,7 +1,3 @@
-#include <cstdio>
-#include <cstdlib>
-#include <exception>
-
 #include "worker/fork.hpp"
 #include "worker/plugin.hpp"
 

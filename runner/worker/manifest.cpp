@@ -4,10 +4,6 @@
 
 #include <bit>
 #include <boost/algorithm/hex.hpp>
-#include <climits>
-#include <cstdlib>
-#include <cstring>
-#include <set>
 
 #include "os/loaded_files.hpp"
 

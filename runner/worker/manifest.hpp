@@ -2,9 +2,6 @@
 
 #include <benchrun/abi.h>
 
-#include <map>
-#include <span>
-
 #include "base/error.hpp"
 #include "model/bounds.hpp"
 #include "model/catalog.hpp"

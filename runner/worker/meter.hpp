@@ -2,9 +2,6 @@
 
 #include <sys/resource.h>
 
-#include <algorithm>
-#include <functional>
-
 #include "os/clock.hpp"
 #include "profilers/probe.hpp"
 #include "stats/histogram.hpp"

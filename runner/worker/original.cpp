@@ -6,10 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <csignal>
-#include <cstdio>
-#include <memory>
 
 #include "os/affinity.hpp"
 #include "os/descriptor.hpp"

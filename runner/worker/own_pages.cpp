@@ -4,16 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <charconv>
 #include <cinttypes>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <span>
-#include <stdexcept>
-#include <string_view>
 
 #include "os/descriptor.hpp"
 #include "os/proc_files.hpp"

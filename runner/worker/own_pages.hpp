@@ -1,11 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <deque>
-#include <functional>
-#include <string>
-#include <vector>
+#include "base/standard.hpp"
 
 // The memory of this process, for copying it and for taking it out of the caches. Failures throw
 // std::runtime_error.

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
 #include <mutex>
 
 #include "model/measurement.hpp"

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <exception>
-#include <functional>
-
 #include "worker/manifest.hpp"
 
 namespace benchrun::runner {

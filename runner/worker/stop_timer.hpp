@@ -1,9 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <chrono>
 #include <condition_variable>
-#include <functional>
 #include <mutex>
 #include <thread>
 

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <atomic>
-#include <memory>
 #include <mutex>
-#include <span>
 
 #include "profilers/counting/background.hpp"
 #include "profilers/probe.hpp"

@@ -1,7 +1,5 @@
 #include "worker/trial_state.hpp"
 
-#include <numeric>
-
 namespace benchrun::runner {
 namespace {
 

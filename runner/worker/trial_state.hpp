@@ -6,10 +6,6 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <climits>
-#include <cstdlib>
-#include <functional>
-#include <memory>
 #include <mutex>
 
 #include "model/run.hpp"

@@ -2,11 +2,6 @@
 
 #include <sched.h>
 
-#include <algorithm>
-#include <cmath>
-#include <functional>
-#include <limits>
-
 #include "worker/meter.hpp"
 #include "worker/trial.hpp"
 

@@ -1,14 +1,4 @@
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <map>
-#include <ostream>
 #include <page_assets.hpp>
-#include <set>
-#include <type_traits>
-#include <vector>
 
 #include "analysis/unpaired.hpp"
 #include "base/text_values.hpp"

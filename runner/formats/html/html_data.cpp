@@ -1,13 +1,5 @@
 // The data of the page's charts.
-#include <fmt/format.h>
-
-#include <array>
 #include <boost/algorithm/string/replace.hpp>
-#include <cmath>
-#include <map>
-#include <ostream>
-#include <utility>
-#include <vector>
 
 #include "analysis/summary.hpp"
 #include "analysis/unpaired.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include "formats/json/record.hpp"
 #include "model/bounds.hpp"
 #include "model/comparison.hpp"

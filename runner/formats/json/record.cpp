@@ -1,7 +1,5 @@
 #include "formats/json/record.hpp"
 
-#include <ostream>
-
 #include "base/text_values.hpp"
 
 namespace benchrun::runner {

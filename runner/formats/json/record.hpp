@@ -1,13 +1,6 @@
 #pragma once
 
-#include <array>
-#include <climits>
-#include <cmath>
 #include <concepts>
-#include <functional>
-#include <iosfwd>
-#include <map>
-#include <memory>
 #include <nlohmann/json.hpp>
 
 #include "formats/read/json_input.hpp"

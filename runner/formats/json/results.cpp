@@ -1,9 +1,4 @@
 // The JSON of a run: JMH's keys, and ours under "benchrun".
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <set>
-
 #include "analysis/units.hpp"
 #include "base/text_values.hpp"
 #include "formats/json/fields.hpp"

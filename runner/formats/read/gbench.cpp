@@ -1,10 +1,4 @@
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <charconv>
-#include <climits>
-#include <set>
-#include <tuple>
 
 #include "analysis/summary.hpp"
 #include "analysis/units.hpp"

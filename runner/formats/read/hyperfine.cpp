@@ -1,10 +1,3 @@
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <climits>
-#include <map>
-#include <memory>
-
 #include "analysis/summary.hpp"
 #include "base/text.hpp"
 #include "formats/read/json_input.hpp"

@@ -1,8 +1,5 @@
 #include "formats/read/json_input.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
 #include <istream>
 #include <nlohmann/json.hpp>
 

@@ -1,8 +1,3 @@
-#include <fmt/format.h>
-
-#include <cmath>
-#include <set>
-
 #include "base/text.hpp"
 #include "base/text_values.hpp"
 #include "formats/table/parts.hpp"

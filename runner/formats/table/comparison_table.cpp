@@ -1,12 +1,3 @@
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <map>
-#include <set>
-
 #include "analysis/warning_ids.hpp"
 #include "base/text_values.hpp"
 #include "formats/table/parts.hpp"

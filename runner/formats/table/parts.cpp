@@ -1,9 +1,5 @@
 #include "formats/table/parts.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "analysis/units.hpp"
 #include "base/text_values.hpp"
 

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <array>
-#include <map>
-#include <set>
-#include <span>
-
 #include "formats/table/quantities.hpp"
 #include "formats/table/table.hpp"
 

@@ -1,11 +1,5 @@
 #include "formats/table/quantities.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <cmath>
-#include <optional>
-
 #include "base/text_values.hpp"
 #include "base/time.hpp"
 

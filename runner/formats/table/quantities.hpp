@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
-#include <string>
-#include <string_view>
+#include "base/standard.hpp"
 
 // Numbers for people: three significant digits, in a unit that suits them.
 namespace benchrun::runner {

@@ -1,12 +1,3 @@
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <cmath>
-#include <limits>
-#include <map>
-#include <set>
-#include <tuple>
-
 #include "analysis/unpaired.hpp"
 #include "base/text_values.hpp"
 #include "formats/table/parts.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "formats/formats.hpp"
 
 // What people read, before a format gives it a syntax. All text in a table is already printable.

@@ -1,6 +1,4 @@
 #include <boost/algorithm/string/replace.hpp>
-#include <cmath>
-#include <ostream>
 
 #include "base/text.hpp"
 #include "base/text_values.hpp"

@@ -1,6 +1,3 @@
-#include <cmath>
-#include <numeric>
-
 #include "analysis/summary.hpp"
 #include "analysis/units.hpp"
 #include "base/text_values.hpp"

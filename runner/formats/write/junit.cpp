@@ -1,7 +1,3 @@
-#include <fmt/format.h>
-
-#include <cmath>
-#include <ostream>
 #include <sstream>
 
 #include "analysis/exit_status.hpp"

@@ -1,6 +1,3 @@
-#include <map>
-#include <ostream>
-
 #include "base/text_values.hpp"
 #include "formats/write/writers.hpp"
 

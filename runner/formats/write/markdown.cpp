@@ -1,7 +1,4 @@
-#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
-#include <cctype>
-#include <ostream>
 
 #include "base/text.hpp"
 #include "formats/write/writers.hpp"

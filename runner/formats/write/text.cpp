@@ -1,7 +1,3 @@
-#include <algorithm>
-#include <array>
-#include <ostream>
-
 #include "base/text_values.hpp"
 #include "formats/write/writers.hpp"
 

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <iosfwd>
-#include <span>
-
 #include "formats/formats.hpp"
 #include "formats/table/table.hpp"
 

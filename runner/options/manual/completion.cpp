@@ -1,11 +1,4 @@
 // Benchmark names are not completed: listing them would run a plugin's code at the press of a key.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <algorithm>
-#include <array>
-#include <vector>
-
 #include "base/text.hpp"
 #include "formats/formats.hpp"
 #include "options/manual/manual.hpp"

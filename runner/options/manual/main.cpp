@@ -1,8 +1,5 @@
 // Runs during the build: benchrun-manual KIND FILE
-#include <fstream>
 #include <iostream>
-#include <map>
-#include <string_view>
 
 #include "options/manual/manual.hpp"
 

@@ -1,10 +1,3 @@
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <map>
-#include <span>
-#include <vector>
-
 #include "formats/formats.hpp"
 #include "options/manual/manual.hpp"
 #include "options/usage.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include "base/standard.hpp"
 
 namespace benchrun::runner {
 

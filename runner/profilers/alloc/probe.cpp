@@ -1,9 +1,5 @@
 #include <dlfcn.h>
 
-#include <deque>
-#include <stdexcept>
-#include <utility>
-
 #include "profilers/alloc/ledger.hpp"
 #include "profilers/counting/background.hpp"
 #include "profilers/probe.hpp"

@@ -7,10 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cstdio>
 #include <mutex>
-#include <utility>
 
 #include "os/proc_files.hpp"
 

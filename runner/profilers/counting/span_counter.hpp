@@ -1,8 +1,5 @@
 #pragma once
 
-#include <memory>
-#include <span>
-
 #include "profilers/counting/background.hpp"
 #include "profilers/probe.hpp"
 

@@ -2,14 +2,7 @@
 
 #include <sys/resource.h>
 
-#include <algorithm>
-#include <array>
-#include <chrono>
-#include <cmath>
-#include <cstdlib>
 #include <ctime>
-#include <map>
-#include <utility>
 
 #include "os/clock.hpp"
 #include "os/proc_files.hpp"

@@ -1,10 +1,5 @@
 #include "profilers/icount/instruction_count.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-#include <filesystem>
-
 #include "base/error.hpp"
 #include "base/text_values.hpp"
 #include "binary/elf_file.hpp"
@@ -45,8 +40,6 @@ std::string report_of(const InstructionCount& count, std::size_t top) {
   }
   return text;
 }
-
-namespace fs = std::filesystem;
 
 bool take_prefix(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
@@ -232,7 +225,7 @@ InstructionCount read_whole_count(const std::string& folder) {
 }
 
 TimedCounts::TimedCounts(const std::string& helper_folder)
-    : helper_folder_(std::filesystem::weakly_canonical(helper_folder) / "") {}
+    : helper_folder_(fs::weakly_canonical(helper_folder) / "") {}
 
 bool TimedCounts::is_harness(const CountedFunction& function) const {
   return function.first.starts_with(helper_folder_) ||

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <map>
-#include <set>
-
 #include "model/result.hpp"
 #include "profilers/sampling/samples.hpp"
 

@@ -3,11 +3,8 @@
 // the counts are zeroed when the first span opens, and written out when the last one closes.
 #include <unistd.h>
 
-#include <array>
 #include <ctime>
 #include <mutex>
-#include <stdexcept>
-#include <utility>
 
 #include "profilers/counting/background.hpp"
 #include "profilers/icount/instruction_count.hpp"

@@ -1,12 +1,8 @@
 #include <sys/prctl.h>
 
-#include <algorithm>
 #include <atomic>
-#include <chrono>
-#include <deque>
 #include <mutex>
 #include <thread>
-#include <utility>
 
 #include "profilers/counting/background.hpp"
 #include "profilers/probe.hpp"

@@ -2,15 +2,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cerrno>
 #include <charconv>
-#include <cmath>
-#include <cstring>
-#include <deque>
-#include <map>
-#include <stdexcept>
-#include <utility>
 
 #include "base/text.hpp"
 #include "profilers/perfnorm/events.hpp"

@@ -3,17 +3,8 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
-#include <cerrno>
 #include <csignal>
-#include <cstdio>
 #include <ctime>
-#include <deque>
-#include <map>
-#include <optional>
-#include <system_error>
-#include <utility>
 
 #include "os/clock.hpp"
 #include "profilers/counting/background.hpp"

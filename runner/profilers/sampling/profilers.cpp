@@ -1,11 +1,4 @@
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <algorithm>
 #include <charconv>
-#include <filesystem>
-#include <ostream>
-#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -125,7 +118,7 @@ std::string stack_report(const Samples& samples, const ProfilerChoice& choice, c
   const std::size_t top = std::stoul(option_of(choice, "top"));
   std::string text = hot_functions(stacks, samples, top) +
                      hot_stacks(stacks, samples, top, std::stoul(option_of(choice, "lines")));
-  const std::filesystem::path folder = option_of(choice, "dir");
+  const fs::path folder = option_of(choice, "dir");
   if (folder.empty()) return text;
 
   const std::string path = folder / file_stem(id);
@@ -313,7 +306,7 @@ void check_sampling(const ProfilerChoice& choice) {
     run_objdump({"--version"});
   } else if (const std::string& folder = option_of(choice, "dir"); !folder.empty()) {
     std::error_code error;
-    std::filesystem::create_directories(folder, error);
+    fs::create_directories(folder, error);
     if (error) throw InputError(fmt::format("cannot make the folder '{}': {}", folder, error.message()));
     check_writable(folder + "/stacks.svg");
   }

@@ -1,7 +1,5 @@
 #include "profilers/sampling/samples.hpp"
 
-#include <cmath>
-
 #include "base/text.hpp"
 #include "base/text_values.hpp"
 

@@ -2,11 +2,7 @@
 
 #include <sched.h>
 
-#include <algorithm>
 #include <atomic>
-#include <map>
-#include <span>
-#include <tuple>
 
 #include "binary/code_file.hpp"
 

@@ -4,9 +4,6 @@
 
 #include <sys/stat.h>
 
-#include <climits>
-#include <cstdlib>
-
 #include "os/loaded_files.hpp"
 
 namespace benchrun::runner {

@@ -3,9 +3,6 @@
 #include <dlfcn.h>
 #include <unwind.h>
 
-#include <algorithm>
-#include <span>
-
 #include "os/loaded_files.hpp"
 #include "profilers/alloc/ledger.hpp"
 #include "profilers/sampling/samples.hpp"

@@ -2,10 +2,6 @@
 // manifest to the host that this library exports.
 #include <unistd.h>
 
-#include <cstdio>
-#include <cstdlib>
-#include <exception>
-
 #include "protocol/messages.hpp"
 #include "worker/fork.hpp"
 #include "worker/plugin.hpp"
