@@ -30,6 +30,24 @@ function(benchrun_room name)
   target_link_libraries(benchrun_${name} PUBLIC ${room_USES})
 endfunction()
 
+# A program or MODULE of the helper folder, made of one SOURCE. A PLAIN one goes without sanitizers.
+function(benchrun_helper name)
+  cmake_parse_arguments(PARSE_ARGV 1 helper "MODULE;PLAIN" "SOURCE" "USES;COMPILE;LINK")
+  if(helper_MODULE)
+    add_library(${name} MODULE ${helper_SOURCE})
+  else()
+    add_executable(${name} ${helper_SOURCE})
+  endif()
+  set(plain $<$<BOOL:${helper_PLAIN}>:-fno-sanitize=all>)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/runner)
+  target_compile_options(${name} PRIVATE ${helper_COMPILE} ${plain})
+  target_link_options(${name} PRIVATE -Wl,--as-needed ${helper_LINK} ${plain})
+  target_link_libraries(${name} PRIVATE ${helper_USES})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BENCHRUN_HELPER_OUTPUT}
+                                           LIBRARY_OUTPUT_DIRECTORY ${BENCHRUN_HELPER_OUTPUT} DEBUG_POSTFIX "")
+  install(TARGETS ${name} DESTINATION ${BENCHRUN_HELPER_DIR})
+endfunction()
+
 foreach(room base model os stats verdict binary layouts reach protocol profilers worker options plan launch analysis formats
              console exec measure explain git build search by_hand commands)
   add_subdirectory(${room})

@@ -1,12 +1,7 @@
 # Preloaded into forks. It must not pull in a C++ library, nor have its own calls rewritten as calls to itself.
-add_library(benchrun-alloc MODULE alloc/preload.cpp)
-target_include_directories(benchrun-alloc PRIVATE ${PROJECT_SOURCE_DIR}/runner)
-target_compile_options(benchrun-alloc PRIVATE -fno-builtin -fno-exceptions -fasynchronous-unwind-tables
-                                              -ftls-model=initial-exec -fvisibility=hidden -fno-sanitize=all)
-target_link_options(benchrun-alloc PRIVATE -Wl,--as-needed -Wl,-z,now -fno-sanitize=all)
-target_link_libraries(benchrun-alloc PRIVATE ${CMAKE_DL_LIBS})
-set_target_properties(benchrun-alloc PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${BENCHRUN_HELPER_OUTPUT} DEBUG_POSTFIX "")
-install(TARGETS benchrun-alloc DESTINATION ${BENCHRUN_HELPER_DIR})
+benchrun_helper(benchrun-alloc MODULE PLAIN SOURCE alloc/preload.cpp USES ${CMAKE_DL_LIBS} LINK -Wl,-z,now
+                COMPILE -fno-builtin -fno-exceptions -fasynchronous-unwind-tables -ftls-model=initial-exec
+                        -fvisibility=hidden)
 
 # Probes run inside the worker, so they may use nothing that needs a shared library.
 file(GLOB_RECURSE probe_sources CONFIGURE_DEPENDS *probe*.cpp)

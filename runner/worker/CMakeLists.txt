@@ -3,15 +3,11 @@ benchrun_room(worker HOT USES benchrun_protocol benchrun_stats benchrun_probes b
 target_compile_definitions(benchrun_worker PRIVATE BOOST_DLL_USE_STD_FS)
 
 # It needs only libc at run time, so that the plugin's own C++ library is the one that loads.
-add_executable(benchrun-worker main.cpp)
-target_link_libraries(benchrun-worker PRIVATE benchrun_worker)
-target_link_options(benchrun-worker PRIVATE -Wl,--as-needed -Wl,-z,now)
+benchrun_helper(benchrun-worker SOURCE main.cpp USES benchrun_worker LINK -Wl,-z,now)
 # A sanitizer looks for the C++ library as the process starts, and cannot throw without it.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
   target_link_options(benchrun-worker PRIVATE -static-libstdc++ -static-libgcc)
 endif()
-set_target_properties(benchrun-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BENCHRUN_HELPER_OUTPUT})
-install(TARGETS benchrun-worker DESTINATION ${BENCHRUN_HELPER_DIR})
 
 # The same worker, for programs to load. It exports one name, so that its C++ library and theirs never meet.
 foreach(room base model stats protocol probes worker)
@@ -21,11 +17,8 @@ endforeach()
 # A signal handler reads a thread-local variable, where the general model might allocate.
 target_compile_options(benchrun_probes PRIVATE -ftls-model=initial-exec)
 target_compile_options(benchrun_worker PRIVATE -ftls-model=initial-exec)
-add_library(benchrun-worker-library MODULE program/main.cpp)
-target_link_libraries(benchrun-worker-library PRIVATE benchrun_worker)
-target_link_options(benchrun-worker-library PRIVATE $<TARGET_PROPERTY:benchrun-worker,LINK_OPTIONS>
-                    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/program/exports.map)
-set_target_properties(benchrun-worker-library PROPERTIES OUTPUT_NAME benchrun-worker DEBUG_POSTFIX ""
-                                                         LIBRARY_OUTPUT_DIRECTORY ${BENCHRUN_HELPER_OUTPUT})
+benchrun_helper(benchrun-worker-library MODULE SOURCE program/main.cpp USES benchrun_worker
+                LINK $<TARGET_PROPERTY:benchrun-worker,LINK_OPTIONS>
+                     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/program/exports.map)
+set_target_properties(benchrun-worker-library PROPERTIES OUTPUT_NAME benchrun-worker)
 add_dependencies(benchrun-worker benchrun-worker-library)
-install(TARGETS benchrun-worker-library DESTINATION ${BENCHRUN_HELPER_DIR})
