@@ -1,6 +1,5 @@
 benchrun_room(worker HOT USES benchrun_protocol benchrun_stats benchrun_probes benchrun::api
               Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
-target_compile_definitions(benchrun_worker PRIVATE BOOST_DLL_USE_STD_FS)
 
 # It needs only libc at run time, so that the plugin's own C++ library is the one that loads.
 benchrun_helper(benchrun-worker SOURCE main.cpp USES benchrun_worker LINK -Wl,-z,now)

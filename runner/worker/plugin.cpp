@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <boost/dll/shared_library.hpp>
 #include <list>
 
 namespace benchrun::runner {
@@ -22,20 +21,11 @@ class TextList {
   std::vector<const char*> pointers_;
 };
 
-boost::dll::shared_library open_library(const std::string& path) {
-  try {
-    // Binding everything now turns an undefined symbol into a load error, instead of a crash in mid-run.
-    return boost::dll::shared_library(path,
-                                      boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_local);
-  } catch (const std::exception& error) {
-    // Keep the loader's words, and drop Boost's wrapping with its misleading error code.
-    std::string message = error.what();
-    const std::size_t start = message.find(": ", message.find("(dlerror"));
-    const std::size_t end = message.rfind("): ");
-    if (end != std::string::npos && start < end) message = message.substr(start + 2, end - start - 2);
-    if (message.starts_with(path + ": ")) message.erase(0, path.size() + 2);
-    throw InputError(message);
-  }
+void* open_library(const std::string& path) {
+  // Binding everything now turns an undefined symbol into a load error, instead of a crash in mid-run.
+  if (void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
+  const std::string cause = dlerror();
+  throw InputError(cause.starts_with(path + ": ") ? cause.substr(path.size() + 2) : cause);
 }
 
 // The benchrun_host that a plugin or a program sees. They call it, so no exception may leave it.
@@ -108,13 +98,11 @@ class AbiHost : public benchrun_host {
 void with_plugin(const std::string& path, const std::vector<std::string>& args,
                  const std::optional<std::vector<std::string>>& wanted, const UseManifest& use) {
   // Never unloaded: the plugin may have left threads running.
-  static auto* const libraries = new std::list<boost::dll::shared_library>;
+  void* const library = open_library(path);
+  const auto entry = reinterpret_cast<decltype(&benchrun_manifest)>(dlsym(library, "benchrun_manifest"));
+  if (entry == nullptr) throw InputError("not a benchrun plugin: it does not export benchrun_manifest");
   static auto* const hosts = new std::list<AbiHost>;
-  const boost::dll::shared_library& library = libraries->emplace_back(open_library(path));
-  constexpr const char* entry = "benchrun_manifest";
-  if (!library.has(entry)) throw InputError("not a benchrun plugin: it does not export benchrun_manifest");
-  hosts->emplace_back(path, args, wanted, library.native(), use, nullptr)
-      .load(library.get<decltype(benchrun_manifest)>(entry));
+  hosts->emplace_back(path, args, wanted, library, use, nullptr).load(*entry);
 }
 
 const benchrun_host& host_for_program(const std::string& path, const std::vector<std::string>& args,
