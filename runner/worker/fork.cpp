@@ -160,6 +160,16 @@ bool run_mixed_warmup(const ForkRequest& request, Manifest& manifest, HostLink& 
   return std::all_of(paths.rbegin(), paths.rend(), [](Path& path) { return path.tear_down(); });
 }
 
+void report_failure(HostLink& link, const std::exception& error) {
+  link.send(EarlyEnd{.message = cause_of(error), .phase = std::string(name_of(link.phase()))});
+}
+
+// Exit handlers may wait for what a failure has left undone.
+[[noreturn]] void exit_as_failed() {
+  std::fflush(nullptr);
+  _exit(1);
+}
+
 // False after a failure, which has been reported.
 bool warm_others(const ForkRequest& request, Manifest& manifest, HostLink& link) {
   return std::ranges::all_of(request.warm_first, [&](const TrialSpec& other) {
@@ -185,7 +195,7 @@ bool warm_others(const ForkRequest& request, Manifest& manifest, HostLink& link)
     setenv("TMPDIR", request.folder.c_str(), 1);
   setenv(folder_variable, request.folder.c_str(), 1);
   shift_heap(request.seed);
-  end_work(link, on_seeded_stack(request.seed, [&] { return serve_requests(manifest, link); }));
+  finish_work(link, [&] { return serve_requests(manifest, link); });
   std::exit(0);
 }
 
@@ -202,18 +212,15 @@ bool serve_as_shared_original(Manifest& manifest, SocketLink& link) try {
 
 }  // namespace
 
-void prepare_to_load(const ForkRequest& request, HostLink& link) {
-  link.enter(Phase::load, request.load_timeout_ns);
+void prepare_to_load(SocketLink& link) {
+  const ForkRequest& request = link.request();
+  link.enter(Phase::load, request.load_timeout_ns, {});
   confine_thread(request.cpus);
   for (const std::string& library : request.preload) {
     if (dlopen(library.c_str(), RTLD_NOLOAD | RTLD_LAZY) != nullptr) continue;
     const char* cause = dlerror();
     throw InputError(std::string("cannot preload ") + (cause != nullptr ? cause : library.c_str()));
   }
-}
-
-void report_failure(HostLink& link, const std::exception& error) {
-  link.send(EarlyEnd{.message = cause_of(error), .phase = std::string(name_of(link.phase()))});
 }
 
 std::optional<std::vector<std::string>> wanted_benchmarks(const ForkRequest& request) {
@@ -274,11 +281,6 @@ SocketLink& begin_work(int socket, int shared_file) {
   return *link;
 }
 
-[[gnu::noinline]] bool on_seeded_stack(std::uint64_t seed, const std::function<bool()>& work) {
-  *static_cast<volatile char*>(alloca(stack_gap(seed, __builtin_frame_address(0)))) = 0;
-  return work();
-}
-
 bool serve_requests(Manifest& manifest, SocketLink& link) {
   const ForkRequest& request = link.request();
   if (request.trial) return run_request(request, manifest, link);
@@ -296,12 +298,17 @@ bool serve_requests(Manifest& manifest, SocketLink& link) {
   return true;
 }
 
-void end_work(SocketLink& link, bool succeeded) {
-  if (!succeeded) {
-    std::fflush(nullptr);
-    _exit(1);
-  }
+[[gnu::noinline]] void finish_work(SocketLink& link, const std::function<bool()>& work) try {
+  *static_cast<volatile char*>(alloca(stack_gap(link.request().seed, __builtin_frame_address(0)))) = 0;
+  if (!work()) exit_as_failed();
   link.enter(Phase::exit, std::min(link.request().load_timeout_ns, longest_exit_ns), {});
+} catch (const std::exception& error) {
+  fail_work(link, error);
+}
+
+void fail_work(SocketLink& link, const std::exception& error) {
+  report_failure(link, error);
+  exit_as_failed();
 }
 
 }  // namespace benchrun::runner

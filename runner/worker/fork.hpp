@@ -12,7 +12,7 @@
 namespace benchrun::runner {
 
 // What must hold before any of the user's code runs. Throws.
-void prepare_to_load(const ForkRequest& request, HostLink& link);
+void prepare_to_load(SocketLink& link);
 
 // The benchmarks that the request will run; nothing stands for all.
 std::optional<std::vector<std::string>> wanted_benchmarks(const ForkRequest& request);
@@ -20,19 +20,18 @@ std::optional<std::vector<std::string>> wanted_benchmarks(const ForkRequest& req
 // Runs the request's trial. False after a failure, which has been reported.
 bool run_request(const ForkRequest& request, Manifest& manifest, HostLink& link);
 
-void report_failure(HostLink& link, const std::exception& error);
-
 // Reads the request, and lays out memory by its seeds. Throws ProtocolError.
 SocketLink& begin_work(int socket, int shared_file);
-
-bool on_seeded_stack(std::uint64_t seed, const std::function<bool()>& work);
 
 // Lists the manifest, runs the trials that the host asks for, or serves as a shared original. False after a
 // failure, which has been reported.
 bool serve_requests(Manifest& manifest, SocketLink& link);
 
-// Returns only after a success: exit handlers may wait for what a failure has left undone.
-void end_work(SocketLink& link, bool succeeded);
+// Runs `work` on a stack that the request's seed places. Returns only if that succeeds.
+void finish_work(SocketLink& link, const std::function<bool()>& work);
+
+// Reports the error, and ends the process.
+[[noreturn]] void fail_work(SocketLink& link, const std::exception& error);
 
 // For -f 0, where one process runs many trials.
 

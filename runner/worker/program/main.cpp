@@ -15,20 +15,14 @@ namespace {
 using namespace benchrun::runner;
 
 void await_manifest(SocketLink& link) try {
+  prepare_to_load(link);
   const ForkRequest& request = link.request();
-  prepare_to_load(request, link);
   benchrun_worker_host = &host_for_program(
       request.plugin_path, request.args, wanted_benchmarks(request),
-      [&link](Manifest& manifest) {
-        end_work(link, on_seeded_stack(link.request().seed, [&] { return serve_requests(manifest, link); }));
-      },
-      [&link](const std::exception& error) {
-        report_failure(link, error);
-        end_work(link, false);
-      });
+      [&link](Manifest& manifest) { finish_work(link, [&] { return serve_requests(manifest, link); }); },
+      [&link](const std::exception& error) { fail_work(link, error); });
 } catch (const std::exception& error) {
-  report_failure(link, error);
-  end_work(link, false);
+  fail_work(link, error);
 }
 
 [[gnu::constructor]] void join_host() try {
