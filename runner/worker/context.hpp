@@ -6,42 +6,32 @@
 
 namespace benchrun::runner {
 
-// One thread's side of the ABI: its states, their fixtures, and its way to report. Where its batches come
-// from is left to a derived class.
+// One thread's side of the ABI: its states, their fixtures, and its way to report. It has no clock.
 class Context : public benchrun_context {
  public:
   Context(TrialState& trial_state, std::uint32_t thread_index)
-      : benchrun_context{}, trial_state_(trial_state) {
+      : benchrun_context{},
+        member(trial_state.benchmark.members[trial_state.assignments[thread_index].member_index]),
+        trial_state_(trial_state) {
     size = sizeof(benchrun_context);
     next_batch = [](benchrun_context* self, std::uint64_t calls_made) {
       return from(self).on_next_batch(calls_made);
     };
-    start_clock = [](benchrun_context* self) { from(self).on_start_clock(); };
-    stop_clock = [](benchrun_context* self) { from(self).on_stop_clock(); };
-    add_manual_time = [](benchrun_context* self, double ns) { from(self).on_manual_time(ns); };
-    state = [](benchrun_context* self, const benchrun_state* type) { return from(self).find_state(type); };
-    param = [](benchrun_context* self, const char* name) { return from(self).find_param(or_else(name, "")); };
+    start_clock = stop_clock = [](benchrun_context*) {};
+    add_manual_time = [](benchrun_context*, double) {};
+    state = find_state;
+    param = find_param;
     fail = [](benchrun_context* self, const char* message) {
       from(self).trial_state_.fail(or_else(message, "it failed"));
     };
     skip = [](benchrun_context* self, const char* reason) {
       from(self).trial_state_.skip(or_else(reason, "no reason given"));
     };
-    set_metric = [](benchrun_context* self, const char* name, const char* unit, std::uint32_t kind,
-                    double value) {
-      TrialState& its_state = from(self).trial_state_;
-      if (name == nullptr || *name == '\0' || kind > BENCHRUN_METRIC_THREAD_MEAN) {
-        return its_state.fail("set_metric was given no name, or an unknown kind");
-      }
-      its_state.set_metric(self->thread->index, name, or_else(unit, ""), static_cast<MetricKind>(kind),
-                           value);
-    };
+    set_metric = declare_metric;
     set_label = [](benchrun_context* self, const char* text) {
       from(self).trial_state_.set_label(or_else(text, ""));
     };
-    on_stop = [](benchrun_context* self, benchrun_fixture wake, benchrun_fixture resume, void* data) {
-      from(self).add_stop_handler({self, wake, resume, data});
-    };
+    on_stop = add_stop_handler;
     stop_flag = trial_state.stop_flag();
     thread = &trial_state.assignments[thread_index];
     run_info = trial_state.run_info();
@@ -50,7 +40,10 @@ class Context : public benchrun_context {
 
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
-  virtual ~Context() = default;
+
+  const Member& member;
+  // Is told how many calls were made, and returns how many to make now.
+  std::function<std::uint64_t(std::uint64_t)> on_next_batch = [](std::uint64_t) { return 0; };
 
   // Before the other threads exist: sets up the states whose only instance is this thread's to set up.
   void set_up_alone() {
@@ -92,14 +85,21 @@ class Context : public benchrun_context {
     if (row.type->declared.teardown != nullptr) row.type->declared.teardown(this, instance->memory);
   }
 
-  void call_run(const Member& member) { member.declared.run(this, member.declared.data); }
+  void call_run(const Member& body) { body.declared.run(this, body.declared.data); }
+
+  // In one batch.
+  void run_calls(const Member& body, std::uint64_t calls) {
+    on_next_batch = [calls](std::uint64_t) mutable { return std::exchange(calls, 0); };
+    call_run(body);
+  }
 
  protected:
-  virtual std::uint64_t on_next_batch(std::uint64_t calls_made) = 0;
-  virtual void on_start_clock() {}
-  virtual void on_stop_clock() {}
-  virtual void on_manual_time(double) {}
-  virtual void on_param_lookup() {}
+  static const char* find_param(benchrun_context* self, const char* name) {
+    for (const auto& [declared, value] : from(self).trial_state_.spec.id.params) {
+      if (declared == or_else(name, "")) return value.c_str();
+    }
+    return nullptr;
+  }
 
   TrialState& trial_state_;
 
@@ -145,49 +145,36 @@ class Context : public benchrun_context {
     instance.set_up = !trial_state_.ended();
   }
 
-  void* find_state(const benchrun_state* type) {
-    for (const StateRow& row : trial_state_.states) {
-      const StateInstance* instance = row.by_thread[thread->index];
+  static void* find_state(benchrun_context* self, const benchrun_state* type) {
+    TrialState& trial = from(self).trial_state_;
+    for (const StateRow& row : trial.states) {
+      const StateInstance* instance = row.by_thread[self->thread->index];
       if (row.type->identity == type && instance != nullptr && instance->memory != nullptr)
         return instance->memory;
     }
-    trial_state_.fail("it looked up a state that is not in its `states` or `dependencies`");
+    trial.fail("it looked up a state that is not in its `states` or `dependencies`");
     return nullptr;
   }
 
-  const char* find_param(const char* name) {
-    on_param_lookup();
-    for (const auto& [declared, value] : trial_state_.spec.id.params) {
-      if (declared == name) return value.c_str();
-    }
-    return nullptr;
+  static void declare_metric(benchrun_context* self, const char* name, const char* unit, std::uint32_t kind,
+                             double value) {
+    TrialState& trial = from(self).trial_state_;
+    if (name == nullptr || *name == '\0' || kind > BENCHRUN_METRIC_THREAD_MEAN)
+      return trial.fail("set_metric was given no name, or an unknown kind");
+    trial.set_metric(self->thread->index, name, or_else(unit, ""), static_cast<MetricKind>(kind), value);
   }
 
-  void add_stop_handler(const StopHandlers::Handler& handler) {
-    if (!is_in_setup_) return trial_state_.fail("on_stop may be called only in a state's setup");
-    if (handler.wake == nullptr) return trial_state_.fail("on_stop was given no `wake`");
-    if (!trial_state_.benchmark.info.polls_stop_flag)
-      return trial_state_.fail("on_stop needs a benchmark with BENCHRUN_POLLS_STOP_FLAG");
-    trial_state_.stop_handlers.add(handler);
+  static void add_stop_handler(benchrun_context* self, benchrun_fixture wake, benchrun_fixture resume,
+                               void* data) {
+    TrialState& trial = from(self).trial_state_;
+    if (!from(self).is_in_setup_) return trial.fail("on_stop may be called only in a state's setup");
+    if (wake == nullptr) return trial.fail("on_stop was given no `wake`");
+    if (!trial.benchmark.info.polls_stop_flag)
+      return trial.fail("on_stop needs a benchmark with BENCHRUN_POLLS_STOP_FLAG");
+    trial.stop_handlers.add({self, wake, resume, data});
   }
 
   bool is_in_setup_ = false;
-};
-
-// Hands out one batch of a given size each time it is run.
-class SingleBatch final : public Context {
- public:
-  using Context::Context;
-
-  void run_calls(const Member& member, std::uint64_t calls) {
-    pending_ = calls;
-    call_run(member);
-  }
-
- private:
-  std::uint64_t on_next_batch(std::uint64_t) override { return std::exchange(pending_, 0); }
-
-  std::uint64_t pending_ = 0;
 };
 
 }  // namespace benchrun::runner

@@ -91,8 +91,7 @@ class Path {
        HostLink& link)
       : spec_(alone(spec, member)),
         trial_state_(request, spec_, manifest, link, TrialState::Role::warmup),
-        context_(trial_state_, 0),
-        member_(trial_state_.benchmark.members[member]) {
+        context_(trial_state_, 0) {
     context_.batch_flags = BENCHRUN_BATCH_WARMUP | BENCHRUN_BATCH_UNTIMED;
     // A member must not wait for partners that are not running.
     trial_state_.set_stopping(true);
@@ -108,7 +107,7 @@ class Path {
 
   bool call() {
     trial_state_.enter(Phase::warmup);
-    if (!trial_state_.ended()) context_.run_calls(member_, 1);
+    if (!trial_state_.ended()) context_.run_calls(context_.member, 1);
     return !trial_state_.failed();
   }
 
@@ -132,8 +131,7 @@ class Path {
 
   TrialSpec spec_;
   TrialState trial_state_;
-  SingleBatch context_;
-  const Member& member_;
+  Context context_;
 };
 
 // Calls each of the request's mixed paths once per pass, in a new order every pass, on scratch states and on

@@ -19,28 +19,6 @@ double fastest_ns(Work work) {
   return static_cast<double>(best);
 }
 
-// Times one call each time it is run.
-class ColdCall final : public Context {
- public:
-  ColdCall(TrialState& trial_state, CacheEvictor& evictor) : Context(trial_state, 0), evictor_(evictor) {}
-
-  std::int64_t fastest_ns = std::numeric_limits<std::int64_t>::max();
-
- private:
-  std::uint64_t on_next_batch(std::uint64_t calls_made) override {
-    if (calls_made != 0) {
-      fastest_ns = std::min(fastest_ns, read_clock_ns() - start_ns_);
-      return 0;
-    }
-    evictor_.evict();
-    start_ns_ = read_clock_ns();
-    return 1;
-  }
-
-  CacheEvictor& evictor_;
-  std::int64_t start_ns_ = 0;
-};
-
 inline void run_empty_calls(benchrun_context* context, void*) {
   for (std::uint64_t calls = 0; (calls = context->next_batch(context, calls)) != 0;) {
   }
@@ -49,9 +27,20 @@ inline void run_empty_calls(benchrun_context* context, void*) {
 // What a timed span costs when it holds an empty call, and starts cold.
 inline double cold_span_ns(TrialState& trial_state, CacheEvictor& evictor) {
   const Member empty = trial_state.manifest.baseline().value_or(Member{{.run = run_empty_calls}, {}});
-  ColdCall context(trial_state, evictor);
+  std::int64_t start_ns = 0;
+  std::int64_t best_ns = std::numeric_limits<std::int64_t>::max();
+  Context context(trial_state, 0);
+  context.on_next_batch = [&](std::uint64_t calls_made) {
+    if (calls_made != 0) {
+      best_ns = std::min(best_ns, read_clock_ns() - start_ns);
+      return 0;
+    }
+    evictor.evict();
+    start_ns = read_clock_ns();
+    return 1;
+  };
   for (int attempt = 0; attempt < 2; ++attempt) context.call_run(empty);
-  return static_cast<double>(context.fastest_ns);
+  return static_cast<double>(best_ns);
 }
 
 inline double clock_cost_ns() {
@@ -67,7 +56,7 @@ inline double baseline_call_ns(TrialState& trial_state) {
   const std::optional<Member> baseline = trial_state.manifest.baseline();
   if (!baseline) return not_a_number;
   constexpr std::uint64_t calls = 20'000;
-  SingleBatch context(trial_state, 0);
+  Context context(trial_state, 0);
   return fastest_ns([&] { context.run_calls(*baseline, calls); }) / calls;
 }
 

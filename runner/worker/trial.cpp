@@ -17,7 +17,7 @@ Trial::Trial(TrialState& trial_state, std::span<const std::unique_ptr<Probe>> pr
   for (const auto& probe : probes) {
     probe->learn_empty_body([&trial_state](std::uint64_t calls) {
       if (const auto empty = trial_state.manifest.baseline())
-        SingleBatch(trial_state, 0).run_calls(*empty, calls);
+        Context(trial_state, 0).run_calls(*empty, calls);
     });
   }
 }

@@ -12,19 +12,30 @@ namespace benchrun::runner {
 class alignas(128) TrialThread final : public Context {
  public:
   TrialThread(Trial& trial, TrialState& trial_state, std::uint32_t thread_index)
-      : Context(trial_state, thread_index),
-        trial_(trial),
-        member_(trial_state.benchmark.members[thread->member_index]),
-        meter_(member_, trial.evictor()) {}
+      : Context(trial_state, thread_index), trial_(trial), meter_(member, trial.evictor()) {
+    on_next_batch = [this](std::uint64_t calls_made) { return batch_after(calls_made); };
+    start_clock = [](benchrun_context* self) {
+      if (of(self).step_ == Step::timed) of(self).meter_.start_clock();
+    };
+    stop_clock = [](benchrun_context* self) { of(self).meter_.stop_clock(); };
+    add_manual_time = [](benchrun_context* self, double ns) {
+      if (!std::isfinite(ns) || ns < 0) return self->fail(self, "its manual time is negative or not finite");
+      if (of(self).step_ == Step::timed) of(self).meter_.add_manual_time(ns);
+    };
+    param = [](benchrun_context* self, const char* name) {
+      of(self).meter_.note_param_lookup();
+      return find_param(self, name);
+    };
+  }
 
   // Setup, all windows, teardown.
   void live() {
     if (!set_up_trial()) return;
-    for (const StateType* type : member_.states) {
+    for (const StateType* type : member.states) {
       for (const CounterType& counter : type->counters)
         counters_.push_back({&counter, state(this, type->identity)});
     }
-    call_run(member_);
+    call_run(member);
     meter_.stop_clock();
     if (step_ != Step::finished) trial_state_.fail("its `run` returned before next_batch told it to");
     // What `run` does after its loop may still use the states.
@@ -55,7 +66,9 @@ class alignas(128) TrialThread final : public Context {
     void set(double to) const { type->declared.set(type->identity, instance, to); }
   };
 
-  std::uint64_t on_next_batch(std::uint64_t calls_made) override {
+  static TrialThread& of(benchrun_context* context) { return *static_cast<TrialThread*>(context); }
+
+  std::uint64_t batch_after(std::uint64_t calls_made) {
     // What follows would miss the caches too.
     if (meter_.is_cold()) meter_.stop_clock();
     if (trial_state_.ended()) return finish();
@@ -72,19 +85,6 @@ class alignas(128) TrialThread final : public Context {
     }
     return move_on();
   }
-
-  void on_start_clock() override {
-    if (step_ == Step::timed) meter_.start_clock();
-  }
-
-  void on_stop_clock() override { meter_.stop_clock(); }
-
-  void on_manual_time(double ns) override {
-    if (!std::isfinite(ns) || ns < 0) return trial_state_.fail("its manual time is negative or not finite");
-    if (step_ == Step::timed) meter_.add_manual_time(ns);
-  }
-
-  void on_param_lookup() override { meter_.note_param_lookup(); }
 
   std::uint64_t begin_timing() {
     const EqualCalls* const rounds = trial_.equal_calls();
@@ -117,14 +117,14 @@ class alignas(128) TrialThread final : public Context {
     batch_flags &= ~BENCHRUN_BATCH_UNTIL_STOP;
     for (Counter& counter : counters_) counter.value = counter.get();
     const ThreadReading& timed = meter_.reading();
-    if (timed.spans == 0 && !member_.has(BENCHRUN_MANUAL_TIME)) {
+    if (timed.spans == 0 && !member.has(BENCHRUN_MANUAL_TIME)) {
       return trial_state_.fail("it declares BENCHRUN_OWN_SPANS, but never started the clock");
     }
-    if (member_.has(BENCHRUN_MANUAL_TIME) && !meter_.was_given_time()) {
+    if (member.has(BENCHRUN_MANUAL_TIME) && !meter_.was_given_time()) {
       return trial_state_.fail("it is scored by manual time, but its calls added none");
     }
     // Nearly as dense as the timed calls, so that the others feel the same contention, but quicker to end.
-    const bool one_by_one = member_.has(BENCHRUN_POLLS_STOP_FLAG) || timed.spans == 0;
+    const bool one_by_one = member.has(BENCHRUN_POLLS_STOP_FLAG) || timed.spans == 0;
     untimed_calls_ = one_by_one ? 1 : std::max<std::uint64_t>(1, timed.calls / timed.spans / 8);
     step_ = Step::awaiting_finish;
     trial_.announce_finished();
@@ -175,7 +175,7 @@ class alignas(128) TrialThread final : public Context {
 
   bool makes_untimed_calls() const {
     return trial_state_.spec.settings.sync_iterations && trial_.window().calls == 0 &&
-           !member_.has(BENCHRUN_NO_UNTIMED_CALLS) && !member_.has(BENCHRUN_EQUAL_CALLS);
+           !member.has(BENCHRUN_NO_UNTIMED_CALLS) && !member.has(BENCHRUN_EQUAL_CALLS);
   }
 
   std::uint64_t untimed_batch() {
@@ -190,7 +190,6 @@ class alignas(128) TrialThread final : public Context {
   }
 
   Trial& trial_;
-  const Member& member_;
   Meter meter_;
   std::vector<Counter> counters_;
   Step step_ = Step::between_windows;
