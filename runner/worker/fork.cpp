@@ -89,9 +89,7 @@ class Path {
  public:
   Path(const ForkRequest& request, const TrialSpec& spec, std::size_t member, Manifest& manifest,
        HostLink& link)
-      : spec_(alone(spec, member)),
-        trial_state_(request, spec_, manifest, link, TrialState::Role::warmup),
-        context_(trial_state_, 0) {
+      : spec_(alone(spec, member)), trial_state_(request, spec_, manifest, link), context_(trial_state_, 0) {
     context_.batch_flags = BENCHRUN_BATCH_WARMUP | BENCHRUN_BATCH_UNTIMED;
     // A member must not wait for partners that are not running.
     trial_state_.set_stopping(true);
@@ -171,9 +169,9 @@ void report_failure(HostLink& link, const std::exception& error) {
 // False after a failure, which has been reported.
 bool warm_others(const ForkRequest& request, Manifest& manifest, HostLink& link) {
   return std::ranges::all_of(request.warm_first, [&](const TrialSpec& other) {
-    TrialState trial_state(request, other, manifest, link, TrialState::Role::warmup);
-    Trial(trial_state, {}).run();
-    return !trial_state.failed();
+    Trial trial(request, other, manifest, link);
+    trial.run();
+    return !trial.failed();
   });
 }
 
@@ -236,32 +234,15 @@ bool run_request(const ForkRequest& request, Manifest& manifest, HostLink& link)
   if (!warm_others(request, manifest, link)) return false;
   if (!request.mixed_paths.empty() && !run_mixed_warmup(request, manifest, link)) return false;
 
-  std::vector<std::unique_ptr<Probe>> probes;
-  for (const ProfilerChoice& choice : request.profilers) probes.push_back(make_probe(choice));
-  TrialState trial_state(request, *request.trial, manifest, link, TrialState::Role::measured);
-  Trial trial(trial_state, probes);
-  // Counting must not show in a profile, a single shot, or a slice of a comparison.
-  const bool may_count = request.trial->settings.warmup.count > 0 ||
-                         (probes.empty() && !request.directed && request.trial->id.mode != Mode::ss);
-  DetourCounter detours(may_count ? manifest.library_handle() : nullptr);
-  trial.count_detours(detours);
+  Trial trial(request, *request.trial, manifest, link);
   // Both sides of a pair start from the same heap, unless a shared warmup was meant to leave its mark.
   if (request.directed && request.warm_first.empty() && request.mixed_paths.empty()) {
     fill_heap_holes();
     shift_heap(request.seed);
   }
   trial.run();
-  if (trial_state.ended()) return !trial_state.failed();
-
-  TrialSummary summary = trial.summary();
-  summary.detours = detours.result();
-  for (std::size_t i = 0; i < probes.size(); ++i) {
-    summary.profiles.emplace_back(request.profilers[i].name, probes[i]->finish());
-  }
-  summary.libraries = manifest.loaded_files();
-  // A comparison looks for files that its sides share.
-  if (request.directed) use_real_paths(summary.libraries);
-  link.send(summary);
+  if (trial.ended()) return !trial.failed();
+  link.send(trial.summary());
   return true;
 } catch (const std::exception& error) {
   report_failure(link, error);

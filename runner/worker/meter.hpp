@@ -15,12 +15,14 @@ namespace benchrun::runner {
 // Times the batches of one thread in one window.
 class Meter {
  public:
-  // With an `evictor`, each call is timed alone and starts cold.
-  Meter(const Member& member, CacheEvictor* evictor)
+  // With an `evictor`, each call is timed alone and starts cold. Any `detours` are counted in the first
+  // batches.
+  Meter(const Member& member, CacheEvictor* evictor, DetourCounter* detours)
       : own_spans_(member.has(BENCHRUN_OWN_SPANS)),
         manual_(member.has(BENCHRUN_MANUAL_TIME)),
         polls_(member.has(BENCHRUN_POLLS_STOP_FLAG)),
         evictor_(evictor),
+        detours_(detours),
         pacer_(polls_ || is_cold() ? 1 : member.declared.max_batch_calls, member.declared.max_batch_ns) {}
 
   bool is_cold() const { return evictor_ != nullptr; }
@@ -29,9 +31,6 @@ class Meter {
     probes_.push_back(&probe);
     if (probe.needs_fixed_batches()) pacer_.fix_batches();
   }
-
-  // For the first batches of the next window.
-  void count_detours(DetourCounter& counter) { detours_ = &counter; }
 
   // This and next_batch() return the size of the batch that they have begun; 0 means that the window is over.
   std::uint64_t begin_window(const Window& window) {
@@ -160,9 +159,9 @@ class Meter {
   const bool manual_;
   const bool polls_;
   CacheEvictor* const evictor_;
+  DetourCounter* detours_;
   Pacer pacer_;
   std::vector<ThreadProbe*> probes_;
-  DetourCounter* detours_ = nullptr;
   stats::Histogram histogram_;
   ThreadReading reading_;
 

@@ -17,25 +17,22 @@ namespace benchrun::runner {
 class TrialThread;
 
 // All iterations of one benchmark in this process, on one fixed set of threads.
-class Trial {
+class Trial : public TrialState {
  public:
-  Trial(TrialState& trial_state, std::span<const std::unique_ptr<Probe>> probes);
+  Trial(const ForkRequest& fork_request, const TrialSpec& trial, Manifest& plugin_manifest,
+        HostLink& host_link);
   ~Trial();
 
   // The calling thread is the first benchmark thread, so a one-thread benchmark has a one-thread process.
   void run();
   TrialSummary summary();
-  void count_detours(DetourCounter& counter);
 
   // Reports the window that has ended and chooses the next. Runs while all threads wait.
   void advance() noexcept;
   bool has_window() const { return window_.has_value(); }
   const Window& window() const { return *window_; }
 
-  // Null unless calls start cold.
-  CacheEvictor* evictor() { return evictor_ ? &*evictor_ : nullptr; }
-
-  bool starts_together() const { return trial_state_.spec.settings.sync_iterations || window_->calls != 0; }
+  bool starts_together() const { return spec.settings.sync_iterations || window_->calls != 0; }
   // Null unless the threads must agree on how many calls fill this window.
   EqualCalls* equal_calls() { return equal_calls_ && window_->calls == 0 ? &*equal_calls_ : nullptr; }
   void announce_ready();
@@ -46,8 +43,7 @@ class Trial {
   bool all_finished() const { return finished_ == threads_.size(); }
 
  private:
-  bool is_original() const;
-  auto probes_of_window() const { return probes_.first(window_->warmup ? 0 : probes_.size()); }
+  auto probes_of_window() const { return std::span(probes_).first(window_->warmup ? 0 : probes_.size()); }
   void run_thread(std::uint32_t index) noexcept;
   void tear_down_if_skipped(std::uint32_t index);
   void require_time_to_evict() const;
@@ -58,14 +54,14 @@ class Trial {
   void report_window();
   Direction next_window();
 
-  TrialState& trial_state_;
-  std::span<const std::unique_ptr<Probe>> probes_;
+  std::vector<std::unique_ptr<Probe>> probes_;
+  DetourCounter detours_;
   std::vector<std::unique_ptr<TrialThread>> threads_;
   std::optional<CacheEvictor> evictor_;
   std::optional<StopTimer> timer_;
   std::optional<EqualCalls> equal_calls_;
   std::mutex attaching_;
-  ThreadBarrier leaving_;  // unlike the trial_state's, a skip does not break it
+  ThreadBarrier leaving_;  // unlike `barrier`, a skip does not break it
   bool skipped_ = false;
   Direction window_;
   std::int64_t windows_begun_ = 0;

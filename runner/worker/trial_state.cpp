@@ -95,12 +95,11 @@ void StateInstance::allocate(const benchrun_state& type) {
 }
 
 TrialState::TrialState(const ForkRequest& fork_request, const TrialSpec& trial, Manifest& plugin_manifest,
-                       HostLink& host_link, Role its_role)
+                       HostLink& host_link)
     : request(fork_request),
       spec(trial),
       manifest(plugin_manifest),
       link(host_link),
-      role(its_role),
       benchmark(benchmark_for(spec, manifest)),
       assignments(assign_threads(spec.id.threads, spec.distribution)),
       states(lay_out_states(benchmark, assignments, request.scopes)),
@@ -119,19 +118,19 @@ TrialState::TrialState(const ForkRequest& fork_request, const TrialSpec& trial, 
                 .forks = static_cast<std::uint32_t>(spec.settings.forks),
                 .warmup_forks = static_cast<std::uint32_t>(spec.settings.warmup_forks),
                 .sync_iterations = spec.settings.sync_iterations ? 1U : 0U,
-                .cold = spec.settings.cold && role == Role::measured ? 1U : 0U} {}
+                .cold = spec.settings.cold && is_measured ? 1U : 0U} {}
 
 void TrialState::enter(Phase phase, std::int64_t planned_ns) {
   const std::int64_t allowance_ns = planned_ns + spec.settings.timeout.ns;
-  if (role == Role::measured) return link.enter(phase, allowance_ns);
+  if (is_measured) return link.enter(phase, allowance_ns);
   link.enter(Phase::other_warmup, allowance_ns, spec.id.name);
 }
 
 void TrialState::end(bool skipped, const std::string& message) {
   Outcome expected = Outcome::running;
   if (!outcome_.compare_exchange_strong(expected, skipped ? Outcome::skipped : Outcome::failed)) return;
-  if (role == Role::measured || !skipped) {
-    const std::string subject = role == Role::measured ? "" : "while warming up " + spec.id.name + ": ";
+  if (is_measured || !skipped) {
+    const std::string subject = is_measured ? "" : "while warming up " + spec.id.name + ": ";
     link.send(
         EarlyEnd{skipped, subject + message.substr(0, longest_message), std::string(name_of(link.phase()))});
   }
@@ -142,7 +141,6 @@ void TrialState::end(bool skipped, const std::string& message) {
 
 void TrialState::set_metric(std::uint32_t thread, const char* name, const char* unit, MetricKind kind,
                             double value) {
-  if (role != Role::measured) return;
   const std::scoped_lock lock(summary_mutex_);
   std::erase_if(summary_.metrics,
                 [&](const DeclaredMetric& metric) { return metric.thread == thread && metric.name == name; });
@@ -150,12 +148,11 @@ void TrialState::set_metric(std::uint32_t thread, const char* name, const char* 
 }
 
 void TrialState::set_label(const char* text) {
-  if (role != Role::measured) return;
   const std::scoped_lock lock(summary_mutex_);
   summary_.label = std::string_view(text).substr(0, longest_message);
 }
 
-TrialSummary TrialState::summary() {
+TrialSummary TrialState::metrics_and_label() {
   const std::scoped_lock lock(summary_mutex_);
   return summary_;
 }

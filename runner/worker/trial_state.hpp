@@ -118,19 +118,15 @@ class StopHandlers {
 // What the threads of one trial share: its description, its states, and whether it has ended early.
 class TrialState {
  public:
-  enum class Role {
-    measured,
-    warmup  // for the sake of another benchmark: nothing but a failure is reported
-  };
-
   TrialState(const ForkRequest& fork_request, const TrialSpec& trial, Manifest& plugin_manifest,
-             HostLink& host_link, Role its_role);
+             HostLink& host_link);
 
   const ForkRequest& request;
   const TrialSpec& spec;
   Manifest& manifest;
   HostLink& link;
-  const Role role;
+  // Any other than the request's own trial is a warmup for that, and reports nothing but a failure.
+  const bool is_measured = request.trial && &spec == &*request.trial;
   const Benchmark benchmark;
   const std::vector<benchrun_thread_info> assignments;
   const std::vector<StateRow> states;
@@ -139,7 +135,6 @@ class TrialState {
   std::function<void()> on_early_end;  // set before any thread starts
 
   const benchrun_run_info* run_info() const { return &run_info_; }
-  bool is_cold() const { return run_info_.cold != 0; }
 
   // Tells the host that a step begins, which may take `planned_ns` and the timeout.
   void enter(Phase phase, std::int64_t planned_ns = 0);
@@ -156,7 +151,7 @@ class TrialState {
 
   void set_metric(std::uint32_t thread, const char* name, const char* unit, MetricKind kind, double value);
   void set_label(const char* text);
-  TrialSummary summary();
+  TrialSummary metrics_and_label();
 
  private:
   enum class Outcome { running, failed, skipped };
@@ -166,11 +161,11 @@ class TrialState {
   benchrun_iteration_settings warmup_info_;
   benchrun_iteration_settings measurement_info_;
   benchrun_run_info run_info_;
-  std::mutex summary_mutex_;
-  TrialSummary summary_;
   // Read on every call of a polling body, so kept clear of anything that is written.
   alignas(128) std::uint32_t stop_flag_ = 0;
   std::atomic<Outcome> outcome_{Outcome::running};
+  alignas(128) std::mutex summary_mutex_;
+  TrialSummary summary_;
 };
 
 }  // namespace benchrun::runner

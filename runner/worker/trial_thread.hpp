@@ -11,8 +11,8 @@ namespace benchrun::runner {
 // each request for a batch moves along.
 class alignas(128) TrialThread final : public Context {
  public:
-  TrialThread(Trial& trial, TrialState& trial_state, std::uint32_t thread_index)
-      : Context(trial_state, thread_index), trial_(trial), meter_(member, trial.evictor()) {
+  TrialThread(Trial& trial, std::uint32_t thread_index, CacheEvictor* evictor, DetourCounter* detours)
+      : Context(trial, thread_index), trial_(trial), meter_(member, evictor, detours) {
     on_next_batch = [this](std::uint64_t calls_made) { return batch_after(calls_made); };
     start_clock = [](benchrun_context* self) {
       if (of(self).step_ == Step::timed) of(self).meter_.start_clock();
@@ -37,9 +37,9 @@ class alignas(128) TrialThread final : public Context {
     }
     call_run(member);
     meter_.stop_clock();
-    if (step_ != Step::finished) trial_state_.fail("its `run` returned before next_batch told it to");
+    if (step_ != Step::finished) trial_.fail("its `run` returned before next_batch told it to");
     // What `run` does after its loop may still use the states.
-    if (trial_state_.barrier.meet([this] { trial_state_.enter(Phase::teardown); })) tear_down_trial();
+    if (trial_.barrier.meet([this] { trial_.enter(Phase::teardown); })) tear_down_trial();
   }
 
   Meter& meter() { return meter_; }
@@ -71,17 +71,17 @@ class alignas(128) TrialThread final : public Context {
   std::uint64_t batch_after(std::uint64_t calls_made) {
     // What follows would miss the caches too.
     if (meter_.is_cold()) meter_.stop_clock();
-    if (trial_state_.ended()) return finish();
+    if (trial_.ended()) return finish();
     if (step_ == Step::timed) {
       if (calls_made == 0) {
-        trial_state_.fail("it reported a batch of no calls; pass next_batch the number of calls made");
+        trial_.fail("it reported a batch of no calls; pass next_batch the number of calls made");
         return finish();
       }
       if (const std::uint64_t calls = next_timed_batch(calls_made)) return calls;
-      if (trial_state_.ended()) return finish();
+      if (trial_.ended()) return finish();
 
       end_timing();
-      if (trial_state_.ended()) return finish();
+      if (trial_.ended()) return finish();
     }
     return move_on();
   }
@@ -97,17 +97,17 @@ class alignas(128) TrialThread final : public Context {
 
   std::uint64_t next_timed_batch(std::uint64_t calls_made) {
     EqualCalls* const rounds = trial_.equal_calls();
-    if (rounds == nullptr) return meter_.next_batch(calls_made, trial_state_.stopping());
+    if (rounds == nullptr) return meter_.next_batch(calls_made, trial_.stopping());
 
     const std::uint64_t made = meter_.reading().calls + calls_made;
     if (made >= rounds->goal()) {
       const auto end_round = [&](std::int64_t elapsed_ns) {
         rounds->arrive(made, elapsed_ns);
-        trial_state_.barrier.meet([rounds] { rounds->plan_round(); });
+        trial_.barrier.meet([rounds] { rounds->plan_round(); });
       };
       // By reference, so that -prof alloc sees nothing.
       meter_.wait_for_others(rounds->times_waits(), std::cref(end_round));
-      if (trial_state_.ended()) return 0;
+      if (trial_.ended()) return 0;
     }
     const std::uint64_t calls = meter_.next_batch(calls_made, rounds->is_over());
     return rounds->is_over() ? calls : std::min(calls, rounds->goal() - made);
@@ -118,10 +118,10 @@ class alignas(128) TrialThread final : public Context {
     for (Counter& counter : counters_) counter.value = counter.get();
     const ThreadReading& timed = meter_.reading();
     if (timed.spans == 0 && !member.has(BENCHRUN_MANUAL_TIME)) {
-      return trial_state_.fail("it declares BENCHRUN_OWN_SPANS, but never started the clock");
+      return trial_.fail("it declares BENCHRUN_OWN_SPANS, but never started the clock");
     }
     if (member.has(BENCHRUN_MANUAL_TIME) && !meter_.was_given_time()) {
-      return trial_state_.fail("it is scored by manual time, but its calls added none");
+      return trial_.fail("it is scored by manual time, but its calls added none");
     }
     // Nearly as dense as the timed calls, so that the others feel the same contention, but quicker to end.
     const bool one_by_one = member.has(BENCHRUN_POLLS_STOP_FLAG) || timed.spans == 0;
@@ -146,7 +146,7 @@ class alignas(128) TrialThread final : public Context {
     while (trial_.starts_together() && !trial_.all_ready()) {
       // With more threads than CPUs, those that are not ready yet need this one's turn.
       sched_yield();
-      if (trial_state_.ended()) return finish();
+      if (trial_.ended()) return finish();
       if (makes_untimed_calls()) return untimed_batch();
     }
     batch_flags &= ~BENCHRUN_BATCH_UNTIMED;
@@ -157,7 +157,7 @@ class alignas(128) TrialThread final : public Context {
   }
 
   bool open_window() {
-    if (!trial_state_.barrier.meet([this] { trial_.advance(); }) || !trial_.has_window()) return false;
+    if (!trial_.barrier.meet([this] { trial_.advance(); }) || !trial_.has_window()) return false;
     const Window& window = trial_.window();
     batch_flags = window.warmup ? BENCHRUN_BATCH_WARMUP : 0;
     iteration_index = window.iteration;
@@ -166,7 +166,7 @@ class alignas(128) TrialThread final : public Context {
 
   bool close_window() {
     batch_flags &= ~BENCHRUN_BATCH_UNTIMED;
-    if (!trial_state_.barrier.meet([this] { trial_.end_calls(); })) return false;
+    if (!trial_.barrier.meet([this] { trial_.end_calls(); })) return false;
     for (const Counter& counter : counters_) counter.set(counter.value);
     if (trial_.window().closes_iteration && !tear_down_iteration()) return false;
     for (Counter& counter : counters_) counter.value = counter.get();
@@ -174,7 +174,7 @@ class alignas(128) TrialThread final : public Context {
   }
 
   bool makes_untimed_calls() const {
-    return trial_state_.spec.settings.sync_iterations && trial_.window().calls == 0 &&
+    return trial_.spec.settings.sync_iterations && trial_.window().calls == 0 &&
            !member.has(BENCHRUN_NO_UNTIMED_CALLS) && !member.has(BENCHRUN_EQUAL_CALLS);
   }
 
