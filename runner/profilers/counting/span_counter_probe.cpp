@@ -6,6 +6,7 @@
 
 #include "os/clock.hpp"
 #include "os/proc_files.hpp"
+#include "profilers/counting/background.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -32,23 +33,40 @@ double peak_rss_mib() {
   return kib.empty() ? not_a_number : std::atof(kib.c_str()) / 1024;
 }
 
+// What timed calls use: on the benchmark threads, on the threads that those start, and in children.
 class RusageProbe final : public Probe {
  public:
   ThreadProbes attach_thread() override {
-    ThreadProbe& counter = usage_.attach_thread();
+    Thread& counter = threads_.emplace_back(*this);
     SpanCounter::calibrate_thread();
     return {&counter};
   }
 
-  void begin_calls() override { usage_.begin_calls(); }
-  void end_calls() override { usage_.end_calls(); }
+  void begin_calls() override {
+    background_.take();  // of the empty spans that calibrated it
+    if (!follows_spans()) background_.begin();
+  }
+
+  void end_calls() override {
+    if (!follows_spans()) background_.end();
+  }
 
   void end_window(std::vector<ProbeValue>& values) override {
-    const Usage usage = usage_.take();
-    if (std::isnan(usage.cpu_ns * usage.user_share))
+    std::array<double, fields> sums{};
+    double reading_ns = 0;
+    for (Thread& thread : threads_) {
+      const auto totals = thread.take();
+      for (std::size_t i = 0; i < fields; ++i) sums[i] += static_cast<double>(totals[i].count.value);
+      reading_ns += totals[cpu_ns].reading_cost;
+    }
+    const BackgroundUse more = background_.take();
+    const double used_ns = net_of_reading(sums[cpu_ns] + more.cpu.ns(), reading_ns, false);
+    const double user_share = more.cpu.ns() > 0 ? more.user_us / (more.user_us + more.system_us)
+                                                : sums[user_us] / (sums[user_us] + sums[system_us]);
+    if (std::isnan(used_ns * user_share))
       notes_.insert("CPU times are unavailable: the timed spans are shorter than reading them takes");
-    if (usage.background.children_ns > 0) notes_.insert("rusage.peak.rss leaves out its child processes");
-    if (usage.background.ns() > 0 && !usage_.follows_spans()) {
+    if (more.cpu.children_ns > 0) notes_.insert("rusage.peak.rss leaves out its child processes");
+    if (more.cpu.ns() > 0 && !follows_spans()) {
       notes_.insert(
           "With several benchmark threads, what they start is counted during invocation fixtures and "
           "pauses too");
@@ -57,18 +75,57 @@ class RusageProbe final : public Probe {
     const auto add = [&values](const char* label, const char* unit, double amount) {
       values.push_back({label, unit, ProbeKind::per_operation, amount});
     };
-    add("rusage.cpu.norm", "ns/op", usage.cpu_ns);
-    add("rusage.user.norm", "ns/op", usage.cpu_ns * usage.user_share);
-    add("rusage.system.norm", "ns/op", usage.cpu_ns * (1 - usage.user_share));
-    add("rusage.faults.minor.norm", "#/op", usage.minor_faults);
-    add("rusage.faults.major.norm", "#/op", usage.major_faults);
-    add("rusage.switches.voluntary.norm", "#/op", usage.waits);
-    add("rusage.switches.involuntary.norm", "#/op", usage.preemptions);
+    add("rusage.cpu.norm", "ns/op", used_ns);
+    add("rusage.user.norm", "ns/op", used_ns * user_share);
+    add("rusage.system.norm", "ns/op", used_ns * (1 - user_share));
+    add("rusage.faults.minor.norm", "#/op", sums[minor_faults] + more.minor_faults);
+    add("rusage.faults.major.norm", "#/op", sums[major_faults] + more.major_faults);
+    add("rusage.switches.voluntary.norm", "#/op", sums[waits] + more.waits);
+    add("rusage.switches.involuntary.norm", "#/op", sums[preemptions] + more.preemptions);
     values.push_back({"rusage.peak.rss", "MiB", ProbeKind::max, peak_rss_mib()});
   }
 
  private:
-  UsageCounter usage_;
+  class Thread final : public SpanCounter {
+   public:
+    explicit Thread(RusageProbe& owner) : SpanCounter(fields), owner_(owner) {}
+
+    void resume() override {
+      if (owner_.follows_spans()) owner_.background_.begin();
+      SpanCounter::resume();
+    }
+
+    void pause() override {
+      SpanCounter::pause();
+      if (owner_.follows_spans()) owner_.background_.end();
+    }
+
+   private:
+    void read(std::span<Count> counts) override {
+      // The CPU clock comes first: reading it brings the times of getrusage up to date.
+      const std::int64_t cpu = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+      rusage usage{};
+      getrusage(RUSAGE_THREAD, &usage);
+      counts[cpu_ns].value = cpu;
+      counts[user_us].value = nanoseconds_of(usage.ru_utime) / 1000;
+      counts[system_us].value = nanoseconds_of(usage.ru_stime) / 1000;
+      counts[minor_faults].value = usage.ru_minflt;
+      counts[major_faults].value = usage.ru_majflt;
+      counts[waits].value = usage.ru_nvcsw;
+      counts[preemptions].value = usage.ru_nivcsw;
+      ++readings_;
+      for (Count& count : counts) count.enabled = count.running = readings_;
+    }
+
+    RusageProbe& owner_;
+    std::uint64_t readings_ = 0;
+  };
+
+  // With several benchmark threads there is no telling whose span some background work belongs to.
+  bool follows_spans() const { return threads_.size() == 1; }
+
+  std::deque<Thread> threads_;
+  BackgroundCounter background_{BackgroundCounter::Detail::everything};
 };
 
 }  // namespace
@@ -129,75 +186,6 @@ void SpanCounter::calibrate_thread() {
     }
   }
   for (auto& [cost, costs] : seen) *cost = median(costs);
-}
-
-class UsageCounter::Thread final : public SpanCounter {
- public:
-  explicit Thread(UsageCounter& owner) : SpanCounter(fields), owner_(owner) {}
-
-  void resume() override {
-    if (owner_.follows_spans()) owner_.background_.begin();
-    SpanCounter::resume();
-  }
-
-  void pause() override {
-    SpanCounter::pause();
-    if (owner_.follows_spans()) owner_.background_.end();
-  }
-
- private:
-  void read(std::span<Count> counts) override {
-    // The CPU clock comes first: reading it brings the times of getrusage up to date.
-    const std::int64_t cpu = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    rusage usage{};
-    getrusage(RUSAGE_THREAD, &usage);
-    const std::array<long, fields> values{cpu,
-                                          nanoseconds_of(usage.ru_utime) / 1000,
-                                          nanoseconds_of(usage.ru_stime) / 1000,
-                                          usage.ru_minflt,
-                                          usage.ru_majflt,
-                                          usage.ru_nvcsw,
-                                          usage.ru_nivcsw};
-    ++readings_;
-    for (std::size_t i = 0; i < fields; ++i)
-      counts[i] = {static_cast<std::uint64_t>(values[i]), readings_, readings_};
-  }
-
-  UsageCounter& owner_;
-  std::uint64_t readings_ = 0;
-};
-
-ThreadProbe& UsageCounter::attach_thread() { return *threads_.emplace_back(std::make_unique<Thread>(*this)); }
-
-void UsageCounter::begin_calls() {
-  background_.take();  // of the empty spans that calibrated it
-  if (!follows_spans()) background_.begin();
-}
-
-void UsageCounter::end_calls() {
-  if (!follows_spans()) background_.end();
-}
-
-Usage UsageCounter::take() {
-  std::array<double, fields> sums{};
-  double reading_ns = 0;
-  for (const auto& thread : threads_) {
-    const auto totals = thread->take();
-    for (std::size_t i = 0; i < fields; ++i) sums[i] += static_cast<double>(totals[i].count.value);
-    reading_ns += totals[cpu_ns].reading_cost;
-  }
-  const BackgroundUse more = background_.take();
-  if (more.cpu.ns() > 0) {
-    sums[user_us] = more.user_us;
-    sums[system_us] = more.system_us;
-  }
-  return {.cpu_ns = net_of_reading(sums[cpu_ns] + more.cpu.ns(), reading_ns, false),
-          .user_share = sums[user_us] / (sums[user_us] + sums[system_us]),
-          .minor_faults = sums[minor_faults] + more.minor_faults,
-          .major_faults = sums[major_faults] + more.major_faults,
-          .waits = sums[waits] + more.waits,
-          .preemptions = sums[preemptions] + more.preemptions,
-          .background = more.cpu};
 }
 
 std::unique_ptr<Probe> make_rusage_probe() { return std::make_unique<RusageProbe>(); }

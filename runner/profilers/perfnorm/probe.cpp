@@ -5,8 +5,8 @@
 #include <charconv>
 
 #include "base/text.hpp"
+#include "profilers/counting/background.hpp"
 #include "profilers/perfnorm/events.hpp"
-#include "profilers/probe.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -112,11 +112,11 @@ class PerfnormProbe final : public Probe {
         events_.push_back(event);
       }
     }
+    rusage_ = faults_.empty() ? std::make_unique<Probe>() : make_rusage_probe();
   }
 
   ThreadProbes attach_thread() override {
-    ThreadProbes attached;
-    if (!faults_.empty()) attached.push_back(&usage_.attach_thread());
+    ThreadProbes attached = rusage_->attach_thread();
     EventCounter& counter = threads_.emplace_back(events_, std::exchange(earlier_, {}));
     if (!counter.failure.empty())
       notes_.insert("A thread or child that started before the setup is not counted: " + counter.failure);
@@ -125,11 +125,10 @@ class PerfnormProbe final : public Probe {
     return attached;
   }
 
-  void begin_calls() override {
-    if (!faults_.empty()) usage_.begin_calls();
-  }
+  void begin_calls() override { rusage_->begin_calls(); }
+
   void end_calls() override {
-    if (!faults_.empty()) usage_.end_calls();
+    rusage_->end_calls();
     if (threads_.size() > 1 && !background_tasks().empty()) {
       notes_.insert(
           "With several benchmark threads, what they start may be counted during another's fixtures and "
@@ -144,10 +143,14 @@ class PerfnormProbe final : public Probe {
     const EventMetrics metrics = event_metrics(events_, totals);
     values.insert(values.end(), metrics.values.begin(), metrics.values.end());
     notes_.insert(metrics.notes.begin(), metrics.notes.end());
-    const Usage usage = usage_.take();
+    std::vector<ProbeValue> usage;
+    rusage_->end_window(usage);
+    const auto amount = [&](const char* label) {
+      return std::ranges::find(usage, label, &ProbeValue::label)->amount;
+    };
     for (const std::string& name : faults_) {
-      const double minor = name == "major-faults" ? 0 : usage.minor_faults;
-      const double major = name == "minor-faults" ? 0 : usage.major_faults;
+      const double minor = name == "major-faults" ? 0 : amount("rusage.faults.minor.norm");
+      const double major = name == "minor-faults" ? 0 : amount("rusage.faults.major.norm");
       values.push_back({name, "#/op", ProbeKind::per_operation, minor + major});
     }
   }
@@ -157,7 +160,7 @@ class PerfnormProbe final : public Probe {
   std::vector<std::string> faults_;
   // What static constructors or main() have started, which the first benchmark thread counts.
   std::vector<pid_t> earlier_ = background_tasks();
-  UsageCounter usage_;
+  std::unique_ptr<Probe> rusage_;  // for the faults
   std::deque<EventCounter> threads_;
 };
 
