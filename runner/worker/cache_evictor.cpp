@@ -9,7 +9,6 @@
 
 #include "os/clock.hpp"
 #include "worker/own_pages.hpp"
-#include "worker/trial_state.hpp"
 
 #if defined(__x86_64__)
 #include <cpuid.h>
@@ -69,33 +68,28 @@ void on_fault(int signal, siginfo_t* info, void*) {
   if (info->si_code <= 0) raise(signal);
 }
 
-// Another thread may unmap memory between our finding it and flushing it.
-class FaultGuard {
- public:
-  FaultGuard() {
-    struct sigaction action {};
-    action.sa_sigaction = on_fault;
-    action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
-    sigaction(SIGSEGV, &action, &on_segv_);
-    sigaction(SIGBUS, &action, &on_bus_);
-  }
-  FaultGuard(const FaultGuard&) = delete;
-  FaultGuard& operator=(const FaultGuard&) = delete;
-  ~FaultGuard() {
-    sigaction(SIGSEGV, &on_segv_, nullptr);
-    sigaction(SIGBUS, &on_bus_, nullptr);
-  }
-
- private:
-  struct sigaction on_segv_ {};
-  struct sigaction on_bus_ {};
-};
-
 void flush_if_still_there(std::uintptr_t start, std::uintptr_t end) {
   sigjmp_buf here;
   way_out = &here;
   if (sigsetjmp(here, 0) == 0) flush_lines(start, end);
   way_out = nullptr;
+}
+
+// All but the filler. False if /proc cannot be read.
+bool flush_process(const char* filler) {
+  // Another thread may unmap memory between our finding it and flushing it.
+  struct sigaction ours = {}, on_segv = {}, on_bus = {};
+  ours.sa_sigaction = on_fault;
+  ours.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
+  sigaction(SIGSEGV, &ours, &on_segv);
+  sigaction(SIGBUS, &ours, &on_bus);
+  const bool is_complete = for_each_resident_data_page([filler](std::uintptr_t start, std::uintptr_t end) {
+    if (start - reinterpret_cast<std::uintptr_t>(filler) >= filler_bytes()) flush_if_still_there(start, end);
+  });
+  await_flushes();
+  sigaction(SIGSEGV, &on_segv, nullptr);
+  sigaction(SIGBUS, &on_bus, nullptr);
+  return is_complete;
 }
 
 }  // namespace
@@ -114,21 +108,12 @@ CacheEvictor::CacheEvictor(TrialState& trial_state) : trial_state_(trial_state) 
 
 CacheEvictor::~CacheEvictor() { munmap(filler_, filler_bytes()); }
 
-bool CacheEvictor::flush_process() {
-  const FaultGuard guard;
-  const auto filler = reinterpret_cast<std::uintptr_t>(filler_);
-  const bool is_complete = for_each_resident_data_page([&](std::uintptr_t start, std::uintptr_t end) {
-    if (start - filler >= filler_bytes()) flush_if_still_there(start, end);
-  });
-  await_flushes();
-  return is_complete;
-}
-
 void CacheEvictor::evict() {
   {
     const std::scoped_lock lock(evicting_);
     const std::int64_t start_ns = read_clock_ns();
-    if (!flush_process()) trial_state_.fail("--cold needs to read /proc/self/maps and /proc/self/pagemap");
+    if (!flush_process(filler_))
+      trial_state_.fail("--cold needs to read /proc/self/maps and /proc/self/pagemap");
     fastest_ns_ = std::min(fastest_ns_, read_clock_ns() - start_ns);
   }
   const volatile char* const bytes = filler_;

@@ -2,11 +2,9 @@
 
 #include <mutex>
 
-#include "base/standard.hpp"
+#include "worker/trial_state.hpp"
 
 namespace benchrun::runner {
-
-class TrialState;
 
 // Takes this process's data out of every cache of every CPU.
 //
@@ -25,8 +23,6 @@ class CacheEvictor {
   std::int64_t fastest_ns() const { return fastest_ns_; }
 
  private:
-  bool flush_process();
-
   TrialState& trial_state_;
   std::mutex evicting_;
   char* filler_;
