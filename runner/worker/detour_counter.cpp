@@ -8,13 +8,22 @@
 #include "os/loaded_files.hpp"
 
 namespace benchrun::runner {
-namespace {
 
-#if defined(__x86_64__)
-constexpr bool has_stubs = true;
-#else
-constexpr bool has_stubs = false;
-#endif
+// The entries of a library's table of addresses that lead to detours, and a stub for each.
+struct DetourTable {
+  struct Slot {
+    std::uintptr_t* entry;
+    std::uintptr_t target;
+    const char* name;
+    bool is_lookup;
+  };
+
+  std::vector<Slot> slots;
+  std::span<char> read_only;  // empty if no entry is
+  char* stubs = nullptr;      // null if there is nothing to count, or no way to
+};
+
+namespace {
 
 constexpr std::size_t stub_bytes = 48;
 
@@ -43,23 +52,19 @@ void write_stub(char* code, bool is_lookup, std::uint32_t index, std::uintptr_t 
   put("\x41\xff\xe3");                                                               // jmp *%r11
 }
 
-template <class T>
-const T* dynamic_table(const link_map& library, ElfW(Sxword) tag) {
+// 0 if the library has no such entry.
+ElfW(Addr) dynamic_value(const link_map& library, ElfW(Sxword) tag) {
   for (const ElfW(Dyn)* entry = library.l_ld; entry->d_tag != DT_NULL; ++entry) {
-    // The loader makes these absolute, unless the section is read-only.
-    const ElfW(Addr) address = entry->d_un.d_ptr;
-    if (entry->d_tag == tag)
-      return reinterpret_cast<const T*>(address < library.l_addr ? library.l_addr + address : address);
+    if (entry->d_tag == tag) return entry->d_un.d_val;
   }
-  return nullptr;
+  return 0;
 }
 
-std::span<const ElfW(Rela)> relocations(const link_map& library, ElfW(Sxword) tag, ElfW(Sxword) size_tag) {
-  for (const ElfW(Dyn)* entry = library.l_ld; entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == size_tag)
-      return {dynamic_table<ElfW(Rela)>(library, tag), entry->d_un.d_val / sizeof(ElfW(Rela))};
-  }
-  return {};
+template <class T>
+const T* dynamic_table(const link_map& library, ElfW(Sxword) tag) {
+  // The loader makes these absolute, unless the section is read-only.
+  const ElfW(Addr) address = dynamic_value(library, tag);
+  return reinterpret_cast<const T*>(address < library.l_addr ? library.l_addr + address : address);
 }
 
 // What the loader has made read-only after relocating the library.
@@ -77,84 +82,65 @@ std::span<char> protected_pages(const link_map& library) {
   return pages;
 }
 
+std::vector<DetourTable::Slot> find_slots(const link_map& library) {
+  std::vector<DetourTable::Slot> slots;
+  const auto* symbols = dynamic_table<ElfW(Sym)>(library, DT_SYMTAB);
+  const auto* names = dynamic_table<char>(library, DT_STRTAB);
+  for (const auto& [tag, size_tag] : {std::pair{DT_JMPREL, DT_PLTRELSZ}, std::pair{DT_RELA, DT_RELASZ}}) {
+    const std::size_t count = dynamic_value(library, size_tag) / sizeof(ElfW(Rela));
+    for (const auto& relocation : std::span(dynamic_table<ElfW(Rela)>(library, tag), count)) {
+      // Other processors have neither type.
+      const auto type = ELF64_R_TYPE(relocation.r_info);
+      if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) continue;
+      const ElfW(Sym)& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
+      auto* entry = reinterpret_cast<std::uintptr_t*>(library.l_addr + relocation.r_offset);
+      const bool is_lookup = std::strcmp(names + symbol.st_name, "__tls_get_addr") == 0;
+      // An inline function or a template is weak, and the compiler was free to inline it. Other entries
+      // than the PLT's also give a function's address, which must not change.
+      const bool is_own_call = type == R_X86_64_JUMP_SLOT && ELF64_ST_BIND(symbol.st_info) == STB_GLOBAL &&
+                               symbol.st_shndx != SHN_UNDEF && *entry == library.l_addr + symbol.st_value;
+      if (is_lookup || is_own_call) slots.push_back({entry, *entry, names + symbol.st_name, is_lookup});
+    }
+  }
+  return slots;
+}
+
+DetourTable make_table(const link_map& library) {
+  DetourTable table{find_slots(library)};
+  if (table.slots.empty()) return table;
+  // Never unmapped: another thread may still be inside a stub.
+  const std::size_t bytes = table.slots.size() * stub_bytes;
+  void* stubs = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (stubs == MAP_FAILED) return table;
+  const std::span<char> pages = protected_pages(library);
+  for (std::uint32_t i = 0; i < table.slots.size(); ++i) {
+    const DetourTable::Slot& slot = table.slots[i];
+    write_stub(static_cast<char*>(stubs) + i * stub_bytes, slot.is_lookup, i, slot.target);
+    if (static_cast<void*>(slot.entry) < pages.data() + pages.size()) table.read_only = pages;
+  }
+  if (mprotect(stubs, bytes, PROT_READ | PROT_EXEC) == 0) table.stubs = static_cast<char*>(stubs);
+  return table;
+}
+
+bool point_at_stubs(const DetourTable& table, bool at_stubs) {
+  const std::span<char> pages = table.read_only;
+  if (!pages.empty() && mprotect(pages.data(), pages.size(), PROT_READ | PROT_WRITE) != 0) return false;
+  for (std::size_t i = 0; i < table.slots.size(); ++i) {
+    const auto stub = reinterpret_cast<std::uintptr_t>(table.stubs + i * stub_bytes);
+    __atomic_store_n(table.slots[i].entry, at_stubs ? stub : table.slots[i].target, __ATOMIC_RELAXED);
+  }
+  if (!pages.empty()) mprotect(pages.data(), pages.size(), PROT_READ);
+  return true;
+}
+
 }  // namespace
 
-class DetourTable {
- public:
-  explicit DetourTable(const link_map& library) {
-    const auto* symbols = dynamic_table<ElfW(Sym)>(library, DT_SYMTAB);
-    const auto* names = dynamic_table<char>(library, DT_STRTAB);
-    for (const auto table :
-         {relocations(library, DT_JMPREL, DT_PLTRELSZ), relocations(library, DT_RELA, DT_RELASZ)}) {
-      for (const ElfW(Rela) & relocation : table) {
-        const auto type = ELF64_R_TYPE(relocation.r_info);
-        if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) continue;
-        const ElfW(Sym)& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
-        auto* entry = reinterpret_cast<std::uintptr_t*>(library.l_addr + relocation.r_offset);
-        const bool is_lookup = std::strcmp(names + symbol.st_name, "__tls_get_addr") == 0;
-        // An inline function or a template is weak, and the compiler was free to inline it. Other entries
-        // than the PLT's also give a function's address, which must not change.
-        const bool is_own_call = type == R_X86_64_JUMP_SLOT && ELF64_ST_BIND(symbol.st_info) == STB_GLOBAL &&
-                                 symbol.st_shndx != SHN_UNDEF && *entry == library.l_addr + symbol.st_value;
-        if (is_lookup || is_own_call) slots_.push_back({entry, *entry, names + symbol.st_name, is_lookup});
-      }
-    }
-    if (slots_.empty()) return;
-    protected_ = protected_pages(library);
-    const auto is_protected = [this](const Slot& slot) {
-      return static_cast<void*>(slot.entry) < protected_.data() + protected_.size();
-    };
-    if (std::none_of(slots_.begin(), slots_.end(), is_protected)) protected_ = {};
-    make_stubs();
-  }
-
-  bool is_usable() const { return stubs_ != nullptr; }
-  const char* name_of(std::uint32_t index) const { return slots_[index].name; }
-
-  bool point_at_stubs(bool at_stubs) {
-    if (!protect(PROT_READ | PROT_WRITE)) return false;
-    for (std::size_t i = 0; i < slots_.size(); ++i) {
-      const auto stub = reinterpret_cast<std::uintptr_t>(stubs_ + i * stub_bytes);
-      __atomic_store_n(slots_[i].entry, at_stubs ? stub : slots_[i].target, __ATOMIC_RELAXED);
-    }
-    protect(PROT_READ);
-    return true;
-  }
-
- private:
-  struct Slot {
-    std::uintptr_t* entry;
-    std::uintptr_t target;
-    const char* name;
-    bool is_lookup;
-  };
-
-  bool protect(int rights) {
-    return protected_.empty() || mprotect(protected_.data(), protected_.size(), rights) == 0;
-  }
-
-  // Never unmapped: another thread may still be inside one.
-  void make_stubs() {
-    const std::size_t bytes = slots_.size() * stub_bytes;
-    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) return;
-    for (std::uint32_t i = 0; i < slots_.size(); ++i)
-      write_stub(static_cast<char*>(memory) + i * stub_bytes, slots_[i].is_lookup, i, slots_[i].target);
-    if (mprotect(memory, bytes, PROT_READ | PROT_EXEC) == 0) stubs_ = static_cast<char*>(memory);
-  }
-
-  std::vector<Slot> slots_;
-  std::span<char> protected_;
-  char* stubs_ = nullptr;
-};
-
-DetourCounter::DetourCounter(void* library_handle) : table_(nullptr) {
+DetourCounter::DetourCounter(void* library_handle) {
   static auto* const tables = new std::map<const link_map*, DetourTable>;
   link_map* library = nullptr;
-  if (!has_stubs || library_handle == nullptr || dlinfo(library_handle, RTLD_DI_LINKMAP, &library) != 0)
-    return;
-  DetourTable& table = tables->try_emplace(library, *library).first->second;
-  if (table.is_usable()) table_ = &table;
+  if (library_handle == nullptr || dlinfo(library_handle, RTLD_DI_LINKMAP, &library) != 0) return;
+  if (!tables->contains(library)) tables->emplace(library, make_table(*library));
+  if (tables->at(library).stubs != nullptr) table_ = &tables->at(library);
 }
 
 // A stub costs about a cycle. Without a warmup, only a small share of the first iteration may pay that.
@@ -172,10 +158,10 @@ bool DetourCounter::end_batch(std::uint64_t calls, double timed_ns, std::int64_t
   return elapsed_ns < longest_ns_;
 }
 
-bool DetourCounter::start() { return counting_ = table_->point_at_stubs(true); }
+bool DetourCounter::start() { return counting_ = point_at_stubs(*table_, true); }
 
 void DetourCounter::stop() {
-  if (counting_) table_->point_at_stubs(false);
+  if (counting_) point_at_stubs(*table_, false);
   counting_ = false;
 }
 
@@ -193,7 +179,7 @@ void DetourCounter::pause() {
 std::optional<Detours> DetourCounter::result() const {
   if (result_.calls == 0 && result_.lookups == 0) return std::nullopt;
   Detours detours = result_;
-  if (detours.calls > 0) detours.callee = table_->name_of(last_callee_);
+  if (detours.calls > 0) detours.callee = table_->slots[last_callee_].name;
   return detours;
 }
 

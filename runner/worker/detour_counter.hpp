@@ -4,7 +4,7 @@
 
 namespace benchrun::runner {
 
-class DetourTable;
+struct DetourTable;
 
 // Counts the detours that position-independent code takes and an executable would not: calls to the plugin's
 // own functions through its PLT, and lookups of thread-local variables. For a few batches at the start of
@@ -32,7 +32,7 @@ class DetourCounter {
  private:
   bool start();
 
-  DetourTable* table_;
+  const DetourTable* table_ = nullptr;
   bool counting_ = false;
   std::int64_t longest_ns_ = 0;
   std::uint64_t timed_calls_ = 0;
