@@ -21,22 +21,19 @@ class ThreadBarrier {
   explicit ThreadBarrier(std::uint32_t threads) : threads_(threads) {}
 
   // The last thread to arrive runs `alone` before any goes on. False once broken.
-  template <class Work>
-  bool meet(Work&& alone) {
+  template <class Work = void (*)()>
+  bool meet(Work alone = [] {}) {
     const std::uint32_t round = round_.load();
     if (broken_) return false;
     if (arrived_.fetch_add(1) + 1 == threads_) {
       alone();
       arrived_ = 0;
       next_round();
-    } else {
-      wait_past(round);
     }
+    // std::atomic::wait would do, but it loses wake-ups in the libstdc++ versions that we support.
+    while (round_.load() == round)
+      syscall(SYS_futex, &round_, FUTEX_WAIT_PRIVATE, round, nullptr, nullptr, 0);
     return !broken_;
-  }
-
-  bool meet() {
-    return meet([] {});
   }
 
   void break_up() {
@@ -45,15 +42,9 @@ class ThreadBarrier {
   }
 
  private:
-  // std::atomic::wait would do, but it loses wake-ups in the libstdc++ versions that we support.
   void next_round() {
     ++round_;
     if (threads_ > 1) syscall(SYS_futex, &round_, FUTEX_WAKE_PRIVATE, INT_MAX, nullptr, nullptr, 0);
-  }
-
-  void wait_past(std::uint32_t round) {
-    while (round_.load() == round)
-      syscall(SYS_futex, &round_, FUTEX_WAIT_PRIVATE, round, nullptr, nullptr, 0);
   }
 
   std::uint32_t threads_;
