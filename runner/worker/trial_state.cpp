@@ -6,24 +6,20 @@ namespace {
 // Threads fill the first group member by member, then the second, and so on.
 // `threads` is a multiple of the distribution's sum.
 std::vector<benchrun_thread_info> assign_threads(int threads, const std::vector<int>& distribution) {
-  benchrun_thread_info assignment{.size = sizeof assignment};
-  assignment.count = threads;
-  assignment.count_in_group = std::accumulate(distribution.begin(), distribution.end(), 0);
-  assignment.group_count = assignment.count / assignment.count_in_group;
-  assignment.member_count = distribution.size();
+  benchrun_thread_info next{.size = sizeof next};
+  next.count = threads;
+  next.count_in_group = std::accumulate(distribution.begin(), distribution.end(), 0);
+  next.group_count = next.count / next.count_in_group;
+  next.member_count = distribution.size();
 
   std::vector<benchrun_thread_info> assignments;
-  for (assignment.group_index = 0; assignment.group_index < assignment.group_count;
-       ++assignment.group_index) {
-    assignment.index_in_group = 0;
-    for (assignment.member_index = 0; assignment.member_index < assignment.member_count;
-         ++assignment.member_index) {
-      assignment.count_in_member = distribution[assignment.member_index];
-      for (assignment.index_in_member = 0; assignment.index_in_member < assignment.count_in_member;
-           ++assignment.index_in_member) {
-        assignments.push_back(assignment);
-        ++assignment.index;
-        ++assignment.index_in_group;
+  for (; next.group_index < next.group_count; ++next.group_index) {
+    for (next.member_index = 0; next.member_index < next.member_count; ++next.member_index) {
+      next.count_in_member = distribution[next.member_index];
+      for (next.index_in_member = 0; next.index_in_member < next.count_in_member; ++next.index_in_member) {
+        next.index = assignments.size();
+        next.index_in_group = next.index % next.count_in_group;
+        assignments.push_back(next);
       }
     }
   }
