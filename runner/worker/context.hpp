@@ -49,8 +49,7 @@ class Context : public benchrun_context {
   void set_up_alone() {
     std::vector<const benchrun_state*> done;
     for (const StateRow& row : trial_state_.states) {
-      bool can =
-          !trial_state_.ended() && row.instances.size() == 1 && row.instances[0]->owner == thread->index;
+      bool can = !trial_state_.ended() && row.instances.size() == 1 && row.owned_by(thread->index) != nullptr;
       for (auto needed = row.type->declared.dependencies; needed != nullptr && *needed != nullptr; ++needed)
         can = can && std::find(done.begin(), done.end(), *needed) != done.end();
       if (!can) continue;
@@ -60,28 +59,15 @@ class Context : public benchrun_context {
   }
 
   // All threads of the trial call the next four together. Each returns false once the trial has ended early.
-  bool set_up_trial() {
-    return walk_states(Order::forwards, nullptr, [this](const benchrun_state& type, StateInstance& instance) {
-      if (!instance.set_up) set_up(type, instance);
-    });
-  }
+  bool set_up_trial() { return run_fixtures(&benchrun_state::setup); }
+  bool set_up_iteration() { return run_fixtures(&benchrun_state::setup_iteration); }
+  bool tear_down_iteration() { return run_fixtures(&benchrun_state::teardown_iteration); }
+  bool tear_down_trial() { return run_fixtures(&benchrun_state::teardown); }
 
-  bool set_up_iteration() { return run_fixtures(Order::forwards, &benchrun_state::setup_iteration); }
-  bool tear_down_iteration() { return run_fixtures(Order::backwards, &benchrun_state::teardown_iteration); }
-
-  bool tear_down_trial() {
-    return walk_states(Order::backwards, &benchrun_state::teardown,
-                       [this](const benchrun_state& type, StateInstance& instance) {
-                         instance.set_up = false;
-                         type.teardown(this, instance.memory);
-                       });
-  }
-
-  // After a skip: tears down the instance of one state that this thread set up, if there is one.
-  void abandon(const StateRow& row) {
-    StateInstance* instance = row.by_thread[thread->index];
-    if (instance == nullptr || instance->owner != thread->index || !std::exchange(instance->set_up, false))
-      return;
+  // Tears down the instance of one state that this thread set up, if there is one. Even after a skip.
+  void tear_down(const StateRow& row) {
+    StateInstance* instance = row.owned_by(thread->index);
+    if (instance == nullptr || !std::exchange(instance->set_up, false)) return;
     if (row.type->declared.teardown != nullptr) row.type->declared.teardown(this, instance->memory);
   }
 
@@ -104,8 +90,6 @@ class Context : public benchrun_context {
   TrialState& trial_state_;
 
  private:
-  enum class Order { forwards, backwards };
-
   static const char* or_else(const char* text, const char* fallback) {
     return text != nullptr ? text : fallback;
   }
@@ -113,32 +97,41 @@ class Context : public benchrun_context {
 
   // Threads meet before and after the fixture of a shared state, so that it runs once and alone, after all
   // that it depends on and before all that depends on it.
-  template <class Step>
-  bool walk_states(Order order, benchrun_fixture benchrun_state::*only_with, Step step) {
+  bool run_fixtures(benchrun_fixture benchrun_state::*fixture) {
+    const bool is_setup = fixture == &benchrun_state::setup;
+    const bool goes_forwards = is_setup || fixture == &benchrun_state::setup_iteration;
     const std::size_t count = trial_state_.states.size();
     bool any = false;
     for (std::size_t i = 0; i < count; ++i) {
-      const StateRow& row = trial_state_.states[order == Order::forwards ? i : count - 1 - i];
-      if (only_with != nullptr && row.type->declared.*only_with == nullptr) continue;
+      const StateRow& row = trial_state_.states[goes_forwards ? i : count - 1 - i];
+      const benchrun_state& type = row.type->declared;
+      if (!is_setup && type.*fixture == nullptr) continue;
       any = true;
       if (row.shared) trial_state_.barrier.meet();
       if (trial_state_.ended()) return false;
-      StateInstance* instance = row.by_thread[thread->index];
-      if (instance != nullptr && instance->owner == thread->index) step(row.type->declared, *instance);
+      if (StateInstance* instance = row.owned_by(thread->index)) {
+        if (fixture == &benchrun_state::teardown) instance->set_up = false;
+        is_setup ? set_up(type, *instance) : (type.*fixture)(this, instance->memory);
+      }
       if (row.shared) trial_state_.barrier.meet();
     }
     if (any) trial_state_.barrier.meet();
     return !trial_state_.ended();
   }
 
-  bool run_fixtures(Order order, benchrun_fixture benchrun_state::*fixture) {
-    return walk_states(order, fixture, [&](const benchrun_state& type, StateInstance& instance) {
-      (type.*fixture)(this, instance.memory);
-    });
-  }
-
   void set_up(const benchrun_state& type, StateInstance& instance) {
-    instance.allocate(type);
+    if (instance.set_up) return;
+    // Two cache lines, because processors fetch them in pairs.
+    constexpr std::size_t padding = 128;
+    const std::size_t alignment = std::max(padding, type.instance_alignment);
+    const std::size_t bytes =
+        alignment + (type.instance_size + padding + alignment - 1) / alignment * alignment;
+    instance.block.reset(std::aligned_alloc(alignment, bytes));
+    if (!instance.block) throw std::runtime_error(std::string("out of memory for state '") + type.name + "'");
+    // Zeroed on this thread, so that its pages lie near this thread's CPU.
+    instance.memory = static_cast<char*>(instance.block.get()) + alignment;
+    std::memset(instance.memory, 0, type.instance_size);
+
     is_in_setup_ = true;
     if (type.setup != nullptr) type.setup(this, instance.memory);
     is_in_setup_ = false;

@@ -115,7 +115,7 @@ class Path {
     if (context_.tear_down_iteration()) context_.tear_down_trial();
     if (trial_state_.failed()) return false;
     std::for_each(trial_state_.states.rbegin(), trial_state_.states.rend(),
-                  [this](const StateRow& row) { context_.abandon(row); });
+                  [this](const StateRow& row) { context_.tear_down(row); });
     return true;
   }
 

@@ -87,7 +87,7 @@ void Trial::tear_down_if_skipped(std::uint32_t index) {
   };
   if (!leaving_.meet(all_have_left) || !skipped_) return;
   for (auto row = states.rbegin(); row != states.rend(); ++row) {
-    threads_[index]->abandon(*row);
+    threads_[index]->tear_down(*row);
     if (!leaving_.meet()) return;
   }
 }

@@ -26,9 +26,6 @@ std::vector<benchrun_thread_info> assign_threads(int threads, const std::vector<
   return assignments;
 }
 
-// Two cache lines, because processors fetch them in pairs.
-constexpr std::size_t padding = 128;
-
 Scope scope_of(const StateType& type, const ScopeOverrides& overrides) {
   auto scope = static_cast<Scope>(type.declared.scope);
   for (const auto& [name, chosen] : overrides) {
@@ -80,15 +77,6 @@ Benchmark benchmark_for(const TrialSpec& spec, Manifest& manifest) {
 }
 
 }  // namespace
-
-void StateInstance::allocate(const benchrun_state& type) {
-  const std::size_t alignment = std::max(padding, type.instance_alignment);
-  const std::size_t size = alignment + (type.instance_size + padding + alignment - 1) / alignment * alignment;
-  block.reset(std::aligned_alloc(alignment, size));
-  if (!block) throw std::runtime_error(std::string("out of memory for state '") + type.name + "'");
-  memory = static_cast<char*>(block.get()) + alignment;
-  std::memset(memory, 0, type.instance_size);
-}
 
 TrialState::TrialState(const ForkRequest& fork_request, const TrialSpec& trial, Manifest& plugin_manifest,
                        HostLink& host_link)

@@ -58,9 +58,6 @@ struct StateInstance {
   std::unique_ptr<void, void (*)(void*)> block{nullptr, std::free};
   void* memory = nullptr;  // within `block`
   bool set_up = false;
-
-  // Zeroed on the calling thread, so that its pages lie near that thread's CPU.
-  void allocate(const benchrun_state& type);
 };
 
 // One state type, and which instance of it each thread sees.
@@ -69,6 +66,11 @@ struct StateRow {
   bool shared;                            // between threads
   std::vector<StateInstance*> by_thread;  // null where a thread's member does not use the type
   std::vector<std::unique_ptr<StateInstance>> instances;
+
+  // The instance whose fixtures a thread runs, or null.
+  StateInstance* owned_by(std::uint32_t thread) const {
+    return by_thread[thread] != nullptr && by_thread[thread]->owner == thread ? by_thread[thread] : nullptr;
+  }
 };
 
 // What a trial's states have given to on_stop. All are added during setup, before any runs.
