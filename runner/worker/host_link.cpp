@@ -32,16 +32,15 @@ std::pair<dev_t, ino_t> identity_of(int descriptor) {
 }  // namespace
 
 SocketLink::SocketLink(int socket, int shared_file)
-    : socket_(out_of_the_way(socket)),
-      socket_identity_(identity_of(socket_)),
-      output_identity_(identity_of(STDOUT_FILENO)),
-      process_(getpid()),
-      last_flush_ns_(coarse_now_ns()) {
-  request_ = map_request(shared_file);
+    : socket_(out_of_the_way(socket)), output_identity_(identity_of(STDOUT_FILENO)) {
+  request_ = connect(shared_file);
   if (request_.is_original) first_files_ = open_files();
 }
 
-ForkRequest SocketLink::map_request(int shared_file) {
+ForkRequest SocketLink::connect(int shared_file) {
+  socket_identity_ = identity_of(socket_);
+  process_ = getpid();
+  last_flush_ns_ = coarse_now_ns();
   struct stat file {};
   const bool usable =
       fstat(shared_file, &file) == 0 && static_cast<std::size_t>(file.st_size) > sizeof(StatusPage);
@@ -63,8 +62,6 @@ ForkRequest SocketLink::map_request(int shared_file) {
 void SocketLink::change_to(const CopyOrder::value_type& descriptors) {
   const auto [socket, shared_file, output] = descriptors;
   dup3(socket, socket_, O_CLOEXEC);
-  socket_identity_ = identity_of(socket_);
-  first_files_.emplace_back(socket_, socket_identity_.first, socket_identity_.second);
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
     // Unless the user's code has sent it elsewhere.
     if (identity_of(stream) == output_identity_) dup2(output, stream);
@@ -72,11 +69,10 @@ void SocketLink::change_to(const CopyOrder::value_type& descriptors) {
   output_identity_ = identity_of(output);
   close(socket);
   close(output);
-  process_ = getpid();
-  last_flush_ns_ = coarse_now_ns();
   void* const old_page = status_;
   const std::size_t old_bytes = mapped_bytes_;
-  ForkRequest own = map_request(shared_file);
+  ForkRequest own = connect(shared_file);
+  first_files_.emplace_back(socket_, socket_identity_.first, socket_identity_.second);
   request_.cpus = own.cpus;
   if (!request_.trial) request_ = std::move(own);
   munmap(old_page, old_bytes);
@@ -98,10 +94,8 @@ void SocketLink::send(const ForkMessage& report) {
   encode(report, unsent_);
   const bool can_wait = std::holds_alternative<WindowReading>(report) && !request_.report_at_once &&
                         unsent_.size() < hold_back_bytes && coarse_now_ns() - last_flush_ns_ < hold_back_ns;
-  if (!can_wait) flush();
-}
+  if (can_wait) return;
 
-void SocketLink::flush() {
   check_socket();
   for (std::string_view rest = unsent_; !rest.empty();) {
     const ssize_t sent = ::send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL);

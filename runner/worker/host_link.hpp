@@ -5,7 +5,6 @@
 #include <mutex>
 #include <new>
 
-#include "protocol/messages.hpp"
 #include "protocol/wire.hpp"
 
 namespace benchrun::runner {
@@ -62,8 +61,7 @@ class SocketLink final : public HostLink {
   void change_to(const CopyOrder::value_type& descriptors);
   template <class Message>
   Message receive();
-  ForkRequest map_request(int shared_file);
-  void flush();
+  ForkRequest connect(int shared_file);
   void end_if_copy() const;
   void check_socket();
   void recover(short awaited);
@@ -72,14 +70,14 @@ class SocketLink final : public HostLink {
   int socket_;
   std::pair<dev_t, ino_t> socket_identity_;
   std::pair<dev_t, ino_t> output_identity_;
-  pid_t process_;
+  pid_t process_ = 0;
   StatusPage* status_ = nullptr;
   std::size_t mapped_bytes_ = 0;
   ForkRequest request_;
   FrameReader incoming_;
   std::mutex sending_;
   std::string unsent_;
-  std::int64_t last_flush_ns_;
+  std::int64_t last_flush_ns_ = 0;
   std::vector<OpenFile> first_files_;  // of an original
 };
 
