@@ -35,7 +35,7 @@ class Context : public benchrun_context {
     stop_flag = trial_state.stop_flag();
     thread = &trial_state.assignments[thread_index];
     run_info = trial_state.run_info();
-    host = trial_state.manifest.host();
+    host = trial_state.manifest.host;
   }
 
   Context(const Context&) = delete;

@@ -39,7 +39,7 @@ void serve_once(const benchrun_host* self, const benchrun_plugin* plugin) noexce
   if (host.error || std::exchange(host.served, true)) return;
   host.manifest = plugin;
   try {
-    Manifest manifest(plugin, self, host.library_handle);
+    Manifest manifest{read_plugin(plugin), self, host.library_handle};
     host.use(manifest);
   } catch (const std::exception& error) {
     if (host.on_error) host.on_error(error);

@@ -18,7 +18,7 @@ bool may_count_detours(const ForkRequest& request, const TrialSpec& spec) {
 Trial::Trial(const ForkRequest& fork_request, const TrialSpec& trial, Manifest& plugin_manifest,
              HostLink& host_link)
     : TrialState(fork_request, trial, plugin_manifest, host_link),
-      detours_(is_measured && may_count_detours(request, spec) ? manifest.library_handle() : nullptr),
+      detours_(is_measured && may_count_detours(request, spec) ? manifest.library_handle : nullptr),
       leaving_(assignments.size()) {
   if (is_measured) std::ranges::transform(request.profilers, std::back_inserter(probes_), make_probe);
   if (run_info()->cold != 0) evictor_.emplace(*this);

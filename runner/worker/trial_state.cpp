@@ -39,9 +39,9 @@ std::vector<StateRow> lay_out_states(const Benchmark& benchmark,
                                      const std::vector<benchrun_thread_info>& assignments,
                                      const ScopeOverrides& overrides) {
   std::vector<StateRow> rows;
-  for (const StateType* type : benchmark.states) {
+  for (const auto& type : benchmark.states) {
     const Scope scope = scope_of(*type, overrides);
-    StateRow row{type, scope != Scope::thread, std::vector<StateInstance*>(assignments.size()), {}};
+    StateRow row{type.get(), scope != Scope::thread, std::vector<StateInstance*>(assignments.size()), {}};
     std::map<std::uint32_t, StateInstance*> by_sharers;
     for (const benchrun_thread_info& assignment : assignments) {
       const auto& used = benchmark.members[assignment.member_index].states;

@@ -31,7 +31,7 @@ class alignas(128) TrialThread final : public Context {
   // Setup, all windows, teardown.
   void live() {
     if (!set_up_trial()) return;
-    for (const StateType* type : member.states) {
+    for (const auto& type : member.states) {
       for (const CounterType& counter : type->counters)
         counters_.push_back({&counter, state(this, type->identity)});
     }
