@@ -29,12 +29,14 @@ class Context : public benchrun_context {
     };
     set_metric = declare_metric;
     set_label = [](benchrun_context* self, const char* text) {
-      from(self).trial_state_.set_label(or_else(text, ""));
+      TrialState& trial = from(self).trial_state_;
+      const std::scoped_lock lock(trial.declaring);
+      trial.declared.label = std::string_view(or_else(text, "")).substr(0, longest_message);
     };
     on_stop = add_stop_handler;
     stop_flag = trial_state.stop_flag();
     thread = &trial_state.assignments[thread_index];
-    run_info = trial_state.run_info();
+    run_info = &trial_state.run_info;
     host = trial_state.manifest.host;
   }
 
@@ -154,7 +156,11 @@ class Context : public benchrun_context {
     TrialState& trial = from(self).trial_state_;
     if (name == nullptr || *name == '\0' || kind > BENCHRUN_METRIC_THREAD_MEAN)
       return trial.fail("set_metric was given no name, or an unknown kind");
-    trial.set_metric(self->thread->index, name, or_else(unit, ""), static_cast<MetricKind>(kind), value);
+    const std::uint32_t index = self->thread->index;
+    const std::scoped_lock lock(trial.declaring);
+    std::erase_if(trial.declared.metrics,
+                  [&](const DeclaredMetric& old) { return old.thread == index && old.name == name; });
+    trial.declared.metrics.push_back({index, name, or_else(unit, ""), static_cast<MetricKind>(kind), value});
   }
 
   static void add_stop_handler(benchrun_context* self, benchrun_fixture wake, benchrun_fixture resume,

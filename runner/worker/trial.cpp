@@ -21,7 +21,7 @@ Trial::Trial(const ForkRequest& fork_request, const TrialSpec& trial, Manifest& 
       detours_(is_measured && may_count_detours(request, spec) ? manifest.library_handle : nullptr),
       leaving_(assignments.size()) {
   if (is_measured) std::ranges::transform(request.profilers, std::back_inserter(probes_), make_probe);
-  if (run_info()->cold != 0) evictor_.emplace(*this);
+  if (run_info.cold != 0) evictor_.emplace(*this);
   for (std::uint32_t index = 0; index < assignments.size(); ++index) {
     threads_.push_back(std::make_unique<TrialThread>(*this, index, evictor_ ? &*evictor_ : nullptr,
                                                      index == 0 ? &detours_ : nullptr));
@@ -142,7 +142,9 @@ void Trial::watch_directed_fork(bool was_measuring) {
 }
 
 TrialSummary Trial::summary() {
-  TrialSummary summary = metrics_and_label();
+  std::unique_lock lock(declaring);
+  TrialSummary summary = declared;
+  lock.unlock();
   summary.clock_ns = evictor_ ? cold_span_ns(*this, *evictor_) : clock_cost_ns();
   summary.has_background_work = background_of_life_.take().cpu.ns() > 0;
   summary.copied_pages = std::max<std::int64_t>(copied_pages_, 0);

@@ -54,7 +54,8 @@ class Trial : public TrialState {
   void report_window();
   Direction next_window();
 
-  std::vector<std::unique_ptr<Probe>> probes_;
+  // Clear of the stop flag, which ends the base class.
+  alignas(128) std::vector<std::unique_ptr<Probe>> probes_;
   DetourCounter detours_;
   std::vector<std::unique_ptr<TrialThread>> threads_;
   std::optional<CacheEvictor> evictor_;

@@ -61,8 +61,6 @@ std::vector<StateRow> lay_out_states(const Benchmark& benchmark,
   return rows;
 }
 
-constexpr std::size_t longest_message = 16384;
-
 benchrun_iteration_settings described(const IterationSettings& settings, Mode mode) {
   return {.size = sizeof(benchrun_iteration_settings),
           .count = static_cast<std::uint64_t>(settings.count),
@@ -88,21 +86,21 @@ TrialState::TrialState(const ForkRequest& fork_request, const TrialSpec& trial, 
       assignments(assign_threads(spec.id.threads, spec.distribution)),
       states(lay_out_states(benchmark, assignments, request.scopes)),
       barrier(assignments.size()),
-      warmup_info_(described(spec.settings.warmup, spec.id.mode)),
-      measurement_info_(described(spec.settings.measurement, spec.id.mode)),
-      run_info_{.size = sizeof(benchrun_run_info),
-                .name = spec.id.name.c_str(),
-                .warmup = &warmup_info_,
-                .measurement = &measurement_info_,
-                .seed = request.seed,
-                .ops_per_invocation = static_cast<std::uint64_t>(spec.settings.ops_per_invocation),
-                .timeout_ns = static_cast<std::uint64_t>(spec.settings.timeout.ns),
-                .time_unit_ns = static_cast<std::uint64_t>(nanoseconds_in(spec.settings.unit)),
-                .mode = static_cast<std::uint32_t>(spec.id.mode),
-                .forks = static_cast<std::uint32_t>(spec.settings.forks),
-                .warmup_forks = static_cast<std::uint32_t>(spec.settings.warmup_forks),
-                .sync_iterations = spec.settings.sync_iterations ? 1U : 0U,
-                .cold = spec.settings.cold && is_measured ? 1U : 0U} {}
+      warmup_info(described(spec.settings.warmup, spec.id.mode)),
+      measurement_info(described(spec.settings.measurement, spec.id.mode)),
+      run_info{.size = sizeof(benchrun_run_info),
+               .name = spec.id.name.c_str(),
+               .warmup = &warmup_info,
+               .measurement = &measurement_info,
+               .seed = request.seed,
+               .ops_per_invocation = static_cast<std::uint64_t>(spec.settings.ops_per_invocation),
+               .timeout_ns = static_cast<std::uint64_t>(spec.settings.timeout.ns),
+               .time_unit_ns = static_cast<std::uint64_t>(nanoseconds_in(spec.settings.unit)),
+               .mode = static_cast<std::uint32_t>(spec.id.mode),
+               .forks = static_cast<std::uint32_t>(spec.settings.forks),
+               .warmup_forks = static_cast<std::uint32_t>(spec.settings.warmup_forks),
+               .sync_iterations = spec.settings.sync_iterations ? 1U : 0U,
+               .cold = spec.settings.cold && is_measured ? 1U : 0U} {}
 
 void TrialState::enter(Phase phase, std::int64_t planned_ns) {
   const std::int64_t allowance_ns = planned_ns + spec.settings.timeout.ns;
@@ -121,24 +119,6 @@ void TrialState::end(bool skipped, const std::string& message) {
   set_stopping(true);
   barrier.break_up();
   if (on_early_end) on_early_end();
-}
-
-void TrialState::set_metric(std::uint32_t thread, const char* name, const char* unit, MetricKind kind,
-                            double value) {
-  const std::scoped_lock lock(summary_mutex_);
-  std::erase_if(summary_.metrics,
-                [&](const DeclaredMetric& metric) { return metric.thread == thread && metric.name == name; });
-  summary_.metrics.push_back({thread, name, unit, kind, value});
-}
-
-void TrialState::set_label(const char* text) {
-  const std::scoped_lock lock(summary_mutex_);
-  summary_.label = std::string_view(text).substr(0, longest_message);
-}
-
-TrialSummary TrialState::metrics_and_label() {
-  const std::scoped_lock lock(summary_mutex_);
-  return summary_;
 }
 
 }  // namespace benchrun::runner

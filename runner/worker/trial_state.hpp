@@ -108,6 +108,8 @@ class StopHandlers {
   bool has_woken_ = false;
 };
 
+inline constexpr std::size_t longest_message = 16384;
+
 // What the threads of one trial share: its description, its states, and whether it has ended early.
 class TrialState {
  public:
@@ -125,9 +127,12 @@ class TrialState {
   const std::vector<StateRow> states;
   ThreadBarrier barrier;
   StopHandlers stop_handlers;
+  const benchrun_iteration_settings warmup_info;
+  const benchrun_iteration_settings measurement_info;
+  const benchrun_run_info run_info;
   std::function<void()> on_early_end;  // set before any thread starts
-
-  const benchrun_run_info* run_info() const { return &run_info_; }
+  std::mutex declaring;
+  TrialSummary declared;  // the metrics and the label, under that lock
 
   // Tells the host that a step begins, which may take `planned_ns` and the timeout.
   void enter(Phase phase, std::int64_t planned_ns = 0);
@@ -142,23 +147,14 @@ class TrialState {
   bool stopping() const { return __atomic_load_n(&stop_flag_, __ATOMIC_RELAXED) != 0; }
   void set_stopping(bool stop) { __atomic_store_n(&stop_flag_, stop ? 1 : 0, __ATOMIC_SEQ_CST); }
 
-  void set_metric(std::uint32_t thread, const char* name, const char* unit, MetricKind kind, double value);
-  void set_label(const char* text);
-  TrialSummary metrics_and_label();
-
  private:
   enum class Outcome { running, failed, skipped };
 
   void end(bool skipped, const std::string& message);
 
-  benchrun_iteration_settings warmup_info_;
-  benchrun_iteration_settings measurement_info_;
-  benchrun_run_info run_info_;
   // Read on every call of a polling body, so kept clear of anything that is written.
   alignas(128) std::uint32_t stop_flag_ = 0;
   std::atomic<Outcome> outcome_{Outcome::running};
-  alignas(128) std::mutex summary_mutex_;
-  TrialSummary summary_;
 };
 
 }  // namespace benchrun::runner
