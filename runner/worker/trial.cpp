@@ -112,9 +112,15 @@ void Trial::advance() noexcept try {
   // As late as can be, so that the code before the loop counts as setup too.
   if (is_measured && request.is_original) link.offer_for_copying();
   if (window_ && is_measured) report_window();
-  const bool was_measuring = window_ && !window_->warmup;
+  const bool was_measuring = is_measuring();
   window_ = next_window();
-  if (request.directed && is_measured) watch_directed_fork(was_measuring);
+  // These look only before the first window, before the first measured one, and after the last.
+  if (request.directed && is_measured) {
+    if (windows_begun_ == 0) background_of_life_.begin();
+    if (!window_) background_of_life_.end();
+    if (is_measuring() != was_measuring)
+      copied_pages_ += (was_measuring ? 1 : -1) * static_cast<std::int64_t>(pages_copied_so_far());
+  }
   if (!window_) return enter(Phase::teardown);
 
   ++windows_begun_;
@@ -130,15 +136,6 @@ void Trial::advance() noexcept try {
   window_start_ns_ = read_clock_ns();
 } catch (const std::exception& error) {
   fail(cause_of(error));
-}
-
-// Looks only before the first window, before the first measured one, and after the last.
-void Trial::watch_directed_fork(bool was_measuring) {
-  if (windows_begun_ == 0) background_of_life_.begin();
-  if (!window_) background_of_life_.end();
-  const bool is_measuring = window_ && !window_->warmup;
-  if (is_measuring != was_measuring)
-    copied_pages_ += (is_measuring ? -1 : 1) * static_cast<std::int64_t>(pages_copied_so_far());
 }
 
 TrialSummary Trial::summary() {
@@ -173,11 +170,6 @@ bool Trial::stops_with_first_thread() const {
   return window_->calls != 0 && threads_.size() > 1 && !stop_handlers.empty();
 }
 
-// Comparisons make no use of it, and their windows are short.
-bool Trial::counts_background() const {
-  return !window_->warmup && (!request.directed || !request.emulator.empty());
-}
-
 void Trial::announce_ready() {
   for (const auto& probe : probes_of_window()) probe->ready_thread();
   if (++arrived_ == (starts_together() ? threads_.size() : 1) && !window_->warmup) {
@@ -189,8 +181,8 @@ void Trial::announce_ready() {
   if (++ready_ != threads_.size() || !timer_) return;
   if (window_->calls == 0) {
     timer_->ring_in(std::chrono::nanoseconds(window_->duration_ns));
-  } else if (stopping()) {
-    wake_sleepers();
+  } else if (stopping() && !stop_handlers.empty()) {
+    timer_->ring_in({});
   }
 }
 
@@ -199,11 +191,7 @@ void Trial::announce_finished() {
   if (finished != threads_.size() && !(finished == 1 && stops_with_first_thread())) return;
   const bool is_news = !stopping();
   set_stopping(true);
-  if (is_news && threads_.size() > 1) wake_sleepers();
-}
-
-void Trial::wake_sleepers() {
-  if (!stop_handlers.empty()) timer_->ring_in({});
+  if (is_news && threads_.size() > 1 && !stop_handlers.empty()) timer_->ring_in({});
 }
 
 void Trial::end_calls() {
@@ -219,10 +207,8 @@ void Trial::report_window() {
   reading.process_wall_ns = read_clock_ns() - window_start_ns_;
   reading.process_cpu_ns = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - window_start_cpu_ns_;
   reading.background = background_.take().cpu;
-  if (!window_->warmup) {
-    for (const auto& probe : probes_) probe->end_window(reading.probes);
-    if (window_->closes_iteration) reading.baseline_ns = baseline_call_ns(*this);
-  }
+  for (const auto& probe : probes_of_window()) probe->end_window(reading.probes);
+  if (is_measuring() && window_->closes_iteration) reading.baseline_ns = baseline_call_ns(*this);
   for (const auto& thread : threads_) reading.threads.push_back(thread->reading());
   if (window_->calls_per_sample != 0) {
     std::vector<stats::Histogram> by_member(benchmark.members.size());

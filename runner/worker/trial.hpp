@@ -43,14 +43,16 @@ class Trial : public TrialState {
   bool all_finished() const { return finished_ == threads_.size(); }
 
  private:
-  auto probes_of_window() const { return std::span(probes_).first(window_->warmup ? 0 : probes_.size()); }
+  bool is_measuring() const { return window_ && !window_->warmup; }
+  auto probes_of_window() const { return std::span(probes_).first(is_measuring() ? probes_.size() : 0); }
   void run_thread(std::uint32_t index) noexcept;
   void tear_down_if_skipped(std::uint32_t index);
   void require_time_to_evict() const;
   bool stops_with_first_thread() const;
-  void wake_sleepers();
-  bool counts_background() const;
-  void watch_directed_fork(bool was_measuring);
+  // Comparisons make no use of it, and their windows are short.
+  bool counts_background() const {
+    return is_measuring() && (!request.directed || !request.emulator.empty());
+  }
   void report_window();
   Direction next_window();
 
