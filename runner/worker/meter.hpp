@@ -37,11 +37,11 @@ class Meter {
     window_ = window;
     // Where the stop flag ends the window, its batches of one call need no clock between them.
     one_long_span_ = spans_whole(window);
-    reading_ = {};
-    given_time_ = false;
+    reading = {};
+    was_given_time = false;
     sample_ns_ = 0;
     waited_ns_ = 0;
-    if (window.calls_per_sample != 0) histogram_.clear();
+    if (window.calls_per_sample != 0) histogram.clear();
     pacer_.begin(window);
     if (detours_ != nullptr && !detours_->begin_window(window)) stop_counting_detours();
     waits_at_start_ = voluntary_waits();
@@ -51,17 +51,17 @@ class Meter {
   }
 
   std::uint64_t next_batch(std::uint64_t calls_made, bool stopping) {
-    reading_.calls += calls_made;
-    if (one_long_span_ && running_ && (window_.calls != 0 ? reading_.calls < window_.calls : !stopping))
+    reading.calls += calls_made;
+    if (one_long_span_ && running_ && (window_.calls != 0 ? reading.calls < window_.calls : !stopping))
       return 1;
 
     const bool was_running = running_;
     stop_clock();
     const std::int64_t now = was_running ? span_end_ : read_clock_ns();
-    reading_.ns += batch_ns_;
+    reading.ns += batch_ns_;
     sample_ns_ += batch_ns_;
     if (detours_ != nullptr &&
-        !detours_->end_batch(one_long_span_ ? reading_.calls : calls_made, batch_ns_, now - window_start_)) {
+        !detours_->end_batch(one_long_span_ ? reading.calls : calls_made, batch_ns_, now - window_start_)) {
       stop_counting_detours();
     }
 
@@ -71,12 +71,15 @@ class Meter {
     if (sample_calls != 0) {
       // A batch may have made more calls than it was asked for.
       const double scale = static_cast<double>(window_.calls_per_sample) / static_cast<double>(sample_calls);
-      histogram_.record(static_cast<std::uint64_t>(std::min(sample_ns_ * scale + 0.5, 0x1p63)));
+      histogram.record(static_cast<std::uint64_t>(std::min(sample_ns_ * scale + 0.5, 0x1p63)));
       sample_ns_ = 0;
     }
-    const bool made_all_calls = window_.calls != 0 && reading_.calls >= window_.calls;
+    const bool made_all_calls = window_.calls != 0 && reading.calls >= window_.calls;
     if (pacer_.batch_calls() != 0 && !made_all_calls) return begin_batch();
-    end_window(now);
+    reading.wall_ns = now - window_start_ - waited_ns_;
+    reading.cpu_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_start_;
+    reading.blocked = voluntary_waits() != waits_at_start_;
+    if (detours_ != nullptr) stop_counting_detours();
     return 0;
   }
 
@@ -97,7 +100,7 @@ class Meter {
     if (running_) return;
     if (is_cold()) evictor_->evict();
     running_ = true;
-    ++reading_.spans;
+    ++reading.spans;
     if (!window_.warmup) {
       for (ThreadProbe* probe : probes_) probe->resume();
     }
@@ -118,15 +121,17 @@ class Meter {
 
   void add_manual_time(double ns) {
     batch_ns_ += manual_ ? ns : 0;
-    given_time_ = true;
+    was_given_time = true;
   }
-  void note_param_lookup() { reading_.param_lookups += running_ ? 1 : 0; }
+  void note_param_lookup() { reading.param_lookups += running_ ? 1 : 0; }
 
   // Whether only the stop flag can end this window's batches, so that they need not come back one by one.
   bool runs_until_stopped(const Window& window) const { return spans_whole(window) && window.calls == 0; }
-  bool was_given_time() const { return given_time_; }
-  const ThreadReading& reading() const { return reading_; }
-  const stats::Histogram& histogram() const { return histogram_; }
+
+  // Of the current window.
+  ThreadReading reading;
+  stats::Histogram histogram;
+  bool was_given_time = false;
 
  private:
   static long voluntary_waits() {
@@ -148,13 +153,6 @@ class Meter {
 
   void stop_counting_detours() { std::exchange(detours_, nullptr)->stop(); }
 
-  void end_window(std::int64_t now) {
-    reading_.wall_ns = now - window_start_ - waited_ns_;
-    reading_.cpu_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_start_;
-    reading_.blocked = voluntary_waits() != waits_at_start_;
-    if (detours_ != nullptr) stop_counting_detours();
-  }
-
   const bool own_spans_;
   const bool manual_;
   const bool polls_;
@@ -162,13 +160,10 @@ class Meter {
   DetourCounter* detours_;
   Pacer pacer_;
   std::vector<ThreadProbe*> probes_;
-  stats::Histogram histogram_;
-  ThreadReading reading_;
 
   Window window_;
   bool one_long_span_ = false;
   bool running_ = false;
-  bool given_time_ = false;
   std::int64_t window_start_ = 0;
   std::int64_t waited_ns_ = 0;
   std::int64_t batch_start_ = 0;

@@ -99,7 +99,7 @@ void Trial::run_thread(std::uint32_t index) noexcept try {
   if (!cpus.empty() && threads_.size() > 1) confine_thread(cpus.subspan(index % cpus.size(), 1));
   for (const auto& probe : probes_) {
     const std::scoped_lock lock(attaching_);
-    for (ThreadProbe* attached : probe->attach_thread()) threads_[index]->meter().add_probe(*attached);
+    for (ThreadProbe* attached : probe->attach_thread()) threads_[index]->meter.add_probe(*attached);
   }
   threads_[index]->live();
   tear_down_if_skipped(index);
@@ -212,8 +212,7 @@ void Trial::report_window() {
   for (const auto& thread : threads_) reading.threads.push_back(thread->reading());
   if (window_->calls_per_sample != 0) {
     std::vector<stats::Histogram> by_member(benchmark.members.size());
-    for (const auto& thread : threads_)
-      by_member[thread->thread->member_index].add(thread->meter().histogram());
+    for (const auto& thread : threads_) by_member[thread->thread->member_index].add(thread->meter.histogram);
     for (const stats::Histogram& histogram : by_member) reading.histograms.push_back(histogram.bins());
   }
   link.send(std::move(reading));

@@ -12,18 +12,18 @@ namespace benchrun::runner {
 class alignas(128) TrialThread final : public Context {
  public:
   TrialThread(Trial& trial, std::uint32_t thread_index, CacheEvictor* evictor, DetourCounter* detours)
-      : Context(trial, thread_index), trial_(trial), meter_(member, evictor, detours) {
+      : Context(trial, thread_index), meter(member, evictor, detours), trial_(trial) {
     on_next_batch = [this](std::uint64_t calls_made) { return batch_after(calls_made); };
     start_clock = [](benchrun_context* self) {
-      if (of(self).step_ == Step::timed) of(self).meter_.start_clock();
+      if (of(self).step_ == Step::timed) of(self).meter.start_clock();
     };
-    stop_clock = [](benchrun_context* self) { of(self).meter_.stop_clock(); };
+    stop_clock = [](benchrun_context* self) { of(self).meter.stop_clock(); };
     add_manual_time = [](benchrun_context* self, double ns) {
       if (!std::isfinite(ns) || ns < 0) return self->fail(self, "its manual time is negative or not finite");
-      if (of(self).step_ == Step::timed) of(self).meter_.add_manual_time(ns);
+      if (of(self).step_ == Step::timed) of(self).meter.add_manual_time(ns);
     };
     param = [](benchrun_context* self, const char* name) {
-      of(self).meter_.note_param_lookup();
+      of(self).meter.note_param_lookup();
       return find_param(self, name);
     };
   }
@@ -36,16 +36,16 @@ class alignas(128) TrialThread final : public Context {
         counters_.push_back({&counter, state(this, type->identity)});
     }
     call_run(member);
-    meter_.stop_clock();
+    meter.stop_clock();
     if (step_ != Step::finished) trial_.fail("its `run` returned before next_batch told it to");
     // What `run` does after its loop may still use the states.
     if (trial_.barrier.meet([this] { trial_.enter(Phase::teardown); })) tear_down_trial();
   }
 
-  Meter& meter() { return meter_; }
+  Meter meter;
 
   ThreadReading reading() const {
-    ThreadReading reading = meter_.reading();
+    ThreadReading reading = meter.reading;
     reading.member = thread->member_index;
     for (const Counter& counter : counters_) {
       const benchrun_counter& declared = counter.type->declared;
@@ -70,7 +70,7 @@ class alignas(128) TrialThread final : public Context {
 
   std::uint64_t batch_after(std::uint64_t calls_made) {
     // What follows would miss the caches too.
-    if (meter_.is_cold()) meter_.stop_clock();
+    if (meter.is_cold()) meter.stop_clock();
     if (trial_.ended()) return finish();
     if (step_ == Step::timed) {
       if (calls_made == 0) {
@@ -88,39 +88,39 @@ class alignas(128) TrialThread final : public Context {
 
   std::uint64_t begin_timing() {
     const EqualCalls* const rounds = trial_.equal_calls();
-    if (rounds == nullptr) return meter_.begin_window(trial_.window());
+    if (rounds == nullptr) return meter.begin_window(trial_.window());
     // The last round ends the window, for all threads at once.
     Window endless = trial_.window();
     endless.duration_ns = std::numeric_limits<std::int64_t>::max();
-    return std::min(meter_.begin_window(endless), rounds->goal());
+    return std::min(meter.begin_window(endless), rounds->goal());
   }
 
   std::uint64_t next_timed_batch(std::uint64_t calls_made) {
     EqualCalls* const rounds = trial_.equal_calls();
-    if (rounds == nullptr) return meter_.next_batch(calls_made, trial_.stopping());
+    if (rounds == nullptr) return meter.next_batch(calls_made, trial_.stopping());
 
-    const std::uint64_t made = meter_.reading().calls + calls_made;
+    const std::uint64_t made = meter.reading.calls + calls_made;
     if (made >= rounds->goal()) {
       const auto end_round = [&](std::int64_t elapsed_ns) {
         rounds->arrive(made, elapsed_ns);
         trial_.barrier.meet([rounds] { rounds->plan_round(); });
       };
       // By reference, so that -prof alloc sees nothing.
-      meter_.wait_for_others(rounds->times_waits(), std::cref(end_round));
+      meter.wait_for_others(rounds->times_waits(), std::cref(end_round));
       if (trial_.ended()) return 0;
     }
-    const std::uint64_t calls = meter_.next_batch(calls_made, rounds->is_over());
+    const std::uint64_t calls = meter.next_batch(calls_made, rounds->is_over());
     return rounds->is_over() ? calls : std::min(calls, rounds->goal() - made);
   }
 
   void end_timing() {
     batch_flags &= ~BENCHRUN_BATCH_UNTIL_STOP;
     for (Counter& counter : counters_) counter.value = counter.get();
-    const ThreadReading& timed = meter_.reading();
+    const ThreadReading& timed = meter.reading;
     if (timed.spans == 0 && !member.has(BENCHRUN_MANUAL_TIME)) {
       return trial_.fail("it declares BENCHRUN_OWN_SPANS, but never started the clock");
     }
-    if (member.has(BENCHRUN_MANUAL_TIME) && !meter_.was_given_time()) {
+    if (member.has(BENCHRUN_MANUAL_TIME) && !meter.was_given_time) {
       return trial_.fail("it is scored by manual time, but its calls added none");
     }
     // Nearly as dense as the timed calls, so that the others feel the same contention, but quicker to end.
@@ -151,7 +151,7 @@ class alignas(128) TrialThread final : public Context {
     }
     batch_flags &= ~BENCHRUN_BATCH_UNTIMED;
     for (const Counter& counter : counters_) counter.set(0);
-    if (meter_.runs_until_stopped(trial_.window())) batch_flags |= BENCHRUN_BATCH_UNTIL_STOP;
+    if (meter.runs_until_stopped(trial_.window())) batch_flags |= BENCHRUN_BATCH_UNTIL_STOP;
     step_ = Step::timed;
     return begin_timing();
   }
@@ -184,13 +184,12 @@ class alignas(128) TrialThread final : public Context {
   }
 
   std::uint64_t finish() {
-    meter_.stop_clock();
+    meter.stop_clock();
     step_ = Step::finished;
     return 0;
   }
 
   Trial& trial_;
-  Meter meter_;
   std::vector<Counter> counters_;
   Step step_ = Step::between_windows;
   std::uint64_t untimed_calls_ = 1;
