@@ -195,17 +195,6 @@ bool warm_others(const ForkRequest& request, Manifest& manifest, HostLink& link)
   std::exit(0);
 }
 
-bool serve_as_shared_original(Manifest& manifest, SocketLink& link) try {
-  if (!warm_others(link.request(), manifest, link)) return false;
-  const pid_t original = getpid();
-  link.offer_for_copying();
-  if (getpid() != original) live_as_copy(manifest, link);
-  return true;
-} catch (const std::exception& error) {
-  report_failure(link, error);
-  return false;
-}
-
 }  // namespace
 
 void prepare_to_load(SocketLink& link) {
@@ -263,7 +252,13 @@ SocketLink& begin_work(int socket, int shared_file) {
 bool serve_requests(Manifest& manifest, SocketLink& link) {
   const ForkRequest& request = link.request();
   if (request.trial) return run_request(request, manifest, link);
-  if (request.is_original) return serve_as_shared_original(manifest, link);
+  if (request.is_original) {
+    if (!warm_others(request, manifest, link)) return false;
+    const pid_t original = getpid();
+    link.offer_for_copying();
+    if (getpid() != original) live_as_copy(manifest, link);
+    return true;
+  }
   if (!request.runs_many) {
     // A wild pointer in it crashes this process, and the host should say where.
     link.enter(Phase::load, request.load_timeout_ns, "its manifest");
