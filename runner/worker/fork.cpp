@@ -84,52 +84,14 @@ constexpr std::int64_t longest_exit_ns = 30'000'000'000;
 constexpr int fewest_passes = 16;
 constexpr int most_passes = 10'000;
 
-// One member of one benchmark, alone on a trial state of its own.
-class Path {
- public:
-  Path(const ForkRequest& request, const TrialSpec& spec, std::size_t member, Manifest& manifest,
-       HostLink& link)
-      : spec_(alone(spec, member)), trial_state_(request, spec_, manifest, link), context_(trial_state_, 0) {
-    context_.batch_flags = BENCHRUN_BATCH_WARMUP | BENCHRUN_BATCH_UNTIMED;
-    // A member must not wait for partners that are not running.
-    trial_state_.set_stopping(true);
-  }
+// One member of one benchmark, alone on a trial state of its own. A path that skips itself just drops out.
+struct Path {
+  Path(const ForkRequest& request, TrialSpec alone, Manifest& manifest, HostLink& link)
+      : spec(std::move(alone)), state(request, spec, manifest, link), context(state, 0) {}
 
-  // Each returns false after a failure. A path that skips itself just drops out.
-  bool set_up() {
-    trial_state_.enter(Phase::setup);
-    if (context_.set_up_trial()) context_.set_up_iteration();
-    if (!trial_state_.ended()) trial_state_.stop_handlers.wake();
-    return !trial_state_.failed();
-  }
-
-  bool call() {
-    trial_state_.enter(Phase::warmup);
-    if (!trial_state_.ended()) context_.run_calls(context_.member, 1);
-    return !trial_state_.failed();
-  }
-
-  bool tear_down() {
-    trial_state_.enter(Phase::teardown);
-    if (!trial_state_.ended()) trial_state_.stop_handlers.resume();
-    if (context_.tear_down_iteration()) context_.tear_down_trial();
-    if (trial_state_.failed()) return false;
-    std::for_each(trial_state_.states.rbegin(), trial_state_.states.rend(),
-                  [this](const StateRow& row) { context_.tear_down(row); });
-    return true;
-  }
-
- private:
-  static TrialSpec alone(TrialSpec spec, std::size_t member) {
-    spec.id.threads = 1;
-    std::fill(spec.distribution.begin(), spec.distribution.end(), 0);
-    spec.distribution[member] = 1;
-    return spec;
-  }
-
-  TrialSpec spec_;
-  TrialState trial_state_;
-  Context context_;
+  TrialSpec spec;
+  TrialState state;
+  Context context;
 };
 
 // Calls each of the request's mixed paths once per pass, in a new order every pass, on scratch states and on
@@ -137,10 +99,19 @@ class Path {
 bool run_mixed_warmup(const ForkRequest& request, Manifest& manifest, HostLink& link) {
   std::list<Path> paths;
   std::vector<Path*> order;
-  for (const TrialSpec& spec : request.mixed_paths) {
-    for (std::size_t member = 0; member < spec.distribution.size(); ++member) {
-      order.push_back(&paths.emplace_back(request, spec, member, manifest, link));
-      if (!order.back()->set_up()) return false;
+  for (TrialSpec alone : request.mixed_paths) {
+    alone.id.threads = 1;
+    for (std::size_t member = 0; member < alone.distribution.size(); ++member) {
+      std::ranges::fill(alone.distribution, 0);
+      alone.distribution[member] = 1;
+      auto& [spec, state, context] = *order.emplace_back(&paths.emplace_back(request, alone, manifest, link));
+      context.batch_flags = BENCHRUN_BATCH_WARMUP | BENCHRUN_BATCH_UNTIMED;
+      // A member must not wait for partners that are not running.
+      state.set_stopping(true);
+      state.enter(Phase::setup);
+      if (context.set_up_trial()) context.set_up_iteration();
+      if (!state.ended()) state.stop_handlers.wake();
+      if (state.failed()) return false;
     }
   }
 
@@ -151,9 +122,22 @@ bool run_mixed_warmup(const ForkRequest& request, Manifest& manifest, HostLink& 
   for (int pass = 0; pass < most_passes; ++pass) {
     if (pass >= fewest_passes && static_cast<double>(read_clock_ns() - start) >= duration_ns) break;
     random.shuffle(order);
-    if (!std::all_of(order.begin(), order.end(), [](Path* path) { return path->call(); })) return false;
+    for (Path* path : order) {
+      path->state.enter(Phase::warmup);
+      if (!path->state.ended()) path->context.run_calls(path->context.member, 1);
+      if (path->state.failed()) return false;
+    }
   }
-  return std::all_of(paths.rbegin(), paths.rend(), [](Path& path) { return path.tear_down(); });
+
+  for (auto path = paths.rbegin(); path != paths.rend(); ++path) {
+    auto& [spec, state, context] = *path;
+    state.enter(Phase::teardown);
+    if (!state.ended()) state.stop_handlers.resume();
+    if (context.tear_down_iteration()) context.tear_down_trial();
+    if (state.failed()) return false;
+    for (auto row = state.states.rbegin(); row != state.states.rend(); ++row) context.tear_down(*row);
+  }
+  return true;
 }
 
 void report_failure(HostLink& link, const std::exception& error) {
