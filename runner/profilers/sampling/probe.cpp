@@ -57,56 +57,51 @@ bool has_sound_traps() {
   return version >= std::pair{6, 1};
 }
 
-EventScope scope_of(pid_t thread, long period_ns, SampleEvent event) {
-  return {
-      .task = thread, .period = static_cast<std::uint64_t>(period_ns), .traps = event == SampleEvent::trap};
+OpenEvent open_sample_event(pid_t thread, std::uint64_t period_ns, SampleEvent event) {
+  return OpenEvent(find_event("task-clock").value(),
+                   {.task = thread, .period = period_ns, .traps = event == SampleEvent::trap});
 }
 
 // The best that works here.
 SampleEvent available_sample_event() {
   constexpr long never_ns = 1'000'000'000;
-  for (const SampleEvent event : {SampleEvent::trap, SampleEvent::signal}) {
-    if (event == SampleEvent::trap && !has_sound_traps()) continue;
-    if (OpenEvent(find_event("task-clock").value(), scope_of(0, never_ns, event)).failure().empty())
-      return event;
-  }
-  return SampleEvent::none;
+  const auto works = [](SampleEvent event) {
+    return open_sample_event(0, never_ns, event).failure().empty();
+  };
+  if (has_sound_traps() && works(SampleEvent::trap)) return SampleEvent::trap;
+  return works(SampleEvent::signal) ? SampleEvent::signal : SampleEvent::none;
 }
 
 class SampleSource {
  public:
-  SampleSource(pid_t thread, long period_ns, SampleEvent event) {
+  SampleSource(pid_t thread, long period_ns, SampleEvent event) : is_inherited(event == SampleEvent::trap) {
     if (event != SampleEvent::none) {
-      const int descriptor =
-          event_.emplace(find_event("task-clock").value(), scope_of(thread, period_ns, event)).descriptor();
+      const int descriptor = event_.emplace(open_sample_event(thread, period_ns, event)).descriptor();
       const f_owner_ex owner{F_OWNER_TID, thread};
       if (descriptor < 0 ||
           (event == SampleEvent::signal &&
            (fcntl(descriptor, F_SETOWN_EX, &owner) != 0 || fcntl(descriptor, F_SETSIG, event_signal) != 0 ||
             fcntl(descriptor, F_SETFL, O_ASYNC) != 0)))
-        error_ = errno;
+        error = errno;
     }
 
-    sigevent delivery{};
-    delivery.sigev_notify = SIGEV_THREAD_ID;
-    delivery.sigev_signo = tick_signal;
+    sigevent delivery{.sigev_signo = tick_signal, .sigev_notify = SIGEV_THREAD_ID};
     delivery._sigev_un._tid = thread;
     const itimerspec every{{0, period_ns}, {0, period_ns}};
     if (timer_t timer{}; timer_create(cpu_clock_of_thread(thread), &delivery, &timer) == 0) timer_ = timer;
-    if (!timer_ || timer_settime(*timer_, 0, &every, nullptr) != 0) error_ = errno;
+    if (!timer_ || timer_settime(*timer_, 0, &every, nullptr) != 0) error = errno;
   }
 
   ~SampleSource() {
     if (timer_) timer_delete(*timer_);
   }
 
-  // 0, or the errno with which it failed.
-  int error() const { return error_; }
+  const bool is_inherited;  // then it has to stay open, for the sake of the threads that its own has started
+  int error = 0;            // the errno with which it failed
 
  private:
   std::optional<OpenEvent> event_;
   std::optional<timer_t> timer_;
-  int error_ = 0;
 };
 
 // What the signal handlers of all threads share.
@@ -137,8 +132,8 @@ class ThreadSampler final : public ThreadProbe {
  public:
   ThreadSampler(Sampling& sampling, long period_ns)
       : sampling_(sampling), source_(gettid(), period_ns, sampling.event) {
-    if (source_.error() != 0)
-      throw std::system_error(source_.error(), std::generic_category(), "cannot start sampling");
+    if (source_.error != 0)
+      throw std::system_error(source_.error, std::generic_category(), "cannot start sampling");
     this_thread = {this};
   }
   ~ThreadSampler() override { this_thread.sampler = nullptr; }
@@ -274,17 +269,10 @@ class Sampler final : public Probe {
  private:
   void follow_background_threads(SampleEvent event) {
     const std::vector<pid_t> threads = background_threads();
-    // A trap has to stay open for the sake of the threads that have inherited it.
-    if (event == SampleEvent::trap) {
-      for (const pid_t thread : threads) early_threads_.try_emplace(thread, thread, period_ns_, event);
-      return;
-    }
-    std::erase_if(later_threads_, [&threads](const auto& known) {
-      return std::find(threads.begin(), threads.end(), known.first) == threads.end();
+    std::erase_if(others_, [&threads](const auto& known) {
+      return !known.second.is_inherited && std::ranges::count(threads, known.first) == 0;
     });
-    for (const pid_t thread : threads) {
-      if (!early_threads_.contains(thread)) later_threads_.try_emplace(thread, thread, period_ns_, event);
-    }
+    for (const pid_t thread : threads) others_.try_emplace(thread, thread, period_ns_, event);
   }
 
   static void stop() {
@@ -295,8 +283,7 @@ class Sampler final : public Probe {
   long period_ns_;
   Sampling sampling_;
   std::deque<ThreadSampler> threads_;
-  std::map<pid_t, SampleSource> early_threads_;
-  std::map<pid_t, SampleSource> later_threads_;
+  std::map<pid_t, SampleSource> others_;
   BackgroundCounter background_{BackgroundCounter::Detail::cpu_time};
   BackgroundUse background_use_;
   double sampled_background_ = 0;
