@@ -14,14 +14,10 @@
 namespace benchrun::runner {
 namespace {
 
-struct OwnThreads {
-  std::mutex mutex;
-  std::vector<pthread_t> all;
-};
-
+std::mutex own_mutex;
 // Never destroyed: after a failure, threads still run while the process exits.
-OwnThreads& own() {
-  static auto* const threads = new OwnThreads;
+std::vector<pthread_t>& own_threads() {
+  static auto* const threads = new std::vector<pthread_t>;
   return *threads;
 }
 
@@ -106,9 +102,9 @@ void bring_clocks_up_to_date() {
 }
 
 double cpu_ns_of_own_threads() {
-  const std::scoped_lock lock(own().mutex);
+  const std::scoped_lock lock(own_mutex);
   double ns = 0;
-  for (const pthread_t thread : own().all) ns += read_ns(cpu_clock_of_thread(id_of(thread)));
+  for (const pthread_t thread : own_threads()) ns += read_ns(cpu_clock_of_thread(id_of(thread)));
   return ns;
 }
 
@@ -116,8 +112,8 @@ double cpu_ns_of_own_threads() {
 BackgroundUse counts_of_own_threads() {
   BackgroundUse use;
   if (!may_have_threads()) return use;
-  const std::scoped_lock lock(own().mutex);
-  for (const pthread_t thread : own().all) {
+  const std::scoped_lock lock(own_mutex);
+  for (const pthread_t thread : own_threads()) {
     if (thread == pthread_self()) {
       use.add(usage_of(RUSAGE_THREAD));
       continue;
@@ -137,13 +133,13 @@ BackgroundUse counts_of_process() {
 }  // namespace
 
 OwnThread::OwnThread(pthread_t thread) : thread_(thread) {
-  const std::scoped_lock lock(own().mutex);
-  own().all.push_back(thread_);
+  const std::scoped_lock lock(own_mutex);
+  own_threads().push_back(thread_);
 }
 
 OwnThread::~OwnThread() {
-  const std::scoped_lock lock(own().mutex);
-  std::erase(own().all, thread_);
+  const std::scoped_lock lock(own_mutex);
+  std::erase(own_threads(), thread_);
 }
 
 bool may_have_threads() { return __libc_single_threaded == 0; }
@@ -153,12 +149,12 @@ clockid_t cpu_clock_of_thread(pid_t thread) { return ~thread * (1 << clock_shift
 std::vector<pid_t> background_threads() {
   struct stat folder {};
   if (!may_have_threads() || stat("/proc/self/task", &folder) != 0) return {};
-  const std::scoped_lock lock(own().mutex);
-  if (folder.st_nlink == own().all.size() + 2) return {};
+  const std::scoped_lock lock(own_mutex);
+  if (folder.st_nlink == own_threads().size() + 2) return {};
   std::vector<pid_t> threads = threads_of(getpid());
   // Probes are made before their thread has its mark.
   std::erase(threads, gettid());
-  for (const pthread_t thread : own().all) std::erase(threads, id_of(thread));
+  for (const pthread_t thread : own_threads()) std::erase(threads, id_of(thread));
   return threads;
 }
 

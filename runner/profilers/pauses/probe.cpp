@@ -36,10 +36,9 @@ class alignas(64) SpanTime final : public ThreadProbe {
 
 class PausesProbe final : public Probe {
  public:
-  PausesProbe(microseconds period, microseconds threshold)
-      : period_(period),
-        threshold_(threshold),
-        ticker_([this](const std::stop_token& closing) { tick(closing); }) {}
+  explicit PausesProbe(const ProfilerChoice& choice)
+      : period_(std::stol(option_of(choice, "period"))),
+        threshold_(std::stol(option_of(choice, "threshold"))) {}
 
   ThreadProbes attach_thread() override {
     const std::scoped_lock lock(mutex_);
@@ -49,15 +48,15 @@ class PausesProbe final : public Probe {
   void begin_window() override {
     const std::scoped_lock lock(mutex_);
     look();
-    stalls_ = {};
+    total_ms_ = count_ = longest_ms_ = 0;
   }
 
   void end_window(std::vector<ProbeValue>& values) override {
     const std::scoped_lock lock(mutex_);
     look();  // the ticker may not have woken from the last stall yet
-    values.push_back({"pauses", "ms", ProbeKind::sum, stalls_.total_ms});
-    values.push_back({"pauses.count", "#", ProbeKind::sum, stalls_.count});
-    values.push_back({"pauses.max", "ms", ProbeKind::max, stalls_.longest_ms});
+    values.push_back({"pauses", "ms", ProbeKind::sum, total_ms_});
+    values.push_back({"pauses.count", "#", ProbeKind::sum, count_});
+    values.push_back({"pauses.max", "ms", ProbeKind::max, longest_ms_});
   }
 
  private:
@@ -76,30 +75,26 @@ class PausesProbe final : public Probe {
     for (SpanTime& thread : threads_) timed = std::max(timed, thread.take());
     const std::chrono::duration<double, std::milli> late = timed - period_;
     if (late <= threshold_) return;
-    stalls_ = {stalls_.total_ms + late.count(), stalls_.count + 1,
-               std::max(stalls_.longest_ms, late.count())};
+    total_ms_ += late.count();
+    ++count_;
+    longest_ms_ = std::max(longest_ms_, late.count());
   }
-
-  struct Stalls {
-    double total_ms = 0;
-    double count = 0;
-    double longest_ms = 0;
-  };
 
   const microseconds period_;
   const microseconds threshold_;
   std::mutex mutex_;
   std::deque<SpanTime> threads_;
-  Stalls stalls_;
-  std::jthread ticker_;
+  double total_ms_ = 0;
+  double count_ = 0;
+  double longest_ms_ = 0;
+  std::jthread ticker_{[this](const std::stop_token& closing) { tick(closing); }};
   const OwnThread mark_{ticker_.native_handle()};
 };
 
 }  // namespace
 
 std::unique_ptr<Probe> make_pauses_probe(const ProfilerChoice& choice) {
-  return std::make_unique<PausesProbe>(microseconds(std::stol(option_of(choice, "period"))),
-                                       microseconds(std::stol(option_of(choice, "threshold"))));
+  return std::make_unique<PausesProbe>(choice);
 }
 
 }  // namespace benchrun::runner
