@@ -175,9 +175,8 @@ class Notes final : public RunProfile {
   }
 
   void finish(Result& result) override {
-    std::string report;
-    for (const std::string& line : lines_) report += line + "\n";
-    if (!report.empty()) result.profiles.emplace_back(profiler_, report);
+    if (!lines_.empty())
+      result.profiles.emplace_back(profiler_, fmt::format("{}\n", fmt::join(lines_, "\n")));
   }
 
  private:
@@ -187,10 +186,8 @@ class Notes final : public RunProfile {
 
 PerfEvent event_named(std::string_view name) {
   if (auto event = find_event(name)) return *event;
-  std::string known;
-  for (const PerfEvent& event : named_events()) known += event.name + ", ";
-  throw InputError(
-      fmt::format("there is no event '{}'; there are {}and raw ones such as r01c2", name, known));
+  throw InputError(fmt::format("there is no event '{}'; there are {}, and raw ones such as r01c2", name,
+                               names_of(named_events())));
 }
 
 }  // namespace
