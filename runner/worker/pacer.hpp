@@ -30,17 +30,21 @@ class Pacer {
     // An iteration fixture may have changed what a call costs.
     if (window.opens_iteration) paced_ = 1;
     toward_quota_ = 0;
-    plan_next();
+    is_over_ = false;
   }
 
   // The size of the next batch; 0 when the window is over.
-  std::uint64_t batch_calls() const { return next_; }
+  std::uint64_t batch_calls() const {
+    if (is_over_) return 0;
+    const std::uint64_t most = quota() != 0 ? std::min(max_calls_, quota() - toward_quota_) : max_calls_;
+    // A fixed number of calls is timed in one piece, unless the benchmark asks for short batches.
+    return quota() != 0 && max_ns_ == no_limit ? most : std::min(most, paced_);
+  }
 
   // A batch of `calls` took `batch_ns`, untimed parts included, and ended `elapsed_ns` into the window.
   // Returns the calls of the sample that it completed, if it did; otherwise 0.
   std::uint64_t end_batch(std::uint64_t calls, std::int64_t batch_ns, std::int64_t elapsed_ns,
                           bool stopping) {
-    const bool out_of_time = stopping || elapsed_ns >= window_.duration_ns;
     const double call_ns = std::max(static_cast<double>(batch_ns) / static_cast<double>(calls), 1e-3);
     double fitting = std::min(static_cast<double>(calls) * fastest_growth, max_ns_ / call_ns);
     if (quota() == 0) {
@@ -52,17 +56,10 @@ class Pacer {
     paced_ = static_cast<std::uint64_t>(std::clamp(fitting, 1.0, static_cast<double>(largest_batch)));
 
     toward_quota_ += calls;
-    std::uint64_t sample_calls = 0;
-    if (toward_quota_ >= quota()) {
-      if (window_.calls_per_sample != 0) sample_calls = toward_quota_;
-      toward_quota_ = 0;
-      if (window_.calls != 0 || out_of_time) {
-        next_ = 0;
-        return sample_calls;
-      }
-    }
-    plan_next();
-    return sample_calls;
+    if (toward_quota_ < quota()) return 0;
+    is_over_ = window_.calls != 0 || stopping || elapsed_ns >= window_.duration_ns;
+    const std::uint64_t made = std::exchange(toward_quota_, 0);
+    return window_.calls_per_sample != 0 ? made : 0;
   }
 
  private:
@@ -74,19 +71,12 @@ class Pacer {
 
   std::uint64_t quota() const { return window_.calls != 0 ? window_.calls : window_.calls_per_sample; }
 
-  void plan_next() {
-    next_ = max_calls_;
-    if (quota() != 0) next_ = std::min(next_, quota() - toward_quota_);
-    // A fixed number of calls is timed in one piece, unless the benchmark asks for short batches.
-    if (quota() == 0 || max_ns_ != no_limit) next_ = std::min(next_, paced_);
-  }
-
   std::uint64_t max_calls_;
   double max_ns_;
   Window window_;
   std::uint64_t paced_ = 1;         // calls that are expected to fill one batch's time
   std::uint64_t toward_quota_ = 0;  // calls made in the current sample, or in a window of fixed calls
-  std::uint64_t next_ = 0;
+  bool is_over_ = true;
 };
 
 // Divides a timed window into rounds, in which all threads make the same number of calls. Rounds grow
