@@ -170,7 +170,8 @@ class Context : public benchrun_context {
     if (wake == nullptr) return trial.fail("on_stop was given no `wake`");
     if (!trial.benchmark.info.polls_stop_flag)
       return trial.fail("on_stop needs a benchmark with BENCHRUN_POLLS_STOP_FLAG");
-    trial.stop_handlers.add({self, wake, resume, data});
+    const std::scoped_lock lock(trial.declaring);
+    trial.stop_handlers.all.push_back({self, wake, resume, data});
   }
 
   bool is_in_setup_ = false;

@@ -46,7 +46,7 @@ void Trial::run() {
     timer_.emplace([this] {
       set_stopping(true);
       stop_handlers.wake();
-      return !stop_handlers.empty();
+      return !stop_handlers.all.empty();
     });
     on_early_end = [this] { timer_->ring_in({}); };
   }
@@ -167,7 +167,7 @@ void Trial::require_time_to_evict() const {
 
 // Without a deadline, threads that wait for each other can go on until the first has made all its calls.
 bool Trial::stops_with_first_thread() const {
-  return window_->calls != 0 && threads_.size() > 1 && !stop_handlers.empty();
+  return window_->calls != 0 && threads_.size() > 1 && !stop_handlers.all.empty();
 }
 
 void Trial::announce_ready() {
@@ -181,7 +181,7 @@ void Trial::announce_ready() {
   if (++ready_ != threads_.size() || !timer_) return;
   if (window_->calls == 0) {
     timer_->ring_in(std::chrono::nanoseconds(window_->duration_ns));
-  } else if (stopping() && !stop_handlers.empty()) {
+  } else if (stopping() && !stop_handlers.all.empty()) {
     timer_->ring_in({});
   }
 }
@@ -191,7 +191,7 @@ void Trial::announce_finished() {
   if (finished != threads_.size() && !(finished == 1 && stops_with_first_thread())) return;
   const bool is_news = !stopping();
   set_stopping(true);
-  if (is_news && threads_.size() > 1 && !stop_handlers.empty()) timer_->ring_in({});
+  if (is_news && threads_.size() > 1 && !stop_handlers.all.empty()) timer_->ring_in({});
 }
 
 void Trial::end_calls() {

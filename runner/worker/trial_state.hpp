@@ -74,8 +74,7 @@ struct StateRow {
 };
 
 // What a trial's states have given to on_stop. All are added during setup, before any runs.
-class StopHandlers {
- public:
+struct StopHandlers {
   struct Handler {
     benchrun_context* context;
     benchrun_fixture wake;
@@ -83,29 +82,21 @@ class StopHandlers {
     void* data;
   };
 
-  void add(const Handler& handler) {
-    const std::scoped_lock lock(adding_);
-    handlers_.push_back(handler);
-  }
-  bool empty() const { return handlers_.empty(); }
+  std::vector<Handler> all;
+  bool has_woken = false;
 
   void wake() {
-    has_woken_ = true;
-    for (const Handler& handler : handlers_) handler.wake(handler.context, handler.data);
+    has_woken = true;
+    for (const Handler& handler : all) handler.wake(handler.context, handler.data);
   }
 
   // Does nothing unless wake() has run since the last time.
   void resume() {
-    if (!std::exchange(has_woken_, false)) return;
-    for (const Handler& handler : handlers_) {
+    if (!std::exchange(has_woken, false)) return;
+    for (const Handler& handler : all) {
       if (handler.resume != nullptr) handler.resume(handler.context, handler.data);
     }
   }
-
- private:
-  std::mutex adding_;
-  std::vector<Handler> handlers_;
-  bool has_woken_ = false;
 };
 
 inline constexpr std::size_t longest_message = 16384;
@@ -131,8 +122,8 @@ class TrialState {
   const benchrun_iteration_settings measurement_info;
   const benchrun_run_info run_info;
   std::function<void()> on_early_end;  // set before any thread starts
-  std::mutex declaring;
-  TrialSummary declared;  // the metrics and the label, under that lock
+  TrialSummary declared;               // the metrics and the label
+  std::mutex declaring;                // for those, and for adding a stop handler
 
   // Tells the host that a step begins, which may take `planned_ns` and the timeout.
   void enter(Phase phase, std::int64_t planned_ns = 0);
