@@ -23,39 +23,14 @@ Ledger& live_ledger() {
   return *ledger;
 }
 
-class AllocThread final : public ThreadProbe {
+class AllocProbe final : public Probe, ThreadProbe {
  public:
-  explicit AllocThread(Ledger& ledger) : own(*ledger.this_thread()), ledger_(ledger) {
-    own.state = ThreadLedger::State::untimed;
+  explicit AllocProbe(bool tracks_peak) { ledger_.tracks_peak = tracks_peak; }
+
+  ThreadProbes attach_thread() override {
+    threads_.emplace_back(ledger_.this_thread())->state = ThreadLedger::State::untimed;
+    return {this};
   }
-
-  void resume() override {
-    own.held = 0;
-    own.state = ThreadLedger::State::timed;
-    ++ledger_.open_spans;
-  }
-
-  // What a span leaves allocated may be freed by a fixture, unseen, so it stops counting as live.
-  void pause() override {
-    own.state = ThreadLedger::State::untimed;
-    if (--ledger_.open_spans == 0) {
-      ledger_.live.store(0, std::memory_order_relaxed);
-    } else if (own.held > 0) {
-      ledger_.change_live(-own.held);
-    }
-  }
-
-  ThreadLedger& own;
-
- private:
-  Ledger& ledger_;
-};
-
-class AllocProbe final : public Probe {
- public:
-  explicit AllocProbe(bool tracks_peak) : ledger_(live_ledger()) { ledger_.tracks_peak = tracks_peak; }
-
-  ThreadProbes attach_thread() override { return {&threads_.emplace_back(ledger_)}; }
 
   void begin_calls() override { background_.begin(); }
   void end_calls() override { background_.end(); }
@@ -68,9 +43,9 @@ class AllocProbe final : public Probe {
   void end_window(std::vector<ProbeValue>& values) override {
     auto count = static_cast<double>(ledger_.helper_count.exchange(0));
     auto bytes = static_cast<double>(ledger_.helper_bytes.exchange(0));
-    for (AllocThread& thread : threads_) {
-      count += static_cast<double>(std::exchange(thread.own.count, 0));
-      bytes += static_cast<double>(std::exchange(thread.own.bytes, 0));
+    for (ThreadLedger* thread : threads_) {
+      count += static_cast<double>(std::exchange(thread->count, 0));
+      bytes += static_cast<double>(std::exchange(thread->bytes, 0));
     }
     values.push_back({"alloc.count.norm", "#/op", ProbeKind::per_operation, count});
     values.push_back({"alloc.rate.norm", "B/op", ProbeKind::per_operation, bytes});
@@ -82,8 +57,26 @@ class AllocProbe final : public Probe {
   }
 
  private:
-  Ledger& ledger_;
-  std::deque<AllocThread> threads_;
+  void resume() override {
+    ThreadLedger& own = *ledger_.this_thread();
+    own.held = 0;
+    own.state = ThreadLedger::State::timed;
+    ++ledger_.open_spans;
+  }
+
+  // What a span leaves allocated may be freed by a fixture, unseen, so it stops counting as live.
+  void pause() override {
+    ThreadLedger& own = *ledger_.this_thread();
+    own.state = ThreadLedger::State::untimed;
+    if (--ledger_.open_spans == 0) {
+      ledger_.live.store(0, std::memory_order_relaxed);
+    } else if (own.held > 0) {
+      ledger_.change_live(-own.held);
+    }
+  }
+
+  Ledger& ledger_ = live_ledger();
+  std::vector<ThreadLedger*> threads_;
   BackgroundCounter background_{BackgroundCounter::Detail::cpu_time};
 };
 
