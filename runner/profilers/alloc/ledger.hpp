@@ -14,7 +14,9 @@ struct ThreadLedger {
   State state = State::helper;
   std::uint64_t count = 0;
   std::uint64_t bytes = 0;
-  std::int64_t held = 0;  // allocated less freed, in this span
+  std::int64_t held = 0;          // allocated less freed, in this span
+  std::uint64_t blocks_seen = 0;  // counted or not
+  bool muted = false;             // inside a call that is already accounted for, or is the library's own
 };
 
 struct Ledger {

@@ -16,22 +16,12 @@
 
 using namespace benchrun::runner::alloc;
 
-namespace {
-
-struct ThreadState {
-  ThreadLedger ledger;
-  std::uint64_t blocks_seen = 0;  // counted or not
-  bool muted = false;             // inside a call that is already accounted for, or is our own
-};
-
-constinit thread_local ThreadState this_thread;
-
-}  // namespace
+static constinit thread_local ThreadLedger this_thread;
 
 static const char* find_bypass();
 
 extern "C" {
-[[gnu::visibility("default")]] constinit Ledger benchrun_alloc_ledger{[] { return &this_thread.ledger; },
+[[gnu::visibility("default")]] constinit Ledger benchrun_alloc_ledger{[] { return &this_thread; },
                                                                       find_bypass};
 }
 
@@ -77,8 +67,8 @@ bool ready() {
 }
 
 bool counts_now() {
-  if (this_thread.muted || this_thread.ledger.state == ThreadLedger::State::untimed) return false;
-  return this_thread.ledger.state == ThreadLedger::State::timed ||
+  if (this_thread.muted || this_thread.state == ThreadLedger::State::untimed) return false;
+  return this_thread.state == ThreadLedger::State::timed ||
          ledger.open_spans.load(std::memory_order_relaxed) != 0;
 }
 
@@ -89,7 +79,7 @@ std::int64_t tracked_size(void* block) {
 
 void hold(std::int64_t bytes) {
   if (bytes == 0) return;
-  this_thread.ledger.held += bytes;
+  this_thread.held += bytes;
   ledger.change_live(bytes);
 }
 
@@ -97,12 +87,12 @@ void hold(std::int64_t bytes) {
 void* note_allocated(void* block, std::size_t size) {
   ++this_thread.blocks_seen;
   if (block == nullptr || !counts_now()) return block;
-  if (this_thread.ledger.state == ThreadLedger::State::helper) {
+  if (this_thread.state == ThreadLedger::State::helper) {
     ++ledger.helper_count;
     ledger.helper_bytes += size;
   } else {
-    ++this_thread.ledger.count;
-    this_thread.ledger.bytes += size;
+    ++this_thread.count;
+    this_thread.bytes += size;
   }
   hold(tracked_size(block));
   return block;
