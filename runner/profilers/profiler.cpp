@@ -10,13 +10,11 @@
 namespace benchrun::runner {
 namespace {
 
-enum class OptionType { text, boolean, number };
-
+// A number if it has a range, a boolean if its preset is one, and otherwise text.
 struct ProfilerOption {
   std::string_view name;
   std::string_view preset;
   std::string_view help;
-  OptionType type = OptionType::text;
   long least = 0;
   long most = 0;
 };
@@ -34,8 +32,8 @@ constexpr const char* usual_events =
     "cycles,instructions,branches,branch-misses,L1-dcache-load-misses,cache-misses,task-clock,page-faults";
 
 // A prime, so that it keeps step with nothing periodic in the benchmark.
-constexpr ProfilerOption frequency_option{"frequency",        "1999", "Samples per second of CPU time",
-                                          OptionType::number, 1000,   20'000};
+constexpr ProfilerOption frequency_option{"frequency", "1999", "Samples per second of CPU time", 1000,
+                                          20'000};
 
 // From the outermost to the innermost around a timed span. Those that only set a flag come last, so that they
 // never see the system calls of the others.
@@ -46,9 +44,8 @@ const std::vector<ProfilerKind>& kinds() {
        .output = "  pauses        ms  all stalls together\n"
                  "  pauses.count  #   how many there were\n"
                  "  pauses.max    ms  the longest",
-       .options = {{"period", "500", "Microseconds that the ticker sleeps", OptionType::number, 10, 100'000},
-                   {"threshold", "1000", "Microseconds of lateness that make a stall", OptionType::number, 1,
-                    60'000'000}}},
+       .options = {{"period", "500", "Microseconds that the ticker sleeps", 10, 100'000},
+                   {"threshold", "1000", "Microseconds of lateness that make a stall", 1, 60'000'000}}},
       {.name = "rusage",
        .summary = "CPU time, page faults and context switches per operation, and peak memory",
        .output = "  rusage.cpu.norm                   ns/op  CPU time, with that of threads and children\n"
@@ -62,10 +59,9 @@ const std::vector<ProfilerKind>& kinds() {
       {.name = "perfnorm",
        .summary = "Processor and kernel counters per operation",
        .output =
-           std::string(
-               "One metric for each event, named after it; with cycles and instructions, also IPC and CPI.\n"
-               "By default, those of these that the machine has:\n  ") +
-           usual_events,
+           "One metric for each event, named after it; with cycles and instructions, also IPC and CPI.\n"
+           "By default, those of these that the machine has:\n  " +
+           std::string(usual_events),
        .options = {{"events", "",
                     "Events by their names in perf, or raw ones such as r01c2, with commas between"}}},
       {.name = "alloc",
@@ -75,23 +71,21 @@ const std::vector<ProfilerKind>& kinds() {
                  "  alloc.rate.norm   B/op   bytes asked for\n"
                  "  alloc.rate        MiB/s  the same, per timed second\n"
                  "  alloc.peak.live   B      the most that timed calls held at once",
-       .options = {{"peak", "true", "Track alloc.peak.live; threads contend for its counter",
-                    OptionType::boolean}}},
+       .options = {{"peak", "true", "Track alloc.peak.live; threads contend for its counter"}}},
       {.name = "stack",
        .summary = "Hot functions and stacks, and a flame graph",
        .output = "A report under the table. Build the plugin with -g to see inlined functions too.",
        .options = {{"dir", "", "A folder for each run's flame graph and folded stacks; without it, no files"},
-                   {"top", "10", "Functions and stacks to list", OptionType::number, 1, 10'000},
-                   {"lines", "5", "Frames to show of each stack", OptionType::number, 1, 1000},
+                   {"top", "10", "Functions and stacks to list", 1, 10'000},
+                   {"lines", "5", "Frames to show of each stack", 1, 1000},
                    frequency_option}},
       {.name = "asm",
        .summary = "The hottest machine code, with each instruction's share",
        .output = "A report under the table. Build the plugin with -g to see source lines too.\n"
                  "A slow instruction's samples usually land on the one after it.",
-       .options = {{"top", "3", "Regions of code to show", OptionType::number, 1, 1000},
-                   {"margin", "6", "Instructions to show before and after each region", OptionType::number, 0,
-                    1000},
-                   {"intel", "false", "Intel syntax, on x86-64", OptionType::boolean},
+       .options = {{"top", "3", "Regions of code to show", 1, 1000},
+                   {"margin", "6", "Instructions to show before and after each region", 0, 1000},
+                   {"intel", "false", "Intel syntax, on x86-64"},
                    frequency_option}},
       {.name = "icount",
        .summary = "Instructions per operation, in total and by function, counted by Valgrind",
@@ -99,7 +93,7 @@ const std::vector<ProfilerKind>& kinds() {
            "  icount.norm  #/op  instructions in user code, on all threads\n"
            "A report under the table lists the functions. Counting has forks of its own, so scores are not\n"
            "affected.",
-       .options = {{"top", "10", "Functions to list", OptionType::number, 1, 10'000}}}};
+       .options = {{"top", "10", "Functions to list", 1, 10'000}}}};
   return all;
 }
 
@@ -126,14 +120,14 @@ const ProfilerKind& kind_named(const std::string& name) {
 }
 
 std::string checked_value(const ProfilerOption& option, const std::string& text) {
-  if (option.type == OptionType::text) {
-    if (text.empty()) throw InputError(fmt::format("{} needs a value", option.name));
-    return text;
-  }
   std::string word = lower_case(trimmed(text));
-  if (option.type == OptionType::boolean) {
+  if (option.preset == "true" || option.preset == "false") {
     if (word == "true" || word == "false") return word;
     throw InputError(fmt::format("{} is true or false, not '{}'", option.name, text));
+  }
+  if (option.most == 0) {
+    if (text.empty()) throw InputError(fmt::format("{} needs a value", option.name));
+    return text;
   }
   const std::optional<long> number = as_number<long>(word);
   if (number && *number >= option.least && *number <= option.most) return word;
