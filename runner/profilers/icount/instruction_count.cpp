@@ -1,23 +1,21 @@
 #include "profilers/icount/instruction_count.hpp"
 
+#include "analysis/summary.hpp"
 #include "base/error.hpp"
 #include "base/text_values.hpp"
 #include "binary/elf_file.hpp"
 #include "os/spawn.hpp"
 #include "os/text_file.hpp"
-#include "stats/sample.hpp"
 
 namespace benchrun::runner {
 namespace {
 
 Metric metric_of(const InstructionCount& count) {
-  Metric metric{.unit = icount_unit, .score = count.per_operation, .count = count.forks.size()};
+  Metric metric{.unit = icount_unit};
   for (const double fork : count.forks) metric.raw.push_back({fork});
-  const stats::Sample forks(count.forks);
-  for (std::size_t i = 0; i < percentile_ranks.size(); ++i)
-    metric.percentiles[i] = forks.percentile(percentile_ranks[i]);
-  metric.error = count.is_exact ? 0 : forks.mean_error(0.999);
-  metric.fork_error = count.is_exact ? 0 : forks.mean_error(0.99);
+  summarize(metric);
+  metric.score = count.per_operation;
+  if (count.is_exact) metric.error = metric.fork_error = 0;
   metric.confidence = {metric.score - metric.error, metric.score + metric.error};
   return metric;
 }
@@ -229,8 +227,8 @@ TimedCounts::TimedCounts(const std::string& helper_folder)
 
 bool TimedCounts::is_harness(const CountedFunction& function) const {
   return function.first.starts_with(helper_folder_) ||
-         std::any_of(std::begin(clock_functions), std::end(clock_functions),
-                     [&](std::string_view prefix) { return function.second.starts_with(prefix); });
+         std::ranges::any_of(clock_functions,
+                             [&](std::string_view prefix) { return function.second.starts_with(prefix); });
 }
 
 // Other threads may have run too, so the loop is known by its name, or by having none.
