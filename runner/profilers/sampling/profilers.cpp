@@ -271,22 +271,20 @@ class SampledRun final : public RunProfile {
   void add_fork(std::string_view probe_bytes) override { samples_.add_fork(probe_bytes); }
 
   void finish(Result& result) override {
-    std::string report = samples_.summary();
-    if (const std::string unseen = samples_.blind_spot(); !unseen.empty()) {
+    const auto warn = [&](const std::string& cause, const char* advice) {
       result.warnings.push_back(
-          {"profile-incomplete",
-           "-prof " + choice_.name + ": " + unseen +
-               "\nThe profile's shares are of the rest. -prof rusage gives the total."});
-    }
+          {"profile-incomplete", fmt::format("-prof {}: {}\n{}", choice_.name, cause, advice)});
+    };
+    std::string report = samples_.summary();
+    if (const std::string unseen = samples_.blind_spot(); !unseen.empty())
+      warn(unseen, "The profile's shares are of the rest. -prof rusage gives the total.");
     // The scores are still to be saved, so nothing may escape.
     try {
       if (samples_.count != 0)
         report += choice_.name == "stack" ? stack_report(samples_, choice_, result.id)
                                           : asm_report(samples_, choice_);
     } catch (const std::exception& error) {
-      result.warnings.push_back(
-          {"profile-incomplete", "-prof " + choice_.name + ": " + error.what() +
-                                     "\nThe scores are not affected. Remove the cause and run it again."});
+      warn(error.what(), "The scores are not affected. Remove the cause and run it again.");
     }
     result.profiles.emplace_back(choice_.name, report);
   }

@@ -8,21 +8,6 @@ namespace {
 
 std::string base_name(std::string_view path) { return printable(path.substr(path.rfind('/') + 1)); }
 
-void describe(CodeFile& file, std::uint64_t address, Place& place) {
-  if (const auto symbol = file.symbol_at(address)) {
-    place.functions = {readable_name(symbol->name)};
-    place.function_start = symbol->start;
-  }
-  const std::vector<SourceFrame> frames = file.source_at(address);
-  for (const SourceFrame& frame : frames) {
-    if (frame.function.empty()) continue;
-    const bool is_harness = frame.declared_in.find("benchrun/detail/") != std::string::npos;
-    place.functions.push_back(is_harness ? std::string(benchmark_name) : readable_name(frame.function));
-  }
-  if (!frames.empty() && frames.back().line > 0)
-    place.source = base_name(frames.back().file) + ":" + std::to_string(frames.back().line);
-}
-
 }  // namespace
 
 void Samples::add_fork(std::string_view encoded) {
@@ -73,9 +58,8 @@ std::string Samples::summary() const {
     return "No samples: the timed calls used too little CPU time. Measure for longer, with -r or -i.\n";
   // Two standard errors of a share of one half, which is the least certain. Unequal weights widen it.
   const auto points = std::lround(std::ceil(100 * std::sqrt(squared_weights) / static_cast<double>(weight)));
-  std::string text = std::to_string(count) +
-                     " samples of CPU time in timed calls; shares are good to about " +
-                     std::to_string(points) + (points == 1 ? " point.\n" : " points.\n");
+  std::string text = fmt::format("{} samples of CPU time in timed calls; shares are good to about {}.\n",
+                                 count, with_count(points, "point"));
   if (lost != 0)
     text += std::to_string(lost) + " more were lost, since there were too many different stacks.\n";
   return text;
@@ -91,8 +75,21 @@ const Place& Symbols::at(const Frame& frame) {
   Place& place = entry->second;
   if (!is_new) return place;
   place.functions = {frame.file.starts_with('/') ? "[" + base_name(frame.file) + "]" : printable(frame.file)};
-  if (can_read(frame.file))
-    describe(files_.try_emplace(frame.file, frame.file).first->second, frame.address, place);
+  if (!can_read(frame.file)) return place;
+
+  CodeFile& file = files_.try_emplace(frame.file, frame.file).first->second;
+  if (const auto symbol = file.symbol_at(frame.address)) {
+    place.functions = {readable_name(symbol->name)};
+    place.function_start = symbol->start;
+  }
+  const std::vector<SourceFrame> sources = file.source_at(frame.address);
+  for (const SourceFrame& source : sources) {
+    if (source.function.empty()) continue;
+    const bool is_harness = source.declared_in.find("benchrun/detail/") != std::string::npos;
+    place.functions.push_back(is_harness ? std::string(benchmark_name) : readable_name(source.function));
+  }
+  if (!sources.empty() && sources.back().line > 0)
+    place.source = base_name(sources.back().file) + ":" + std::to_string(sources.back().line);
   return place;
 }
 
