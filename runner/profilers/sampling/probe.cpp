@@ -107,65 +107,34 @@ class SampleSource {
 // What the signal handlers of all threads share.
 struct Sampling {
   CallTree tree{tree_slots};
-  const Unwinder unwinder;  // for the threads that the benchmark starts
+  const Unwinder unwinder;
   const SampleEvent event = available_sample_event();
   std::atomic<int> open_spans{0};
   std::atomic<std::uint64_t> background_weight{0};  // inside spans or not
 };
 
-class ThreadSampler;
-
 struct ThreadState {
-  ThreadSampler* sampler;  // null on a thread that the benchmark has started
+  bool is_own;  // false on a thread that the benchmark has started
+  volatile std::sig_atomic_t is_timed;
+  std::optional<std::uintptr_t> entry;  // once it has been sought
   std::uintptr_t last_event_address;
   std::int64_t last_event_ns;
   std::int64_t user_ns;
   std::int64_t system_ns;
 };
 
-thread_local ThreadState this_thread{};
+constinit thread_local ThreadState this_thread{};
 // The benchmark's own threads may be in a handler when the probe ends, and hold it back by this count.
 std::atomic<Sampling*> active{nullptr};
 std::atomic<int> handlers_at_work{0};
 
-class ThreadSampler final : public ThreadProbe {
- public:
-  ThreadSampler(Sampling& sampling, long period_ns)
-      : sampling_(sampling), source_(gettid(), period_ns, sampling.event) {
-    if (source_.error != 0)
-      throw std::system_error(source_.error, std::generic_category(), "cannot start sampling");
-    this_thread = {this};
-  }
-  ~ThreadSampler() override { this_thread.sampler = nullptr; }
-
-  void resume() override {
-    if (!std::exchange(entry_sought_, true)) unwinder.find_entry();
-    ++sampling_.open_spans;
-    timed.store(true, std::memory_order_release);
-  }
-
-  void pause() override {
-    timed.store(false, std::memory_order_release);
-    --sampling_.open_spans;
-  }
-
-  Unwinder unwinder;
-  std::atomic<bool> timed{false};
-
- private:
-  Sampling& sampling_;
-  SampleSource source_;
-  bool entry_sought_ = false;
-};
-
 void record(Sampling& sampling, std::uintptr_t interrupted, bool in_kernel, std::uint32_t weight) {
-  const ThreadSampler* own = this_thread.sampler;
-  if (own == nullptr) sampling.background_weight += weight;
-  if (own != nullptr ? !own->timed.load(std::memory_order_acquire) : sampling.open_spans == 0) return;
+  if (!this_thread.is_own) sampling.background_weight += weight;
+  if (this_thread.is_own ? this_thread.is_timed == 0 : sampling.open_spans == 0) return;
   std::array<std::uintptr_t, deepest_stack> frames;
   frames[0] = kernel_mark;
-  const std::size_t depth = (own != nullptr ? own->unwinder : sampling.unwinder)
-                                .walk(interrupted, std::span(frames).subspan(1), own == nullptr);
+  const std::size_t depth =
+      sampling.unwinder.walk(interrupted, std::span(frames).subspan(1), this_thread.entry);
   if (depth != 0) sampling.tree.add(std::span(frames).first(depth + 1).subspan(in_kernel ? 0 : 1), weight);
 }
 
@@ -220,7 +189,7 @@ void install_handlers(SampleEvent event) {
   pthread_sigmask(SIG_UNBLOCK, &action.sa_mask, nullptr);
 }
 
-class Sampler final : public Probe {
+class Sampler final : public Probe, ThreadProbe {
  public:
   explicit Sampler(long period_ns) : period_ns_(period_ns) {
     install_handlers(sampling_.event);
@@ -235,7 +204,12 @@ class Sampler final : public Probe {
 
   static inline Sampler* current = nullptr;
 
-  ThreadProbes attach_thread() override { return {&threads_.emplace_back(sampling_, period_ns_)}; }
+  ThreadProbes attach_thread() override {
+    if (const int error = threads_.emplace_back(gettid(), period_ns_, sampling_.event).error)
+      throw std::system_error(error, std::generic_category(), "cannot start sampling");
+    this_thread = {.is_own = true};
+    return {this};
+  }
 
   void begin_calls() override {
     follow_background_threads(sampling_.event == SampleEvent::trap ? SampleEvent::none : sampling_.event);
@@ -267,6 +241,17 @@ class Sampler final : public Probe {
   }
 
  private:
+  void resume() override {
+    if (!this_thread.entry) this_thread.entry = sampling_.unwinder.find_entry();
+    ++sampling_.open_spans;
+    this_thread.is_timed = 1;
+  }
+
+  void pause() override {
+    this_thread.is_timed = 0;
+    --sampling_.open_spans;
+  }
+
   void follow_background_threads(SampleEvent event) {
     const std::vector<pid_t> threads = background_threads();
     std::erase_if(others_, [&threads](const auto& known) {
@@ -282,7 +267,7 @@ class Sampler final : public Probe {
 
   long period_ns_;
   Sampling sampling_;
-  std::deque<ThreadSampler> threads_;
+  std::deque<SampleSource> threads_;
   std::map<pid_t, SampleSource> others_;
   BackgroundCounter background_{BackgroundCounter::Detail::cpu_time};
   BackgroundUse background_use_;

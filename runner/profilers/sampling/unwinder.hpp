@@ -20,34 +20,35 @@ void for_each_frame(Visit visit) {
       &visit);
 }
 
-// Walks the stack of one thread with the compiler's own unwinder, which needs no frame pointers, and cuts
-// the harness out of it.
+// Walks a stack with the compiler's own unwinder, which needs no frame pointers, and cuts the harness out of
+// it.
 class Unwinder {
  public:
-  Unwinder()
-      : harness_(file_around(reinterpret_cast<const void*>(&file_around))),
-        alloc_library_(file_around(dlsym(RTLD_DEFAULT, alloc::ledger_symbol))) {
+  Unwinder() {
     // Its tables are built on first use, which must not be in a signal handler.
     for_each_frame([](std::uintptr_t) { return false; });
   }
 
-  // Called by the harness on behalf of the benchmark's `run`: learns where that `run` returns to.
-  void find_entry() {
+  // Called by the harness on behalf of the benchmark's `run`: where that `run` returns to, or 0.
+  std::uintptr_t find_entry() const {
+    std::uintptr_t entry = 0;
     bool passed_plugin = false;
     for_each_frame([&](std::uintptr_t address) {
       if (!harness_.holds(address)) {
         passed_plugin = true;
       } else if (passed_plugin) {
-        entry_ = address;
+        entry = address;
       }
-      return entry_ == 0;
+      return entry == 0;
     });
+    return entry;
   }
 
   // From a signal handler: stores the interrupted benchmark's frames, the innermost first, and returns their
-  // number. That is 0 if the harness or another profiler was interrupted. On a thread that the benchmark has
-  // started, it walks the `whole` stack.
-  std::size_t walk(std::uintptr_t interrupted, std::span<std::uintptr_t> frames, bool whole) const {
+  // number. That is 0 if the harness or another profiler was interrupted. A thread that the benchmark has
+  // started has no `entry`, and its whole stack counts.
+  std::size_t walk(std::uintptr_t interrupted, std::span<std::uintptr_t> frames,
+                   std::optional<std::uintptr_t> entry) const {
     if (harness_.holds(interrupted) || alloc_library_.holds(interrupted)) return 0;
     frames[0] = interrupted;
     std::size_t depth = 1;
@@ -63,8 +64,8 @@ class Unwinder {
       }
       return harness_frame == 0 && depth + 1 < frames.size();
     });
-    if (harness_frame != 0) return harness_frame == entry_ ? depth : 0;
-    frames[depth] = whole && depth + 1 < frames.size() ? thread_mark : truncated_mark;
+    if (harness_frame != 0) return harness_frame == entry ? depth : 0;
+    frames[depth] = !entry && depth + 1 < frames.size() ? thread_mark : truncated_mark;
     return depth + 1;
   }
 
@@ -92,9 +93,8 @@ class Unwinder {
     return found;
   }
 
-  Extent harness_;
-  Extent alloc_library_;
-  std::uintptr_t entry_ = 0;
+  Extent harness_ = file_around(reinterpret_cast<const void*>(&file_around));
+  Extent alloc_library_ = file_around(dlsym(RTLD_DEFAULT, alloc::ledger_symbol));
 };
 
 }  // namespace benchrun::runner
