@@ -111,9 +111,12 @@ class Context : public benchrun_context {
       any = true;
       if (row.shared) trial_state_.barrier.meet();
       if (trial_state_.ended()) return false;
-      if (StateInstance* instance = row.owned_by(thread->index)) {
+      StateInstance* instance = row.owned_by(thread->index);
+      if (instance != nullptr && is_setup) {
+        set_up(type, *instance);
+      } else if (instance != nullptr) {
         if (fixture == &benchrun_state::teardown) instance->set_up = false;
-        is_setup ? set_up(type, *instance) : (type.*fixture)(this, instance->memory);
+        (type.*fixture)(this, instance->memory);
       }
       if (row.shared) trial_state_.barrier.meet();
     }

@@ -84,7 +84,8 @@ class Meter {
   }
 
   // Unless it is `timed`, the wait is left out of the reading. `wait` is told how long the window has lasted.
-  void wait_for_others(bool timed, const std::function<void(std::int64_t)>& wait) {
+  template <class Wait>
+  void wait_for_others(bool timed, Wait wait) {
     if (timed) return wait(read_clock_ns() - window_start_);
     stop_clock();
     const long waits_before = voluntary_waits();

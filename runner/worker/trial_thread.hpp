@@ -42,8 +42,6 @@ class alignas(128) TrialThread final : public Context {
     if (trial_.barrier.meet([this] { trial_.enter(Phase::teardown); })) tear_down_trial();
   }
 
-  Meter meter;
-
   ThreadReading reading() const {
     ThreadReading reading = meter.reading;
     reading.member = thread->member_index;
@@ -53,6 +51,8 @@ class alignas(128) TrialThread final : public Context {
     }
     return reading;
   }
+
+  Meter meter;
 
  private:
   enum class Step { between_windows, awaiting_start, timed, awaiting_finish, finished };
@@ -101,12 +101,10 @@ class alignas(128) TrialThread final : public Context {
 
     const std::uint64_t made = meter.reading.calls + calls_made;
     if (made >= rounds->goal()) {
-      const auto end_round = [&](std::int64_t elapsed_ns) {
+      meter.wait_for_others(rounds->times_waits(), [&](std::int64_t elapsed_ns) {
         rounds->arrive(made, elapsed_ns);
         trial_.barrier.meet([rounds] { rounds->plan_round(); });
-      };
-      // By reference, so that -prof alloc sees nothing.
-      meter.wait_for_others(rounds->times_waits(), std::cref(end_round));
+      });
       if (trial_.ended()) return 0;
     }
     const std::uint64_t calls = meter.next_batch(calls_made, rounds->is_over());
