@@ -117,16 +117,6 @@ Destination destination_of(const std::string& given) {
   fail(ELOOP);
 }
 
-// Keeps signals back while it exists, and then discards them.
-struct DiscardedSignals : BlockedSignals {
-  using BlockedSignals::BlockedSignals;
-  ~DiscardedSignals() {
-    const timespec no_wait{};
-    while (sigtimedwait(&set(), nullptr, &no_wait) > 0) {
-    }
-  }
-};
-
 // Waits are interrupted only once the program has been told to stop. A reader that is merely slow still
 // gets everything; one that has stalled is given up.
 template <typename Call>
@@ -174,8 +164,6 @@ class DescriptorBuffer : public std::streambuf {
 };
 
 void write_to(int descriptor, const Writer& write) {
-  // A closed pipe or a file size limit must be an error that we can report, not a fatal signal.
-  const DiscardedSignals held{SIGPIPE, SIGXFSZ};
   if (descriptor == STDOUT_FILENO) std::cout.flush();
   DescriptorBuffer buffer(descriptor);
   std::ostream out(&buffer);
@@ -336,7 +324,7 @@ void write_file(const std::string& path, const Writer& write) {
       write_to(stream.get(), write);
     } else {
       // A file is worth the wait, on network file systems too.
-      const DiscardedSignals held{SIGALRM};
+      const BlockedSignals held{SIGALRM};
       TemporaryFile temporary(destination);
       write_to(temporary.descriptor(), write);
       temporary.move_into_place();

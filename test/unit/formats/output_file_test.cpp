@@ -9,6 +9,7 @@
 
 #include "in_folder.hpp"
 #include "os/descriptor.hpp"
+#include "os/signals.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -53,6 +54,7 @@ TEST_F(OutputFile, ReplacesThroughLinksAndKeepsPermissions) {
 }
 
 TEST_F(OutputFile, AFailedWriteKeepsTheOldFile) {
+  prepare_host_process();
   save("results", "old");
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);
@@ -96,6 +98,7 @@ TEST_F(OutputFile, ADescriptorThatLeadsToAFileIsAppendedTo) {
 }
 
 TEST_F(OutputFile, AClosedPipeIsAnErrorAndNotASignal) {
+  prepare_host_process();
   std::array<int, 2> ends{};
   ASSERT_EQ(pipe(ends.data()), 0);
   close(ends[0]);
