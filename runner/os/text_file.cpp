@@ -9,6 +9,7 @@
 #include <csignal>
 #include <iostream>
 #include <random>
+#include <sstream>
 
 #include "base/error.hpp"
 #include "base/text_values.hpp"
@@ -130,46 +131,21 @@ int retry_unless_stalled(const Call& call) {
   }
 }
 
-// Unlike a file stream, it takes a descriptor and keeps the cause of an error.
-class DescriptorBuffer : public std::streambuf {
- public:
-  explicit DescriptorBuffer(int descriptor) : descriptor_(descriptor) { empty(); }
-
- private:
-  void empty() { setp(space_.data(), space_.data() + space_.size()); }
-
-  int sync() override {
-    for (const char* next = pbase(); next < pptr();) {
-      const int written = retry_unless_stalled([&] { return write(descriptor_, next, pptr() - next); });
-      if (written >= 0) {
-        next += written;
-      } else if (errno == EAGAIN) {
-        pollfd room{descriptor_, POLLOUT, 0};
-        retry_unless_stalled([&] { return poll(&room, 1, -1); });
-      } else {
-        fail(errno);
-      }
-    }
-    empty();
-    return 0;
-  }
-
-  int overflow(int character) override {
-    sync();
-    return character == traits_type::eof() ? 0 : sputc(static_cast<char>(character));
-  }
-
-  int descriptor_;
-  std::vector<char> space_ = std::vector<char>(std::size_t{1} << 16);
-};
-
-void write_to(int descriptor, const Writer& write) {
+void write_to(int descriptor, const Writer& make_text) {
+  std::ostringstream text;
+  // Otherwise a stream that runs out of memory just ends early.
+  text.exceptions(std::ios::badbit);
+  make_text(text);
   if (descriptor == STDOUT_FILENO) std::cout.flush();
-  DescriptorBuffer buffer(descriptor);
-  std::ostream out(&buffer);
-  out.exceptions(std::ios::badbit);
-  write(out);
-  out.flush();
+  for (std::string_view rest = text.view(); !rest.empty();) {
+    const int written = retry_unless_stalled([&] { return write(descriptor, rest.data(), rest.size()); });
+    if (written < 0 && errno == EAGAIN) {
+      pollfd room{descriptor, POLLOUT, 0};
+      retry_unless_stalled([&] { return poll(&room, 1, -1); });
+    } else {
+      rest.remove_prefix(checked(written));
+    }
+  }
 }
 
 // The next version of a file. Where the file system allows, it has no name until it is complete.
