@@ -149,57 +149,45 @@ void write_to(int descriptor, const Writer& make_text) {
 }
 
 // The next version of a file. Where the file system allows, it has no name until it is complete.
-class TemporaryFile {
- public:
-  explicit TemporaryFile(const Destination& destination)
-      : destination_(destination),
-        name_(folder_of(destination.path) /
-              fmt::format(".benchrun-{}-{:x}", getpid(), std::random_device()())),
-        file_(create()) {}
-  ~TemporaryFile() {
-    if (named_) unlink(name_.c_str());
+struct TemporaryFile {
+  explicit TemporaryFile(const Destination& destination) {
+    const fs::path folder = folder_of(destination.path);
+    const mode_t mode = destination.existing ? S_IRUSR | S_IWUSR : DEFFILEMODE;
+    name = folder / fmt::format(".benchrun-{}-{:x}", getpid(), std::random_device()());
+    if (access(own_descriptors, X_OK) == 0)
+      file = Descriptor(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+    is_unnamed = static_cast<bool>(file);
+    if (!file) file = Descriptor(checked(open(name.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode)));
   }
+  ~TemporaryFile() { unlink(name.c_str()); }
 
-  int descriptor() const { return file_.get(); }
-
-  void move_into_place() {
-    if (destination_.existing) {
-      // Only root may give a file away, and some file systems keep no permissions.
-      std::ignore = fchown(descriptor(), destination_.existing->st_uid, destination_.existing->st_gid);
-      fchmod(descriptor(), destination_.existing->st_mode & ACCESSPERMS);
-    }
-    if (fsync(descriptor()) < 0 && errno != EINVAL) fail(errno);
-    if (!named_) {
-      if (!destination_.existing && link_as(destination_.path) == 0) return;
-      checked(link_as(name_));
-      named_ = true;
-    }
-    checked(rename(name_.c_str(), destination_.path.c_str()));
-    named_ = false;
-  }
-
- private:
-  int create() {
-    const mode_t mode = destination_.existing ? S_IRUSR | S_IWUSR : DEFFILEMODE;
-    if (access(own_descriptors, X_OK) == 0) {
-      const int unnamed = open(name_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
-      if (unnamed >= 0) return unnamed;
-    }
-    const int named = checked(open(name_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
-    named_ = true;
-    return named;
-  }
-
-  int link_as(const fs::path& path) const {
-    const std::string unnamed = fmt::format("{}/{}", own_descriptors, descriptor());
-    return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW);
-  }
-
-  const Destination& destination_;
-  fs::path name_;
-  bool named_ = false;
-  Descriptor file_;
+  fs::path name;
+  Descriptor file;
+  bool is_unnamed;
 };
+
+void replace_file(const Destination& destination, const Writer& write) {
+  // A file is worth the wait, on network file systems too.
+  const BlockedSignals held{SIGALRM};
+  const TemporaryFile temporary(destination);
+  const int file = temporary.file.get();
+  write_to(file, write);
+  if (destination.existing) {
+    // Only root may give a file away, and some file systems keep no permissions.
+    std::ignore = fchown(file, destination.existing->st_uid, destination.existing->st_gid);
+    fchmod(file, destination.existing->st_mode & ACCESSPERMS);
+  }
+  if (fsync(file) < 0 && errno != EINVAL) fail(errno);
+  if (temporary.is_unnamed) {
+    const std::string source = fmt::format("{}/{}", own_descriptors, file);
+    const auto link_as = [&source](const fs::path& path) {
+      return linkat(AT_FDCWD, source.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW);
+    };
+    if (!destination.existing && link_as(destination.path) == 0) return;
+    checked(link_as(temporary.name));
+  }
+  checked(rename(temporary.name.c_str(), destination.path.c_str()));
+}
 
 void check_permission(const Destination& destination) {
   if (destination.descriptor && (checked(fcntl(*destination.descriptor, F_GETFL)) & O_ACCMODE) == O_RDONLY)
@@ -281,7 +269,7 @@ void check_writable(const std::string& path) {
     if (destination.existing) check_replaceable(destination);
     // An empty file fits on a full disk.
     const TemporaryFile probe(destination);
-    write_to(probe.descriptor(), [](std::ostream& out) { out << '\n'; });
+    write_to(probe.file.get(), [](std::ostream& out) { out << '\n'; });
   });
 }
 
@@ -299,11 +287,7 @@ void write_file(const std::string& path, const Writer& write) {
           [&] { return open(destination.path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC); })));
       write_to(stream.get(), write);
     } else {
-      // A file is worth the wait, on network file systems too.
-      const BlockedSignals held{SIGALRM};
-      TemporaryFile temporary(destination);
-      write_to(temporary.descriptor(), write);
-      temporary.move_into_place();
+      replace_file(destination, write);
     }
   });
 }
