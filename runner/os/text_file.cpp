@@ -5,13 +5,12 @@
 #include <poll.h>
 #include <sys/stat.h>
 
-#include <charconv>
-#include <csignal>
 #include <iostream>
 #include <random>
 #include <sstream>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "base/text_values.hpp"
 #include "os/descriptor.hpp"
 #include "os/signals.hpp"
@@ -90,22 +89,14 @@ struct Destination {
   bool is_stream() const { return descriptor || (existing && !S_ISREG(existing->st_mode)); }
 };
 
-std::optional<int> descriptor_named_by(const fs::path& path) {
-  std::error_code absent;
-  if (!fs::equivalent(folder_of(path), own_descriptors, absent)) return std::nullopt;
-  const std::string name = path.filename();
-  int descriptor = -1;
-  std::from_chars(name.data(), name.data() + name.size(), descriptor);
-  return descriptor;
-}
-
 Destination destination_of(const std::string& given) {
   if (given == "-") return {.descriptor = STDOUT_FILENO};
   if (given.empty()) fail(ENOENT);
   constexpr int most_links = 40;
   fs::path path = given;
   for (int links = 0; links < most_links; ++links) {
-    if (const auto descriptor = descriptor_named_by(path)) return {.descriptor = descriptor};
+    if (std::error_code absent; fs::equivalent(folder_of(path), own_descriptors, absent))
+      return {.descriptor = as_number<int>(path.filename().string()).value_or(-1)};
     struct stat facts {};
     if (lstat(path.c_str(), &facts) < 0) {
       if (errno != ENOENT || !path.has_filename()) fail(errno);
@@ -209,22 +200,20 @@ void check_replaceable(const Destination& destination) {
   if ((folder.st_mode & S_ISVTX) != 0 && !owner) fail(EPERM);
 }
 
-[[noreturn]] void refuse(const std::string& path, const std::string& cause) {
-  const std::string name = path == "-" ? "to standard output" : "'" + printable(path) + "'";
-  throw InputError("cannot write " + name + ": " + cause);
-}
-
 template <typename Action>
 auto with_destination(const std::string& path, const Action& action) {
+  std::string cause;
   try {
     return action(destination_of(path));
   } catch (const std::system_error& error) {
-    refuse(path, error.code().message());
+    cause = error.code().message();
   } catch (const InputError& error) {
-    refuse(path, error.what());
+    cause = error.what();
   } catch (const std::bad_alloc&) {
-    refuse(path, "out of memory");
+    cause = "out of memory";
   }
+  const std::string name = path == "-" ? "to standard output" : "'" + printable(path) + "'";
+  throw InputError("cannot write " + name + ": " + cause);
 }
 
 }  // namespace
