@@ -42,53 +42,24 @@ namespace process = boost::process;
 namespace benchrun::runner {
 namespace {
 
-// What the child tells the host, through the memory that they share until it calls exec.
-struct StartReport {
-  pid_t process = 0;
-  const char* failed_step = nullptr;
-  int error = 0;
-};
-
-struct Prepare : process::extend::handler {
-  const SpawnRequest& request;
-  char** environment;
-  StartReport& report;
-  pid_t parent = getpid();
-
-  Prepare(const SpawnRequest& spawn_request, char** variables, StartReport& start_report)
-      : request(spawn_request), environment(variables), report(start_report) {}
-
-  void check(int result, const char* step) const {
-    if (result >= 0) return;
-    report.failed_step = step;
-    report.error = errno;
-    _exit(1);
-  }
-
-  template <class Executor>
-  void on_setup(Executor& executor) const {
-    executor.env = environment;
-  }
-
-  // Runs in the child, which still shares the host's memory: system calls only.
-  template <class Executor>
-  void on_exec_setup(Executor&) const {
-    report.process = getpid();
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent) _exit(1);
-    if (request.takes_terminal) give_terminal_to(getpid());
-    if (request.fixed_addresses) personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
-    std::signal(SIGPIPE, SIG_DFL);
-    std::signal(SIGXFSZ, SIG_DFL);
-    constexpr const char* passing = "cannot pass on a descriptor: ";
-    check(dup2(request.input, STDIN_FILENO), passing);
-    check(dup2(request.output, STDOUT_FILENO), passing);
-    check(dup2(request.errors, STDERR_FILENO), passing);
-    for (const int descriptor : request.inherited) check(fcntl(descriptor, F_SETFD, 0), passing);
-    if (!request.folder.empty()) check(chdir(request.folder.c_str()), "cannot enter its working folder: ");
-  }
-};
+// Runs in the child, which still shares the host's memory: system calls only. Returns the step that has
+// failed, or null.
+const char* prepare_child(const SpawnRequest& request, pid_t parent) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  if (request.takes_terminal) give_terminal_to(getpid());
+  if (request.fixed_addresses) personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
+  std::signal(SIGPIPE, SIG_DFL);
+  std::signal(SIGXFSZ, SIG_DFL);
+  const auto inherit = [](int descriptor) { return fcntl(descriptor, F_SETFD, 0) == 0; };
+  if (dup2(request.input, STDIN_FILENO) < 0 || dup2(request.output, STDOUT_FILENO) < 0 ||
+      dup2(request.errors, STDERR_FILENO) < 0 || !std::ranges::all_of(request.inherited, inherit))
+    return "cannot pass on a descriptor: ";
+  if (!request.folder.empty() && chdir(request.folder.c_str()) < 0)
+    return "cannot enter its working folder: ";
+  return nullptr;
+}
 
 // Ends a child that nobody has waited for, with all that it has started. After one that ran to its end, a
 // compiler cache's server is meant to stay.
@@ -135,19 +106,29 @@ pid_t spawn(const SpawnRequest& request) {
     environment.push_back(const_cast<char*>(variable.c_str()));
   environment.push_back(nullptr);
 
+  // The child sets these, in the memory that it shares with the host until it calls exec.
+  pid_t started = 0;
+  const char* failed_step = nullptr;
+  int step_error = 0;
+  const auto before_exec = [&, parent = getpid()](auto& executor) {
+    executor.env = environment.data();
+    started = getpid();
+    failed_step = prepare_child(request, parent);
+    step_error = errno;
+    if (failed_step != nullptr) _exit(1);
+  };
   const std::vector<std::string> arguments(request.command.begin() + 1, request.command.end());
-  StartReport report;
   // Without this argument, Boost says nothing of a vfork() that failed.
   std::error_code error;
   process::child child(process::exe = request.command.front(), process::args = arguments,
-                       Prepare(request, environment.data(), report), process::posix::use_vfork, error);
+                       process::extend::on_exec_setup = before_exec, process::posix::use_vfork, error);
   // Boost's own waiting cannot tell a signal from an exit status, and its timed waits replace SIGCHLD.
   child.detach();
-  if (report.failed_step != nullptr) error.assign(report.error, std::system_category());
+  if (failed_step != nullptr) error.assign(step_error, std::system_category());
   if (!error) return child.id();
-  if (report.process > 0) reap(report.process);
+  if (started > 0) reap(started);
   throw InputError("cannot start " + request.command.front() + ": " +
-                   (report.failed_step != nullptr ? report.failed_step : "") + error.message() +
+                   (failed_step != nullptr ? failed_step : "") + error.message() +
                    (error.value() == EAGAIN ? "; the limit on processes is reached (see ulimit -u)" : ""));
 }
 
