@@ -12,11 +12,9 @@ namespace benchrun::runner {
 namespace {
 
 int watches = 0;  // they may be nested
-constexpr std::array stopping_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-
 std::atomic<int> received = 0;
 int wake_up = -1;
-std::array<struct sigaction, stopping_signals.size()> earlier_actions;
+std::map<int, struct sigaction> earlier_actions;  // by signal
 
 // A write to a pipe that nobody reads would otherwise keep the host from ever stopping.
 void interrupt_waits_from_now_on() {
@@ -45,18 +43,17 @@ InterruptWatch::InterruptWatch() {
   struct sigaction action {};
   action.sa_handler = note_signal;
   action.sa_flags = SA_RESTART;
-  for (std::size_t i = 0; i < stopping_signals.size(); ++i) {
-    sigaction(stopping_signals[i], nullptr, &earlier_actions[i]);
-    const bool under_nohup = stopping_signals[i] == SIGHUP && earlier_actions[i].sa_handler == SIG_IGN;
-    if (!under_nohup) sigaction(stopping_signals[i], &action, nullptr);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
+    sigaction(signal, nullptr, &earlier_actions[signal]);
+    const bool under_nohup = signal == SIGHUP && earlier_actions[signal].sa_handler == SIG_IGN;
+    if (!under_nohup) sigaction(signal, &action, nullptr);
   }
 }
 
 InterruptWatch::~InterruptWatch() {
   // After one signal, a second must not cut short the saving of results.
   if (received != 0 || --watches > 0) return;
-  for (std::size_t i = 0; i < stopping_signals.size(); ++i)
-    sigaction(stopping_signals[i], &earlier_actions[i], nullptr);
+  for (const auto& [signal, action] : earlier_actions) sigaction(signal, &action, nullptr);
   close(std::exchange(wake_up, -1));
 }
 
