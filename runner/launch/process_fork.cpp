@@ -88,18 +88,20 @@ bool is_own_child(pid_t process) {
 // One process: the worker with a plugin, or a program.
 class ProcessFork final : public Fork {
  public:
-  ProcessFork(ProcessLauncher& launcher, ForkRequest request, const Environment& environment)
+  // It gets its process from start(), or from its original's copy().
+  ProcessFork(ProcessLauncher& launcher, const ForkRequest& request, bool is_program)
       : launcher_(launcher),
         record_(request),
         timeout_ns_(request.load_timeout_ns),
-        start_(launcher.how_to_start(request.plugin_path)),
-        is_program_(start_ != ProcessLauncher::Start::plugin),
-        wrapped_(request.trial && !launcher.wrapper_.empty() && request.emulator.empty()),
-        timed_(!request.runs_many && (!wrapped_ || launcher.wrapped_timeouts_)),
-        is_shared_original_(request.is_shared_original()) {
+        is_program_(is_program),
+        is_shared_original_(request.is_shared_original()) {}
+
+  void start(ForkRequest request, const Environment& environment, bool is_movable_program) {
     InterruptWatch::throw_if_interrupted();
+    wrapped_ = request.trial && !launcher_.wrapper_.empty() && request.emulator.empty();
+    timed_ = !request.runs_many && (!wrapped_ || launcher_.wrapped_timeouts_);
     for (const std::string& library : environment.preload)
-      request.preload.push_back(launcher.preloadable(library));
+      request.preload.push_back(launcher_.preloadable(library));
     const Descriptor shared_file = share_request(request);
 
     const Descriptor its_socket = open_socket();
@@ -107,25 +109,24 @@ class ProcessFork final : public Fork {
     // Both sides of a pair get one layout, from their seed, so that its luck cancels.
     // But at one address they would share branch predictions, and the second would learn from the first one's
     // inputs. The worker moves a plugin, and only a layout or the kernel can move a program.
-    spawning.fixed_addresses =
-        request.directed && (request.is_in_layout || start_ != ProcessLauncher::Start::movable_program);
+    spawning.fixed_addresses = request.directed && (request.is_in_layout || !is_movable_program);
     Descriptor its_output;
     if (wrapped_) {
-      spawning.command = launcher.wrapper_;
+      spawning.command = launcher_.wrapper_;
       spawning.takes_terminal = has_terminal_ = tcgetpgrp(STDIN_FILENO) == getpgrp();
     } else {
       spawning.command = request.emulator;
       its_output = open_output();
-      spawning.input = launcher.no_input_.get();
+      spawning.input = launcher_.no_input_.get();
       spawning.output = spawning.errors = its_output.get();
     }
-    folder_ = launcher.cleaner_.make_folder();
+    folder_ = launcher_.cleaner_.make_folder();
     spawning.folder = environment.folder;
-    spawning.environment = launcher.environment_for(environment, request.preload, folder_, is_program_);
+    spawning.environment = launcher_.environment_for(environment, request.preload, folder_, is_program_);
     if (is_program_) {
       add_program(spawning, request);
     } else {
-      spawning.command.insert(spawning.command.end(), {launcher.worker_, std::to_string(its_socket.get()),
+      spawning.command.insert(spawning.command.end(), {launcher_.worker_, std::to_string(its_socket.get()),
                                                        std::to_string(shared_file.get())});
     }
 
@@ -226,7 +227,15 @@ class ProcessFork final : public Fork {
         !changed.empty())
       return {.obstacle = "a copy has changed or removed " + changed + ", which the next would need"};
 
-    std::unique_ptr<ProcessFork> made(new ProcessFork(*this, request));
+    auto made = std::make_unique<ProcessFork>(launcher_, request, is_program_);
+    if (is_shared_original_) {
+      made->shared_original_ = this;
+      made->folder_ = launcher_.cleaner_.make_folder();
+      // What the original has left must be found through $TMPDIR too.
+      std::error_code error;
+      for (const fs::path& left : fs::directory_iterator(folder_, error))
+        checked(symlink(left.c_str(), (made->folder_ / left.filename()).c_str()), "link to a temporary file");
+    }
     ForkRequest own = request;
     own.folder = made->folder_;
     const Descriptor shared_file = made->share_request(own);
@@ -276,25 +285,6 @@ class ProcessFork final : public Fork {
   struct Unmap {
     void operator()(StatusPage* page) const { munmap(page, sizeof *page); }
   };
-
-  // For a copy, which has no process yet.
-  ProcessFork(const ProcessFork& original, const ForkRequest& request)
-      : launcher_(original.launcher_),
-        record_(request),
-        timeout_ns_(request.load_timeout_ns),
-        start_(original.start_),
-        is_program_(original.is_program_),
-        wrapped_(false),
-        timed_(true),
-        is_shared_original_(request.is_shared_original()) {
-    if (!original.is_shared_original_) return;
-    shared_original_ = &original;
-    folder_ = launcher_.cleaner_.make_folder();
-    // What the original has left must be found through $TMPDIR too.
-    std::error_code error;
-    for (const fs::path& left : fs::directory_iterator(original.folder_, error))
-      checked(symlink(left.c_str(), (folder_ / left.filename()).c_str()), "link to a temporary file");
-  }
 
   Descriptor share_request(const ForkRequest& request) {
     Descriptor file(checked(memfd_create("benchrun-fork", MFD_CLOEXEC), "make shared memory"));
@@ -449,11 +439,10 @@ class ProcessFork final : public Fork {
   ProcessLauncher& launcher_;
   ForkRecord record_;
   std::int64_t timeout_ns_;
-  ProcessLauncher::Start start_;
   bool is_program_;
-  bool wrapped_;
-  bool timed_;
   bool is_shared_original_;
+  bool wrapped_ = false;
+  bool timed_ = true;
   const ProcessFork* shared_original_ = nullptr;  // of a copy
   std::mutex copying_;
   bool has_terminal_ = false;
@@ -477,7 +466,10 @@ class ProcessFork final : public Fork {
 };
 
 std::unique_ptr<Fork> ProcessLauncher::start(ForkRequest request, const Environment& environment) {
-  return std::make_unique<ProcessFork>(*this, std::move(request), environment);
+  const Start how = how_to_start(request.plugin_path);
+  auto fork = std::make_unique<ProcessFork>(*this, request, how != Start::plugin);
+  fork->start(std::move(request), environment, how == Start::movable_program);
+  return fork;
 }
 
 }  // namespace benchrun::runner
