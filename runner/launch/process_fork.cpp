@@ -139,15 +139,13 @@ class ProcessFork final : public Fork {
   }
 
   const WindowReading* next_reading() override {
-    const std::vector<WindowReading>& windows = record_.measurement.windows;
-    while (readings_taken_ == windows.size() && process_ != 0 && !record_.complete()) wait_for_news();
-    return readings_taken_ < windows.size() ? &windows[readings_taken_++] : nullptr;
+    while (!has_reading() && is_at_work()) wait_for_news();
+    return has_reading() ? &record_.measurement.windows[readings_taken_++] : nullptr;
   }
 
   bool has_news_within(double ns) override {
     const std::int64_t start_ns = coarse_now_ns();
-    for (double left_ns = ns;
-         readings_taken_ == record_.measurement.windows.size() && process_ != 0 && !record_.complete();
+    for (double left_ns = ns; !has_reading() && is_at_work();
          left_ns = ns - static_cast<double>(coarse_now_ns() - start_ns)) {
       if (left_ns <= 0) return false;
       wait_for_news(static_cast<std::int64_t>(std::min(left_ns / millisecond + 1, 1000.0)));
@@ -182,10 +180,7 @@ class ProcessFork final : public Fork {
     if (process_ == 0) return;
     // Waiting for its turn is no fault of the fork's.
     status_->deadline_ns = coarse_now_ns() + timeout_ns_;
-    std::string frame;
-    encode(direction, frame);
-    // If this fails the fork has died, which the next wait finds.
-    send(socket_.get(), frame.data(), frame.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    tell(direction);
     if (std::exchange(frozen_, false)) kill(-process_, SIGCONT);
   }
 
@@ -197,10 +192,9 @@ class ProcessFork final : public Fork {
   }
 
   bool is_running() const override {
-    const std::vector<pid_t> processes = with_descendants(process_);
     // On a busy machine, the worker's first thread may still be on its way to wait.
-    return std::any_of(processes.begin(), processes.end(),
-                       [this](pid_t process) { return has_runnable_thread(process, process_); });
+    return std::ranges::any_of(with_descendants(process_),
+                               [this](pid_t process) { return has_runnable_thread(process, process_); });
   }
 
   bool has_background_work(std::size_t own_threads) const override {
@@ -209,7 +203,7 @@ class ProcessFork final : public Fork {
 
   std::optional<std::string> await_setup() override {
     std::optional<CopyReport> report = await_copy_report();
-    if (!report || process_ == 0 || record_.complete()) return std::nullopt;
+    if (!report || !is_at_work()) return std::nullopt;
     if (report->obstacle.empty() && has_daemon(process_, folder_))
       return "it has started a process in the background, which copies would share";
     left_by_setup_ = stamps_in(folder_);
@@ -272,19 +266,23 @@ class ProcessFork final : public Fork {
       if (sent > 0) rest.remove_prefix(static_cast<std::size_t>(sent));
       if (sent < 0) wait_for_news();
     }
-    while (process_ != 0 && !record_.complete()) wait_for_news();
+    while (is_at_work()) wait_for_news();
     if (record_.measurement.summary) return std::move(record_.measurement);
     // After a skip the worker tears down, and waits for a request.
-    frame.clear();
-    encode(ForkRequest{}, frame);
-    send(socket_.get(), frame.data(), frame.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    tell(ForkRequest{});
     return finish().measurement;
   }
 
  private:
-  struct Unmap {
-    void operator()(StatusPage* page) const { munmap(page, sizeof *page); }
-  };
+  bool is_at_work() const { return process_ != 0 && !record_.complete(); }
+  bool has_reading() const { return readings_taken_ < record_.measurement.windows.size(); }
+
+  // For a short message. If this fails the fork has died, which the next wait finds.
+  void tell(const auto& message) const {
+    std::string frame;
+    encode(message, frame);
+    send(socket_.get(), frame.data(), frame.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+  }
 
   Descriptor share_request(const ForkRequest& request) {
     Descriptor file(checked(memfd_create("benchrun-fork", MFD_CLOEXEC), "make shared memory"));
@@ -295,7 +293,7 @@ class ProcessFork final : public Fork {
     }
     void* memory = mmap(nullptr, sizeof(StatusPage), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
     checked(memory == MAP_FAILED ? -1 : 0, "map shared memory");
-    status_.reset(new (memory) StatusPage);
+    status_.reset(new (memory) StatusPage, [](StatusPage* page) { munmap(page, sizeof *page); });
     status_->deadline_ns = coarse_now_ns() + timeout_ns_;
     status_->allowance_ns = timeout_ns_;
     return file;
@@ -323,7 +321,7 @@ class ProcessFork final : public Fork {
   }
 
   std::optional<CopyReport> await_copy_report() {
-    while (!record_.copy_report && process_ != 0 && !record_.complete()) wait_for_news();
+    while (!record_.copy_report && is_at_work()) wait_for_news();
     return std::exchange(record_.copy_report, std::nullopt);
   }
 
@@ -448,7 +446,7 @@ class ProcessFork final : public Fork {
   bool has_terminal_ = false;
   bool frozen_ = false;
   std::optional<bool> can_freeze_;
-  std::unique_ptr<StatusPage, Unmap> status_;
+  std::shared_ptr<StatusPage> status_;
   std::int64_t start_ns_ = coarse_now_ns();
   std::string folder_;  // empty for a copy that keeps its original's
   // The stamps of what is in the folder, which all copies share.
