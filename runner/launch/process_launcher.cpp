@@ -19,12 +19,6 @@ bool randomises_addresses() {
   return level != 0 && (personality(0xffffffff) & ADDR_NO_RANDOMIZE) == 0;
 }
 
-std::string find_worker() {
-  std::string worker = helper_folder() + "/benchrun-worker";
-  checked(access(worker.c_str(), X_OK), ("use " + worker + ", which belongs to this installation").c_str());
-  return worker;
-}
-
 // After so long, the next file is loaded beside it.
 constexpr double slow_listing_ns = 0.5e9;
 
@@ -50,17 +44,13 @@ std::string load_fault(const ForkMeasurement& listing) {
 }  // namespace
 
 std::string helper_folder() {
-  std::error_code error;
-  const fs::path program = fs::read_symlink("/proc/self/exe", error);
-  if (error) throw InputError("cannot read /proc/self/exe: " + error.message());
-  return program.parent_path().parent_path() / "libexec/benchrun";
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "libexec/benchrun";
 }
 
 ProcessLauncher::ProcessLauncher()
-    : worker_(find_worker()),
-      worker_library_(helper_folder() + "/libbenchrun-worker.so"),
-      no_input_(checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null")),
+    : no_input_(checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null")),
       presence_(open(temporary_directory().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+  checked(access(worker_.c_str(), X_OK), ("use " + worker_ + ", which belongs to this installation").c_str());
   struct flock lock = presence_lock(F_RDLCK);
   fcntl(presence_.get(), F_OFD_SETLK, &lock);
   on_output = [](std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stderr); };

@@ -40,8 +40,8 @@ class ProcessLauncher final : public Launcher {
   // As LD_PRELOAD can name it.
   std::string preloadable(const std::string& library);
 
-  std::string worker_;
-  std::string worker_library_;
+  std::string worker_ = helper_folder() + "/benchrun-worker";
+  std::string worker_library_ = helper_folder() + "/libbenchrun-worker.so";
   std::map<std::string, std::pair<std::string, Start>> starts_;  // by path, with the file's stamp
   std::size_t static_tls_bytes_ = 0;
   std::vector<std::string> wrapper_;
