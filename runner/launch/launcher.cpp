@@ -5,17 +5,6 @@
 #include "protocol/wire.hpp"
 
 namespace benchrun::runner {
-namespace {
-
-Failure failure_of(const EarlyEnd& ending) {
-  // The ABI carries only a text, so built plugins tag it: error_prefix in <benchmark/state.h>.
-  constexpr std::string_view tag = "SkipWithError: ";
-  Failure failure{ending.message, ending.phase};
-  if (ending.message.starts_with(tag)) failure.skip_error = ending.message.substr(tag.size());
-  return failure;
-}
-
-}  // namespace
 
 ForkRecord::ForkRecord(const ForkRequest& request) {
   if (!request.trial) return;
@@ -44,7 +33,10 @@ void ForkRecord::add(ForkMessage report) {
   } else if (auto& ending = std::get<EarlyEnd>(report); ending.skipped) {
     measurement.skip_reason = std::move(ending.message);
   } else {
-    measurement.failure = failure_of(ending);
+    // The ABI carries only a text, so built plugins tag it: error_prefix in <benchmark/state.h>.
+    constexpr std::string_view tag = "SkipWithError: ";
+    measurement.failure = Failure{ending.message, ending.phase};
+    if (ending.message.starts_with(tag)) measurement.failure->skip_error = ending.message.substr(tag.size());
   }
   if (!fits) throw ProtocolError("a report does not fit its request");
 }
