@@ -73,42 +73,18 @@ TargetFile inspect_elf(const std::string& path, const ElfFile& file) {
   return target;
 }
 
-std::vector<fs::directory_entry> entries_of(const fs::path& folder) {
-  std::vector<fs::directory_entry> entries;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error))
-    entries.push_back(*entry);
-  if (error) throw InputError(fmt::format("cannot read the folder {}: {}", folder.string(), error.message()));
-  std::sort(entries.begin(), entries.end());
-  return entries;
-}
-
-void collect_targets(const fs::path& folder, std::map<std::string, TargetFile>& found) {
-  for (const fs::directory_entry& entry : entries_of(folder)) {
-    std::error_code ignored;
-    if (!entry.is_directory(ignored)) {
-      TargetFile file = inspect_target(entry.path());
-      if (file.kind != TargetKind::none) found.emplace(fs::canonical(entry.path()), std::move(file));
-      continue;
-    }
-    // CMake keeps the programs of its own trials in CMakeFiles. A link may lead in a circle, or far away.
-    const std::string name = entry.path().filename();
-    if (!name.starts_with('.') && name != "CMakeFiles" && !entry.is_symlink(ignored) &&
-        access(entry.path().c_str(), R_OK | X_OK) == 0) {
-      collect_targets(entry.path(), found);
-    }
-  }
-}
-
 // A folder of plugins stands for those alone. Any other is taken for a build tree.
 std::vector<std::string> targets_in(const std::string& folder) {
+  std::error_code error;
+  const fs::directory_iterator entries(folder, error);
+  if (error) throw InputError(fmt::format("cannot read the folder {}: {}", folder, error.message()));
   std::vector<std::string> libraries;
   bool all_are_plugins = true;
-  for (const fs::directory_entry& entry : entries_of(folder)) {
-    if (entry.path().extension() != ".so") continue;
-    const TargetFile file = inspect_target(entry.path());
-    if (file.is_damaged) require_startable(entry.path());
-    libraries.push_back(entry.path());
+  for (const fs::path& path : std::set<fs::path>(entries, {})) {
+    if (path.extension() != ".so") continue;
+    const TargetFile file = inspect_target(path);
+    if (file.is_damaged) require_startable(path);
+    libraries.push_back(path);
     all_are_plugins = all_are_plugins && file.kind == TargetKind::plugin;
   }
   if (all_are_plugins && !libraries.empty()) return libraries;
@@ -157,7 +133,14 @@ void require_startable(const std::string& path) {
 
 std::vector<std::string> targets_under(const std::string& folder) {
   std::map<std::string, TargetFile> found;
-  collect_targets(folder, found);
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied), end;
+       entry != end; ++entry) {
+    // CMake keeps the programs of its own trials in CMakeFiles.
+    const std::string name = entry->path().filename();
+    if (name.starts_with('.') || name == "CMakeFiles") entry.disable_recursion_pending();
+    TargetFile file = inspect_target(entry->path());
+    if (file.kind != TargetKind::none) found.emplace(fs::canonical(entry->path()), std::move(file));
+  }
   std::set<std::string> linked;
   for (const auto& [path, file] : found) linked.insert(file.needed.begin(), file.needed.end());
   std::vector<std::string> paths;
