@@ -83,10 +83,6 @@ class Bisector {
     return row.verdict == Verdict::failed && row.failed_side == "new";
   }
 
-  static bool is_same_row(const Comparison& a, const Comparison& b) {
-    return a.id == b.id && a.metric == b.metric;
-  }
-
   // An interval that is unknown excludes nothing.
   static bool may_be_slower(const Comparison& row) {
     return row.verdict == Verdict::unresolved && !(row.change_confidence[1] <= row.threshold);
@@ -106,18 +102,6 @@ class Bisector {
 
   static bool was_measured(const Comparison& row) {
     return row.verdict != Verdict::failed && row.verdict != Verdict::skipped;
-  }
-
-  static const Comparison* counterpart(const std::vector<Comparison>& rows, const Comparison& row) {
-    const auto found =
-        std::ranges::find_if(rows, [&row](const Comparison& each) { return is_same_row(each, row); });
-    return found == rows.end() ? nullptr : &*found;
-  }
-
-  template <class Wanted>
-  static std::vector<Comparison> those(std::vector<Comparison> rows, Wanted is_wanted) {
-    std::erase_if(rows, [&](const Comparison& row) { return !is_wanted(row); });
-    return rows;
   }
 
   static double largest_change(const std::vector<Comparison>& rows) {
@@ -151,12 +135,12 @@ class Bisector {
     for (std::size_t i = 0; i < halves.size() && tools_.can_watch && !open.empty(); ++i) {
       const Rows watched = tools_.compare(halves[i].from, halves[i].to, open, 0);
       if (watched.size() != open.size()) return std::nullopt;
-      for (const Comparison& row : watched) {
-        if (row.verdict != Verdict::unaffected) continue;
+      const Rows unaffected = those(watched, is_unaffected);
+      for (const Comparison& row : unaffected) {
         halves[i].rows.push_back(row);
         halves[1 - i].rows.push_back(*counterpart(open, row));
-        std::erase_if(open, [&row](const Comparison& each) { return is_same_row(each, row); });
       }
+      open = without(open, unaffected);
     }
     for (std::size_t i = 0; i < halves.size() && !open.empty(); ++i) {
       const auto measured = measure(halves[i].from, halves[i].to, open);
@@ -281,8 +265,7 @@ class Bisector {
     for (std::size_t later = range.to + 1; later < last && !lasting.empty(); later += later - range.to) {
       tools_.narrow(range.from, range.to);
       const Rows mended = those(tools_.compare(range.from, later, lasting, 1), was_measured);
-      std::erase_if(lasting,
-                    [&mended](const Comparison& row) { return counterpart(mended, row) != nullptr; });
+      lasting = without(lasting, mended);
       search_failure({later, last, mended});
     }
     for (const Comparison& row : lasting)
@@ -297,7 +280,7 @@ class Bisector {
     const std::vector<std::size_t> places = commits_to_try(range);
     const auto found = std::ranges::find_if(places, [&](std::size_t commit) {
       tools_.narrow(range.from, last);
-      if (!skipped_.contains(commit) && tools_.builds && !tools_.builds(commit)) skipped_.insert(commit);
+      if (!skipped_.contains(commit) && !tools_.builds(commit)) skipped_.insert(commit);
       return !skipped_.contains(commit);
     });
     if (found == places.end()) {
@@ -312,8 +295,7 @@ class Bisector {
     const std::size_t middle = *found;
     const Rows present = tools_.compare(middle, last, range.rows, 1);
     search_added({range.from, middle, present}, ends);
-    const auto is_absent = [&present](const Comparison& row) { return counterpart(present, row) == nullptr; };
-    search_added({middle, range.to, those(range.rows, is_absent)}, ends);
+    search_added({middle, range.to, without(range.rows, present)}, ends);
   }
 
   RangeChange change_of(std::size_t from, std::size_t to, const Comparison& row) const {
@@ -389,11 +371,7 @@ class Bisector {
     low = std::expm1(std::log1p(low) - sum - error);
     high = std::expm1(std::log1p(high) - sum + error);
 
-    const auto has_row = [&rest](const std::vector<RangeChange>& list) {
-      return std::ranges::any_of(list, [&rest](const RangeChange& each) {
-        return each.id == rest.id && each.metric == rest.metric;
-      });
-    };
+    const auto has_row = [&rest](const auto& list) { return counterpart(list, rest) != nullptr; };
     if (high < -whole.row.threshold) findings.other_steps.push_back(rest);
     const bool has_cause = has_row(findings.culprits) || (sum != 0 && has_row(findings.unresolved));
     if (has_cause && low <= whole.row.threshold) return;

@@ -24,6 +24,27 @@ struct HistoryTools {
   bool can_watch = false;
 };
 
+// Either may be a comparison, a series or a change.
+bool is_same_row(const auto& a, const auto& b) { return a.id == b.id && a.metric == b.metric; }
+
+// Null if the list has nothing for that row.
+auto* counterpart(auto& list, const auto& row) {
+  const auto found = std::ranges::find_if(list, [&row](const auto& each) { return is_same_row(each, row); });
+  return found == list.end() ? nullptr : &*found;
+}
+
+std::vector<Comparison> those(std::vector<Comparison> rows, const auto& is_wanted) {
+  std::erase_if(rows, [&](const Comparison& row) { return !is_wanted(row); });
+  return rows;
+}
+
+inline std::vector<Comparison> without(const std::vector<Comparison>& rows,
+                                       const std::vector<Comparison>& others) {
+  return those(rows, [&others](const Comparison& row) { return counterpart(others, row) == nullptr; });
+}
+
+inline bool is_unaffected(const Comparison& row) { return row.verdict == Verdict::unaffected; }
+
 // Says on a row that is not held against the first commit which one it is held against.
 void note_later_base(Comparison& row, const Commit& base);
 
@@ -93,17 +114,17 @@ class HistoryRun {
 
     std::vector<RunId> fresh = last_.added;
     for (auto reference = references_.begin() + 1; reference != references_.end(); ++reference) {
-      std::vector<Comparison> rows = reference->rows;
-      std::erase_if(rows, [&fresh](const Comparison& row) { return std::erase(fresh, row.id) == 0; });
+      auto rows =
+          those(reference->rows, [&fresh](const Comparison& row) { return std::erase(fresh, row.id) != 0; });
       if (rows.empty()) continue;
-      std::vector<Comparison> own = carried;
-      std::erase_if(own, [&rows](const Comparison& row) {
-        return std::ranges::count(rows, row.id, &Comparison::id) == 0;
+      auto own = those(carried, [&rows](const Comparison& row) {
+        return std::ranges::count(rows, row.id, &Comparison::id) != 0;
       });
       std::erase_if(rows, [&keys](const Comparison& row) { return keys.contains(key_of(row.id)); });
-      for (Comparison& row : rows.empty() ? rows : rows = tools_.compare(reference->place, place, rows, 1)) {
+      if (!rows.empty()) rows = tools_.compare(reference->place, place, rows, 1);
+      for (Comparison& row : rows) {
         note_later_base(row, history_.points[reference->point].commit);
-        if (row.verdict == Verdict::unaffected && row.metric.empty())
+        if (is_unaffected(row) && row.metric.empty())
           row.base_score = row.new_score =
               std::ranges::find(reference->rows, row.id, &Comparison::id)->base_score;
         own.push_back(std::move(row));
@@ -123,27 +144,17 @@ class HistoryRun {
   // The last rows, as far as nothing since then reaches them.
   std::vector<Comparison> rows_to_carry(std::size_t place) const {
     if (!tools_.can_watch || last_.comparisons.empty()) return {};
-    std::set<std::string> unaffected;
-    for (const Comparison& row : tools_.compare(previous_, place, last_.comparisons, 0)) {
-      if (row.verdict == Verdict::unaffected) unaffected.insert(row_key_of(row));
-    }
-    std::vector<Comparison> rows = last_.comparisons;
-    std::erase_if(rows, [&](const Comparison& row) { return !unaffected.contains(row_key_of(row)); });
+    const auto unaffected = those(tools_.compare(previous_, place, last_.comparisons, 0), is_unaffected);
+    auto rows = those(last_.comparisons,
+                      [&](const Comparison& row) { return counterpart(unaffected, row) != nullptr; });
     for (Comparison& row : rows) std::erase_if(row.warnings, is_about_limits);
     return rows;
   }
 
   std::vector<Comparison> follow(const Reference& reference, std::size_t place, std::vector<Comparison> rows,
                                  const std::vector<Comparison>& carried) {
-    std::set<std::string> keys;
-    for (const Comparison& row : carried) keys.insert(row_key_of(row));
-    std::vector<Comparison> reached = rows;
-    std::erase_if(reached, [&keys](const Comparison& row) { return keys.contains(row_key_of(row)); });
-    reached = settled(reference.place, place, std::move(reached));
-    for (Comparison& row : rows) {
-      const auto found = std::ranges::find(reached, row_key_of(row), row_key_of);
-      if (found != reached.end()) row = *found;
-    }
+    const std::vector<Comparison> reached = settled(reference.place, place, without(rows, carried));
+    for (const Comparison& row : reached) *counterpart(rows, row) = row;
     add_values(history_, reference.point, history_.points.size() - 1, rows);
     // Two intervals against the reference are too wide to tell a step, so it is measured directly.
     if (previous_ == reference.place) {
@@ -157,8 +168,7 @@ class HistoryRun {
 
   // Gives unresolved rows more time, once.
   std::vector<Comparison> settled(std::size_t from, std::size_t to, std::vector<Comparison> rows) const {
-    std::vector<Comparison> open = rows;
-    std::erase_if(open, [](const Comparison& row) { return row.verdict != Verdict::unresolved; });
+    const auto open = those(rows, [](const Comparison& row) { return row.verdict == Verdict::unresolved; });
     if (!open.empty()) replace_rows(rows, tools_.compare(from, to, open, 4));
     return rows;
   }
