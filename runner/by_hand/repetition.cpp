@@ -55,14 +55,13 @@ std::string microseconds(double seconds) {
 }
 
 std::vector<std::string> command_for(const Request& request) {
-  std::vector<std::string> command{fs::read_symlink("/proc/self/exe"), request.values.at("program")};
+  std::vector<std::string> command = split("-f 1 -i 1 -to 1day -tu ns -v SILENT -rf json -rff -", ' ');
+  command.insert(command.begin(), {fs::read_symlink("/proc/self/exe"), request.values.at("program")});
   const auto add = [&command](const char* option, const std::string& value) {
     command.insert(command.end(), {option, value});
   };
   const double seconds = request.number("seconds");
   const double warmup_seconds = request.number("warmup-seconds");
-  add("-f", "1");
-  add("-i", "1");
   if (request.number("iterations") > 0) {
     add("-wi", warmup_seconds > 0 ? "1" : "0");
   } else {
@@ -76,11 +75,6 @@ std::vector<std::string> command_for(const Request& request) {
     for (const std::string& event : request.events) names.push_back(event_name(event));
     add("-prof", fmt::format("perfnorm:events={}", fmt::join(names, ",")));
   }
-  add("-to", "1day");
-  add("-tu", "ns");
-  add("-v", "SILENT");
-  add("-rf", "json");
-  add("-rff", "-");
   command.emplace_back("--");
   command.insert(command.end(), request.arguments.begin(), request.arguments.end());
   return command;
