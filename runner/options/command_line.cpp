@@ -7,15 +7,13 @@ namespace {
 
 namespace po = boost::program_options;
 
-constexpr Described jvm_only[] = {
+// JMH's options for the JVM, and Google Benchmark's.
+constexpr Described foreign_options[] = {
     {"gc", "native code has no collector; -prof alloc counts allocations"},
     {"jvm", "--wrap COMMAND chooses what starts each fork"},
     {"jvmArgs", "use --env NAME=VALUE, --preload LIB or -- ARGS"},
     {"jvmArgsPrepend", "use --env NAME=VALUE, --preload LIB or -- ARGS"},
     {"jvmArgsAppend", "use --env NAME=VALUE, --preload LIB or -- ARGS"},
-};
-
-constexpr Described from_google_benchmark[] = {
     {"benchmark_filter", "give the pattern as a plain argument"},
     {"benchmark_list_tests", "use -l"},
     {"benchmark_repetitions", "use -f for processes and -i for iterations"},
@@ -95,13 +93,11 @@ std::string nearest_option(std::string_view typed) {
 }
 
 [[noreturn]] void refuse_unknown(std::string_view text, std::string_view name) {
-  for (const Described& option : jvm_only) {
-    if (option.subject == name)
-      throw InputError(fmt::format("-{} is for the JVM only: {}", name, option.help));
-  }
-  for (const Described& option : from_google_benchmark) {
-    if (option.subject == name)
-      throw InputError(fmt::format("--{} is Google Benchmark's: {}", name, option.help));
+  for (const Described& option : foreign_options) {
+    if (option.subject != name) continue;
+    throw InputError(name.starts_with("benchmark_")
+                         ? fmt::format("--{} is Google Benchmark's: {}", name, option.help)
+                         : fmt::format("-{} is for the JVM only: {}", name, option.help));
   }
   throw InputError(
       fmt::format("unknown option {}; the nearest is {}", text.substr(0, 200), nearest_option(name)));
