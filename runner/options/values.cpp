@@ -97,20 +97,17 @@ TimeSpan parse_time(std::string_view text) {
 }
 
 std::vector<Mode> parse_modes(std::string_view text, std::vector<Mode> modes) {
-  constexpr std::array<std::string_view, 5> short_names{"thrpt", "avgt", "sample", "ss", "all"};
-  constexpr std::array<std::string_view, 5> long_names{"throughput", "averagetime", "sampletime",
-                                                       "singleshottime", "all"};
+  constexpr std::array long_names{"throughput", "averagetime", "sampletime", "singleshottime"};
   for (const std::string& part : split(text, ',')) {
     const std::string word = lower_case(trimmed(part));
-    std::vector<std::size_t> meanings;
-    for (std::size_t i = 0; i < short_names.size(); ++i) {
-      if (short_names[i].starts_with(word) || long_names[i] == word) meanings.push_back(i);
+    const bool means_all = std::string_view("all").starts_with(word);
+    int meanings = means_all ? 1 : 0;
+    for (std::size_t i = 0; i < mode_names.size(); ++i) {
+      const bool is_named = mode_names[i].starts_with(word) || long_names[i] == word;
+      if (is_named) ++meanings;
+      if (is_named || means_all) add_once(modes, static_cast<Mode>(i));
     }
-    if (meanings.size() != 1) refuse(part, "one of thrpt, avgt, sample, ss, all");
-    for (const Mode mode : {Mode::thrpt, Mode::avgt, Mode::sample, Mode::ss}) {
-      if (short_names[meanings[0]] == "all" || short_names[meanings[0]] == name_of(mode))
-        add_once(modes, mode);
-    }
+    if (meanings != 1) refuse(part, "one of thrpt, avgt, sample, ss, all");
   }
   return modes;
 }

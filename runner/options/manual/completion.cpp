@@ -48,8 +48,7 @@ Words choices(const OptionSpec& option) {
   if (option.argument == "FORMAT") {
     for (const Format& format : all_formats()) words.emplace_back(format.name);
   } else if (option.argument == "MODES") {
-    for (const Mode mode : {Mode::thrpt, Mode::avgt, Mode::sample, Mode::ss})
-      words.emplace_back(name_of(mode));
+    words.assign(mode_names.begin(), mode_names.end());
     words.emplace_back("all");
   }
   return words;
