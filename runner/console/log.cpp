@@ -5,14 +5,12 @@
 #include <unistd.h>
 
 #include "base/text_values.hpp"
+#include "os/spawn.hpp"
 
 namespace benchrun::runner {
 namespace {
 
-bool is_capable_terminal(int descriptor) {
-  const char* kind = std::getenv("TERM");
-  return isatty(descriptor) != 0 && (kind == nullptr || std::strcmp(kind, "dumb") != 0);
-}
+bool is_capable_terminal(int descriptor) { return isatty(descriptor) != 0 && variable("TERM") != "dumb"; }
 
 std::size_t terminal_width() {
   winsize size{};
@@ -21,10 +19,7 @@ std::size_t terminal_width() {
 
 }  // namespace
 
-bool wants_colour(int descriptor) {
-  const char* refusal = std::getenv("NO_COLOR");
-  return is_capable_terminal(descriptor) && (refusal == nullptr || *refusal == '\0');
-}
+bool wants_colour(int descriptor) { return is_capable_terminal(descriptor) && variable("NO_COLOR").empty(); }
 
 Log::Log(const OutputChoices& output, bool may_draw_bar)
     : verbosity_(output.verbosity),
