@@ -30,12 +30,12 @@ NameParts parts_of(const RunId& id) {
 }
 
 bool has_name(const NamedValues& values, const std::string& name) {
-  return std::any_of(values.begin(), values.end(), [&name](const auto& each) { return each.first == name; });
+  return std::ranges::any_of(values, [&name](const auto& each) { return each.first == name; });
 }
 
 RunId with_parts(RunId id, NameParts parts) {
   const auto is_declared = [&id](const auto& argument) { return has_name(id.params, argument.first); };
-  if (std::any_of(parts.arguments.begin(), parts.arguments.end(), is_declared)) return id;
+  if (std::ranges::any_of(parts.arguments, is_declared)) return id;
   id.name = std::move(parts.family);
   id.params.insert(id.params.end(), parts.arguments.begin(), parts.arguments.end());
   std::sort(id.params.begin(), id.params.end());
@@ -75,8 +75,7 @@ RunId in_family_like(const RunId& id, const RunId& other) {
   NameParts own = parts_of(id);
   const NamedValues others = parts_of(other).arguments;
   const auto is_shared = [&others](const auto& argument) { return has_name(others, argument.first); };
-  if (own.arguments.size() == others.size() &&
-      std::none_of(own.arguments.begin(), own.arguments.end(), is_shared)) {
+  if (own.arguments.size() == others.size() && std::ranges::none_of(own.arguments, is_shared)) {
     for (std::size_t i = 0; i < others.size(); ++i) own.arguments[i].first = others[i].first;
   }
   return with_parts(id, std::move(own));

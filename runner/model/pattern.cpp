@@ -70,13 +70,11 @@ std::string in_pcre2_spelling(std::string_view rest) {
 }
 
 // PCRE2's own limit starts anew at each position of each name, so it bounds no time.
-class TimeLimit {
- public:
-  bool exceeded() { return ++steps_ % 1024 == 0 && std::clock() - start_ > CLOCKS_PER_SEC / 2; }
+struct TimeLimit {
+  std::clock_t start = std::clock();
+  unsigned steps = 0;
 
- private:
-  std::clock_t start_ = std::clock();
-  unsigned steps_ = 0;
+  bool exceeded() { return ++steps % 1024 == 0 && std::clock() - start > CLOCKS_PER_SEC / 2; }
 };
 
 auto compile(const std::string& pattern) {
