@@ -28,10 +28,8 @@ std::int64_t nanoseconds_in(TimeUnit unit) { return units.at(static_cast<std::si
 std::string_view name_of(TimeUnit unit) { return units.at(static_cast<std::size_t>(unit)).name; }
 
 std::optional<TimeUnit> time_unit_named(std::string_view name) {
-  for (std::size_t i = 0; i < units.size(); ++i) {
-    if (units[i].name == name) return static_cast<TimeUnit>(i);
-  }
-  return std::nullopt;
+  const std::optional<TimeUnit> unit = time_unit_spelt(name);
+  return unit && name_of(*unit) == name ? unit : std::nullopt;
 }
 
 std::optional<TimeUnit> time_unit_spelt(std::string_view text) {
