@@ -16,17 +16,13 @@ struct BisectionTools {
 // Traces the regressions between the ends of a range to their commits.
 class Bisector {
  public:
-  Bisector(CommitRange range, BisectionTools tools)
-      : commits_(std::move(range.commits)),
-        tools_(std::move(tools)),
-        leaves_branch_(range.leaves_branch),
-        merge_(range.merge) {}
+  Bisector(CommitRange range, BisectionTools tools) : way_(std::move(range)), tools_(std::move(tools)) {}
 
   // `ends` compares the first commit with the last. Its rows get the verdicts that more time gives them.
   // It gains rows for the `added` runs, each held against the first commit that has it. Throws what the tools
   // throw.
   void run(std::vector<Comparison>& ends, const std::vector<RunId>& added = {}) {
-    const std::size_t last = commits_.size() - 1;
+    const std::size_t last = way_.commits.size() - 1;
     waiting_.push_back(
         {0, last, those(ends, [](const Comparison& row) { return is_slower(row) || may_be_slower(row); })});
     ends = settled(0, last, ends);
@@ -51,7 +47,7 @@ class Bisector {
     for (const Step& whole : regressions_) {
       if (waiting_.empty()) add_rest_to(findings, whole);
     }
-    for (const std::size_t commit : skipped_) findings.skipped.push_back(commits_[commit]);
+    for (const std::size_t commit : skipped_) findings.skipped.push_back(way_.commits[commit]);
     // A row that starts to fail has no figure, and comes first.
     std::ranges::stable_sort(findings.culprits, {}, [](const RangeChange& culprit) {
       return std::isnan(culprit.change.fraction) ? -HUGE_VAL : -culprit.change.fraction;
@@ -154,7 +150,7 @@ class Bisector {
   // hide a culprit, and leave the blame to the merge.
   std::vector<std::size_t> commits_to_try(const Range& range) const {
     std::vector<std::size_t> places;
-    if (leaves_branch_ && range.from == 0 && range.to > 1) places.push_back(1);
+    if (way_.leaves_branch && range.from == 0 && range.to > 1) places.push_back(1);
     const std::size_t middle = (range.from + range.to) / 2;
     for (std::size_t turn = 0; turn <= range.to - range.from; ++turn) {
       const std::size_t commit = turn % 2 == 0 ? middle - turn / 2 : middle + turn / 2 + 1;
@@ -261,7 +257,7 @@ class Bisector {
     }
     // A failure that was mended later is not the one at the end. Ever further commits are asked.
     Rows lasting = range.rows;
-    const std::size_t last = commits_.size() - 1;
+    const std::size_t last = way_.commits.size() - 1;
     for (std::size_t later = range.to + 1; later < last && !lasting.empty(); later += later - range.to) {
       tools_.narrow(range.from, range.to);
       const Rows mended = those(tools_.compare(range.from, later, lasting, 1), was_measured);
@@ -274,7 +270,7 @@ class Bisector {
 
   // `from` lacks the rows, and `to` has them.
   void search_added(const Range& range, Rows& ends) {
-    const std::size_t last = commits_.size() - 1;
+    const std::size_t last = way_.commits.size() - 1;
     if (range.rows.empty() || range.from + 1 == last) return;
     // A commit that does not build may have the rows or not.
     const std::vector<std::size_t> places = commits_to_try(range);
@@ -287,7 +283,7 @@ class Bisector {
       if (range.to == last) return;
       const Range whole{range.to, last, settled(range.to, last, range.rows)};
       for (Comparison row : whole.rows) {
-        note_later_base(row, commits_[range.to]);
+        note_later_base(row, way_.commits[range.to]);
         ends.push_back(std::move(row));
       }
       return trace(whole);
@@ -299,7 +295,7 @@ class Bisector {
   }
 
   RangeChange change_of(std::size_t from, std::size_t to, const Comparison& row) const {
-    return {commits_[from], commits_[to], row.id, row.metric, {row.change, row.change_confidence}};
+    return {way_.commits[from], way_.commits[to], row.id, row.metric, {row.change, row.change_confidence}};
   }
 
   // The logarithm of what the row's steps add up to, as far as the commit `last`.
@@ -310,7 +306,7 @@ class Bisector {
     return sum;
   }
 
-  bool is_way_back(const Step& step) const { return leaves_branch_ && step.to == 1; }
+  bool is_way_back(const Step& step) const { return way_.leaves_branch && step.to == 1; }
 
   // As a ratio or as a time, which differ if another step lies between them.
   bool are_of_one_size(const Step& loss, const Step& gain) const {
@@ -334,9 +330,9 @@ class Bisector {
             !(loss.to < gain.to || is_way_back(gain)) || !are_of_one_size(loss, gain))
           continue;
         fitting.push_back(i);
-        if (is_way_back(gain)
-                ? loss.to == merge_
-                : commits_[gain.to].subject.starts_with("Revert \"" + commits_[loss.to].subject + '"'))
+        if (is_way_back(gain) ? loss.to == way_.merge
+                              : way_.commits[gain.to].subject.starts_with(
+                                    "Revert \"" + way_.commits[loss.to].subject + '"'))
           named.push_back(i);
       }
       if (named.size() == 1 || fitting.size() == 1) undone.insert(named.empty() ? fitting[0] : named[0]);
@@ -350,7 +346,7 @@ class Bisector {
     const std::set<std::size_t> undone = undone_steps(steps);
     for (const Step& step : steps) {
       RangeChange change = change_of(step.from, step.to, step.row);
-      for (std::size_t i = step.from + 1; i < step.to; ++i) change.untested.push_back(commits_[i]);
+      for (std::size_t i = step.from + 1; i < step.to; ++i) change.untested.push_back(way_.commits[i]);
       if (is_faster(step.row) || undone.contains(&step - steps.data())) {
         findings.other_steps.push_back(std::move(change));
       } else {
@@ -382,10 +378,8 @@ class Bisector {
     }
   }
 
-  std::vector<Commit> commits_;
+  CommitRange way_;
   BisectionTools tools_;
-  bool leaves_branch_;
-  std::size_t merge_;
   std::vector<Step> regressions_;  // over all commits that have the row
   std::vector<Step> steps_;        // confirmed, with no commit within them that could be measured
   std::vector<Range> waiting_;
