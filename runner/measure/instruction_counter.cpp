@@ -35,11 +35,10 @@ struct ForkCount {
 };
 
 // Makes ever more calls, until their work is enough or there are `most_calls`. With `all_calls`, only the
-// latter counts. `longest_s` replaces the run's timeout unless it is 0.
+// latter counts.
 struct CountingPlan {
   std::uint64_t most_calls = std::uint64_t{1} << 14;
   bool all_calls = false;
-  double longest_s = 0;
 };
 
 // A directed fork without profilers, in which nothing depends on time or on the invocation's seed.
@@ -111,9 +110,7 @@ class CountingFork {
     request.profilers = {{"icount", {}}};
     request.emulator = callgrind_command(folder_.path, CallgrindScope::timed_calls);
     std::int64_t& timeout_ns = request.trial->settings.timeout.ns;
-    timeout_ns = plan.longest_s > 0
-                     ? std::llround(plan.longest_s * 1e9)
-                     : std::max(timeout_ns, slowdown * std::min<std::int64_t>(timeout_ns, 12e9));
+    timeout_ns = std::max(timeout_ns, slowdown * std::min<std::int64_t>(timeout_ns, 12e9));
     request.load_timeout_ns = timeout_ns;
     fork_ = host.launcher().start(std::move(request), repeatable_environment(run));
   }
@@ -302,7 +299,7 @@ InstructionCount complete(Host& host, const Run& run, const ForkCount& first, co
   while (choices.repeat &&
          forks.size() <
              (count.forks.back() == count.forks.front() && forks.size() < 3 ? 2 : forks_of_a_varying_count)) {
-    forks.push_back(run_counting_fork(host, run, {first.calls, true, choices.longest_s}));
+    forks.push_back(run_counting_fork(host, run, {first.calls, true}));
     if (!forks.back().failure.empty()) return {.failure = forks.back().failure};
     count.forks.push_back(rounded(forks.back().per_operation));
   }
@@ -321,8 +318,8 @@ InstructionCount complete(Host& host, const Run& run, const ForkCount& first, co
                                             : "Counted",
                              count_text(static_cast<double>(first.calls)), first.calls == 1 ? "" : "s",
                              run.trial.id.threads > 1 ? " on each thread" : "");
-  if (!choices.check_path) return count;
 
+  // A fork without Valgrind shows whether the same code runs there.
   const Samples native = sample_natively(host, run);
   if (auto warning = other_path_warning(native, first.addresses))
     count.warnings.push_back(std::move(*warning));
@@ -333,18 +330,18 @@ InstructionCount complete(Host& host, const Run& run, const ForkCount& first, co
 
 }  // namespace
 
-InstructionCount count_instructions(Host& host, const Run& run, const CountChoices& choices) {
-  return complete(host, run, run_counting_fork(host, run, {.longest_s = choices.longest_s}), choices);
+InstructionCount count_instructions(Host& host, const Run& run) {
+  return complete(host, run, run_counting_fork(host, run, {}), {});
 }
 
 std::array<InstructionCount, 2> count_sides(Host& host, const Run& base, const Run& candidate,
                                             const CountChoices& choices) {
-  CountingPlan plan{.longest_s = choices.longest_s};
+  CountingPlan plan;
   ForkCount before = run_counting_fork(host, base, plan);
   if (before.failure.empty()) plan.most_calls = before.calls;
   const ForkCount after = run_counting_fork(host, candidate, plan);
   if (after.failure.empty() && after.calls < before.calls && base.trial.id.mode != Mode::ss)
-    before = run_counting_fork(host, base, {after.calls, true, choices.longest_s});
+    before = run_counting_fork(host, base, {after.calls, true});
   return {complete(host, base, before, choices), complete(host, candidate, after, choices)};
 }
 

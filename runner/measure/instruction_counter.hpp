@@ -7,13 +7,11 @@
 namespace benchrun::runner {
 
 struct CountChoices {
-  bool repeat = true;      // more forks show whether the count is exact
-  bool check_path = true;  // a fork without Valgrind shows whether the same code runs there
-  double longest_s = 0;    // for each step of a fork; 0 leaves it to the run's timeout
+  bool repeat = true;  // more forks show whether the count is exact
 };
 
 // Both throw Interrupted, or whatever the launcher's on_tick throws.
-InstructionCount count_instructions(Host& host, const Run& run, const CountChoices& choices = {});
+InstructionCount count_instructions(Host& host, const Run& run);
 // Over the same calls on both sides, since calls may differ from each other.
 std::array<InstructionCount, 2> count_sides(Host& host, const Run& base, const Run& candidate,
                                             const CountChoices& choices = {});
