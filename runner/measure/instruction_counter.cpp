@@ -1,6 +1,7 @@
 #include "measure/instruction_counter.hpp"
 
 #include "analysis/scores.hpp"
+#include "base/text.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -63,18 +64,25 @@ Environment repeatable_environment(const Run& run) {
   return environment;
 }
 
-// The windows that come before any counted call. A single shot is counted as it is defined. Elsewhere one
-// call takes what only the first has to do.
-std::vector<Window> warmup_before_counting(const TrialSpec& trial) {
-  if (trial.id.mode != Mode::ss) return {{.warmup = true, .calls = 1}};
-  std::vector<Window> windows;
-  windows.reserve(trial.settings.warmup.count);
-  for (int i = 0; i < trial.settings.warmup.count; ++i) {
-    windows.push_back({.warmup = true,
-                       .iteration = static_cast<std::uint32_t>(i),
-                       .calls = static_cast<std::uint64_t>(trial.settings.warmup.batch_size)});
+// Null if the fork has ended.
+const WindowReading* run_window(Fork& fork, const Window& window) {
+  fork.direct(window);
+  return fork.next_reading();
+}
+
+// Runs what comes before any counted call. A single shot is counted as it is defined. Elsewhere one call
+// takes what only the first has to do. False if the fork has ended.
+bool warm_up(Fork& fork, const TrialSpec& trial) {
+  if (trial.id.mode != Mode::ss) return run_window(fork, {.warmup = true, .calls = 1}) != nullptr;
+  Window window{.warmup = true, .calls = static_cast<std::uint64_t>(trial.settings.warmup.batch_size)};
+  for (; std::cmp_less(window.iteration, trial.settings.warmup.count); ++window.iteration) {
+    if (run_window(fork, window) == nullptr) return false;
   }
-  return windows;
+  return true;
+}
+
+Window single_shot(const TrialSpec& trial) {
+  return {.calls = static_cast<std::uint64_t>(trial.settings.measurement.batch_size)};
 }
 
 class Folder {
@@ -116,10 +124,9 @@ class CountingFork {
   }
 
   ForkCount count() {
-    bool is_alive = true;
-    for (const Window& window : warmup_before_counting(run_.trial)) is_alive = is_alive && run_window(window);
+    const bool is_alive = warm_up(*fork_, run_.trial);
     if (is_alive && run_.trial.id.mode == Mode::ss) {
-      count_window({.calls = static_cast<std::uint64_t>(run_.trial.settings.measurement.batch_size)});
+      count_window(single_shot(run_.trial));
     } else if (is_alive) {
       count_growing_windows();
     }
@@ -139,11 +146,6 @@ class CountingFork {
     double instructions = 0;
   };
 
-  const WindowReading* run_window(const Window& window) {
-    fork_->direct(window);
-    return fork_->next_reading();
-  }
-
   // The earlier windows warm the last one up. All but the first share an iteration, and so its fixtures.
   void count_growing_windows() {
     Window window{.calls = 1};
@@ -161,11 +163,11 @@ class CountingFork {
     }
     // Only a window can close the iteration. As a warmup, it is not counted.
     if (!window.closes_iteration)
-      run_window({.warmup = true, .opens_iteration = false, .iteration = 1, .calls = 1});
+      run_window(*fork_, {.warmup = true, .opens_iteration = false, .iteration = 1, .calls = 1});
   }
 
   const WindowReading* count_window(const Window& window) {
-    const WindowReading* reading = run_window(window);
+    const WindowReading* reading = run_window(*fork_, window);
     if (reading == nullptr) return nullptr;
     const WindowCounts counts = counts_.add_window(new_parts(*reading));
     double spans = 0;
@@ -219,7 +221,7 @@ class CountingFork {
     if (std::string known = valgrind_failure_in(folder_.path); !known.empty()) return known;
     if (!run_.catalog->plugin.sanitizers.empty()) return "Valgrind cannot run code that has a sanitizer";
     return fmt::format("under Valgrind it failed in {}: {}", measurement.failure->phase,
-                       measurement.failure->message.substr(0, measurement.failure->message.find('\n')));
+                       first_line_of(measurement.failure->message));
   }
 
   Host& host_;
@@ -252,15 +254,10 @@ double rounded(double instructions) {
 Samples sample_natively(Host& host, const Run& run) {
   ForkRequest request = repeatable_request(host, run);
   request.profilers = {{"stack", {{"frequency", "4999"}}}};
-  std::vector<Window> windows = warmup_before_counting(run.trial);
-  windows.push_back(run.trial.id.mode == Mode::ss ? Window{.calls = static_cast<std::uint64_t>(
-                                                               run.trial.settings.measurement.batch_size)}
-                                                  : Window{.duration_ns = sampled_ns});
   const auto fork = host.launcher().start(std::move(request), repeatable_environment(run));
-  for (const Window& window : windows) {
-    fork->direct(window);
-    if (fork->next_reading() == nullptr) break;
-  }
+  if (warm_up(*fork, run.trial))
+    run_window(*fork,
+               run.trial.id.mode == Mode::ss ? single_shot(run.trial) : Window{.duration_ns = sampled_ns});
   fork->direct(std::nullopt);
   Samples samples;
   if (const auto summary = fork->finish().measurement.summary)
