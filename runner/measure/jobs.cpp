@@ -43,25 +43,11 @@ std::vector<int> cpus_for_jobs(std::size_t asked, std::vector<int> cores, double
   return cores;
 }
 
-Jobs::Jobs(const std::vector<int>& own_cpus, const std::vector<int>& usable) {
-  try {
-    for (const int cpu : own_cpus) threads_.emplace_back(&Jobs::serve, this, cpu, usable);
-  } catch (const std::system_error& error) {
-    end_threads();
-    throw InputError(std::string("cannot start the jobs: ") + error.what() + "; try --jobs 1");
-  }
-}
-
-Jobs::~Jobs() { end_threads(); }
-
-void Jobs::end_threads() {
-  {
-    const std::lock_guard lock(mutex_);
-    work_ = nullptr;
-    ++round_;
-  }
-  changed_.notify_all();
-  for (std::thread& thread : threads_) thread.join();
+Jobs::Jobs(const std::vector<int>& own_cpus, const std::vector<int>& usable) try {
+  for (const int cpu : own_cpus)
+    threads_.emplace_back([this, cpu, usable](const std::stop_token& stop) { serve(stop, cpu, usable); });
+} catch (const std::system_error& error) {
+  throw InputError(std::string("cannot start the jobs: ") + error.what() + "; try --jobs 1");
 }
 
 void Jobs::run_on_each(const Work& work) {
@@ -73,16 +59,14 @@ void Jobs::run_on_each(const Work& work) {
   while (!changed_.wait_for(lock, std::chrono::seconds(1), [this] { return busy_ == 0; })) {
     // The alarm that ends a blocked write after Ctrl-C reaches only one thread.
     if (!InterruptWatch::is_interrupted()) continue;
-    for (std::thread& thread : threads_) pthread_kill(thread.native_handle(), SIGALRM);
+    for (std::jthread& thread : threads_) pthread_kill(thread.native_handle(), SIGALRM);
   }
   if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
 }
 
-void Jobs::serve(int own_cpu, const std::vector<int>& usable) {
+void Jobs::serve(const std::stop_token& stop, int own_cpu, const std::vector<int>& usable) {
   std::unique_lock lock(mutex_);
-  for (std::size_t done = 0;; done = round_) {
-    changed_.wait(lock, [&] { return round_ != done; });
-    if (work_ == nullptr) return;
+  for (std::size_t done = 0; changed_.wait(lock, stop, [&] { return round_ != done; }); done = round_) {
     lock.unlock();
     std::exception_ptr error;
     try {

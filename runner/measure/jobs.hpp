@@ -45,24 +45,20 @@ class Jobs {
   using Work = std::function<void(SharedCpu&)>;
 
   Jobs(const std::vector<int>& own_cpus, const std::vector<int>& usable);
-  Jobs(const Jobs&) = delete;
-  Jobs& operator=(const Jobs&) = delete;
-  ~Jobs();
 
   // Has every job call `work` under the HostLock, and waits for all. Throws what the first of them threw.
   void run_on_each(const Work& work);
 
  private:
-  void serve(int own_cpu, const std::vector<int>& usable);
-  void end_threads();
+  void serve(const std::stop_token& stop, int own_cpu, const std::vector<int>& usable);
 
   std::mutex mutex_;
-  std::condition_variable changed_;
-  const Work* work_ = nullptr;  // null at the end
+  std::condition_variable_any changed_;
+  const Work* work_ = nullptr;
   std::size_t round_ = 0;
   std::size_t busy_ = 0;
   std::exception_ptr error_;
-  std::vector<std::thread> threads_;
+  std::vector<std::jthread> threads_;  // last, so that they end first
 };
 
 }  // namespace benchrun::runner
