@@ -12,57 +12,6 @@ constexpr double default_times_planned = 4;
 
 double seconds_in(TimeSpan span) { return static_cast<double>(span.ns) / 1e9; }
 
-// Decides for --precision whether a run gets one more fork than it has.
-class AddedForks {
- public:
-  struct Outlook {
-    bool adds_one = false;
-    std::int64_t expected = 0;  // beyond those that are planned, that one included
-  };
-
-  AddedForks(const PrecisionChoices& choices, const std::vector<Run>& runs)
-      : choices_(choices), runs_(runs), spent_(runs.size()) {}
-
-  // After each fork that ended well. `number` counts from 1, and warmup forks down from -1. `elapsed` is the
-  // time of all runs so far; both times are in seconds.
-  Outlook after_fork(std::size_t run, int number, double seconds, double elapsed,
-                     const ResultBuilder& so_far) {
-    Spent& spent = spent_[run];
-    spent.seconds += seconds;
-    ++spent.forks;
-    if (!choices_.target || number < 1) return {};
-    Result result = so_far.result();
-    apply_precision(result, *choices_.target);
-    if (has_reached_precision(result)) return {};
-
-    const Settings& settings = runs_[run].trial.settings;
-    const double planned = std::max(number, settings.forks);
-    const double fork_seconds = std::max(spent.seconds / spent.forks, 1e-6);
-    double affordable = choices_.budget
-                            ? seconds_in(*choices_.budget) / fork_seconds
-                            : std::max(default_seconds / fork_seconds,
-                                       default_times_planned * (settings.forks + settings.warmup_forks));
-    affordable -= settings.warmup_forks + planned;
-    if (choices_.total_budget)
-      affordable = std::min(affordable, (seconds_in(*choices_.total_budget) - elapsed) / fork_seconds);
-    if (affordable < 1) return {};
-
-    const bool adds_one = number >= settings.forks;
-    const double wanted = std::fmax(forks_for_precision(result) - planned, adds_one ? 1 : 0);
-    return {adds_one, static_cast<std::int64_t>(std::min({wanted, affordable, 1e9}))};
-  }
-
- private:
-  struct Spent {
-    double seconds = 0;
-    double forks = 0;
-  };
-
-  const PrecisionChoices& choices_;
-  const std::vector<Run>& runs_;
-  std::vector<Spent> spent_;
-};
-
 }  // namespace
 
 void check_unforked(const std::vector<Run>& runs, const Host& host) {
@@ -77,13 +26,11 @@ void check_unforked(const std::vector<Run>& runs, const Host& host) {
 }
 
 RunExecutor::RunExecutor(Host& host, const std::vector<Run>& runs, const Criteria& criteria, Events& events)
-    : host_(host), runs_(runs), criteria_(criteria), events_(events), ended_(runs.size()) {
-  builders_.reserve(runs.size());
+    : host_(host), runs_(runs), criteria_(criteria), events_(events) {
   for (const Run& run : runs) {
-    builders_.emplace_back(run, host.invocation());
-    setups_.push_back({SetupAdvice(events, run.trial.id)});
-    profiles_.emplace_back();
-    for (const auto& profiler : host.profilers) profiles_.back().push_back(profiler->begin_run(run.trial.id));
+    states_.push_back({run, ResultBuilder(run, host.invocation()), SetupAdvice(events, run.trial.id)});
+    for (const auto& profiler : host.profilers)
+      states_.back().profiles.push_back(profiler->begin_run(run.trial.id));
   }
 }
 
@@ -100,34 +47,26 @@ void RunExecutor::run_unpaired(const AfterFork& after_fork) {
 
 ForkRequest RunExecutor::request_for(const ScheduledFork& scheduled) const {
   const Run& run = runs_[scheduled.run];
-  const std::uint64_t seed =
-      stats::derive_seed(host_.invocation()->seed, key_of(run.trial.id), seed_number(scheduled));
+  // Copies keep the seed of their setup.
+  const bool is_copy = states_[scheduled.run].is_copied() && obstacle_to_sharing(host_).empty();
+  const int number = is_copy ? setup_of(run.trial.settings, scheduled.fork) : scheduled.fork;
+  const std::uint64_t seed = stats::derive_seed(host_.invocation()->seed, key_of(run.trial.id), number);
   ForkRequest request = host_.request_for(run, host_.forks.fork_seed.value_or(seed));
   request.report_at_once = events_.wants_details();
   return request;
 }
 
-bool RunExecutor::is_copied(std::size_t run) const {
-  return shares_setups(runs_[run].trial.settings) && setups_[run].obstacle.empty();
-}
-
-void RunExecutor::stop_copying(std::size_t run, const std::string& obstacle) {
-  setups_[run].obstacle = obstacle;
-  events_.adapted(runs_[run].trial.id, Adaptation::own_setups, obstacle);
+void RunExecutor::stop_copying(RunState& state, const std::string& obstacle) {
+  state.obstacle = obstacle;
+  events_.adapted(state.run.trial.id, Adaptation::own_setups, obstacle);
   current_.reset();
-}
-
-// The fork whose seed this one has: copies keep that of their setup.
-int RunExecutor::seed_number(const ScheduledFork& scheduled) const {
-  if (!is_copied(scheduled.run) || !obstacle_to_sharing(host_).empty()) return scheduled.fork;
-  return setup_of(runs_[scheduled.run].trial.settings, scheduled.fork);
 }
 
 // Runs it as a copy where --setups asks for that.
 RunExecutor::Outcome RunExecutor::run_fork(const ScheduledFork& scheduled) {
   const ForkRequest request = request_for(scheduled);
   const Run& run = runs_[scheduled.run];
-  Setups& own = setups_[scheduled.run];
+  RunState& state = states_[scheduled.run];
   const Environment environment = host_.environment_for(run);
   const auto measure = [this](const std::unique_ptr<Fork>& fork) {
     while (const WindowReading* window = fork->next_reading()) events_.iteration_ended(*window);
@@ -135,11 +74,11 @@ RunExecutor::Outcome RunExecutor::run_fork(const ScheduledFork& scheduled) {
   };
 
   const std::string general_obstacle = obstacle_to_sharing(host_);
-  if (is_copied(scheduled.run) && !general_obstacle.empty()) stop_copying(scheduled.run, general_obstacle);
-  if (!is_copied(scheduled.run)) {
+  if (state.is_copied() && !general_obstacle.empty()) stop_copying(state, general_obstacle);
+  if (!state.is_copied()) {
     current_.reset();
     ForkMeasurement fork = measure(host_.launcher().start(request, environment));
-    if (run.trial.settings.setups == 0 && general_obstacle.empty()) own.advice.note_own_setups({&fork});
+    if (run.trial.settings.setups == 0 && general_obstacle.empty()) state.advice.note_own_setups({&fork});
     return {std::move(fork)};
   }
 
@@ -151,27 +90,51 @@ RunExecutor::Outcome RunExecutor::run_fork(const ScheduledFork& scheduled) {
     outcome.fork = measure(host_.launcher().start(request, environment));
     // Then copying was not the cause.
     if (outcome.fork.failure) return outcome;
-    own.has_failed_copy = current_->has_failed_copy();
+    state.has_failed_copy = current_->has_failed_copy();
   } else if (current_->gave_copy()) {
     outcome.setup = wanted.second;
-    if (!run.benchmark->manual_time && current_->saves_little(outcome.fork)) own.advice.note_small_saving();
+    if (!run.benchmark->manual_time && current_->saves_little(outcome.fork)) state.advice.note_small_saving();
   }
-  if (!current_->obstacle().empty() && !outcome.fork.failure)
-    stop_copying(scheduled.run, current_->obstacle());
+  if (!current_->obstacle().empty() && !outcome.fork.failure) stop_copying(state, current_->obstacle());
   return outcome;
 }
 
-void RunExecutor::warn_of_copies(std::size_t run, Result& result) const {
-  if (setups_[run].has_failed_copy) result.warnings.push_back(failed_copy_warning(setups_[run].obstacle));
-  const std::size_t forks = fork_means(result.primary).size();
+void RunExecutor::RunState::warn_of_copies(Result& result) const {
+  if (has_failed_copy) result.warnings.push_back(failed_copy_warning(obstacle));
+  const std::size_t copies = fork_means(result.primary).size();
   const std::size_t setups = independent_means(result.primary).size();
-  if (setups == forks || setups >= fewest_setups) return;
+  if (setups == copies || setups >= fewest_setups) return;
   result.warnings.push_back(
       {"few-setups",
        fmt::format("its {} forks are copies of {} setup{}, so it has no fork error\n"
                    "Copies share a setup's luck, such as a hash seed, and Error does not cover that. "
                    "Use --setups {} or more.",
-                   forks, setups, setups == 1 ? "" : "s", fewest_setups)});
+                   copies, setups, setups == 1 ? "" : "s", fewest_setups)});
+}
+
+// How many forks --precision will probably add to those that are planned. `number` is that of the latest: it
+// counts from 1, and warmup forks down from -1. `elapsed` is the time of all runs so far, in seconds.
+std::int64_t RunExecutor::forks_to_add(const RunState& state, int number, double elapsed) const {
+  const PrecisionChoices& choices = host_.trials.precision;
+  if (!choices.target || number < 1) return 0;
+  Result result = state.builder.result();
+  apply_precision(result, *choices.target);
+  if (has_reached_precision(result)) return 0;
+
+  const Settings& settings = state.run.trial.settings;
+  const double planned = std::max(number, settings.forks);
+  const double fork_seconds = std::max(state.seconds / state.forks, 1e-6);
+  double affordable = choices.budget
+                          ? seconds_in(*choices.budget) / fork_seconds
+                          : std::max(default_seconds / fork_seconds,
+                                     default_times_planned * (settings.forks + settings.warmup_forks));
+  affordable -= settings.warmup_forks + planned;
+  if (choices.total_budget)
+    affordable = std::min(affordable, (seconds_in(*choices.total_budget) - elapsed) / fork_seconds);
+  if (affordable < 1) return 0;
+
+  const double wanted = std::fmax(forks_for_precision(result) - planned, number >= settings.forks ? 1 : 0);
+  return static_cast<std::int64_t>(std::min({wanted, affordable, 1e9}));
 }
 
 void RunExecutor::run_forks(const AfterFork& after_fork) {
@@ -180,24 +143,22 @@ void RunExecutor::run_forks(const AfterFork& after_fork) {
   launcher.on_tick = [this] { events_.fork_goes_on(); };
 
   ForkSchedule schedule(runs_, host_.forks.order == ForkOrder::interleaved, host_.invocation()->seed);
-  AddedForks added(host_.trials.precision, runs_);
   const double start_ns = launcher.now_ns();
   double last_end_ns = start_ns;
   for (std::optional<ScheduledFork> scheduled; !gave_up_ && (scheduled = schedule.next());) {
     events_.fork_begins(*scheduled);
     auto [measurement, setup] = run_fork(*scheduled);
-    AddedForks::Outlook outlook;
     const double now_ns = launcher.now_ns();
     const double seconds = (now_ns - std::exchange(last_end_ns, now_ns)) / 1e9;
-    spent_ns_[runs_[scheduled->run].position] += 1e9 * seconds;
-    if (record(*scheduled, measurement, setup)) {
-      outlook = added.after_fork(scheduled->run, scheduled->fork, seconds, (now_ns - start_ns) / 1e9,
-                                 builders_[scheduled->run]);
-    } else {
-      schedule.drop(scheduled->run);
-    }
-    const std::int64_t expected = schedule.forks_left(scheduled->run) + outlook.expected;
-    if (outlook.adds_one) schedule.add_fork(scheduled->run);
+    RunState& state = states_[scheduled->run];
+    ++state.forks;
+    state.seconds += seconds;
+    spent_ns_[state.run.position] += 1e9 * seconds;
+    const bool goes_on = record(*scheduled, measurement, setup);
+    if (!goes_on) schedule.drop(scheduled->run);
+    const std::int64_t added = goes_on ? forks_to_add(state, scheduled->fork, (now_ns - start_ns) / 1e9) : 0;
+    const std::int64_t expected = schedule.forks_left(scheduled->run) + added;
+    if (added > 0 && scheduled->fork >= state.run.trial.settings.forks) schedule.add_fork(scheduled->run);
     conclude(*scheduled, measurement, {schedule.forks_left(scheduled->run), expected});
     after_fork(false);
   }
@@ -230,13 +191,12 @@ void RunExecutor::run_unforked(const AfterFork& after_fork) {
 }
 
 bool RunExecutor::record(const ScheduledFork& scheduled, ForkMeasurement& fork, int setup) {
-  const Run& run = runs_[scheduled.run];
-  host_.review(run, fork);
-  builders_[scheduled.run].add_fork(scheduled.fork, fork, setup);
+  RunState& state = states_[scheduled.run];
+  host_.review(state.run, fork);
+  state.builder.add_fork(scheduled.fork, fork, setup);
   if (fork.summary && scheduled.fork >= 0) {
-    const auto& profiles = profiles_[scheduled.run];
-    for (std::size_t i = 0; i < profiles.size(); ++i) {
-      if (profiles[i]) profiles[i]->add_fork(fork.summary->profiles.at(i).second);
+    for (std::size_t i = 0; i < state.profiles.size(); ++i) {
+      if (state.profiles[i]) state.profiles[i]->add_fork(fork.summary->profiles.at(i).second);
     }
   }
   return !fork.failure && !fork.skip_reason;
@@ -245,7 +205,7 @@ bool RunExecutor::record(const ScheduledFork& scheduled, ForkMeasurement& fork, 
 void RunExecutor::conclude(const ScheduledFork& scheduled, const ForkMeasurement& fork,
                            const ForksLeft& left) {
   const Run& run = runs_[scheduled.run];
-  if (left.certain == 0) ended_[scheduled.run] = true;
+  if (left.certain == 0) states_[scheduled.run].has_ended = true;
   events_.fork_ended(fork, left);
   if (fork.failure) {
     events_.fork_failed({run, host_.trials, host_.forks, request_for(scheduled).seed}, fork, nullptr);
@@ -253,25 +213,26 @@ void RunExecutor::conclude(const ScheduledFork& scheduled, const ForkMeasurement
   }
 }
 
-std::vector<Result> RunExecutor::results_as_planned() const {
+std::vector<Result> RunExecutor::gather(bool with_profiles) const {
   std::vector<Result> results;
+  std::vector<const RunState*> sources;
   std::vector<const WarningInputs*> inputs;
-  results.reserve(runs_.size());
-  for (std::size_t i = 0; i < runs_.size(); ++i) {
-    if (!builders_[i].has_outcome()) continue;
-    Result& result = results.emplace_back(builders_[i].result());
+  results.reserve(states_.size());
+  for (const RunState& state : states_) {
+    if (!state.builder.has_outcome()) continue;
+    sources.push_back(&state);
+    Result& result = results.emplace_back(state.builder.result());
     result.criteria = criteria_;
-    result.ratio = runs_[i].ratio;
+    result.ratio = state.run.ratio;
     if (const std::optional<double> target = host_.trials.precision.target) apply_precision(result, *target);
     // One call of each proves that it works, and nothing about its speed.
     if (host_.trials.smoke) continue;
-    inputs.push_back(&builders_[i].inputs());
-    result.warnings = setup_warnings(runs_[i], *inputs.back(), host_.conditions());
-    warn_of_copies(i, result);
-    for (Warning& warning : steadiness_warnings(result, *inputs.back(), host_.conditions())) {
+    inputs.push_back(&state.builder.inputs());
+    result.warnings = setup_warnings(state.run, *inputs.back(), host_.conditions());
+    state.warn_of_copies(result);
+    for (Warning& warning : steadiness_warnings(result, *inputs.back(), host_.conditions()))
       result.warnings.push_back(std::move(warning));
-    }
-    if (const auto warning = imprecise_warning(result); warning && ended_[i])
+    if (const auto warning = imprecise_warning(result); warning && state.has_ended)
       result.warnings.push_back(*warning);
   }
   if (!host_.trials.smoke) warn_of_flat_sizes(results, inputs);
@@ -279,27 +240,13 @@ std::vector<Result> RunExecutor::results_as_planned() const {
     for (Result& result : results) result.warnings.push_back(unfinished_warning());
   }
   fill_ratios(results);
-  return results;
-}
-
-std::vector<Result> RunExecutor::results() const {
-  std::vector<Result> all = results_as_planned();
-  sort_rows(all);
-  return all;
-}
-
-std::vector<Result> RunExecutor::final_results() {
-  std::vector<Result> all = results_as_planned();
-  auto result = all.begin();
-  for (std::size_t i = 0; i < runs_.size(); ++i) {
-    if (!builders_[i].has_outcome()) continue;
-    for (const auto& profile : profiles_[i]) {
-      if (profile && result->primary.count > 0) profile->finish(*result);
+  for (std::size_t i = 0; with_profiles && i < results.size(); ++i) {
+    for (const auto& profile : sources[i]->profiles) {
+      if (profile && results[i].primary.count > 0) profile->finish(results[i]);
     }
-    ++result;
   }
-  sort_rows(all);
-  return all;
+  sort_rows(results);
+  return results;
 }
 
 }  // namespace benchrun::runner

@@ -23,32 +23,40 @@ class RunExecutor {
   // As a part of a comparison, and without the runs of -f 0.
   void run_unpaired(const AfterFork& after_fork);
 
-  bool is_finished() const { return std::find(ended_.begin(), ended_.end(), false) == ended_.end(); }
+  bool is_finished() const { return std::ranges::all_of(states_, &RunState::has_ended); }
   // What the forks of each run have taken, by its position.
   const std::map<std::size_t, double>& spent_ns() const { return spent_ns_; }
 
   // The runs that have an outcome so far, with their warnings and ratios, in the order of the table.
-  std::vector<Result> results() const;
+  std::vector<Result> results() const { return gather(false); }
   // The same, once, with the profilers' reports.
-  std::vector<Result> final_results();
+  std::vector<Result> final_results() { return gather(true); }
 
  private:
   struct Outcome {
     ForkMeasurement fork;
     int setup = 0;  // from 1; 0 for a fork that had its own
   };
-  struct Setups {
+
+  struct RunState {
+    const Run& run;
+    ResultBuilder builder;
     SetupAdvice advice;
-    std::string obstacle;
+    std::vector<std::unique_ptr<RunProfile>> profiles;  // one for each profiler
+    std::string obstacle;                               // to copying
     bool has_failed_copy = false;
+    double forks = 0;    // so far, with those of the warmup,
+    double seconds = 0;  // and what they took
+    bool has_ended = false;
+
+    bool is_copied() const { return shares_setups(run.trial.settings) && obstacle.empty(); }
+    void warn_of_copies(Result& result) const;
   };
 
-  bool is_copied(std::size_t run) const;
-  void stop_copying(std::size_t run, const std::string& obstacle);
-  int seed_number(const ScheduledFork& scheduled) const;
+  void stop_copying(RunState& state, const std::string& obstacle);
   Outcome run_fork(const ScheduledFork& scheduled);
-  void warn_of_copies(std::size_t run, Result& result) const;
-  std::vector<Result> results_as_planned() const;
+  std::int64_t forks_to_add(const RunState& state, int number, double elapsed) const;
+  std::vector<Result> gather(bool with_profiles) const;
   void run_forks(const AfterFork& after_fork);
   void run_unforked(const AfterFork& after_fork);
   ForkRequest request_for(const ScheduledFork& scheduled) const;
@@ -60,13 +68,10 @@ class RunExecutor {
   const std::vector<Run>& runs_;
   Criteria criteria_;
   Events& events_;
-  std::vector<Setups> setups_;  // of each run
   // The copies of a setup follow each other, so there is never more than one original.
   std::optional<SharedSetup> current_;
   std::pair<std::size_t, int> current_for_;  // a run and a setup
-  std::vector<ResultBuilder> builders_;
-  std::vector<std::vector<std::unique_ptr<RunProfile>>> profiles_;  // [run][profiler]
-  std::vector<bool> ended_;
+  std::deque<RunState> states_;              // of each run
   std::map<std::size_t, double> spent_ns_;
   bool gave_up_ = false;
 };
