@@ -19,68 +19,97 @@ double setup_ns_of(const SharedSetups& shared) { return shared[0].setup_ns() + s
 
 bool ended_early(const ForkMeasurement& fork) { return fork.failure || fork.skip_reason; }
 
-// Starts its fork with its first window, so that no setup runs beside the other side's calls.
-class ForkDriver {
+}  // namespace
+
+// Takes one side through its windows. It starts the fork with the first, so that no setup runs beside the
+// other side's calls.
+class PairRunner::ForkDriver {
  public:
-  ForkDriver(Launcher& launcher, const SideRequest& side, bool freeze)
-      : launcher_(launcher), side_(side), freeze_(freeze), end_(side.windows.size()) {}
+  ForkDriver(const PairRunner& runner, std::size_t side, const PairPlan& plan)
+      : host_(runner.tools_.host),
+        run_(runner.run_of(side)),
+        side_(side),
+        plan_(plan),
+        request_(runner.request_for(side, plan)),
+        windows_(windows_of(run_.trial, plan.shape, side)) {
+    // A program at a fixed address cannot move, so there one side gets ahead in the inputs.
+    const bool shares_address = !request_.is_in_layout && run_.catalog->has_fixed_address &&
+                                runner.run_of(1 - side).catalog->has_fixed_address;
+    if (shares_address && side == plan.first && windows_.front().warmup)
+      windows_.front().duration_ns += head_start_ns;
+  }
 
   bool has_turns() const { return next_ < end_; }
-  bool is_warming() const {
-    return has_turns() && side_.windows[next_].warmup && side_.windows[next_].opens_iteration;
-  }
+  bool is_warming() const { return has_turns() && windows_[next_].warmup && windows_[next_].opens_iteration; }
   bool is_broken() const { return broken_; }
 
-  double share_of_life() const { return lived_ns_ / side_.life_ns; }
+  double share_of_life() const { return lived_ns_ / plan_.shape.long_part.life_ns; }
 
+  // Of the long windows, only as many are run as it takes to live long enough.
   void make_next_turn_the_last() {
     // Enough long slices to show how much they scatter.
-    constexpr std::size_t fewest_optional = 4;
-    if (side_.optional_windows > 0 &&
-        next_ + side_.optional_windows + 1 >= side_.windows.size() + fewest_optional)
+    constexpr std::size_t fewest_long = 4;
+    const auto long_windows =
+        static_cast<std::size_t>(plan_.shape.long_part.iterations * plan_.shape.long_part.slices);
+    if (long_windows > 0 && next_ + long_windows + 1 >= windows_.size() + fewest_long)
       end_ = std::min(end_, next_ + 1);
   }
 
-  void take_turn() {
+  // With `freeze`, it is stopped until its next turn, background threads and all, where that is safe.
+  void take_turn(bool freeze) {
     if (!fork_) {
       const HostLock turn = HostLock::held();
-      fork_ = side_.setup != nullptr ? side_.setup->start(launcher_, side_.request, side_.environment)
-                                     : launcher_.start(side_.request, side_.environment);
+      const Environment environment = host_.environment_for(run_);
+      fork_ = plan_.shared != nullptr ? (*plan_.shared)[side_].start(host_.launcher(), request_, environment)
+                                      : host_.launcher().start(request_, environment);
     }
     // Before the last window, whose iteration teardown may end the threads that ran all along.
     if (next_ > 0 && next_ + 1 == end_) look_for_background_work();
     if (is_left_running_ && fork_->is_running()) ++busy_waits_;
-    Window window = side_.windows[next_++];
+    Window window = windows_[next_++];
     window.closes_iteration = window.closes_iteration || !has_turns();
     fork_->direct(window);
     const WindowReading* reading = fork_->next_reading();
     broken_ = reading == nullptr;
     if (!broken_) lived_ns_ += reading->threads.front().running_ns();
-    is_left_running_ = freeze_ && !broken_ && !fork_->freeze();
+    is_left_running_ = freeze && !broken_ && !fork_->freeze();
   }
 
-  SideOutcome finish() {
+  void finish(PairOutcome& outcome) {
     const HostLock turn = HostLock::held();
     if (!broken_) {
       look_for_background_work();
       fork_->direct(std::nullopt);
     }
-    ForkMeasurement measurement = fork_->finish().measurement;
+    const ForkMeasurement& fork = outcome.forks[side_] = fork_->finish().measurement;
     // The host sees those that wait, and the worker those that have come and gone.
-    has_background_work_ =
-        has_background_work_ || (measurement.summary && measurement.summary->has_background_work);
-    return {std::move(measurement), has_background_work_, busy_waits_ > 1 && 4 * busy_waits_ > next_};
+    outcome.has_background_work |=
+        has_background_work_ || (fork.summary && fork.summary->has_background_work);
+    outcome.ran_while_waiting |= busy_waits_ > 1 && 4 * busy_waits_ > next_;
+  }
+
+  // With nothing beside it.
+  void run_alone(PairOutcome& outcome) {
+    while (has_turns() && !broken_) {
+      if (share_of_life() >= 1) make_next_turn_the_last();
+      take_turn(false);
+    }
+    finish(outcome);
   }
 
  private:
   void look_for_background_work() {
-    has_background_work_ = has_background_work_ || fork_->has_background_work(side_.own_threads);
+    const std::size_t own_threads = run_.trial.id.threads + (run_.benchmark->polls_stop_flag ? 1 : 0);
+    has_background_work_ = has_background_work_ || fork_->has_background_work(own_threads);
   }
 
-  Launcher& launcher_;
-  const SideRequest& side_;
-  bool freeze_;
-  std::size_t end_;
+  Host& host_;
+  const Run& run_;
+  std::size_t side_;
+  const PairPlan& plan_;
+  ForkRequest request_;
+  std::vector<Window> windows_;
+  std::size_t end_ = windows_.size();
   double lived_ns_ = 0;
   std::unique_ptr<Fork> fork_;
   std::size_t next_ = 0;
@@ -89,46 +118,6 @@ class ForkDriver {
   bool broken_ = false;
   bool has_background_work_ = false;
 };
-
-// Runs one fork through its windows, with nothing beside it.
-SideOutcome run_alone(Launcher& launcher, const SideRequest& side) {
-  ForkDriver driver(launcher, side, false);
-  while (driver.has_turns() && !driver.is_broken()) {
-    if (driver.share_of_life() >= 1) driver.make_next_turn_the_last();
-    driver.take_turn();
-  }
-  return driver.finish();
-}
-
-// Warms up both, then lets them take strict turns, the first of them first, so that every slice follows one
-// of the other side's. With `freeze`, the side that waits is stopped, background threads and all, where that
-// is safe.
-std::array<SideOutcome, 2> run_sliced(Launcher& launcher, const std::array<const SideRequest*, 2>& sides,
-                                      bool freeze) {
-  std::array<ForkDriver, 2> drivers{ForkDriver(launcher, *sides[0], freeze),
-                                    ForkDriver(launcher, *sides[1], freeze)};
-  // No other job may hold up the slices.
-  const HostLock slicing = HostLock::released();
-  const auto intact = [&drivers] { return !drivers[0].is_broken() && !drivers[1].is_broken(); };
-  for (ForkDriver& driver : drivers) {
-    while (intact() && driver.is_warming()) driver.take_turn();
-  }
-  while (intact() && (drivers[0].has_turns() || drivers[1].has_turns())) {
-    // With equal calls, a much slower side would otherwise live many times as long as it has to.
-    const auto [least, most] = std::minmax({drivers[0].share_of_life(), drivers[1].share_of_life()});
-    for (ForkDriver& driver : drivers) {
-      if (least >= 1 || most >= 2) driver.make_next_turn_the_last();
-      if (intact() && driver.has_turns()) driver.take_turn();
-    }
-  }
-  std::array<SideOutcome, 2> outcomes;
-  for (std::size_t i = 0; i < drivers.size(); ++i) {
-    if (intact() || drivers[i].is_broken()) outcomes[i] = drivers[i].finish();
-  }
-  return outcomes;
-}
-
-}  // namespace
 
 void CpuUse::add_pair(const std::array<const ForkMeasurement*, 2>& forks, const CpuTimes& start,
                       const CpuTimes& end) {
@@ -218,15 +207,8 @@ double PairRunner::expected_ns(PairLife life) const {
   return sum_ns / draws;
 }
 
-SideRequest PairRunner::request_for(std::size_t index, const PairPlan& plan) const {
-  const Run& run = run_of(index);
-  SideRequest side{tools_.host.request_for(run, seed()), tools_.host.environment_for(run),
-                   windows_of(run.trial, plan.shape, index),
-                   static_cast<std::size_t>(run.trial.id.threads) + (run.benchmark->polls_stop_flag ? 1 : 0)};
-  side.life_ns = plan.shape.long_part.life_ns;
-  side.optional_windows =
-      static_cast<std::size_t>(plan.shape.long_part.iterations * plan.shape.long_part.slices);
-  ForkRequest& request = side.request;
+ForkRequest PairRunner::request_for(std::size_t side, const PairPlan& plan) const {
+  ForkRequest request = tools_.host.request_for(run_of(side), seed());
   request.directed = request.report_at_once = true;
   request.cpus = plan.cpus;
   if (plan.patience_ns < static_cast<double>(request.load_timeout_ns))
@@ -234,7 +216,6 @@ SideRequest PairRunner::request_for(std::size_t index, const PairPlan& plan) con
         static_cast<std::int64_t>(plan.patience_ns);
   std::int64_t long_iterations = plan.shape.long_part.iterations;
   if (plan.shared != nullptr) {
-    side.setup = &(*plan.shared)[index];
     // A setup may make room for its iterations, and the longest of its copies comes last.
     stats::Random unused(0);
     long_iterations = long_part({}, unused).iterations;
@@ -242,15 +223,10 @@ SideRequest PairRunner::request_for(std::size_t index, const PairPlan& plan) con
   request.trial->settings.measurement.count =
       static_cast<int>(plan.shape.short_part.iterations + long_iterations);
   // At one address, the sides would share branch predictions, and one would learn from the other's inputs.
-  request.mapping_seed = stats::derive_seed(seed(), side_names[index], 0);
-  // A program at a fixed address cannot move, so there one side gets ahead in the inputs.
+  request.mapping_seed = stats::derive_seed(seed(), side_names[side], 0);
   request.is_in_layout = plan.layout_files && plan.layout_files->has_moved_code;
-  const bool shares_address = !request.is_in_layout && match_.base.catalog->has_fixed_address &&
-                              match_.candidate.catalog->has_fixed_address;
-  if (shares_address && index == plan.first && side.windows.front().warmup)
-    side.windows.front().duration_ns += head_start_ns;
-  if (plan.layout_files) request.plugin_path = plan.layout_files->sides[index];
-  return side;
+  if (plan.layout_files) request.plugin_path = plan.layout_files->sides[side];
+  return request;
 }
 
 // Returns false if the side's code was replaced.
@@ -262,9 +238,10 @@ bool PairRunner::review(std::size_t side, const PairPlan& plan, ForkMeasurement&
 }
 
 ForkMeasurement PairRunner::run_side(std::size_t side, const PairPlan& plan) {
-  ForkMeasurement fork = run_alone(tools_.host.launcher(), request_for(side, plan)).measurement;
-  review(side, plan, fork);
-  return fork;
+  PairOutcome outcome;
+  ForkDriver(*this, side, plan).run_alone(outcome);
+  review(side, plan, outcome.forks[side]);
+  return std::move(outcome.forks[side]);
 }
 
 ForkMeasurement PairRunner::check_side(std::size_t side) {
@@ -273,21 +250,48 @@ ForkMeasurement PairRunner::check_side(std::size_t side) {
   return fork;
 }
 
-PairRunner::Outcomes PairRunner::run_both(const PairPlan& plan) {
-  Launcher& launcher = tools_.host.launcher();
-  const SideRequest leader = request_for(plan.first, plan);
-  const SideRequest follower = request_for(1 - plan.first, plan);
+// Warms up both, then lets them take strict turns, so that every slice follows one of the other side's.
+void PairRunner::run_sliced(const PairPlan& plan, PairOutcome& outcome) {
   // Nothing is known yet of what the pilot does while it waits.
-  Outcomes outcomes = unsliced_
-                          ? Outcomes{run_alone(launcher, leader), run_alone(launcher, follower)}
-                          : run_sliced(launcher, {&leader, &follower}, has_background_work_ || !has_pace_);
-  if (plan.first == 1) std::swap(outcomes[0], outcomes[1]);
+  const bool freeze = has_background_work_ || !has_pace_;
+  std::array<ForkDriver, 2> drivers{ForkDriver(*this, plan.first, plan),
+                                    ForkDriver(*this, 1 - plan.first, plan)};
+  // No other job may hold up the slices.
+  const HostLock slicing = HostLock::released();
+  const auto intact = [&drivers] { return !drivers[0].is_broken() && !drivers[1].is_broken(); };
+  for (ForkDriver& driver : drivers) {
+    while (intact() && driver.is_warming()) driver.take_turn(freeze);
+  }
+  while (intact() && (drivers[0].has_turns() || drivers[1].has_turns())) {
+    // With equal calls, a much slower side would otherwise live many times as long as it has to.
+    const auto [least, most] = std::minmax({drivers[0].share_of_life(), drivers[1].share_of_life()});
+    for (ForkDriver& driver : drivers) {
+      if (least >= 1 || most >= 2) driver.make_next_turn_the_last();
+      if (intact() && driver.has_turns()) driver.take_turn(freeze);
+    }
+  }
+  for (ForkDriver& driver : drivers) {
+    if (intact() || driver.is_broken()) driver.finish(outcome);
+  }
+}
+
+PairOutcome PairRunner::run_both(const PairPlan& plan) {
+  const SliceShape& short_part = plan.shape.short_part;
+  const bool is_single_shot = match_.candidate.trial.id.mode == Mode::ss;
+  PairOutcome outcome{.base_went_first = plan.first == 0,
+                      .short_slices = static_cast<std::size_t>(short_part.iterations *
+                                                               (is_single_shot ? 1 : short_part.slices))};
+  if (unsliced_) {
+    for (const std::size_t side : {plan.first, 1 - plan.first})
+      ForkDriver(*this, side, plan).run_alone(outcome);
+  } else {
+    run_sliced(plan, outcome);
+  }
   for (const std::size_t side : {0, 1}) {
     // Both sides fail, since a base that was replaced is not excused as a broken one is.
-    if (!review(side, plan, outcomes[side].measurement))
-      outcomes[1 - side].measurement = outcomes[side].measurement;
+    if (!review(side, plan, outcome.forks[side])) outcome.forks[1 - side] = outcome.forks[side];
   }
-  return outcomes;
+  return outcome;
 }
 
 PairOutcome PairRunner::run(std::optional<std::size_t> layout, PairLife life, SharedCpu& cpu,
@@ -312,26 +316,19 @@ PairOutcome PairRunner::run(std::optional<std::size_t> layout, PairLife life, Sh
   const Launcher& launcher = tools_.host.launcher();
   const CpuTimes cpu_at_start = pace_.spreads ? launcher.cpu_times(plan.cpus) : CpuTimes();
   const double start_ns = launcher.now_ns();
-  Outcomes outcomes = run_both(plan);
+  PairOutcome outcome = run_both(plan);
   const double elapsed_ns =
       launcher.now_ns() - start_ns - (is_pilot && shared != nullptr ? setup_ns_of(*shared) : 0);
 
-  const SliceShape& short_part = plan.shape.short_part;
-  const bool is_single_shot = match_.candidate.trial.id.mode == Mode::ss;
-  PairOutcome outcome{.base_went_first = plan.first == 0,
-                      .short_slices = static_cast<std::size_t>(short_part.iterations *
-                                                               (is_single_shot ? 1 : short_part.slices))};
-  const bool ended = ended_early(outcomes[0].measurement) || ended_early(outcomes[1].measurement);
+  const bool ended = std::ranges::any_of(outcome.forks, ended_early);
   if (ended && elapsed_ns >= plan.patience_ns) return {.kind = Kind::given_up};
   plan.patience_ns = unlimited;
-  if (!ended && learn_pace(outcomes, outcome.short_slices, elapsed_ns, cpu) && !is_pilot) {
+  if (!ended && learn_pace(outcome, elapsed_ns, cpu) && !is_pilot) {
     outcome.kind = Kind::measured;
     // A lone thread that sleeps needs no second CPU.
     if (spreads && (match_.candidate.trial.id.threads > 1 || has_background_work_))
-      cpu_use_.add_pair({&outcomes[0].measurement, &outcomes[1].measurement}, cpu_at_start,
-                        launcher.cpu_times(plan.cpus));
+      cpu_use_.add_pair({&outcome.forks[0], &outcome.forks[1]}, cpu_at_start, launcher.cpu_times(plan.cpus));
   }
-  outcome.forks = {std::move(outcomes[0].measurement), std::move(outcomes[1].measurement)};
   if (shared != nullptr && !review_copies(plan, outcome)) return outcome;
   // Another job may hold a port that it needs, which shows at once, or have taken the memory.
   const auto may_blame_jobs = [&](const ForkMeasurement& fork) {
@@ -382,8 +379,8 @@ void PairRunner::explain_failure(const PairPlan& plan, PairOutcome& outcome) {
       return;
     }
     const auto fails_again = [&] {
-      const Outcomes again = run_both(plan);
-      return again[0].measurement.failure || again[1].measurement.failure;
+      const PairOutcome again = run_both(plan);
+      return again.forks[0].failure || again.forks[1].failure;
     };
     if (!unsliced_ && fails_again() && !run_side(failed, plan).failure)
       return stop_slicing("a side fails while the other is alive");
@@ -408,19 +405,19 @@ void PairRunner::stop_slicing(const std::string& reason) {
 }
 
 // Returns false if the pair ran in a way that it has itself shown to be wrong.
-bool PairRunner::learn_pace(const Outcomes& outcomes, std::size_t slices, double elapsed_ns, SharedCpu& cpu) {
+bool PairRunner::learn_pace(const PairOutcome& outcome, double elapsed_ns, SharedCpu& cpu) {
   double measured_ns = 0;
   double running_ns = 0;
   bool waits = false;
   for (const std::size_t side : {0, 1}) {
     std::vector<double> call_ns;
     std::size_t blocked = 0;
-    for (const WindowReading& slice : outcomes[side].measurement.windows) {
+    for (const WindowReading& slice : outcome.forks[side].windows) {
       if (slice.warmup) continue;
       const ThreadReading& thread = *std::ranges::min_element(slice.threads, {}, &ThreadReading::calls);
       measured_ns += static_cast<double>(thread.wall_ns);
       running_ns += thread.running_ns();
-      if (call_ns.size() == slices) continue;
+      if (call_ns.size() == outcome.short_slices) continue;
       call_ns.push_back(static_cast<double>(thread.wall_ns) / static_cast<double>(thread.calls));
       blocked += thread.blocked ? 1 : 0;
     }
@@ -433,11 +430,10 @@ bool PairRunner::learn_pace(const Outcomes& outcomes, std::size_t slices, double
   if (!pace_.spreads && has_pace_ && running_ns < (1 - most_lost_time) * measured_ns && random_.below(2) == 0)
     cpu.move_on();
 
-  const bool work_is_news =
-      !has_background_work_ && (outcomes[0].has_background_work || outcomes[1].has_background_work);
+  const bool work_is_news = !has_background_work_ && outcome.has_background_work;
   has_background_work_ = has_background_work_ || work_is_news;
   pace_.spreads = pace_.spreads || has_background_work_ || (waits && !has_pace_);
-  const bool was_disturbed = has_pace_ && (outcomes[0].ran_while_waiting || outcomes[1].ran_while_waiting);
+  const bool was_disturbed = has_pace_ && outcome.ran_while_waiting;
   if (was_disturbed) stop_slicing("the side that waits keeps working, and stopping it could break it");
   has_pace_ = true;
   return !work_is_news && !was_disturbed;

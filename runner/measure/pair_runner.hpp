@@ -51,24 +51,6 @@ struct PairTools {
 
 using SharedSetups = std::array<SharedSetup, 2>;
 
-struct SideRequest {
-  ForkRequest request;
-  Environment environment;
-  std::vector<Window> windows;
-  std::size_t own_threads = 1;  // that the worker has, if the benchmark starts none
-  // Of the last so many windows, only as many are run as it takes to live this long.
-  std::size_t optional_windows = 0;
-  double life_ns = 0;
-  SharedSetup* setup = nullptr;  // if the fork is to be a copy
-};
-
-struct SideOutcome {
-  ForkMeasurement measurement;       // has neither a summary nor a failure if the other side cut it short
-  bool has_background_work = false;  // threads or children of the benchmark's own
-  // It could not be stopped, and often kept working in the other side's turns.
-  bool ran_while_waiting = false;
-};
-
 struct PairOutcome {
   enum class Kind {
     measured,
@@ -81,10 +63,12 @@ struct PairOutcome {
   };
 
   Kind kind = Kind::not_counted;
-  std::array<ForkMeasurement, 2> forks;
+  std::array<ForkMeasurement, 2> forks;  // one that the other cut short has no summary and no failure
   bool base_went_first = true;
   std::size_t short_slices = 0;  // any more are long
   std::string cause;
+  bool has_background_work = false;  // a side has threads or children of the benchmark's own
+  bool ran_while_waiting = false;  // a side could not be stopped, and often kept working in the other's turns
 };
 
 // Runs the pairs of one match, and learns from them how it has to be run. Index 0 is the base.
@@ -114,7 +98,7 @@ class PairRunner {
   const CpuUse& cpu_use() const { return cpu_use_; }
 
  private:
-  using Outcomes = std::array<SideOutcome, 2>;
+  class ForkDriver;
 
   struct PairPlan {
     PairShape shape;
@@ -129,15 +113,16 @@ class PairRunner {
   std::uint64_t seed() const;
   PairShape choose_shape(PairLife life, stats::Random& random) const;
   SliceShape long_part(const Pace& pace, stats::Random& random) const;
-  SideRequest request_for(std::size_t side, const PairPlan& plan) const;
+  ForkRequest request_for(std::size_t side, const PairPlan& plan) const;
   bool review(std::size_t side, const PairPlan& plan, ForkMeasurement& fork);
   ForkMeasurement run_side(std::size_t side, const PairPlan& plan);
-  Outcomes run_both(const PairPlan& plan);
+  void run_sliced(const PairPlan& plan, PairOutcome& outcome);
+  PairOutcome run_both(const PairPlan& plan);
   bool review_copies(PairPlan& plan, PairOutcome& outcome);
   void explain_failure(const PairPlan& plan, PairOutcome& outcome);
   void log_failure(std::size_t side, const ForkMeasurement& fork) const;
   void stop_slicing(const std::string& reason);
-  bool learn_pace(const Outcomes& outcomes, std::size_t slices, double elapsed_ns, SharedCpu& cpu);
+  bool learn_pace(const PairOutcome& outcome, double elapsed_ns, SharedCpu& cpu);
 
   const Match& match_;
   PairTools& tools_;
