@@ -44,8 +44,10 @@ ForkPairs::ForkPairs(const Match& match, PairTools& tools, SharedOriginals& orig
 }
 
 void ForkPairs::drop_pairs() {
-  const auto builder = [this](const Run& run) { return ResultBuilder(run, tools_.host.invocation()); };
-  builders_.emplace(Builders{builder(match_.base), builder(match_.candidate), builder(match_.candidate)});
+  builders_.clear();
+  for (const Run* run : {&match_.base, &match_.candidate})
+    builders_.emplace_back(*run, tools_.host.invocation());
+  long_parts_.emplace(match_.candidate, tools_.host.invocation());
   rows_.clear();
   const TrialSpec& trial = match_.candidate.trial;
   for (std::string& label : row_labels(match_.candidate, choices_.metrics)) {
@@ -265,10 +267,10 @@ ForkPairs::End ForkPairs::record_early_end(const PairOutcome& outcome) {
     const ForkMeasurement& own = outcome.forks[side];
     const ForkMeasurement fork =
         own.failure || own.skip_reason || own.summary ? own : runner_.check_side(side);
-    builders_->of(side).add_fork(
-        pairs_ + 1, fork.failure || fork.skip_reason
-                        ? ForkMeasurement{.failure = fork.failure, .skip_reason = fork.skip_reason}
-                        : with_slices_joined(fork));
+    builders_[side].add_fork(pairs_ + 1,
+                             fork.failure || fork.skip_reason
+                                 ? ForkMeasurement{.failure = fork.failure, .skip_reason = fork.skip_reason}
+                                 : with_slices_joined(fork));
   }
   is_broken_ = true;
   return End::broken;
@@ -282,14 +284,14 @@ void ForkPairs::record_pair(const PairOutcome& outcome, std::optional<std::size_
   const SlicedPair pair(match_.base, match_.candidate, outcome.forks, outcome.base_went_first,
                         outcome.short_slices, runner_.runs_on_one_cpu());
   for (const std::size_t side : {0, 1}) {
-    builders_->of(side).add_fork(pairs_, with_slices_joined(outcome.forks[side]),
-                                 setups_.least > 0 ? static_cast<int>(setups_.done + 1) : 0);
+    builders_[side].add_fork(pairs_, with_slices_joined(outcome.forks[side]),
+                             setups_.least > 0 ? static_cast<int>(setups_.done + 1) : 0);
     std::vector<LibraryFacts>& known = sides_[side]->libraries;
     for (const LibraryFacts& library : outcome.forks[side].summary->libraries) {
       if (std::count(known.begin(), known.end(), library) == 0) known.push_back(library);
     }
   }
-  if (pair.is_long()) builders_->long_parts.add_fork(++long_pairs_, pair.long_part_of_new_side());
+  if (pair.is_long()) long_parts_->add_fork(++long_pairs_, pair.long_part_of_new_side());
 
   for (Comparison& row : rows_) {
     auto found = pair.read(row.metric);
@@ -307,7 +309,7 @@ void ForkPairs::record_pair(const PairOutcome& outcome, std::optional<std::size_
 
 std::vector<Comparison> ForkPairs::rows() const {
   if (!is_broken_) return rows_;
-  const std::array results{builders_->base.result(), builders_->candidate.result()};
+  const std::array results{builders_[0].result(), builders_[1].result()};
   Comparison row = rows_.front();
   row.base_score = results[0].primary.unit == row.unit ? results[0].primary.score : not_a_number;
   row.new_score = results[1].primary.score;
@@ -317,12 +319,10 @@ std::vector<Comparison> ForkPairs::rows() const {
 
 void ForkPairs::add_warnings(Comparison& row) const {
   const HostConditions& conditions = tools_.host.conditions();
-  for (Warning& warning :
-       differences_between(builders_->base.outline(), builders_->candidate.outline(), false))
+  for (Warning& warning : differences_between(builders_[0].outline(), builders_[1].outline(), false))
     row.warnings.push_back(std::move(warning));
-  add_side_warnings(row, side_names[0], setup_warnings(match_.base, builders_->base.inputs(), conditions));
-  add_side_warnings(row, side_names[1],
-                    setup_warnings(match_.candidate, builders_->candidate.inputs(), conditions));
+  add_side_warnings(row, side_names[0], setup_warnings(match_.base, builders_[0].inputs(), conditions));
+  add_side_warnings(row, side_names[1], setup_warnings(match_.candidate, builders_[1].inputs(), conditions));
   if (base_failures_ > 0) {
     row.warnings.push_back(
         {"base-failed", fmt::format("{} of the base's forks failed, the last in {}: {}\n"
@@ -348,7 +348,7 @@ void ForkPairs::add_remarks(Comparison& row) const {
 }
 
 Result ForkPairs::new_result(bool from_long_slices) const {
-  return (from_long_slices && !is_broken_ ? builders_->long_parts : builders_->candidate).result();
+  return (from_long_slices && !is_broken_ ? *long_parts_ : builders_[1]).result();
 }
 
 }  // namespace benchrun::runner

@@ -26,14 +26,6 @@ class ForkPairs final : public PairSource {
   Result new_result(bool from_long_slices) const override;
 
  private:
-  struct Builders {
-    ResultBuilder base;
-    ResultBuilder candidate;
-    ResultBuilder long_parts;  // of the new side
-
-    ResultBuilder& of(std::size_t side) { return side == 0 ? base : candidate; }
-  };
-
   struct Setups {
     std::size_t least = 0;  // 0 where each fork has its own
     std::size_t done = 0;
@@ -77,7 +69,8 @@ class ForkPairs final : public PairSource {
   double checking_ns_ = 0;
   bool was_misled_ = false;  // by that, in the latest pair
 
-  std::optional<Builders> builders_;
+  std::vector<ResultBuilder> builders_;      // of each side
+  std::optional<ResultBuilder> long_parts_;  // of the new side
   std::vector<Comparison> rows_;
   std::vector<double> linked_ratios_;  // of the score, in pairs that ran the files as linked
   std::set<std::size_t> layouts_seen_;
