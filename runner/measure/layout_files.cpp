@@ -38,12 +38,8 @@ void RowPlacing::add_remarks(Comparison& row, const std::function<UnsampledLuck(
 }
 
 PairedLayouts& LayoutFiles::layouts_of(const Builds& builds, Placing placing) {
-  auto& layouts = layouts_[{builds, placing}];
-  if (!layouts) {
-    layouts = std::make_unique<PairedLayouts>(builds[0], builds[1], seed_,
-                                              fmt::format("{}/layouts{}", folder_, layouts_.size()), placing);
-  }
-  return *layouts;
+  const std::string folder = fmt::format("{}/layouts{}", folder_, layouts_.size() + 1);
+  return layouts_.try_emplace({builds, placing}, builds[0], builds[1], seed_, folder, placing).first->second;
 }
 
 PairedLayouts& LayoutFiles::layouts_of(const Match& match, Placing placing) {
@@ -64,20 +60,18 @@ void LayoutFiles::make_room(PairedLayouts& layouts, std::size_t layout) {
     if (last != wanted && std::none_of(in_passing_.begin(), in_passing_.end(), uses_last))
       last.first->discard(last.second);
   }
-  if (!kept_.contains(wanted)) {
-    const std::uintmax_t bytes = kept_bytes_ + wanted.first->bytes();
-    if (bytes > most_kept_bytes) {
-      in_passing_[std::this_thread::get_id()] = wanted;
-    } else {
-      kept_.insert(wanted);
-      kept_bytes_ = bytes;
-    }
+  if (kept_.contains(wanted)) return;
+  if (kept_bytes_ + layouts.bytes() > most_kept_bytes) {
+    in_passing_[std::this_thread::get_id()] = wanted;
+  } else {
+    kept_.insert(wanted);
+    kept_bytes_ += layouts.bytes();
   }
 }
 
 LibraryFacts LayoutFiles::original_of(const Match& match, const LibraryFacts& file) {
   std::string path = file.path;
-  for (const auto& [key, layouts] : layouts_) path = layouts->original_of(path);
+  for (const auto& [key, layouts] : layouts_) path = layouts.original_of(path);
   if (path == file.path) return file;
   for (const Run* run : {&match.base, &match.candidate}) {
     std::error_code ignored;

@@ -29,7 +29,7 @@ class LayoutFiles final : public Layouts {
 
   std::string folder_;
   std::uint64_t seed_;
-  std::map<std::pair<Builds, Placing>, std::unique_ptr<PairedLayouts>> layouts_;
+  std::map<std::pair<Builds, Placing>, PairedLayouts> layouts_;
   std::set<Layout> kept_;
   std::uintmax_t kept_bytes_ = 0;
   std::map<std::thread::id, Layout> in_passing_;  // of each job: written when there was no more room
