@@ -283,15 +283,6 @@ class BodyReader {
 // R_AARCH64_PLT32, which older C libraries do not name.
 constexpr std::uint32_t distance_to_function = 314;
 
-DataMarks read_marks(const ElfFile& file) {
-  DataMarks marks;
-  for (const Symbol& symbol : file.symbols(SHT_SYMTAB)) {
-    const std::string_view name = symbol.name.substr(0, symbol.name.find('.'));
-    if (file.is_in_code(symbol) && (name == "$d" || name == "$x")) marks[symbol.st_value] |= name == "$d";
-  }
-  return marks;
-}
-
 bool store_checked(std::string& bytes, std::uint64_t offset, std::uint32_t bits, std::int64_t number) {
   store(bytes, offset, bits);
   return decode(bits).number == number;
@@ -303,15 +294,18 @@ bool store_page(std::string& bytes, std::uint64_t offset, unsigned destination, 
   return store_checked(bytes, offset, encode_load_page(destination, distance), distance);
 }
 
+constexpr Machine::Facts arm_facts{.trap = 0,
+                                   .branch_range = std::uint64_t{1} << 27,
+                                   .relative = R_AARCH64_RELATIVE,
+                                   .indirect_relative = R_AARCH64_IRELATIVE};
+
 class ArmMachine final : public Machine {
  public:
-  explicit ArmMachine(const ElfFile& file) : file_(file), marks_(read_marks(file)) {}
-
-  Facts facts() const override {
-    return {.trap = 0,
-            .branch_range = std::uint64_t{1} << 27,
-            .relative = R_AARCH64_RELATIVE,
-            .indirect_relative = R_AARCH64_IRELATIVE};
+  explicit ArmMachine(const ElfFile& its_file) : Machine(its_file, arm_facts) {
+    for (const Symbol& symbol : file.symbols(SHT_SYMTAB)) {
+      const std::string_view name = symbol.name.substr(0, symbol.name.find('.'));
+      if (file.is_in_code(symbol) && (name == "$d" || name == "$x")) marks_[symbol.st_value] |= name == "$d";
+    }
   }
 
   Relocation::Kind kind_of(const Relocation& relocation) const override {
@@ -338,14 +332,14 @@ class ArmMachine final : public Machine {
   std::optional<FunctionBody> read_body(const Function& function,
                                         std::span<const Relocation> relocations) const override {
     if (function.start % instruction_size != 0) return std::nullopt;
-    return BodyReader(file_, marks_, function, relocations).run();
+    return BodyReader(file, marks_, function, relocations).run();
   }
 
   std::vector<Operand> guess_operands(const Function& function) const override {
     std::vector<Operand> operands;
     for (Address place = (function.start + 3) / 4 * 4; place + instruction_size <= function.end;
          place += instruction_size) {
-      const Instruction found = decode(file_.at<std::uint32_t>(place));
+      const Instruction found = decode(file.at<std::uint32_t>(place));
       if (found.number != 0 && found.kind != Instruction::Kind::add_constant &&
           found.kind != Instruction::Kind::load_page)
         operands.push_back({place, place + found.number});
@@ -386,7 +380,7 @@ class ArmMachine final : public Machine {
 
   std::optional<Address> call_before(Address return_address) const override {
     const Address place = return_address - instruction_size;
-    const Instruction call = decode(file_.at<std::uint32_t>(place));
+    const Instruction call = decode(file.at<std::uint32_t>(place));
     return call.kind == Instruction::Kind::call ? std::optional(place + call.number) : std::nullopt;
   }
 
@@ -414,7 +408,6 @@ class ArmMachine final : public Machine {
   }
 
  private:
-  const ElfFile& file_;
   DataMarks marks_;
 };
 

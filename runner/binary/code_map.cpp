@@ -17,7 +17,7 @@ bool is_beyond_branches(const ElfFile& file, const Machine& machine,
   constexpr std::uint64_t widest_gap = 192;
   std::uint64_t room = 0;
   for (const CodeMap::Entry& function : functions) room += 2 * (function.size() + widest_gap);
-  const std::uint64_t range = machine.facts().branch_range;
+  const std::uint64_t range = machine.facts.branch_range;
   if (room > range) throw UnusableFile("is too large for its code to be moved");
   return file.end_in_memory() - file.find_segment(PT_LOAD)->p_vaddr + 2 * CodeMap::spare_distance + room >
          range;
@@ -169,7 +169,7 @@ class TableReader {
 
 CodeMap::CodeMap(const ElfFile& file, const Machine& machine, const std::vector<Symbol>& symbols,
                  std::span<const Relocation> relocations) {
-  for (const Function& function : find_functions(file, machine, symbols)) {
+  for (const Function& function : find_functions(machine, symbols)) {
     const auto own = relocations_between(relocations, function.start, function.end);
     Entry& entry = functions_.emplace_back(Entry{function, machine.read_body(function, own)});
     if (entry.body && has_impossible_operand(file, entry)) entry.body.reset();

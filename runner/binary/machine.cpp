@@ -49,12 +49,13 @@ std::vector<Function> merged_within(const Section& section, const std::vector<Fu
 }
 
 // Gives an end to functions without one. Bytes that nothing accounts for become a function of their own.
-std::vector<Function> completed(const ElfFile& file, const Machine& machine, const Section& section,
+std::vector<Function> completed(const Machine& machine, const Section& section,
                                 std::vector<Function> merged) {
   const Address end = section.sh_addr + section.sh_size;
   std::vector<Function> all;
   const auto add_gap = [&](Address from, Address to) {
-    if (!machine.is_padding(file.bytes_at(from, to - from))) all.push_back({.start = from, .end = to});
+    if (!machine.is_padding(machine.file.bytes_at(from, to - from)))
+      all.push_back({.start = from, .end = to});
   };
   add_gap(section.sh_addr, merged.empty() ? end : merged.front().start);
   for (std::size_t i = 0; i < merged.size(); ++i) {
@@ -117,14 +118,14 @@ std::vector<UnwindEntry> read_without_index(const ElfFile& file) {
 
 }  // namespace
 
-std::vector<Function> find_functions(const ElfFile& file, const Machine& machine,
-                                     const std::vector<Symbol>& symbols) {
+std::vector<Function> find_functions(const Machine& machine, const std::vector<Symbol>& symbols) {
+  const ElfFile& file = machine.file;
   const std::vector<Function> stated = stated_functions(file, symbols);
   std::vector<Function> functions;
   for (const Section& section : file.sections()) {
     if (!section.is_code() || holds_stubs(section) || file.bytes_of(section).empty()) continue;
     const bool is_bound = is_used_as_a_whole(section, symbols);
-    for (Function& function : completed(file, machine, section, merged_within(section, stated))) {
+    for (Function& function : completed(machine, section, merged_within(section, stated))) {
       function.is_bound_to_section = is_bound;
       functions.push_back(function);
     }
@@ -205,8 +206,8 @@ const ElfFile& with_relocations(const ElfFile& file) {
   return file;
 }
 
-std::vector<Relocation> read_relocations(const ElfFile& file, const Machine& machine,
-                                         const std::vector<Symbol>& symbols) {
+std::vector<Relocation> read_relocations(const Machine& machine, const std::vector<Symbol>& symbols) {
+  const ElfFile& file = machine.file;
   std::vector<Relocation> relocations;
   for (const Section& table : file.sections()) {
     if (!table.is_link_relocations()) continue;

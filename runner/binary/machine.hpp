@@ -158,9 +158,9 @@ class Machine {
     std::uint32_t indirect_relative = 0;
   };
 
+  Machine(const ElfFile& its_file, const Facts& its_facts) : file(its_file), facts(its_facts) {}
   virtual ~Machine() = default;
 
-  virtual Facts facts() const = 0;
   virtual Relocation::Kind kind_of(const Relocation& relocation) const = 0;
   virtual bool is_padding(std::string_view bytes) const = 0;
   // Nothing if the instructions cannot be told from data. The relocations are the function's own.
@@ -176,14 +176,16 @@ class Machine {
   virtual std::optional<Address> call_before(Address return_address) const = 0;
   // Rewrites the field at `offset`. False if the new value does not fit.
   virtual bool rewrite(std::string& bytes, std::uint64_t offset, Field field, const Move& move) const;
+
+  const ElfFile& file;
+  const Facts facts;
 };
 
 // It must not outlive `file`. Throws UnusableFile.
 std::unique_ptr<Machine> machine_of(const ElfFile& file);
 
 // In order of address, and without overlaps. The linker's own stubs are left out.
-std::vector<Function> find_functions(const ElfFile& file, const Machine& machine,
-                                     const std::vector<Symbol>& symbols);
+std::vector<Function> find_functions(const Machine& machine, const std::vector<Symbol>& symbols);
 
 class StubReader {
  public:
@@ -218,7 +220,6 @@ class StubReader {
 // Throws UnusableFile unless it has kept its symbols, and the relocations of its code.
 const ElfFile& with_relocations(const ElfFile& file);
 // Those of loaded sections, in order of place, without those of the unwinding rules.
-std::vector<Relocation> read_relocations(const ElfFile& file, const Machine& machine,
-                                         const std::vector<Symbol>& symbols);
+std::vector<Relocation> read_relocations(const Machine& machine, const std::vector<Symbol>& symbols);
 
 }  // namespace benchrun::runner::binary

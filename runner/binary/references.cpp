@@ -8,7 +8,7 @@ constexpr std::uint32_t packed_relocations = 19;  // SHT_RELR, which older C lib
 class ReferenceFinder {
  public:
   ReferenceFinder(const ElfFile& file, const Machine& machine, const CodeMap& code)
-      : file_(file), facts_(machine.facts()), code_(code) {}
+      : file_(file), facts_(machine.facts), code_(code) {}
 
   std::vector<Reference> run(std::span<const Relocation> relocations) {
     add_operands();

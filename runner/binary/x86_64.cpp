@@ -202,16 +202,14 @@ bool is_consistent(const FunctionBody& body, const Function& function,
          std::none_of(relocations.begin(), relocations.end(), misses_operand);
 }
 
+constexpr Machine::Facts x86_facts{.trap = '\xCC',
+                                   .branch_range = std::uint64_t{1} << 31,
+                                   .relative = R_X86_64_RELATIVE,
+                                   .indirect_relative = R_X86_64_IRELATIVE};
+
 class X86Machine final : public Machine {
  public:
-  explicit X86Machine(const ElfFile& file) : file_(file) {}
-
-  Facts facts() const override {
-    return {.trap = '\xCC',
-            .branch_range = std::uint64_t{1} << 31,
-            .relative = R_X86_64_RELATIVE,
-            .indirect_relative = R_X86_64_IRELATIVE};
-  }
+  using Machine::Machine;
 
   Relocation::Kind kind_of(const Relocation& relocation) const override {
     using Kind = Relocation::Kind;
@@ -263,7 +261,7 @@ class X86Machine final : public Machine {
   std::optional<FunctionBody> read_body(const Function& function,
                                         std::span<const Relocation> relocations) const override {
     if (function.may_be_data) return std::nullopt;
-    const std::string_view bytes = file_.bytes_at(function.start, function.size());
+    const std::string_view bytes = file.bytes_at(function.start, function.size());
     FunctionBody body{.instruction_starts = std::vector<bool>(bytes.size())};
     // Some linkers fill the space between objects with zeros.
     const std::size_t end = function.has_stated_size ? bytes.size() : bytes.find_last_not_of('\0') + 1;
@@ -288,7 +286,7 @@ class X86Machine final : public Machine {
 
   std::vector<Operand> guess_operands(const Function& function) const override {
     std::vector<Operand> operands;
-    const std::string_view bytes = file_.bytes_at(function.start, function.size());
+    const std::string_view bytes = file.bytes_at(function.start, function.size());
     for (std::size_t offset = 0; offset < bytes.size(); ++offset) {
       const std::optional<Instruction> instruction = decode(bytes.substr(offset));
       if (instruction && instruction->operand_size != 0)
@@ -298,7 +296,7 @@ class X86Machine final : public Machine {
   }
 
   void follow_paths(Address start, Address end, Paths& found) const override {
-    PathFinder(file_, start, end, found).run();
+    PathFinder(file, start, end, found).run();
   }
 
   std::optional<Stub> read_stub(Address start, std::string_view bytes) const override {
@@ -319,13 +317,10 @@ class X86Machine final : public Machine {
 
   std::optional<Address> call_before(Address return_address) const override {
     constexpr std::uint64_t length = 5;
-    const auto call = decode(file_.bytes_at(return_address - length, length));
+    const auto call = decode(file.bytes_at(return_address - length, length));
     if (!call || call->kind != Kind::call || !call->is_direct_branch) return std::nullopt;
     return return_address + call->distance;
   }
-
- private:
-  const ElfFile& file_;
 };
 
 }  // namespace
@@ -357,6 +352,8 @@ std::size_t access_size(std::string_view bytes) {
   return memory != std::end(operands) ? memory->size / 8 : 0;
 }
 
-std::unique_ptr<Machine> make_machine(const ElfFile& file) { return std::make_unique<X86Machine>(file); }
+std::unique_ptr<Machine> make_machine(const ElfFile& file) {
+  return std::make_unique<X86Machine>(file, x86_facts);
+}
 
 }  // namespace benchrun::runner::binary::x86_64

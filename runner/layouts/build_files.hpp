@@ -24,7 +24,7 @@ struct MovableFile {
       : machine(machine_of(linked)),
         file(with_relocations(linked)),
         symbols(file.symbols(SHT_SYMTAB)),
-        relocations(read_relocations(file, *machine, symbols)),
+        relocations(read_relocations(*machine, symbols)),
         code(file, *machine, symbols, relocations),
         references(find_references(file, *machine, code, relocations)),
         check(file, *machine) {

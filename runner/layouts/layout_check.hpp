@@ -121,7 +121,7 @@ class LayoutCheck {
       const auto entries = load_all<Elf64_Rela>(linked_.bytes_of(table));
       for (std::size_t i = 0; i < entries.size(); ++i) {
         const std::uint32_t type = ELF64_R_TYPE(entries[i].r_info);
-        if (table.is_loaded() && type == machine_.facts().relative)
+        if (table.is_loaded() && type == machine_.facts.relative)
           add(table.sh_addr + i * sizeof(Elf64_Rela) + offsetof(Elf64_Rela, r_addend));
         if (!table.is_loaded() && linked_.section(table.sh_info).name != ".eh_frame" &&
             machine_.kind_of({.type = type}) == Relocation::Kind::pointer)

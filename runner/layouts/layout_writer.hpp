@@ -89,7 +89,7 @@ class LayoutWriter {
   }
 
   void add_code() {
-    const char trap = source_->machine->facts().trap;
+    const char trap = source_->machine->facts.trap;
     const std::vector<Chunk>& chunks = source_->code.chunks();
     for (std::size_t i = 0; i < chunks.size(); ++i) {
       added_.resize(std::max(added_.size(), request_.offsets[i] + chunks[i].size + 64), trap);

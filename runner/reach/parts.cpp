@@ -55,7 +55,7 @@ Parts::Parts(const ElfFile& linked, std::string image, CodeFile& debug)
       image_(std::move(image)),
       machine_(x86_64::make_machine(file)),
       symbols_(file.symbols(SHT_SYMTAB)),
-      relocations_(read_relocations(file, *machine_, symbols_)),
+      relocations_(read_relocations(*machine_, symbols_)),
       code_(file, *machine_, symbols_, relocations_) {
   for (const TableEntry& entry : code_.table_entries()) pointers_[entry.place] = entry.target;
   for (const Section& table : file.sections()) {
