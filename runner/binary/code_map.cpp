@@ -292,13 +292,21 @@ void CodeMap::fix_neighbours_of_unknown_bytes() {
 }
 
 void CodeMap::find_stubs(const ElfFile& file, const Machine& machine) {
-  const StubReader reader(file, machine);
+  const std::vector<Symbol> imports = file.symbols(SHT_DYNSYM);
+  std::unordered_map<Address, std::string_view> names;  // by place in the GOT
+  for (const Section& table : file.sections()) {
+    if (table.sh_type != SHT_RELA || !table.is_loaded()) continue;
+    for (const auto& entry : load_all<Elf64_Rela>(file.bytes_of(table))) {
+      const std::size_t symbol = ELF64_R_SYM(entry.r_info);
+      if (symbol != 0 && symbol < imports.size()) names[entry.r_offset] = imports[symbol].name;
+    }
+  }
   for (const Entry& function : functions_) {
     if (!function.body) continue;
     for (const Operand& operand : function.body->operands) {
       if (!operand.is_from_linker || operand.use != Operand::Use::branch) continue;
-      if (const std::optional<Stub> stub = reader.at(operand.target))
-        stubs_.emplace(operand.target, CopiedStub{*stub});
+      if (const std::optional<Stub> stub = machine.stub_at(operand.target))
+        stubs_.emplace(operand.target, CopiedStub{*stub, names[stub->operand.target]});
     }
   }
 }

@@ -38,6 +38,7 @@ class CodeMap {
 
   // Only calls go to its copy. The original may be the address by which a program knows a function.
   struct CopiedStub : Stub {
+    std::string_view name;  // of the function that it leads to; empty for an ifunc
     std::uint32_t chunk = no_chunk;
   };
 

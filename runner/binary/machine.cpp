@@ -188,6 +188,12 @@ bool Machine::rewrite(std::string& bytes, std::uint64_t offset, Field field, con
   return std::in_range<std::int32_t>(value);
 }
 
+std::optional<Stub> Machine::stub_at(Address start) const {
+  const Section* section = file.code_section_at(start);
+  if (section == nullptr || !holds_stubs(*section)) return std::nullopt;
+  return read_stub(start, file.bytes_of(*section).substr(start - section->sh_addr));
+}
+
 std::unique_ptr<Machine> machine_of(const ElfFile& file) {
   if (file.header().e_machine == EM_X86_64) return x86_64::make_machine(file);
   if (file.header().e_machine == EM_AARCH64) return aarch64::make_machine(file);

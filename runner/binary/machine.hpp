@@ -70,8 +70,7 @@ std::string stable_name(std::string_view symbol);
 // An entry of the procedure linkage table: a few instructions that end in a jump through the GOT.
 struct Stub {
   std::uint64_t size = 0;
-  std::string_view name;  // of the function that it leads to; empty for an ifunc
-  Operand operand;        // which names its entry in the GOT
+  Operand operand;  // which names its entry in the GOT
 };
 
 inline bool holds_stubs(const Section& section) {
@@ -170,12 +169,15 @@ class Machine {
   virtual std::vector<Operand> guess_operands(const Function& function) const = 0;
   // Adds what the code between these addresses refers to, without the help of relocations.
   virtual void follow_paths(Address start, Address end, Paths& found) const = 0;
-  // Without its name. `bytes` reach from `start` to the end of the section.
+  // `bytes` reach from `start` to the end of the section.
   virtual std::optional<Stub> read_stub(Address start, std::string_view bytes) const = 0;
   // Where it leads, if the instruction that ends just before that address is a call by name.
   virtual std::optional<Address> call_before(Address return_address) const = 0;
   // Rewrites the field at `offset`. False if the new value does not fit.
   virtual bool rewrite(std::string& bytes, std::uint64_t offset, Field field, const Move& move) const;
+
+  // Nothing unless a stub starts there.
+  std::optional<Stub> stub_at(Address start) const;
 
   const ElfFile& file;
   const Facts facts;
@@ -186,36 +188,6 @@ std::unique_ptr<Machine> machine_of(const ElfFile& file);
 
 // In order of address, and without overlaps. The linker's own stubs are left out.
 std::vector<Function> find_functions(const Machine& machine, const std::vector<Symbol>& symbols);
-
-class StubReader {
- public:
-  StubReader(const ElfFile& file, const Machine& machine) : file_(file), machine_(machine) {
-    const std::vector<Symbol> symbols = file.symbols(SHT_DYNSYM);
-    for (const Section& table : file.sections()) {
-      if (table.sh_type != SHT_RELA || !table.is_loaded()) continue;
-      for (const auto& entry : load_all<Elf64_Rela>(file.bytes_of(table))) {
-        const std::size_t symbol = ELF64_R_SYM(entry.r_info);
-        if (symbol != 0 && symbol < symbols.size()) names_[entry.r_offset] = symbols[symbol].name;
-      }
-    }
-  }
-
-  // Nothing unless a stub starts there.
-  std::optional<Stub> at(Address start) const {
-    const Section* section = file_.code_section_at(start);
-    if (section == nullptr || !holds_stubs(*section)) return std::nullopt;
-    std::optional<Stub> stub =
-        machine_.read_stub(start, file_.bytes_of(*section).substr(start - section->sh_addr));
-    if (!stub) return std::nullopt;
-    if (const auto name = names_.find(stub->operand.target); name != names_.end()) stub->name = name->second;
-    return stub;
-  }
-
- private:
-  const ElfFile& file_;
-  const Machine& machine_;
-  std::unordered_map<Address, std::string_view> names_;  // by place in the GOT
-};
 
 // Throws UnusableFile unless it has kept its symbols, and the relocations of its code.
 const ElfFile& with_relocations(const ElfFile& file);

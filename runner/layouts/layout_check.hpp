@@ -55,12 +55,11 @@ class LayoutCheck {
       if (target_of(lead) != moved(lead.target)) throw_wrong("reference", lead.place);
     }
 
-    const StubReader stubs(linked_, machine_);
     std::set<std::pair<Address, Address>> copies;
     for (const Lead& lead : stub_leads_) {
       const Address target = target_of(lead);
       if (target == lead.target || !copies.emplace(lead.target, target).second) continue;
-      const std::optional<Stub> stub = stubs.at(lead.target);
+      const std::optional<Stub> stub = machine_.stub_at(lead.target);
       const auto copy = stub ? machine_.read_stub(target, layout.bytes_at(target, stub->size)) : std::nullopt;
       if (!copy || copy->operand.target != stub->operand.target) throw_wrong("call", lead.place);
     }
