@@ -12,15 +12,14 @@ bool has_impossible_operand(const ElfFile& file, const CodeMap::Entry& function)
 }
 
 // Leaves room for the gaps between functions, and for another build's functions among them.
-bool is_beyond_branches(const ElfFile& file, const Machine& machine,
-                        std::span<const CodeMap::Entry> functions) {
+bool is_beyond_branches(const CodeMap& code) {
   constexpr std::uint64_t widest_gap = 192;
   std::uint64_t room = 0;
-  for (const CodeMap::Entry& function : functions) room += 2 * (function.size() + widest_gap);
-  const std::uint64_t range = machine.facts.branch_range;
+  for (const CodeMap::Entry& function : code.functions) room += 2 * (function.size() + widest_gap);
+  const std::uint64_t range = code.machine->facts.branch_range;
   if (room > range) throw UnusableFile("is too large for its code to be moved");
-  return file.end_in_memory() - file.find_segment(PT_LOAD)->p_vaddr + 2 * CodeMap::spare_distance + room >
-         range;
+  const std::uint64_t linked = code.file.end_in_memory() - code.file.find_segment(PT_LOAD)->p_vaddr;
+  return linked + 2 * CodeMap::spare_distance + room > range;
 }
 
 // Its address modulo 16 in every layout.
@@ -45,9 +44,8 @@ std::uint64_t residue_of(std::span<const CodeMap::Entry> joined) {
 class TableReader {
  public:
   // Needs only the functions of `code`.
-  TableReader(const ElfFile& file, const CodeMap& code, std::span<const Relocation> relocations)
-      : file_(file), code_(code) {
-    for (const CodeMap::Entry& function : code.functions()) {
+  explicit TableReader(const CodeMap& code) : code_(code) {
+    for (const CodeMap::Entry& function : code.functions) {
       for (const Operand& operand : function.body ? function.body->operands : function.guesses) {
         if (operand.use == Operand::Use::address) taken_.emplace_back(operand.target, &function);
       }
@@ -57,7 +55,7 @@ class TableReader {
 
     Address first = 0;
     Address end = 0;
-    for (const Relocation& relocation : relocations) {
+    for (const Relocation& relocation : code.relocations) {
       if (relocation.kind != Relocation::Kind::distance || !relocation.refers_to_code) continue;
       if (relocation.named_function != 0) {
         entries.push_back({relocation.place, relocation.named_function});
@@ -107,7 +105,7 @@ class TableReader {
             std::ranges::lower_bound(taken_, to, {}, &Taken::first)};
   }
   bool is_taken(Address place) const { return !taken_between(place, place + 1).empty(); }
-  Address target_of(Address place, Address start) const { return start + file_.at<std::int32_t>(place); }
+  Address target_of(Address place, Address start) const { return start + code_.file.at<std::int32_t>(place); }
   void doubt(Address target) { in_doubt.emplace_back(target, target); }
 
   void add_reading(Address& known, Address target) {
@@ -160,54 +158,56 @@ class TableReader {
     in_doubt.emplace_back(target_of(place, has_reading ? place : first), target_of(place, place));
   }
 
-  const ElfFile& file_;
   const CodeMap& code_;
   std::vector<Taken> taken_;
 };
 
 }  // namespace
 
-CodeMap::CodeMap(const ElfFile& file, const Machine& machine, const std::vector<Symbol>& symbols,
-                 std::span<const Relocation> relocations) {
-  for (const Function& function : find_functions(machine, symbols)) {
+CodeMap::CodeMap(std::unique_ptr<Machine> its_machine)
+    : machine(std::move(its_machine)),
+      file(with_relocations(machine->file)),
+      symbols(file.symbols(SHT_SYMTAB)),
+      relocations(read_relocations(*machine, symbols)) {
+  for (const Function& function : find_functions(*machine, symbols)) {
     const auto own = relocations_between(relocations, function.start, function.end);
-    Entry& entry = functions_.emplace_back(Entry{function, machine.read_body(function, own)});
+    Entry& entry = functions.emplace_back(Entry{function, machine->read_body(function, own)});
     if (entry.body && has_impossible_operand(file, entry)) entry.body.reset();
-    if (!entry.body) entry.guesses = machine.guess_operands(function);
+    if (!entry.body) entry.guesses = machine->guess_operands(function);
     entry.is_fixed = !entry.body || entry.body->holds_data || entry.is_bound_to_section;
   }
-  for (std::size_t index = 0; index < functions_.size(); ++index) follow_operands(index, file);
-  for (const Relocation& relocation : relocations) follow_relocation(relocation, file);
-  TableReader tables(file, *this, relocations);
+  for (std::size_t index = 0; index < functions.size(); ++index) follow_operands(index);
+  for (const Relocation& relocation : relocations) follow_relocation(relocation);
+  TableReader tables(*this);
   for (const auto& [first, last] : tables.in_doubt) fix_between(first, last);
-  table_entries_ = std::move(tables.entries);
+  table_entries = std::move(tables.entries);
   fix_neighbours_of_unknown_bytes();
-  find_stubs(file, machine);
-  is_far_ = is_beyond_branches(file, machine, functions_);
-  if (is_far_) fix_both_ends_of_branches();
+  find_stubs();
+  is_far = is_beyond_branches(*this);
+  if (is_far) fix_both_ends_of_branches();
   form_chunks();
 }
 
 void CodeMap::fix_between(Address first, Address last) {
-  for (auto entry = std::ranges::upper_bound(functions_, first, {}, &Entry::end);
-       entry != functions_.end() && entry->start <= last; ++entry)
+  for (auto entry = std::ranges::upper_bound(functions, first, {}, &Entry::end);
+       entry != functions.end() && entry->start <= last; ++entry)
     entry->is_fixed = true;
 }
 
-void CodeMap::follow_operands(std::size_t index, const ElfFile& file) {
-  Entry& function = functions_[index];
+void CodeMap::follow_operands(std::size_t index) {
+  Entry& function = functions[index];
   for (const Operand& guess : function.guesses) {
     if (guess.use != Operand::Use::branch || starts_instruction(guess.target)) fix(guess.target);
   }
   if (!function.body) return;
-  if (function.body->runs_past_end && index + 1 < functions_.size()) {
+  if (function.body->runs_past_end && index + 1 < functions.size()) {
     function.is_joined_to_next |=
-        file.code_section_at(function.start) == file.code_section_at(functions_[index + 1].start);
+        file.code_section_at(function.start) == file.code_section_at(functions[index + 1].start);
   }
   for (const Address address : function.body->must_stay) fix(address);
   for (const Operand& operand : function.body->operands) {
     if (operand.use == Operand::Use::fixed_address) continue;
-    if (operand.use != Operand::Use::branch) take_address(operand.target, &function, file);
+    if (operand.use != Operand::Use::branch) take_address(operand.target, &function);
     const Entry* target = function_at(operand.target);
     const bool ties_both = operand.is_short() && operand.is_from_linker && target != &function;
     function.is_fixed |= ties_both;
@@ -217,23 +217,23 @@ void CodeMap::follow_operands(std::size_t index, const ElfFile& file) {
       function.is_fixed |= !operand.is_from_linker && !is_unreachable;
       continue;
     }
-    const std::size_t other = target - functions_.data();
+    const std::size_t other = target - functions.data();
     const bool is_entry = operand.target == target->start && target->body && !target->name.empty();
     // Data may need its alignment, which the linked file does not record.
-    functions_[other].is_fixed |= ties_both || operand.use == Operand::Use::memory;
+    functions[other].is_fixed |= ties_both || operand.use == Operand::Use::memory;
     // The address of the next function may be meant as the end of this one.
     const bool may_mean_end = operand.use == Operand::Use::address && operand.target == function.end;
     if (operand.is_from_linker || (is_entry && !operand.is_short() && !may_mean_end)) continue;
     for (std::size_t i = std::min(index, other); i < std::max(index, other); ++i)
-      functions_[i].is_joined_to_next = true;
+      functions[i].is_joined_to_next = true;
   }
 }
 
 // `taker` is null for a pointer in data, which may be an entry of any function's table of labels.
-void CodeMap::take_address(Address target, const Entry* taker, const ElfFile& file) {
-  const auto next = std::ranges::upper_bound(functions_, target, {}, &Entry::end);
+void CodeMap::take_address(Address target, const Entry* taker) {
+  const auto next = std::ranges::upper_bound(functions, target, {}, &Entry::end);
   const auto jumps = [](const Entry& entry) { return entry.body && entry.body->has_indirect_jump; };
-  if (next != functions_.end() && next->start <= target) {
+  if (next != functions.end() && next->start <= target) {
     const bool is_label =
         starts_instruction(target) && (taker == nullptr || (taker == &*next && jumps(*next)));
     next->is_address_taken |= target == next->start;
@@ -242,12 +242,12 @@ void CodeMap::take_address(Address target, const Entry* taker, const ElfFile& fi
   }
   // Between two functions, it counts from one of them, or is that of a case that cannot happen.
   const Section* section = file.code_section_at(target);
-  if (section == nullptr || holds_stubs(*section) || next == functions_.begin()) return;
+  if (section == nullptr || holds_stubs(*section) || next == functions.begin()) return;
   if (next[-1].end != target || !jumps(next[-1]))
-    fix_between(next[-1].start, next != functions_.end() ? next->start : target);
+    fix_between(next[-1].start, next != functions.end() ? next->start : target);
 }
 
-void CodeMap::follow_relocation(const Relocation& relocation, const ElfFile& file) {
+void CodeMap::follow_relocation(const Relocation& relocation) {
   using Kind = Relocation::Kind;
   const Kind kind = relocation.kind;
   const Entry* home = function_at(relocation.place);
@@ -264,7 +264,7 @@ void CodeMap::follow_relocation(const Relocation& relocation, const ElfFile& fil
     fix_between(target, target + (is_operand ? 4 : 0));
   if (!relocation.refers_to_code || kind == Kind::distance) return;
 
-  if (is_pointer || kind == Kind::got_or_short_pointer) take_address(target, home, file);
+  if (is_pointer || kind == Kind::got_or_short_pointer) take_address(target, home);
   const Address named = relocation.named_function;
   if (named != 0 && (is_pointer || is_operand) && function_at(named) != function_at(target)) {
     fix(named);
@@ -281,9 +281,9 @@ void CodeMap::follow_relocation(const Relocation& relocation, const ElfFile& fil
 // Code that cannot be decoded may run on into the next function. Bytes that are no code may belong to the
 // next: whoever has its address can read them.
 void CodeMap::fix_neighbours_of_unknown_bytes() {
-  for (std::size_t i = 0; i + 1 < functions_.size(); ++i) {
-    Entry& before = functions_[i];
-    Entry& after = functions_[i + 1];
+  for (std::size_t i = 0; i + 1 < functions.size(); ++i) {
+    Entry& before = functions[i];
+    Entry& after = functions[i + 1];
     const bool may_run_on = !before.body && before.is_declared;
     const bool is_code = before.is_declared || (before.body && !before.name.empty());
     const bool may_be_prefix = !is_code && before.end == after.start && after.is_address_taken;
@@ -291,7 +291,7 @@ void CodeMap::fix_neighbours_of_unknown_bytes() {
   }
 }
 
-void CodeMap::find_stubs(const ElfFile& file, const Machine& machine) {
+void CodeMap::find_stubs() {
   const std::vector<Symbol> imports = file.symbols(SHT_DYNSYM);
   std::unordered_map<Address, std::string_view> names;  // by place in the GOT
   for (const Section& table : file.sections()) {
@@ -301,37 +301,37 @@ void CodeMap::find_stubs(const ElfFile& file, const Machine& machine) {
       if (symbol != 0 && symbol < imports.size()) names[entry.r_offset] = imports[symbol].name;
     }
   }
-  for (const Entry& function : functions_) {
+  for (const Entry& function : functions) {
     if (!function.body) continue;
     for (const Operand& operand : function.body->operands) {
       if (!operand.is_from_linker || operand.use != Operand::Use::branch) continue;
-      if (const std::optional<Stub> stub = machine.stub_at(operand.target))
-        stubs_.emplace(operand.target, CopiedStub{*stub, names[stub->operand.target]});
+      if (const std::optional<Stub> stub = machine->stub_at(operand.target))
+        stubs.emplace(operand.target, CopiedStub{*stub, names[stub->operand.target]});
     }
   }
 }
 
 void CodeMap::fix_both_ends_of_branches() {
-  std::vector<std::vector<std::size_t>> partners(functions_.size());
+  std::vector<std::vector<std::size_t>> partners(functions.size());
   const auto connect = [&partners](std::size_t a, std::size_t b) {
     partners[a].push_back(b);
     partners[b].push_back(a);
   };
   std::vector<std::size_t> fixed;
-  for (std::size_t index = 0; index < functions_.size(); ++index) {
-    Entry& function = functions_[index];
+  for (std::size_t index = 0; index < functions.size(); ++index) {
+    Entry& function = functions[index];
     if (function.is_joined_to_next) connect(index, index + 1);
     for (const Operand& operand : function.body ? function.body->operands : std::span<const Operand>()) {
-      if (operand.use != Operand::Use::branch || stubs_.contains(operand.target)) continue;
+      if (operand.use != Operand::Use::branch || stubs.contains(operand.target)) continue;
       const Entry* target = function_at(operand.target);
-      if (target != nullptr && target != &function) connect(index, target - functions_.data());
+      if (target != nullptr && target != &function) connect(index, target - functions.data());
       function.is_fixed |= target == nullptr && operand.is_from_linker;
     }
     if (function.is_fixed) fixed.push_back(index);
   }
   for (std::size_t next = 0; next < fixed.size(); ++next) {
     for (const std::size_t partner : partners[fixed[next]]) {
-      if (!std::exchange(functions_[partner].is_fixed, true)) fixed.push_back(partner);
+      if (!std::exchange(functions[partner].is_fixed, true)) fixed.push_back(partner);
     }
   }
 }
@@ -341,31 +341,31 @@ void CodeMap::form_chunks() {
   // Local functions of one name are numbered in the order of their source files, which outlasts that of
   // linking.
   std::multimap<std::pair<std::string, std::string_view>, std::size_t> by_name;
-  for (auto first = functions_.begin(), last = first; first != functions_.end(); first = ++last) {
+  for (auto first = functions.begin(), last = first; first != functions.end(); first = ++last) {
     while (last->is_joined_to_next) ++last;
     const std::span<Entry> joined(first, last + 1);
     if (std::ranges::any_of(joined, [](const Entry& entry) { return entry.is_fixed; })) continue;
-    for (Entry& entry : joined) entry.chunk = chunks_.size();
-    by_name.emplace(std::pair(stable_name(first->name), first->source_file), chunks_.size());
-    chunks_.push_back({first->start, last->end - first->start, {}, residue_of(joined)});
+    for (Entry& entry : joined) entry.chunk = chunks.size();
+    by_name.emplace(std::pair(stable_name(first->name), first->source_file), chunks.size());
+    chunks.push_back({first->start, last->end - first->start, {}, residue_of(joined)});
     for (const Entry& entry : joined) {
       for (const Address place : entry.body->unfit_for_page_end)
-        chunks_.back().unfit_for_page_end.push_back(place - first->start);
+        chunks.back().unfit_for_page_end.push_back(place - first->start);
       for (const Operand& jump : entry.body->operands) {
         if (jump.use == Operand::Use::branch && jump.target >= entry.start &&
             jump.place - jump.target < longest_tight_loop)
-          chunks_.back().loops.emplace_back(jump.target - first->start, jump.place - first->start);
+          chunks.back().loops.emplace_back(jump.target - first->start, jump.place - first->start);
       }
     }
   }
-  for (auto& [start, stub] : stubs_) {
-    stub.chunk = chunks_.size();
-    by_name.emplace(std::pair(std::string(stub.name) + "@plt", ""), chunks_.size());
-    chunks_.push_back({start, stub.size});
+  for (auto& [start, stub] : stubs) {
+    stub.chunk = chunks.size();
+    by_name.emplace(std::pair(std::string(stub.name) + "@plt", ""), chunks.size());
+    chunks.push_back({start, stub.size});
   }
   std::map<std::string_view, int> uses;
   for (const auto& [names, chunk] : by_name)
-    chunks_[chunk].key = names.first + " " + std::to_string(uses[names.first]++);
+    chunks[chunk].key = names.first + " " + std::to_string(uses[names.first]++);
 }
 
 }  // namespace benchrun::runner::binary

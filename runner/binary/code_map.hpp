@@ -42,20 +42,12 @@ class CodeMap {
     std::uint32_t chunk = no_chunk;
   };
 
-  CodeMap(const ElfFile& file, const Machine& machine, const std::vector<Symbol>& symbols,
-          std::span<const Relocation> relocations);
-
-  const std::vector<Entry>& functions() const { return functions_; }
-  const std::map<Address, CopiedStub>& stubs() const { return stubs_; }
-  const std::vector<TableEntry>& table_entries() const { return table_entries_; }
-  const std::vector<Chunk>& chunks() const { return chunks_; }
-
-  // Whether so much data lies between the old code and the moved that a branch may not reach across.
-  bool is_far() const { return is_far_; }
+  // It must not outlive the machine's file. Throws UnusableFile.
+  explicit CodeMap(std::unique_ptr<Machine> its_machine);
 
   const Entry* function_at(Address address) const {
-    const auto found = std::ranges::upper_bound(functions_, address, {}, &Entry::end);
-    return found != functions_.end() && found->start <= address ? &*found : nullptr;
+    const auto found = std::ranges::upper_bound(functions, address, {}, &Entry::end);
+    return found != functions.end() && found->start <= address ? &*found : nullptr;
   }
 
   std::uint32_t chunk_at(Address address) const {
@@ -74,22 +66,26 @@ class CodeMap {
            function->body->instruction_starts[address - function->start];
   }
 
+  const std::unique_ptr<Machine> machine;
+  const ElfFile& file;
+  const std::vector<Symbol> symbols;
+  const std::vector<Relocation> relocations;
+  std::vector<Entry> functions;
+  std::map<Address, CopiedStub> stubs;
+  std::vector<TableEntry> table_entries;
+  std::vector<Chunk> chunks;
+  bool is_far = false;  // so much data lies between the old code and the moved that a branch may not reach
+
  private:
   void fix(Address address) { fix_between(address, address); }
   void fix_between(Address first, Address last);
-  void follow_operands(std::size_t index, const ElfFile& file);
-  void follow_relocation(const Relocation& relocation, const ElfFile& file);
-  void take_address(Address target, const Entry* taker, const ElfFile& file);
+  void follow_operands(std::size_t index);
+  void follow_relocation(const Relocation& relocation);
+  void take_address(Address target, const Entry* taker);
   void fix_neighbours_of_unknown_bytes();
-  void find_stubs(const ElfFile& file, const Machine& machine);
+  void find_stubs();
   void fix_both_ends_of_branches();
   void form_chunks();
-
-  std::vector<Entry> functions_;
-  std::map<Address, CopiedStub> stubs_;
-  std::vector<TableEntry> table_entries_;
-  std::vector<Chunk> chunks_;
-  bool is_far_ = false;
 };
 
 // A field in the loaded part of a file that changes when chunks move.
@@ -103,7 +99,6 @@ struct Reference {
 };
 
 // All of them, symbol tables and the file's header apart.
-std::vector<Reference> find_references(const ElfFile& file, const Machine& machine, const CodeMap& code,
-                                       std::span<const Relocation> relocations);
+std::vector<Reference> find_references(const CodeMap& code);
 
 }  // namespace benchrun::runner::binary

@@ -7,12 +7,11 @@ constexpr std::uint32_t packed_relocations = 19;  // SHT_RELR, which older C lib
 
 class ReferenceFinder {
  public:
-  ReferenceFinder(const ElfFile& file, const Machine& machine, const CodeMap& code)
-      : file_(file), facts_(machine.facts), code_(code) {}
+  explicit ReferenceFinder(const CodeMap& code) : file_(code.file), code_(code) {}
 
-  std::vector<Reference> run(std::span<const Relocation> relocations) {
+  std::vector<Reference> run() {
     add_operands();
-    for (const Relocation& relocation : relocations) {
+    for (const Relocation& relocation : code_.relocations) {
       if (relocation.refers_to_code) add_relocated(relocation);
     }
     for (const Section& section : file_.sections()) {
@@ -21,7 +20,7 @@ class ReferenceFinder {
       if (section.sh_type == packed_relocations) add_packed_relocations(section);
       if (section.name.starts_with(".got") && file_.header().e_type == ET_EXEC) add_fixed_got(section);
     }
-    for (const TableEntry& entry : code_.table_entries()) add(entry.place, entry.target, Field::word);
+    for (const TableEntry& entry : code_.table_entries) add(entry.place, entry.target, Field::word);
     add_dynamic_entries();
     for (const UnwindEntry& entry : read_unwind_table(file_)) {
       if (entry.index_field != 0) add(entry.index_field, entry.start, Field::word);
@@ -49,9 +48,9 @@ class ReferenceFinder {
   void add_pointer(Address place) { add(place, file_.at<Address>(place), Field::pointer); }
 
   void add_operands() {
-    for (const auto& [start, stub] : code_.stubs())
+    for (const auto& [start, stub] : code_.stubs)
       add({stub.operand.place, stub.operand.target, stub.chunk, CodeMap::no_chunk, stub.operand.field, true});
-    for (const CodeMap::Entry& function : code_.functions()) {
+    for (const CodeMap::Entry& function : code_.functions) {
       if (!function.body) continue;
       for (const Operand& operand : function.body->operands) {
         if (!operand.is_short()) {
@@ -64,10 +63,10 @@ class ReferenceFinder {
 
   std::uint32_t chunk_named(const Operand& operand, const CodeMap::Entry& function) const {
     if (operand.use == Operand::Use::fixed_address) return CodeMap::no_chunk;
-    const auto stub = code_.stubs().find(operand.target);
-    if (stub == code_.stubs().end() || operand.use != Operand::Use::branch)
+    const auto stub = code_.stubs.find(operand.target);
+    if (stub == code_.stubs.end() || operand.use != Operand::Use::branch)
       return code_.chunk_at(operand.target);
-    return code_.is_far() && function.chunk == CodeMap::no_chunk ? CodeMap::no_chunk : stub->second.chunk;
+    return code_.is_far && function.chunk == CodeMap::no_chunk ? CodeMap::no_chunk : stub->second.chunk;
   }
 
   void add_relocated(const Relocation& relocation) {
@@ -86,7 +85,7 @@ class ReferenceFinder {
     for (const auto& entry : load_all<Elf64_Rela>(file_.bytes_of(table))) {
       if (code_.function_at(entry.r_offset) != nullptr) throw UnusableFile("has text relocations");
       const std::uint32_t type = ELF64_R_TYPE(entry.r_info);
-      if (type == facts_.relative || type == facts_.indirect_relative)
+      if (type == code_.machine->facts.relative || type == code_.machine->facts.indirect_relative)
         add_pointer(place + offsetof(Elf64_Rela, r_addend));
       place += sizeof entry;
     }
@@ -126,16 +125,12 @@ class ReferenceFinder {
   }
 
   const ElfFile& file_;
-  Machine::Facts facts_;
   const CodeMap& code_;
   std::vector<Reference> found_;
 };
 
 }  // namespace
 
-std::vector<Reference> find_references(const ElfFile& file, const Machine& machine, const CodeMap& code,
-                                       std::span<const Relocation> relocations) {
-  return ReferenceFinder(file, machine, code).run(relocations);
-}
+std::vector<Reference> find_references(const CodeMap& code) { return ReferenceFinder(code).run(); }
 
 }  // namespace benchrun::runner::binary

@@ -17,36 +17,25 @@ inline bool is_from_toolchain(std::string_view name) {
          name.find("$thunk") != std::string_view::npos;
 }
 
-// A linked file, with all that it takes to move its functions. It must not outlive `file`.
-struct MovableFile {
+// A linked file, with all that it takes to move its functions. It must not outlive `linked`.
+struct MovableFile : CodeMap {
   // Throws UnusableFile.
   explicit MovableFile(const ElfFile& linked)
-      : machine(machine_of(linked)),
-        file(with_relocations(linked)),
-        symbols(file.symbols(SHT_SYMTAB)),
-        relocations(read_relocations(*machine, symbols)),
-        code(file, *machine, symbols, relocations),
-        references(find_references(file, *machine, code, relocations)),
-        check(file, *machine) {
-    if (code.chunks().empty()) throw UnusableFile("has no function that can be moved");
+      : CodeMap(machine_of(linked)), references(find_references(*this)), check(*machine) {
+    if (chunks.empty()) throw UnusableFile("has no function that can be moved");
   }
 
   // The address of each named function that cannot move.
   std::map<std::string, Address> fixed_functions() const {
     std::map<std::string, Address> fixed;
-    for (const CodeMap::Entry& function : code.functions()) {
-      if (function.chunk == CodeMap::no_chunk && !function.name.empty() && !function.may_be_data &&
+    for (const Entry& function : functions) {
+      if (function.chunk == no_chunk && !function.name.empty() && !function.may_be_data &&
           !is_from_toolchain(function.name))
         fixed.emplace(stable_name(function.name), function.start);
     }
     return fixed;
   }
 
-  const std::unique_ptr<Machine> machine;
-  const ElfFile& file;
-  const std::vector<Symbol> symbols;
-  const std::vector<Relocation> relocations;
-  const CodeMap code;
   const std::vector<Reference> references;
   const LayoutCheck check;
 };
@@ -59,12 +48,12 @@ struct BuildFile {
   struct stat facts {};
   bool is_library = false;
   bool is_of_system = false;
-  bool is_replaced = false;                  // by a layout, or else by a copy
-  std::unique_ptr<ElfFile> elf;              // null for one of the system
-  std::unique_ptr<MovableFile> movable;      // null if its code stays as it was linked
-  std::string reason;                        // for that; completes a sentence that starts with the path
-  std::map<std::string, std::size_t> needs;  // for each needed name, the file that answers to it
-  const BuildFile* other = nullptr;          // its counterpart on the other side
+  bool is_replaced = false;                    // by a layout, or else by a copy
+  std::unique_ptr<ElfFile> elf;                // null for one of the system
+  std::unique_ptr<const MovableFile> movable;  // null if its code stays as it was linked
+  std::string reason;                          // for that; completes a sentence that starts with the path
+  std::map<std::string, std::size_t> needs;    // for each needed name, the file that answers to it
+  const BuildFile* other = nullptr;            // its counterpart on the other side
 
   bool is_shared() const {
     return other != nullptr && other->facts.st_dev == facts.st_dev && other->facts.st_ino == facts.st_ino;

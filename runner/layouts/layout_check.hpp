@@ -10,12 +10,12 @@ using namespace binary;
 // function went, and the paths through the original's code say where every branch and table must lead.
 class LayoutCheck {
  public:
-  // Neither may end before it.
-  LayoutCheck(const ElfFile& linked, const Machine& machine) : linked_(linked), machine_(machine) {
-    const std::vector<Symbol> symbols = linked.symbols(SHT_SYMTAB);
+  // It must not outlive the machine.
+  explicit LayoutCheck(const Machine& machine) : linked_(machine.file), machine_(machine) {
+    const std::vector<Symbol> symbols = linked_.symbols(SHT_SYMTAB);
     for (const Symbol& symbol : symbols) {
-      if (symbol.is_function() && symbol.st_size != 0 && linked.is_in_code(symbol) &&
-          !holds_stubs(linked.section(symbol.st_shndx)))
+      if (symbol.is_function() && symbol.st_size != 0 && linked_.is_in_code(symbol) &&
+          !holds_stubs(linked_.section(symbol.st_shndx)))
         functions_.push_back(
             {symbol.st_value, symbol.st_value + symbol.st_size, std::size_t(&symbol - symbols.data())});
     }
@@ -27,11 +27,11 @@ class LayoutCheck {
     for (const Span& function : functions_) machine.follow_paths(function.start, function.end, paths);
     add_tables(paths);
     for (const Lead& lead : paths.leads) {
-      const Section* code = linked.code_section_at(lead.target);
+      const Section* code = linked_.code_section_at(lead.target);
       const Span* target = function_at(lead.target);
       // Nothing says where code without a symbol went.
       if (target != nullptr ? target != function_at(lead.place)
-                            : code == nullptr && lead.target < linked.end_in_memory())
+                            : code == nullptr && lead.target < linked_.end_in_memory())
         leads_.push_back(lead);
       if (code != nullptr && holds_stubs(*code)) stub_leads_.push_back(lead);
     }

@@ -77,25 +77,25 @@ class LayoutWriter {
  private:
   std::int64_t shift(std::uint32_t chunk) const {
     if (chunk == CodeMap::no_chunk) return 0;
-    return request_.start + request_.offsets[chunk] - source_->code.chunks()[chunk].start;
+    return request_.start + request_.offsets[chunk] - source_->chunks[chunk].start;
   }
 
   void move_code() {
     add_code();
     for (const Reference& reference : source_->references) update(reference);
-    header_.e_entry += shift(source_->code.chunk_at(header_.e_entry));
+    header_.e_entry += shift(source_->chunk_at(header_.e_entry));
     sort_unwind_table(file_, image_);
     change_build_id();
   }
 
   void add_code() {
     const char trap = source_->machine->facts.trap;
-    const std::vector<Chunk>& chunks = source_->code.chunks();
+    const std::vector<Chunk>& chunks = source_->chunks;
     for (std::size_t i = 0; i < chunks.size(); ++i) {
       added_.resize(std::max(added_.size(), request_.offsets[i] + chunks[i].size + 64), trap);
       file_.bytes_at(chunks[i].start, chunks[i].size).copy(&added_[request_.offsets[i]], chunks[i].size);
     }
-    for (const CodeMap::Entry& function : source_->code.functions()) {
+    for (const CodeMap::Entry& function : source_->functions) {
       if (function.chunk == CodeMap::no_chunk || !function.body) continue;
       for (const OriginalInstruction& original : function.body->originals)
         store(added_, original.place + shift(function.chunk) - request_.start, original.bits);
@@ -200,7 +200,7 @@ class LayoutWriter {
          offset += sizeof(Elf64_Sym)) {
       auto symbol = load<Elf64_Sym>(bytes, offset);
       if (!file_.is_in_code(symbol) || ELF64_ST_TYPE(symbol.st_info) == STT_SECTION) continue;
-      const std::uint32_t chunk = source_->code.chunk_at(symbol.st_value);
+      const std::uint32_t chunk = source_->chunk_at(symbol.st_value);
       if (chunk == CodeMap::no_chunk) continue;
       symbol.st_value += shift(chunk);
       symbol.st_shndx = code_section_;

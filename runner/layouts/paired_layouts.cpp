@@ -82,7 +82,7 @@ bool forbids_programs(fs::path folder) {
 }
 
 std::span<const Chunk> chunks_of(const BuildFile* file) {
-  return file != nullptr && file->movable ? file->movable->code.chunks() : std::span<const Chunk>();
+  return file != nullptr && file->movable ? file->movable->chunks : std::span<const Chunk>();
 }
 
 FixedLibrary describe_fixed_functions(const BuildFile& file) {

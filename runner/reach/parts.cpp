@@ -51,13 +51,8 @@ std::uint64_t size_of_text(std::string_view rest, std::uint64_t to_next_label) {
 }  // namespace
 
 Parts::Parts(const ElfFile& linked, std::string image, CodeFile& debug)
-    : file(with_relocations(linked)),
-      image_(std::move(image)),
-      machine_(x86_64::make_machine(file)),
-      symbols_(file.symbols(SHT_SYMTAB)),
-      relocations_(read_relocations(*machine_, symbols_)),
-      code_(file, *machine_, symbols_, relocations_) {
-  for (const TableEntry& entry : code_.table_entries()) pointers_[entry.place] = entry.target;
+    : file(linked), image_(std::move(image)), code_(x86_64::make_machine(linked)) {
+  for (const TableEntry& entry : code_.table_entries) pointers_[entry.place] = entry.target;
   for (const Section& table : file.sections()) {
     if (table.sh_type != SHT_RELA || !table.is_loaded()) continue;
     for (const auto& entry : load_all<Elf64_Rela>(file.bytes_of(table))) {
@@ -82,10 +77,10 @@ Parts::Parts(const ElfFile& linked, std::string image, CodeFile& debug)
 // A source counts as known only where symbols and debug information agree on its name.
 void Parts::add_functions(CodeFile& debug) {
   std::set<std::string_view> sources, compiled;
-  for (const Symbol& symbol : symbols_) {
+  for (const Symbol& symbol : code_.symbols) {
     if (symbol.type() == STT_FILE) sources.insert(symbol.name);
   }
-  for (const CodeMap::Entry& function : code_.functions()) {
+  for (const CodeMap::Entry& function : code_.functions) {
     const std::string unit = debug.unit_at(function.start);
     auto source = sources.find(unit);
     if (source == sources.end()) source = sources.find(std::string_view(unit).substr(unit.rfind('/') + 1));
@@ -111,7 +106,7 @@ bool Parts::starts_text(Address address) const {
 std::vector<Part> Parts::marks_in_data() const {
   std::vector<Part> marks, texts;
   std::string_view source;
-  for (const Symbol& symbol : symbols_) {
+  for (const Symbol& symbol : code_.symbols) {
     if (symbol.type() == STT_FILE) source = symbol.name;
     const bool is_label = symbol.name.starts_with(".L");
     if (symbol.st_shndx >= file.sections().size() || symbol.type() == STT_TLS ||
@@ -132,11 +127,12 @@ std::vector<Part> Parts::marks_in_data() const {
       marks.back().key = name + " " + std::string(marks.back().source_file);
   }
   for (const UnwindEntry& entry : read_unwind_table(file)) marks.push_back({Kind::label, handlers_of(entry)});
-  for (const Relocation& relocation : relocations_) {
+  for (const Relocation& relocation : code_.relocations) {
     if (relocation.is_in_code || relocation.named_function != 0) continue;
     const Address target = address_in(relocation);
     // A text that only a table points to has no label.
-    if (relocation.refers_to_data && symbols_[relocation.symbol].type() == STT_SECTION && starts_text(target))
+    if (relocation.refers_to_data && code_.symbols[relocation.symbol].type() == STT_SECTION &&
+        starts_text(target))
       texts.push_back({.start = target, .name = "text"});
     if (!relocation.refers_to_code) continue;
     const CodeMap::Entry* function = code_.function_at(target);
@@ -178,7 +174,7 @@ void Parts::add_data(const Section& section, std::span<const Part> marks) {
   const auto add_gap = [&](Address to) {
     const Part gap{.start = done, .size = to - done, .section = &section};
     if (to > done && (done == section.sh_addr || !bytes_of(gap).empty() ||
-                      !relocations_between(relocations_, done, to).empty()))
+                      !relocations_between(code_.relocations, done, to).empty()))
       parts_.push_back(gap);
   };
   for (const Part& mark : marks) {
@@ -251,7 +247,7 @@ Part::Link Parts::link_of(const Part& home, const Relocation* relocation, const 
                   .is_call = operand != nullptr && operand->use == Operand::Use::branch,
                   .is_read = operand != nullptr && operand->use == Operand::Use::memory,
                   .address = operand != nullptr ? operand->target : address_in(*relocation)};
-  const Symbol* symbol = relocation != nullptr ? &symbols_[relocation->symbol] : nullptr;
+  const Symbol* symbol = relocation != nullptr ? &code_.symbols[relocation->symbol] : nullptr;
   const bool is_defined =
       symbol != nullptr && symbol->st_shndx != SHN_UNDEF && symbol->st_shndx < file.sections().size();
   const Section* section = is_defined ? &file.section(symbol->st_shndx) : nullptr;
@@ -264,7 +260,7 @@ Part::Link Parts::link_of(const Part& home, const Relocation* relocation, const 
     const Address instruction = instruction_at(home, link.place);
     const std::size_t size =
         x86_64::access_size(file.bytes_at(instruction, home.start + home.size - instruction));
-    if (size > 0 && relocations_between(relocations_, link.address, link.address + size).empty()) {
+    if (size > 0 && relocations_between(code_.relocations, link.address, link.address + size).empty()) {
       link.meaning = hash_of(std::string_view(image_).substr(file.offset_of(link.address, size), size));
       return link;
     }
@@ -288,7 +284,7 @@ Part::Link Parts::link_of(const Part& home, const Relocation* relocation, const 
       home.kind != Kind::function && relocation != nullptr && relocation->kind == Relocation::Kind::pointer;
   const Part* host = link.target != no_part && is_pointer ? &parts_[link.target] : nullptr;
   if (host != nullptr && (host->kind == Kind::label || host->name == "text") && host->key.empty() &&
-      relocations_between(relocations_, host->start, host->start + host->size).empty()) {
+      relocations_between(code_.relocations, host->start, host->start + host->size).empty()) {
     const std::string_view text = bytes_of(*host);
     return {.place = link.place,
             .meaning = hash_of(text.substr(std::min(link.address - host->start, text.size())))};
@@ -314,7 +310,7 @@ void Parts::add_links(Part& part) {
   std::set<const Relocation*> in_operands;
   for (const Operand& operand : part.body != nullptr ? part.body->operands : std::span<const Operand>()) {
     const auto own =
-        relocations_between(relocations_, operand.place, operand.place + (operand.is_short() ? 1 : 2));
+        relocations_between(code_.relocations, operand.place, operand.place + (operand.is_short() ? 1 : 2));
     const Relocation* relocation = own.empty() ? nullptr : &own.front();
     // Within the function, or at its end for a case that cannot happen, the bytes say it all.
     if (relocation == nullptr && operand.target - part.start < part.size) continue;
@@ -322,7 +318,7 @@ void Parts::add_links(Part& part) {
     part.links.push_back(link_of(part, relocation, &operand));
     mask(operand.place, operand.is_short() ? 1 : 4);
   }
-  for (const Relocation& relocation : relocations_between(relocations_, part.start, end)) {
+  for (const Relocation& relocation : relocations_between(code_.relocations, part.start, end)) {
     if (in_operands.contains(&relocation)) continue;
     const Part::Link link = part.links.emplace_back(link_of(part, &relocation, nullptr));
     mask(relocation.place, field_size(relocation));

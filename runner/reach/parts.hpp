@@ -75,9 +75,6 @@ class Parts {
   void resolve_meanings();
 
   std::string image_;
-  const std::unique_ptr<binary::Machine> machine_;
-  const std::vector<binary::Symbol> symbols_;
-  const std::vector<binary::Relocation> relocations_;
   const binary::CodeMap code_;
   std::unordered_map<Address, Address> pointers_;  // by place, where the file's own bytes do not give them
   std::vector<Part> parts_;                        // by address
