@@ -90,7 +90,7 @@ std::uint64_t place_in_line(const Part& part) {
 std::string way_of_loading(const Parts& parts) {
   const ElfFile& file = parts.file;
   const auto function_at = [&](Address address) {
-    const std::uint32_t index = parts.index_at(address, file.code_section_at(address));
+    const std::uint32_t index = parts.function_at(address);
     return index != no_part ? parts.all()[index].key : "";
   };
   std::string text = function_at(file.header().e_entry) + std::to_string(file.header().e_type);

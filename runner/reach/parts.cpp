@@ -68,7 +68,10 @@ Parts::Parts(const ElfFile& linked, std::string image, CodeFile& debug)
   }
   add_functions(debug);
   std::ranges::stable_sort(parts_, {}, &Part::start);
-  give_keys();
+  std::unordered_map<std::string, int> uses;
+  for (Part& part : parts_) {
+    if (!part.key.empty()) part.key += " " + std::to_string(uses[part.key]++);
+  }
   for (Part& part : parts_) add_links(part);
   add_unseen_links();
   resolve_meanings();
@@ -206,13 +209,6 @@ Address Parts::handlers_of(const UnwindEntry& entry) const {
   return value - tables->sh_addr < tables->sh_size && file.header().e_type == ET_EXEC ? value : field + value;
 }
 
-void Parts::give_keys() {
-  std::unordered_map<std::string, int> uses;
-  for (Part& part : parts_) {
-    if (!part.key.empty()) part.key += " " + std::to_string(uses[part.key]++);
-  }
-}
-
 std::uint32_t Parts::index_at(Address address, const Section* section) const {
   const auto after = std::ranges::upper_bound(parts_, address, {}, &Part::start);
   const bool is_within = after != parts_.begin() && after[-1].section == section &&
@@ -334,9 +330,6 @@ void Parts::add_links(Part& part) {
 
 // What steers a function without being named by its instructions.
 void Parts::add_unseen_links() {
-  const auto function_at = [this](Address address) {
-    return index_at(address, file.code_section_at(address));
-  };
   const Section* handlers = file.find_section(".gcc_except_table");
   for (const UnwindEntry& entry : read_unwind_table(file)) {
     const std::uint32_t function = function_at(entry.start);

@@ -54,6 +54,9 @@ class Parts {
   const std::vector<Part>& all() const { return parts_; }
   // The last that starts at or before it, in that section.
   std::uint32_t index_at(Address address, const binary::Section* section) const;
+  std::uint32_t function_at(Address address) const {
+    return index_at(address, file.code_section_at(address));
+  }
   // With zeros in the place of addresses. Empty for what starts as zeros.
   std::string_view bytes_of(const Part& part) const;
   Address instruction_at(const Part& function, Address place) const;
@@ -66,7 +69,6 @@ class Parts {
   std::vector<Part> marks_in_data() const;
   void add_data(const binary::Section& section, std::span<const Part> marks);
   Address handlers_of(const binary::UnwindEntry& entry) const;
-  void give_keys();
   void add_links(Part& part);
   Part::Link link_of(const Part& home, const binary::Relocation* relocation,
                      const binary::Operand* operand) const;
