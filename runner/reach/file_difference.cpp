@@ -116,7 +116,7 @@ bool replaces_system(std::string_view name) {
 
 }  // namespace
 
-FileDifference::FileDifference(const std::array<std::string, 2>& paths, const Trees& trees) {
+FileDifference::FileDifference(const std::array<std::string, 2>& both, const Trees& trees) : paths(both) {
   try {
     std::array<std::string, 2> images;
     for (const std::size_t side : {0, 1})
@@ -175,7 +175,7 @@ std::vector<bool> FileDifference::compare_parts(std::size_t side) {
   std::vector<bool> differs;
   for (const Part& part : own.all()) {
     const auto found = by_key.find(part.key);
-    counterparts_[side].push_back(found != by_key.end() ? found->second : no_part);
+    sides[side].counterparts.push_back(found != by_key.end() ? found->second : no_part);
     const Part* other = found != by_key.end() ? &others.all()[found->second] : nullptr;
     if (part.key.empty()) {
       // Those who name it know it by its contents. This is for those who may mean it.
@@ -194,7 +194,7 @@ std::vector<bool> FileDifference::compare_parts(std::size_t side) {
 // On both sides, since what shows on one of them may be met on the other.
 void FileDifference::mark(std::size_t side, std::uint32_t function, Address place, Cause cause) {
   const Part& part = sides[side].parts->all()[function];
-  const std::array indexes{function, counterparts_[side][function]};
+  const std::array indexes{function, sides[side].counterparts[function]};
   for (const std::size_t i : {0, 1}) {
     if (indexes[i] == no_part) continue;
     Change& change = sides[side ^ i].functions[indexes[i]];
@@ -212,8 +212,8 @@ void FileDifference::follow_data(std::size_t side, std::vector<bool> differs) {
   for (std::uint32_t i = 0; i < all.size(); ++i) {
     const Part& part = all[i];
     if (!differs[i] || part.kind != Part::Kind::function) continue;
-    const Part* other =
-        counterparts_[side][i] != no_part ? &sides[1 - side].parts->all()[counterparts_[side][i]] : nullptr;
+    const std::uint32_t counterpart = sides[side].counterparts[i];
+    const Part* other = counterpart != no_part ? &sides[1 - side].parts->all()[counterpart] : nullptr;
     if (other == nullptr || part.body == nullptr || other->body == nullptr ||
         part.links.size() != other->links.size() ||
         part.body->instruction_starts != other->body->instruction_starts) {
@@ -243,7 +243,7 @@ void FileDifference::follow_data(std::size_t side, std::vector<bool> differs) {
   for (const auto& [name, index] : sides[side].exports) {
     const auto twin = sides[1 - side].exports.find(name);
     const bool is_lone = twin == sides[1 - side].exports.end();
-    const bool leads_elsewhere = is_lone || twin->second != counterparts_[side][index];
+    const bool leads_elsewhere = is_lone || twin->second != sides[side].counterparts[index];
     const std::string plain = name.substr(0, name.find('@'));
     if (is_lone) lone_exports.insert(plain);
     if (all[index].body != nullptr) {

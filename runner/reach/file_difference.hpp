@@ -17,7 +17,7 @@ struct Change {
 // What differs between two builds of a program or library. What is in doubt differs.
 class FileDifference {
  public:
-  FileDifference(const std::array<std::string, 2>& paths, const Trees& trees);
+  FileDifference(const std::array<std::string, 2>& both, const Trees& trees);
 
   struct Side {
     std::optional<binary::ElfFile> file;
@@ -25,7 +25,9 @@ class FileDifference {
     std::optional<Parts> parts;  // none where the files are equal, or cannot be taken apart
     std::map<std::uint32_t, Change> functions;
     std::map<std::string, std::uint32_t> exports;
+    std::vector<std::uint32_t> counterparts;  // of each part, on the other side
   };
+  const std::array<std::string, 2> paths;
   std::array<Side, 2> sides;
   std::string for_all;     // a clause that says why all who load the file meet a difference
   std::string for_others;  // the same, where other code can look into it by name
@@ -42,8 +44,6 @@ class FileDifference {
   std::vector<bool> compare_parts(std::size_t side);
   void follow_data(std::size_t side, std::vector<bool> differs);
   void mark(std::size_t side, std::uint32_t function, Address place, Change::Cause cause);
-
-  std::array<std::vector<std::uint32_t>, 2> counterparts_;
 };
 
 }  // namespace benchrun::runner::reach

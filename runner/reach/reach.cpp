@@ -9,29 +9,25 @@ namespace benchrun::runner::reach {
 
 using watcher::Breakpoint;
 
-struct Reach::FilePair {
-  FilePair(const std::array<std::string, 2>& both, const Trees& trees)
-      : paths(both), difference(both, trees) {}
+struct Reach::FilePair : FileDifference {
+  using FileDifference::FileDifference;
 
-  // Null outside its functions.
-  const Part* function_at(std::size_t side, std::uint64_t offset) const {
-    const std::optional<Parts>& parts = difference.sides[side].parts;
-    for (const binary::Section& section :
-         parts ? parts->file.sections() : std::span<const binary::Section>()) {
-      const std::uint32_t index =
-          section.is_code() ? parts->index_at(section.sh_addr + offset - section.sh_offset, &section)
-                            : no_part;
-      if (index != no_part) return &parts->all()[index];
+  // At an offset in the file.
+  std::uint32_t function_at(std::size_t side, std::uint64_t offset) const {
+    const std::optional<Parts>& parts = sides[side].parts;
+    if (!parts) return no_part;
+    for (const binary::Section& section : parts->file.sections()) {
+      const Address address = section.sh_addr + offset - section.sh_offset;
+      const std::uint32_t index = section.is_code() ? parts->index_at(address, &section) : no_part;
+      if (index != no_part) return index;
     }
-    return nullptr;
+    return no_part;
   }
 
-  std::array<std::string, 2> paths;
-  FileDifference difference;
   std::array<std::vector<Trap>, 2> traps;
   std::array<std::vector<Breakpoint>, 2> plans;
   std::array<std::set<std::uint32_t>, 2> entries;  // functions that the harness has called
-  std::array<std::vector<bool>, 2> leading;        // without the ways to those
+  std::array<std::vector<bool>, 2> still_leading;  // without the ways to those
   std::optional<bool> leads_anyway;
 };
 
@@ -74,17 +70,17 @@ Reach::FilePair& Reach::pair_of(const std::array<std::string, 2>& paths, const T
     if (pairs_[side].contains(paths[side])) return *pairs_[side].at(paths[side]);
   }
   FilePair& pair = *(pairs_[0][paths[0]] = pairs_[1][paths[1]] = std::make_shared<FilePair>(paths, trees));
-  pair.traps = traps_for_changes(pair.difference, sources_, functions_);
+  pair.traps = traps_for_changes(pair, sources_, functions_);
   for (const std::size_t side : {0, 1}) {
-    if (!pair.difference.sides[side].functions.empty()) write_plan(pair, side);
+    if (!pair.sides[side].functions.empty()) write_plan(pair, side);
   }
   return pair;
 }
 
 void Reach::write_plan(FilePair& pair, std::size_t side) {
-  const Parts& parts = *pair.difference.sides[side].parts;
+  const Parts& parts = *pair.sides[side].parts;
   std::vector<Trap>& traps = pair.traps[side];
-  const std::vector<bool> leads = pair.difference.leading(side, {});
+  const std::vector<bool> leads = pair.leading(side, {});
   for (std::uint32_t i = 0; i < leads.size(); ++i) {
     if (leads[i] && parts.all()[i].body != nullptr) traps.push_back({i, false, {parts.all()[i].start}});
   }
@@ -109,7 +105,7 @@ void Reach::add_hits(Finding& row, std::size_t side, const Trace& trace) {
     const Trap& trap = pair.traps[side].at(
         std::ranges::lower_bound(pair.plans[side], hit.offset, {}, &Breakpoint::offset)->trap);
     if (trap.is_change && row.cause.empty()) {
-      const std::string_view symbol = pair.difference.sides[side].parts->all()[trap.part].name;
+      const std::string_view symbol = pair.sides[side].parts->all()[trap.part].name;
       row.cause = !trap.functions.empty() ? "runs a changed function"
                                           : fmt::format("runs {}, which differs or may name what does",
                                                         shortened(plain_name(readable_name(symbol))));
@@ -117,20 +113,19 @@ void Reach::add_hits(Finding& row, std::size_t side, const Trace& trace) {
     for (ChangedFunction* function : trap.functions) function->runs[to_text(row.id)] = row.id.name;
     if (hit.path == row.programs[side]) row.leads.emplace(side, trap.part);
     // The user's own code is inlined only into the harness's templates.
-    const Part* caller = hit.caller.path == hit.path ? pair.function_at(side, hit.caller.offset) : nullptr;
-    if (caller != nullptr ? is_harness_symbol(caller->name) &&
-                                function_name(caller->name).find('<') > function_name(caller->name).find('(')
-                          : hit.caller.path.find("benchrun-worker") != std::string::npos)
+    const std::uint32_t caller =
+        hit.caller.path == hit.path ? pair.function_at(side, hit.caller.offset) : no_part;
+    const std::string_view name = caller != no_part ? pair.sides[side].parts->all()[caller].name : "";
+    if (caller != no_part
+            ? is_harness_symbol(name) && function_name(name).find('<') > function_name(name).find('(')
+            : hit.caller.path.find("benchrun-worker") != std::string::npos)
       pair.entries[side].insert(trap.part);
   }
   double in_changes = 0;
   for (const Trace::Place& sample : trace.samples) {
-    const auto pair = pairs_[side].find(sample.path);
-    const Part* function =
-        pair != pairs_[side].end() ? pair->second->function_at(side, sample.offset) : nullptr;
-    if (function == nullptr) continue;
-    const FileDifference::Side& file = pair->second->difference.sides[side];
-    in_changes += static_cast<double>(file.functions.count(function - file.parts->all().data()));
+    if (!pairs_[side].contains(sample.path)) continue;
+    const FilePair& pair = *pairs_[side].at(sample.path);
+    if (pair.sides[side].functions.contains(pair.function_at(side, sample.offset))) ++in_changes;
   }
   row.share = std::max(row.share, in_changes / static_cast<double>(trace.samples.size() + 1));
 }
@@ -139,7 +134,7 @@ void Reach::add_hits(Finding& row, std::size_t side, const Trace& trace) {
 std::string Reach::lone_export_in(std::size_t side, const Trace& trace) const {
   std::vector<const FileDifference*> files;
   for (const auto& [path, is_planted] : trace.code) {
-    if (pairs_[side].contains(path)) files.push_back(&pairs_[side].at(path)->difference);
+    if (pairs_[side].contains(path)) files.push_back(pairs_[side].at(path).get());
   }
   for (const FileDifference* file : files) {
     for (const std::string& name : file->lone_exports) {
@@ -174,15 +169,13 @@ bool Reach::add(Finding& row, const Traces& traces) {
       paths[1 - side] = trees.counterpart(path, side);
       if (paths[0] == paths[1]) continue;
       const FilePair& pair = pair_of(paths, trees);
-      const FileDifference& difference = pair.difference;
       is_complete &= is_planted || pair.plans[side].empty();
-      const bool is_open_to_others = row.has_other_code || difference.looks_up_names;
-      const std::string& why =
-          difference.for_all.empty() && is_open_to_others ? difference.for_others : difference.for_all;
+      const bool is_open_to_others = row.has_other_code || pair.looks_up_names;
+      const std::string& why = pair.for_all.empty() && is_open_to_others ? pair.for_others : pair.for_all;
       if (!why.empty()) cause = fmt::format("loads {}, which {}", paths[1], why);
       if (pair.paths != paths)
         row.give_up("cannot be watched: " + path + " is held against another file too");
-      if (!difference.for_all.empty() && !difference.sides[side].parts) row.give_up(cause);
+      if (!pair.for_all.empty() && !pair.sides[side].parts) row.give_up(cause);
     }
     add_hits(row, side, trace);
     if (cause.empty() && row.cause.empty() && row.has_other_code) cause = lone_export_in(side, trace);
@@ -197,19 +190,17 @@ bool Reach::could_show_more(const Finding& row) {
   if (row.programs[0] == row.programs[1] && trees_[0].empty()) return false;
   if (suites_.empty()) return true;
   FilePair& pair = pair_of(row.programs, trees_of(row));
-  const FileDifference& difference = pair.difference;
-  const bool has_changes = !difference.sides[0].functions.empty() || !difference.sides[1].functions.empty();
+  const bool has_changes = !pair.sides[0].functions.empty() || !pair.sides[1].functions.empty();
   if (!pair.leads_anyway) {
-    pair.leads_anyway =
-        !difference.sides[1].file || trees_of(row).has_other_inputs(*difference.sides[1].file, suites_);
+    pair.leads_anyway = !pair.sides[1].file || trees_of(row).has_other_inputs(*pair.sides[1].file, suites_);
     for (std::size_t side = 0; has_changes && side < 2; ++side) {
-      pair.leading[side] = difference.leading(side, pair.entries[side]);
-      if (difference.leads_unseen(side, pair.leading[side])) pair.leads_anyway = true;
+      pair.still_leading[side] = pair.leading(side, pair.entries[side]);
+      if (pair.leads_unseen(side, pair.still_leading[side])) pair.leads_anyway = true;
     }
   }
   return *pair.leads_anyway || (has_changes && row.has_other_code) ||
-         std::ranges::any_of(row.leads,
-                             [&pair](const auto& lead) { return pair.leading[lead.first][lead.second]; });
+         std::ranges::any_of(
+             row.leads, [&pair](const auto& lead) { return pair.still_leading[lead.first][lead.second]; });
 }
 
 std::vector<ChangedFunction> Reach::changed_functions() const {
