@@ -6,6 +6,7 @@
 #include "binary/code_map.hpp"
 #include "layouts/layout_check.hpp"
 #include "layouts/paired_layouts.hpp"
+#include "layouts/placement.hpp"
 
 namespace benchrun::runner::layouts {
 
@@ -52,6 +53,7 @@ struct BuildFile {
   std::unique_ptr<ElfFile> elf;                // null for one of the system
   std::unique_ptr<const MovableFile> movable;  // null if its code stays as it was linked
   std::string reason;                          // for that; completes a sentence that starts with the path
+  std::optional<Placement> placement;          // if it is movable
   std::map<std::string, std::size_t> needs;    // for each needed name, the file that answers to it
   const BuildFile* other = nullptr;            // its counterpart on the other side
 
@@ -60,7 +62,8 @@ struct BuildFile {
   }
 };
 
-using Side = std::vector<BuildFile>;
+// Of one side. That which it starts with comes first.
+using BuildFiles = std::vector<BuildFile>;
 
 inline bool is_same_file(const std::string& a, const std::string& b) {
   std::error_code ignored;
@@ -102,7 +105,7 @@ inline BuildFile read_file(const std::string& path, bool is_library, bool is_own
   return file;
 }
 
-inline void resolve_needs(Side& files) {
+inline void resolve_needs(BuildFiles& files) {
   std::map<std::string, std::set<std::size_t>> by_name;
   for (std::size_t i = 0; i < files.size(); ++i) {
     for (const std::string& name : files[i].is_library ? files[i].aliases : std::vector<std::string>())
@@ -115,8 +118,8 @@ inline void resolve_needs(Side& files) {
   }
 }
 
-inline Side read_side(const LinkedBuild& build, Placing placing) {
-  Side files;
+inline BuildFiles read_side(const LinkedBuild& build, Placing placing) {
+  BuildFiles files;
   const auto add = [&](const std::string& path, bool is_library) {
     if (std::ranges::any_of(files, [&](const BuildFile& file) { return is_same_file(path, file.path); }))
       return;
@@ -141,7 +144,7 @@ inline std::string_view name_of(const BuildFile& file) {
 }
 
 // By name, and what is left in its order, as with ./old and ./new.
-inline void pair_files(Side& base, Side& candidate) {
+inline void pair_files(BuildFiles& base, BuildFiles& candidate) {
   for (const bool by_name : {true, false}) {
     for (BuildFile& file : base) {
       const auto found = std::ranges::find_if(candidate, [&](const BuildFile& other) {
@@ -156,7 +159,7 @@ inline void pair_files(Side& base, Side& candidate) {
 }
 
 // Empty if the stand-ins that need this library can name its own.
-inline std::string hindrance(std::size_t index, const Side& side) {
+inline std::string hindrance(std::size_t index, const BuildFiles& side) {
   bool is_needed = false;
   for (const BuildFile& file : side) {
     if (std::ranges::none_of(file.needs, [index](const auto& need) { return need.second == index; }))
@@ -167,7 +170,7 @@ inline std::string hindrance(std::size_t index, const Side& side) {
   return is_needed ? "" : "is preloaded, or opened with dlopen";
 }
 
-inline bool hold_back_some(Side& side, bool is_command) {
+inline bool hold_back_some(BuildFiles& side, bool is_command) {
   bool has_changed = false;
   for (std::size_t i = 0; i < side.size(); ++i) {
     BuildFile& file = side[i];
@@ -188,38 +191,33 @@ inline bool hold_back_some(Side& side, bool is_command) {
   return has_changed;
 }
 
-// The files of both sides, and what becomes of each. That which a side starts with comes first.
-struct BuildFiles {
-  BuildFiles(const LinkedBuild& base, const LinkedBuild& candidate, Placing placing)
-      : sides{read_side(base, placing), read_side(candidate, placing)} {
-    pair_files(sides[0], sides[1]);
-    for (const bool of_system : {false, true}) {
-      for (const Side& side : sides) {
-        const auto found = std::ranges::find_if(
-            side, [&](const BuildFile& file) { return !file.movable && file.is_of_system == of_system; });
-        if (obstacle.empty() && found != side.end()) obstacle = found->path + " " + found->reason;
-      }
-    }
-    if (obstacle.empty()) obstacle = "no program was seen to run";
-    while (hold_back_some(sides[0], base.is_command) || hold_back_some(sides[1], base.is_command)) {
-    }
-    for (const std::size_t side : {0, 1}) {
-      const std::vector<std::string>& started = (side == 0 ? base : candidate).programs;
-      for (std::size_t i = 0; i < sides[side].size(); ++i) {
-        const BuildFile& file = sides[side][i];
-        if (file.movable) obstacle.clear();
-        redirects_programs |= file.is_replaced && std::ranges::count(started, file.path) != 0;
-        redirects_libraries |= file.is_replaced && file.is_library && !hindrance(i, sides[side]).empty();
+// Why the first file that is not movable is not. The user's come before those of the system.
+inline std::string first_obstacle(const BuildFiles& base, const BuildFiles& candidate) {
+  for (const bool of_system : {false, true}) {
+    for (const BuildFiles* side : {&base, &candidate}) {
+      for (const BuildFile& file : *side) {
+        if (!file.movable && file.is_of_system == of_system) return file.path + " " + file.reason;
       }
     }
   }
+  return "no program was seen to run";
+}
 
-  BuildFiles(const BuildFiles&) = delete;
-
-  std::array<std::vector<BuildFile>, 2> sides;
-  std::string obstacle;              // why no code moves; empty if some does
-  bool redirects_programs = false;   // a command must be led to a stand-in that it starts,
-  bool redirects_libraries = false;  // or to one that no other stand-in names
-};
+// By now, a file is movable only if its counterpart is. The two get the same placement.
+inline void place_files(BuildFiles& base, BuildFiles& candidate, std::uint64_t seed) {
+  const std::span<const Chunk> none;
+  bool has_steadied = false;
+  for (BuildFile& file : base) {
+    if (!file.movable) continue;
+    file.placement.emplace(file.movable->chunks, file.other != nullptr ? file.other->movable->chunks : none,
+                           seed);
+    has_steadied = has_steadied || file.placement->steady_an_edited_chunk();
+  }
+  for (BuildFile& file : candidate) {
+    if (!file.movable) continue;
+    file.placement =
+        file.other != nullptr ? file.other->placement : Placement(none, file.movable->chunks, seed);
+  }
+}
 
 }  // namespace benchrun::runner::layouts

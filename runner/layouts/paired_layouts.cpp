@@ -2,26 +2,19 @@
 
 #include <sys/statvfs.h>
 
-#include "base/error.hpp"
-#include "binary/elf_file.hpp"
-#include "binary/machine.hpp"
-#include "layouts/build_files.hpp"
 #include "layouts/layout_writer.hpp"
-#include "layouts/placement.hpp"
 #include "layouts/redirection_contract.hpp"
 #include "os/text_file.hpp"
-#include "stats/random.hpp"
 
 namespace benchrun::runner {
 
 using namespace layouts;
+
 // Folders that stand in for others, through symbolic links to their entries. A file put into one keeps its
 // name, and finds its libraries and data by the same relative paths as the original does.
-class Mirror {
- public:
-  explicit Mirror(fs::path root) : root_(std::move(root)) {}
-
-  const fs::path& root() const { return root_; }
+struct Mirror {
+  fs::path root;
+  std::set<fs::path> made;
 
   // Makes it at the first call. `folder` must be canonical. Throws InputError.
   fs::path folder_for(const fs::path& folder, std::size_t layout) {
@@ -46,16 +39,15 @@ class Mirror {
     }
   }
 
- private:
   fs::path ancestor(const fs::path& folder) {
     fs::path mirrored =
-        folder.has_relative_path() ? ancestor(folder.parent_path()) / folder.filename() : root_ / "top";
+        folder.has_relative_path() ? ancestor(folder.parent_path()) / folder.filename() : root / "top";
     fill(mirrored, folder);
     return mirrored;
   }
 
   void fill(const fs::path& mirrored, const fs::path& folder) {
-    if (made_.contains(mirrored)) return;
+    if (made.contains(mirrored)) return;
     std::error_code error;
     fs::remove(mirrored, error);  // the parent's link
     fs::create_directories(mirrored, error);
@@ -66,11 +58,8 @@ class Mirror {
       fs::create_symlink(entry->path(), mirrored / entry->path().filename(), failure);
       if (failure) throw InputError("cannot make a link in " + mirrored.string() + ": " + failure.message());
     }
-    made_.insert(mirrored);
+    made.insert(mirrored);
   }
-
-  fs::path root_;
-  std::set<fs::path> made_;
 };
 
 namespace {
@@ -79,10 +68,6 @@ bool forbids_programs(fs::path folder) {
   struct statvfs facts {};
   while (statvfs(folder.c_str(), &facts) != 0 && folder.has_relative_path()) folder = folder.parent_path();
   return (facts.f_flag & ST_NOEXEC) != 0;
-}
-
-std::span<const Chunk> chunks_of(const BuildFile* file) {
-  return file != nullptr && file->movable ? file->movable->chunks : std::span<const Chunk>();
 }
 
 FixedLibrary describe_fixed_functions(const BuildFile& file) {
@@ -181,45 +166,18 @@ void load_redirector(std::vector<std::string>& environment, const std::string& h
 
 }  // namespace
 
-struct PairedLayouts::State {
-  State(const LinkedBuild& base, const LinkedBuild& candidate, std::uint64_t run_seed, const fs::path& root,
-        Placing placing)
-      : files(base, candidate, placing),
-        first_paths{base.path, candidate.path},
-        links{base.links, candidate.links},
-        mirrors{Mirror(root / "old"), Mirror(root / "new")},
-        seed(run_seed) {}
-
+struct PairedLayouts::Side {
+  std::size_t number = 0;
+  std::uint64_t seed = 0;
+  LinkedBuild build;
   BuildFiles files;
-  std::array<std::string, 2> first_paths;
-  std::array<std::map<std::string, std::string>, 2> links;
-  std::array<Mirror, 2> mirrors;
-  std::uint64_t seed;
-  bool can_run = true;
-  std::vector<FixedLibrary> fixed;
-  std::map<const BuildFile*, Placement> placements;
-  const BuildFile* steadied = nullptr;
-  std::map<std::pair<std::size_t, std::size_t>, std::vector<std::string>> written;  // by side and layout
+  Mirror mirror;
+  std::map<std::size_t, std::vector<std::string>> written;  // by layout
   std::map<std::string, std::string> origins;
-  std::optional<UnsampledLuck> luck;
-
-  void plan(std::size_t side) {
-    for (const BuildFile& file : files.sides[side]) {
-      if (file.movable) {
-        placements.try_emplace(&file, chunks_of(side == 0 ? &file : file.other),
-                               chunks_of(side == 0 ? file.other : &file), seed);
-        const bool may_steady = side == 0 ? steadied == nullptr : steadied == file.other;
-        if (may_steady && placements.at(&file).steady_an_edited_chunk() && side == 0) steadied = &file;
-      }
-      const FixedLibrary entry = describe_fixed_code(file);
-      if (!entry.path.empty() && std::ranges::count(fixed, entry.path, &FixedLibrary::path) == 0)
-        fixed.push_back(entry);
-    }
-  }
 
   // The sides get different pages, or each would profit from the branches that the other taught the
   // processor.
-  Address first_page(const BuildFile& file, std::size_t side, std::size_t layout) const {
+  Address first_page(const BuildFile& file, std::size_t layout) const {
     constexpr std::uint64_t choices = 32;
     Address end = file.elf->end_in_memory();
     const BuildFile* other = file.other;
@@ -227,23 +185,22 @@ struct PairedLayouts::State {
       end = std::max(end, other->elf->end_in_memory());
     stats::Random random(stats::derive_seed(seed, "pages", layout));
     const std::uint64_t first = random.below(choices);
-    const std::uint64_t skipped = (first + side * (1 + random.below(choices - 1))) % choices;
+    const std::uint64_t skipped = (first + number * (1 + random.below(choices - 1))) % choices;
     return round_up(end, largest_page(*file.elf)) + skipped * page_size;
   }
 
-  std::string path_of(const BuildFile& file, std::size_t side, std::size_t layout) {
-    return mirrors[side].folder_for(file.folder, layout) / fs::path(file.path).filename();
+  std::string path_of(const BuildFile& file, std::size_t layout) {
+    return mirror.folder_for(file.folder, layout) / fs::path(file.path).filename();
   }
 
-  void write(const BuildFile& file, std::size_t side, std::size_t layout) {
-    LayoutRequest request{.path = path_of(file, side, layout), .start = first_page(file, side, layout)};
-    if (file.movable) request.offsets = placements.at(&file).offsets(side, layout);
+  void write(const BuildFile& file, std::size_t layout) {
+    LayoutRequest request{.path = path_of(file, layout), .start = first_page(file, layout)};
+    if (file.movable) request.offsets = file.placement->offsets(number, layout);
     for (const auto& [name, index] : file.needs) {
-      const BuildFile& needed = files.sides[side][index];
-      if (needed.is_replaced) request.libraries[name] = path_of(needed, side, layout);
+      if (files[index].is_replaced) request.libraries[name] = path_of(files[index], layout);
     }
     if (fs::is_symlink(request.path)) Mirror::make_way_for(request.path);
-    written[{side, layout}].push_back(request.path);
+    written[layout].push_back(request.path);
     origins[request.path] = file.path;
     try {
       if (!file.movable && request.libraries.empty()) return write_copy(*file.elf, file.path, request.path);
@@ -254,106 +211,120 @@ struct PairedLayouts::State {
     }
   }
 
-  // Empty if nothing stands in for the first file.
-  std::string provide(std::size_t side, std::size_t layout) {
-    if (!can_run) throw InputError(files.obstacle);
-    const bool is_written = written.contains({side, layout});
-    std::string first;
-    try {
-      for (const BuildFile& file : files.sides[side]) {
-        if (file.is_replaced && !is_written) write(file, side, layout);
-        if (file.is_replaced && file.path == first_paths[side]) first = path_of(file, side, layout);
-      }
-    } catch (const InputError&) {
-      remove(side, layout);
-      throw;
-    }
-    return first;
+  void remove(std::size_t layout) {
+    std::error_code ignored;
+    for (const std::string& path : written[layout]) fs::remove(path, ignored);
+    written.erase(layout);
   }
 
-  void remove(std::size_t side, std::size_t layout) {
-    std::error_code ignored;
-    for (const std::string& path : written[{side, layout}]) fs::remove(path, ignored);
-    written.erase({side, layout});
+  // For a command, the folder that redirection_contract.hpp describes.
+  std::string link_stand_ins(std::size_t layout) {
+    const fs::path links = mirror.root / fmt::format("links{:04}", layout);
+    std::error_code error;
+    for (const auto& [link, target] : build.links) {
+      if (fs::weakly_canonical(link, error) != target) throw InputError(link + " changes between runs");
+    }
+    const bool is_new = fs::create_directories(links, error);
+    for (const BuildFile& file : files) {
+      if (!file.is_replaced) continue;
+      if (has_changed(file)) throw InputError(file.path + " changes between runs");
+      const std::string name = fmt::format("{}-{}", file.facts.st_dev, file.facts.st_ino);
+      if (is_new && !error) fs::create_symlink(path_of(file, layout), links / name, error);
+    }
+    if (error) throw InputError("cannot make a link in " + links.string() + ": " + error.message());
+    return links;
   }
 };
 
 PairedLayouts::PairedLayouts(const LinkedBuild& base, const LinkedBuild& candidate, std::uint64_t seed,
-                             std::string folder, Placing placing) {
+                             const std::string& folder, Placing placing) {
   std::error_code ignored;
-  const fs::path root = fs::weakly_canonical(fs::absolute(std::move(folder), ignored), ignored);
-  state_ = std::make_unique<State>(base, candidate, seed, root, placing);
-  state_->can_run = !forbids_programs(root);
-  if (!state_->can_run)
-    state_->files.obstacle = "the temporary directory is mounted with noexec; set TMPDIR to another";
-  state_->plan(0);
-  state_->plan(1);
+  const fs::path root = fs::weakly_canonical(fs::absolute(folder, ignored), ignored);
+  sides_.push_back({0, seed, base, read_side(base, placing), {root / "old"}});
+  sides_.push_back({1, seed, candidate, read_side(candidate, placing), {root / "new"}});
+  BuildFiles& old_files = sides_[0].files;
+  BuildFiles& new_files = sides_[1].files;
+  pair_files(old_files, new_files);
+  obstacle_ = first_obstacle(old_files, new_files);
+  while (hold_back_some(old_files, base.is_command) || hold_back_some(new_files, base.is_command)) {
+  }
+  place_files(old_files, new_files, seed);
+
+  for (const Side& side : sides_) {
+    for (std::size_t i = 0; i < side.files.size(); ++i) {
+      const BuildFile& file = side.files[i];
+      if (file.movable) obstacle_.clear();
+      redirects_programs_ |= file.is_replaced && std::ranges::count(side.build.programs, file.path) != 0;
+      redirects_libraries_ |= file.is_replaced && file.is_library && !hindrance(i, side.files).empty();
+      const FixedLibrary entry = describe_fixed_code(file);
+      if (!entry.path.empty() && std::ranges::count(fixed_, entry.path, &FixedLibrary::path) == 0)
+        fixed_.push_back(entry);
+    }
+  }
+  can_run_ = !forbids_programs(root);
+  if (!can_run_) obstacle_ = "the temporary directory is mounted with noexec; set TMPDIR to another";
 }
 
 PairedLayouts::~PairedLayouts() = default;
 
-const std::string& PairedLayouts::obstacle() const { return state_->files.obstacle; }
-const std::vector<FixedLibrary>& PairedLayouts::fixed_libraries() const { return state_->fixed; }
-
 std::uintmax_t PairedLayouts::bytes() const {
   std::uintmax_t bytes = 0;
-  for (const auto& side : state_->files.sides) {
-    for (const BuildFile& file : side) bytes += file.is_replaced ? 2 * file.elf->image().size() : 0;
+  for (const Side& side : sides_) {
+    for (const BuildFile& file : side.files) bytes += file.is_replaced ? 2 * file.elf->image().size() : 0;
   }
   return bytes;
 }
 
-bool PairedLayouts::moves_first_file() const { return state_->files.sides[0].front().movable != nullptr; }
+bool PairedLayouts::moves_first_file() const { return sides_[0].files.front().movable != nullptr; }
 
 const UnsampledLuck& PairedLayouts::luck() const {
-  if (state_->luck) return *state_->luck;
-  UnsampledLuck& luck = state_->luck.emplace();
-  for (const auto& side : state_->files.sides) {
-    for (const BuildFile& file : side) {
+  if (luck_) return *luck_;
+  UnsampledLuck& luck = luck_.emplace();
+  for (const Side& side : sides_) {
+    for (const BuildFile& file : side.files) {
       luck.code_has_moved |= file.other == nullptr && !file.is_library;
-      if (file.other == nullptr || file.is_shared() || &side != state_->files.sides.data()) continue;
+      if (file.other == nullptr || file.is_shared() || side.number == 1) continue;
       luck.code_has_moved = luck.code_has_moved || code_has_moved(file.path, file.other->path);
       luck.data_has_shifted = luck.data_has_shifted || data_has_shifted(file.path, file.other->path);
     }
   }
-  const auto found = std::ranges::find_if(state_->fixed, &FixedLibrary::differs);
-  if (found != state_->fixed.end())
+  const auto found = std::ranges::find_if(fixed_, &FixedLibrary::differs);
+  if (found != fixed_.end())
     luck.fixed_code = fmt::format("its time may be spent in {}, and {}", found->path, found->reason);
   return luck;
 }
 
-std::string PairedLayouts::file(std::size_t side, std::size_t layout) {
-  std::string first = state_->provide(side, layout);
-  return first.empty() ? state_->first_paths[side] : first;
+// Empty if nothing stands in for the first file.
+std::string PairedLayouts::provide(Side& side, std::size_t layout) {
+  if (!can_run_) throw InputError(obstacle_);
+  const bool is_written = side.written.contains(layout);
+  std::string first;
+  try {
+    for (const BuildFile& file : side.files) {
+      if (file.is_replaced && !is_written) side.write(file, layout);
+      if (file.is_replaced && file.path == side.build.path) first = side.path_of(file, layout);
+    }
+  } catch (const InputError&) {
+    side.remove(layout);
+    throw;
+  }
+  return first;
 }
 
-PairedLayouts::Redirection PairedLayouts::redirection(std::size_t side, std::size_t layout) {
-  const BuildFiles& files = state_->files;
-  const fs::path links = state_->mirrors[side].root() / fmt::format("links{:04}", layout);
-  std::error_code error;
-  for (const auto& [link, target] : state_->links[side]) {
-    if (fs::weakly_canonical(link, error) != target) throw InputError(link + " changes between runs");
-  }
-  const bool is_new = fs::create_directories(links, error);
-  for (const BuildFile& file : files.sides[side]) {
-    if (!file.is_replaced) continue;
-    if (has_changed(file)) throw InputError(file.path + " changes between runs");
-    if (is_new && !error)
-      fs::create_symlink(state_->path_of(file, side, layout),
-                         links / fmt::format("{}-{}", file.facts.st_dev, file.facts.st_ino), error);
-  }
-  if (error) throw InputError("cannot make a link in " + links.string() + ": " + error.message());
-  return {state_->provide(side, layout), links, files.redirects_programs, files.redirects_libraries};
+std::string PairedLayouts::file(std::size_t side, std::size_t layout) {
+  std::string first = provide(sides_[side], layout);
+  return first.empty() ? sides_[side].build.path : first;
 }
 
 void PairedLayouts::discard(std::size_t layout) {
-  state_->remove(0, layout);
-  state_->remove(1, layout);
+  for (Side& side : sides_) side.remove(layout);
 }
 
 std::string PairedLayouts::original_of(const std::string& path) const {
-  const auto found = state_->origins.find(path);
-  return found == state_->origins.end() ? path : found->second;
+  for (const Side& side : sides_) {
+    if (side.origins.contains(path)) return side.origins.at(path);
+  }
+  return path;
 }
 
 bool data_has_shifted(const std::string& base, const std::string& candidate) try {
@@ -405,12 +376,13 @@ LinkedBuild watched_build(const std::string& program, const std::string& log) {
 
 void redirect(std::string& program, std::vector<std::string>& environment, const std::string& helper_folder,
               PairedLayouts& layouts, std::size_t side, std::size_t layout) {
-  const PairedLayouts::Redirection needed = layouts.redirection(side, layout);
-  if (!needed.program.empty()) program = needed.program;
-  if (needed.of_programs) load_redirector(environment, helper_folder, "LD_PRELOAD");
-  if (needed.of_libraries) load_redirector(environment, helper_folder, "LD_AUDIT");
-  if (needed.of_programs || needed.of_libraries)
-    environment.push_back(redirection::stand_ins_variable + ("=" + needed.links));
+  const std::string links = layouts.sides_[side].link_stand_ins(layout);
+  if (const std::string first = layouts.provide(layouts.sides_[side], layout); !first.empty())
+    program = first;
+  if (layouts.redirects_programs_) load_redirector(environment, helper_folder, "LD_PRELOAD");
+  if (layouts.redirects_libraries_) load_redirector(environment, helper_folder, "LD_AUDIT");
+  if (layouts.redirects_programs_ || layouts.redirects_libraries_)
+    environment.push_back(redirection::stand_ins_variable + ("=" + links));
 }
 
 }  // namespace benchrun::runner

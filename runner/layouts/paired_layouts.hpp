@@ -40,23 +40,15 @@ struct UnsampledLuck {
 // user's files whose code cannot move are copied. Side 0 is the base.
 class PairedLayouts {
  public:
-  // What leads a command to a layout. Both sides get the same means, so that they pay the same.
-  struct Redirection {
-    std::string program;  // to start; empty for the command's own
-    std::string links;    // see redirection_contract.hpp
-    bool of_programs = false;
-    bool of_libraries = false;
-  };
-
   // Reads both builds, and writes nothing yet. They may be one file. `folder` need not exist, and is for this
   // object alone; the caller removes it. A file that cannot be used is an obstacle, not an exception.
-  PairedLayouts(const LinkedBuild& base, const LinkedBuild& candidate, std::uint64_t seed, std::string folder,
-                Placing placing = Placing::moved);
+  PairedLayouts(const LinkedBuild& base, const LinkedBuild& candidate, std::uint64_t seed,
+                const std::string& folder, Placing placing = Placing::moved);
   ~PairedLayouts();
 
   // Empty if code moves. Otherwise the layouts are mere copies, and this says why: "x.so is stripped".
-  const std::string& obstacle() const;
-  const std::vector<FixedLibrary>& fixed_libraries() const;
+  const std::string& obstacle() const { return obstacle_; }
+  const std::vector<FixedLibrary>& fixed_libraries() const { return fixed_; }
   // Roughly what a layout takes for both sides.
   std::uintmax_t bytes() const;
   bool replaces_any() const { return bytes() > 0; }
@@ -66,8 +58,11 @@ class PairedLayouts {
   // The file to start in place of LinkedBuild::path; it needs no environment. Written at the first call,
   // with its libraries. Throws InputError if it cannot be written, or fails its check.
   std::string file(std::size_t side, std::size_t layout);
-  // The same for a command. Also throws if one of its files has changed.
-  Redirection redirection(std::size_t side, std::size_t layout);
+  // The same for a command, whose program and environment it changes. Both sides get the same means, so that
+  // they pay the same. Also throws if one of its files has changed.
+  friend void redirect(std::string& program, std::vector<std::string>& environment,
+                       const std::string& helper_folder, PairedLayouts& layouts, std::size_t side,
+                       std::size_t layout);
   // Removes the files of a layout, which a later call writes again. Running processes are not affected.
   void discard(std::size_t layout);
 
@@ -75,8 +70,17 @@ class PairedLayouts {
   std::string original_of(const std::string& path) const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  struct Side;
+
+  std::string provide(Side& side, std::size_t layout);
+
+  std::vector<Side> sides_;
+  std::string obstacle_;
+  bool can_run_ = true;
+  bool redirects_programs_ = false;   // a command must be led to a stand-in that it starts,
+  bool redirects_libraries_ = false;  // or to one that no other stand-in names
+  std::vector<FixedLibrary> fixed_;
+  mutable std::optional<UnsampledLuck> luck_;  // worked out when first asked for
 };
 
 // Whether a static buffer or table starts at another place in its page, which layouts do not vary.
@@ -86,8 +90,8 @@ bool data_has_shifted(const std::string& base, const std::string& candidate);
 // True if either cannot be read.
 bool code_has_moved(const std::string& base, const std::string& candidate);
 
-// Finds out which files a command really runs, and lets it meet others in their place. Neither needs to
-// understand the command. An environment is a list of NAME=VALUE.
+// Finds out which files a command really runs, without having to understand the command.
+// An environment is a list of NAME=VALUE.
 
 // Empties `log`, in which a run with that environment then notes its files.
 void watch_files(std::vector<std::string>& environment, const std::string& helper_folder,
@@ -95,9 +99,5 @@ void watch_files(std::vector<std::string>& environment, const std::string& helpe
 
 // After such a run, which began with `program`.
 LinkedBuild watched_build(const std::string& program, const std::string& log);
-
-// Changes both for a run in that layout. Throws InputError.
-void redirect(std::string& program, std::vector<std::string>& environment, const std::string& helper_folder,
-              PairedLayouts& layouts, std::size_t side, std::size_t layout);
 
 }  // namespace benchrun::runner
