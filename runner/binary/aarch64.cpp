@@ -86,49 +86,50 @@ bool is_for_data(const Relocation& relocation) {
 
 // Linkers rewrite instructions and keep their relocations, so the instruction says what is done. Its
 // relocation only says which address was meant, where the instruction holds a part of one.
-class BodyReader {
- public:
-  BodyReader(const ElfFile& file, const DataMarks& marks, const Function& function,
-             std::span<const Relocation> relocations)
-      : file_(file), marks_(marks), function_(function), relocations_(relocations) {}
+struct BodyReader {
+  const ElfFile& file;
+  const DataMarks& marks;
+  const Function& function;
+  std::span<const Relocation> relocations;
+  FunctionBody body;
+  std::set<Address> pages;   // the code whose page it takes,
+  std::set<Address> places;  // and all whose place in a page it adds
+  bool has_unmarked_data = false;
 
   FunctionBody run() {
-    body_.instruction_starts.resize(function_.size());
-    body_.holds_data = function_.size() % instruction_size != 0;
-    for (Address place = function_.start; place + instruction_size <= function_.end;
-         place += instruction_size)
+    body.instruction_starts.resize(function.size());
+    body.holds_data = function.size() % instruction_size != 0;
+    for (Address place = function.start; place + instruction_size <= function.end; place += instruction_size)
       read(place);
-    for (const Relocation& relocation : relocations_) {
-      body_.holds_data |= is_for_data(relocation);
-      if (is_for_access(relocation) && relocation.refers_to_code)
-        body_.must_stay.push_back(relocation.target);
+    for (const Relocation& relocation : relocations) {
+      body.holds_data |= is_for_data(relocation);
+      if (is_for_access(relocation) && relocation.refers_to_code) body.must_stay.push_back(relocation.target);
     }
     // Code that asks for a page and no more counts on an alignment.
-    std::set_difference(pages_.begin(), pages_.end(), places_.begin(), places_.end(),
-                        std::back_inserter(body_.must_stay));
+    std::set_difference(pages.begin(), pages.end(), places.begin(), places.end(),
+                        std::back_inserter(body.must_stay));
     // With neither a symbol nor a proper end, nothing suggests that this is code.
-    has_unmarked_data_ |= function_.may_be_data ||
-                          (function_.name.empty() && !function_.has_stated_size && body_.runs_past_end);
-    if (has_unmarked_data_) {
-      for (const Operand& operand : body_.operands) {
-        if (!operand.is_from_linker) body_.must_stay.push_back(operand.target);
+    has_unmarked_data |=
+        function.may_be_data || (function.name.empty() && !function.has_stated_size && body.runs_past_end);
+    if (has_unmarked_data) {
+      for (const Operand& operand : body.operands) {
+        if (!operand.is_from_linker) body.must_stay.push_back(operand.target);
       }
-      std::erase_if(body_.operands, [](const Operand& operand) { return !operand.is_from_linker; });
-      body_.holds_data = true;
-      body_.runs_past_end = false;
+      std::erase_if(body.operands, [](const Operand& operand) { return !operand.is_from_linker; });
+      body.holds_data = true;
+      body.runs_past_end = false;
     }
-    return std::move(body_);
+    return std::move(body);
   }
 
- private:
   const Relocation* relocation_at(Address place) const {
-    const auto found = relocations_between(relocations_, place, place + 1);
+    const auto found = relocations_between(relocations, place, place + 1);
     return found.empty() ? nullptr : &found.front();
   }
 
   std::uint32_t bits_at(Address place) const {
-    const bool is_code = file_.code_section_at(place) != nullptr && place % instruction_size == 0;
-    return is_code ? file_.at<std::uint32_t>(place) : 0;
+    const bool is_code = file.code_section_at(place) != nullptr && place % instruction_size == 0;
+    return is_code ? file.at<std::uint32_t>(place) : 0;
   }
 
   Address jump_target(Address place) const {
@@ -144,7 +145,7 @@ class BodyReader {
   }
 
   bool jumps_back_from_veneer(Address place) const {
-    return function_.size() == 2 * instruction_size && jumps_to_veneer(jump_target(place) - instruction_size);
+    return function.size() == 2 * instruction_size && jumps_to_veneer(jump_target(place) - instruction_size);
   }
 
   // Erratum 843419 goes by the address, so a copy needs no veneer. Erratum 835769 does not, and keeps its
@@ -165,27 +166,27 @@ class BodyReader {
 
   void read(Address place) {
     const Relocation* relocation = relocation_at(place);
-    if (is_marked_as_data(marks_, place)) {
-      body_.holds_data = true;
-      body_.runs_past_end = false;
+    if (is_marked_as_data(marks, place)) {
+      body.holds_data = true;
+      body.runs_past_end = false;
       // Two marks may share an address, and an instruction's relocation leaves no doubt.
       if (relocation == nullptr || is_for_data(*relocation)) return;
     }
-    body_.instruction_starts[place - function_.start] = true;
-    const auto linked = file_.at<std::uint32_t>(place);
+    body.instruction_starts[place - function.start] = true;
+    const auto linked = file.at<std::uint32_t>(place);
     const std::uint32_t bits = decode(linked).kind == Kind::jump ? original_at(place) : linked;
-    if (bits != linked) body_.originals.push_back({place, bits});
+    if (bits != linked) body.originals.push_back({place, bits});
     const Instruction instruction = decode(bits);
     read_operand(place, instruction, relocation);
 
-    body_.has_indirect_jump |= instruction.kind == Kind::indirect_jump;
+    body.has_indirect_jump |= instruction.kind == Kind::indirect_jump;
     if (instruction.kind == Kind::padding) {
       // Any other NOP stands for an instruction that the linker dropped, or keeps two apart.
-      body_.has_padding |= relocation == nullptr && (place + instruction_size) % 8 == 0;
+      body.has_padding |= relocation == nullptr && (place + instruction_size) % 8 == 0;
     } else {
       // A call at the very end is one that does not return.
-      body_.runs_past_end = instruction.may_reach_next() && instruction.kind != Kind::call &&
-                            instruction.kind != Kind::indirect_call;
+      body.runs_past_end = instruction.may_reach_next() && instruction.kind != Kind::call &&
+                           instruction.kind != Kind::indirect_call;
     }
   }
 
@@ -197,14 +198,14 @@ class BodyReader {
       case Kind::jump:
         return read_branch(place, target, relocation);
       case Kind::conditional_jump:
-        return body_.operands.push_back({place, target, Use::branch, Field::short_distance, is_from_linker});
+        return body.operands.push_back({place, target, Use::branch, Field::short_distance, is_from_linker});
       case Kind::load_literal:
-        return body_.operands.push_back({place, target, Use::memory, Field::short_distance, is_from_linker});
+        return body.operands.push_back({place, target, Use::memory, Field::short_distance, is_from_linker});
       case Kind::load_address:
         return read_address(place, instruction, relocation);
       case Kind::load_page:
         // An assembler cannot work out a page.
-        has_unmarked_data_ |= !is_from_linker;
+        has_unmarked_data |= !is_from_linker;
         if (is_from_linker) read_page(place, instruction, page_of(place) + instruction.number, *relocation);
         return;
       case Kind::add_constant:
@@ -218,11 +219,11 @@ class BodyReader {
   void read_branch(Address place, Address target, const Relocation* relocation) {
     const bool is_from_linker =
         relocation != nullptr || jumps_to_veneer(place) || jumps_back_from_veneer(place);
-    body_.operands.push_back({place, target, Use::branch, Field::branch, is_from_linker});
+    body.operands.push_back({place, target, Use::branch, Field::branch, is_from_linker});
     if (relocation == nullptr || !relocation->refers_to_code || relocation->target == target) return;
     // The linker leads it through a veneer for long distances, which has no relocations.
-    const Section* section = file_.code_section_at(target);
-    if (section == nullptr || !holds_stubs(*section)) body_.must_stay.push_back(relocation->target);
+    const Section* section = file.code_section_at(target);
+    if (section == nullptr || !holds_stubs(*section)) body.must_stay.push_back(relocation->target);
   }
 
   void read_address(Address place, const Instruction& instruction, const Relocation* relocation) {
@@ -231,11 +232,11 @@ class BodyReader {
     if (relocation != nullptr && is_for_page(*relocation) && target == page_of(target))
       return read_page(place, instruction, target, *relocation);
     const bool was_pair = relocation != nullptr && is_for_place_in_page(*relocation) &&
-                          place > function_.start && bits_at(place - instruction_size) == nop;
+                          place > function.start && bits_at(place - instruction_size) == nop;
     const bool only_seems_code =
-        was_pair && !relocation->refers_to_code && file_.code_section_at(target) != nullptr;
-    body_.operands.push_back({place, target, only_seems_code ? Use::fixed_address : Use::address,
-                              was_pair ? Field::near_address : Field::short_distance, relocation != nullptr});
+        was_pair && !relocation->refers_to_code && file.code_section_at(target) != nullptr;
+    body.operands.push_back({place, target, only_seems_code ? Use::fixed_address : Use::address,
+                             was_pair ? Field::near_address : Field::short_distance, relocation != nullptr});
   }
 
   // Whether it is for the symbol's own page, rather than for that of its entry in the GOT.
@@ -247,37 +248,28 @@ class BodyReader {
   }
 
   void read_page(Address place, const Instruction& instruction, Address page, const Relocation& relocation) {
-    if (may_start_erratum_843419(place, instruction.destination)) body_.unfit_for_page_end.push_back(place);
+    if (may_start_erratum_843419(place, instruction.destination)) body.unfit_for_page_end.push_back(place);
     if (relocation.refers_to_code && !relocation.names_ifunc && is_direct(relocation)) {
       if (page_of(relocation.target) == page) {
-        pages_.insert(relocation.target);
-        return body_.operands.push_back({place, relocation.target, Use::address, Field::page, true});
+        pages.insert(relocation.target);
+        return body.operands.push_back({place, relocation.target, Use::address, Field::page, true});
       }
-      body_.must_stay.push_back(relocation.target);
+      body.must_stay.push_back(relocation.target);
     }
-    body_.operands.push_back({place, page, Use::fixed_address, Field::page, true});
+    body.operands.push_back({place, page, Use::fixed_address, Field::page, true});
   }
 
   void read_place_in_page(const Instruction& instruction, const Relocation& relocation) {
     const Address target = relocation.target;
     if (relocation.names_ifunc) return;
     if (target != page_of(target) + instruction.number) {
-      if (relocation.refers_to_code) body_.must_stay.push_back(target);
-    } else if (relocation.refers_to_code || file_.code_section_at(target) == nullptr) {
+      if (relocation.refers_to_code) body.must_stay.push_back(target);
+    } else if (relocation.refers_to_code || file.code_section_at(target) == nullptr) {
       // That of data never changes, but shows where a jump table starts.
-      places_.insert(target);
-      body_.operands.push_back({relocation.place, target, Use::address, Field::place_in_page, true});
+      places.insert(target);
+      body.operands.push_back({relocation.place, target, Use::address, Field::place_in_page, true});
     }
   }
-
-  const ElfFile& file_;
-  const DataMarks& marks_;
-  const Function& function_;
-  std::span<const Relocation> relocations_;
-  FunctionBody body_;
-  std::set<Address> pages_;   // the code whose page it takes,
-  std::set<Address> places_;  // and all whose place in a page it adds
-  bool has_unmarked_data_ = false;
 };
 
 // R_AARCH64_PLT32, which older C libraries do not name.
@@ -332,7 +324,7 @@ class ArmMachine final : public Machine {
   std::optional<FunctionBody> read_body(const Function& function,
                                         std::span<const Relocation> relocations) const override {
     if (function.start % instruction_size != 0) return std::nullopt;
-    return BodyReader(file, marks_, function, relocations).run();
+    return BodyReader{file, marks_, function, relocations}.run();
   }
 
   std::vector<Operand> guess_operands(const Function& function) const override {
