@@ -175,7 +175,7 @@ struct BodyReader {
     body.instruction_starts[place - function.start] = true;
     const auto linked = file.at<std::uint32_t>(place);
     const std::uint32_t bits = decode(linked).kind == Kind::jump ? original_at(place) : linked;
-    if (bits != linked) body.originals.push_back({place, bits});
+    if (bits != linked) body.originals[place] = bits;
     const Instruction instruction = decode(bits);
     read_operand(place, instruction, relocation);
 

@@ -58,7 +58,7 @@ class TableReader {
     for (const Relocation& relocation : code.relocations) {
       if (relocation.kind != Relocation::Kind::distance || !relocation.refers_to_code) continue;
       if (relocation.named_function != 0) {
-        entries.push_back({relocation.place, relocation.named_function});
+        entries.emplace_back(relocation.place, relocation.named_function);
         continue;
       }
       if (relocation.place != end) read_run(std::exchange(first, relocation.place), end);
@@ -67,7 +67,7 @@ class TableReader {
     read_run(first, end);
   }
 
-  std::vector<TableEntry> entries;                    // those that are understood
+  std::vector<std::pair<Address, Address>> entries;   // the place and target of those that are understood
   std::vector<std::pair<Address, Address>> in_doubt;  // the first and last byte of code that others may mean
 
  private:
@@ -96,7 +96,7 @@ class TableReader {
       // A list of functions may follow a table, and look like more of it.
       if (is_taken(place) && code_.starts_function(target_of(place, place)))
         add_reading(target, target_of(place, place));
-      entries.push_back({place, target});
+      entries.emplace_back(place, target);
     }
   }
 

@@ -14,11 +14,6 @@ struct Chunk {
   std::vector<std::pair<std::uint64_t, std::uint64_t>> loops;  // the offsets of their first and last bytes
 };
 
-struct TableEntry {
-  Address place = 0;
-  Address target = 0;
-};
-
 // The code of a file, cut into chunks that can move. Code moves only if every reference into it and out of it
 // is understood. Code that cannot be decoded is never edited, so all that it may refer to stays with it.
 class CodeMap {
@@ -72,7 +67,7 @@ class CodeMap {
   const std::vector<Relocation> relocations;
   std::vector<Entry> functions;
   std::map<Address, CopiedStub> stubs;
-  std::vector<TableEntry> table_entries;
+  std::vector<std::pair<Address, Address>> table_entries;  // the place and the target of each
   std::vector<Chunk> chunks;
   bool is_far = false;  // so much data lies between the old code and the moved that a branch may not reach
 

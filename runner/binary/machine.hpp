@@ -31,19 +31,14 @@ struct Operand {
   bool is_short() const { return field == Field::short_distance; }
 };
 
-// An instruction that the linker replaced because of its address, and that a moved copy gets back.
-struct OriginalInstruction {
-  Address place = 0;
-  std::uint32_t bits = 0;
-};
-
 struct FunctionBody {
   std::vector<bool> instruction_starts;  // for each byte
   std::vector<Operand> operands;
-  std::vector<OriginalInstruction> originals;
-  std::vector<Address>
-      unfit_for_page_end;          // instructions that a processor gets wrong in a page's last 8 bytes
-  std::vector<Address> must_stay;  // code that it refers to in a way that cannot be rewritten
+  // By place: instructions that the linker replaced because of their address, and that a moved copy gets
+  // back.
+  std::map<Address, std::uint32_t> originals;
+  std::vector<Address> unfit_for_page_end;  // instructions that go wrong in a page's last 8 bytes
+  std::vector<Address> must_stay;           // code that it refers to in a way that cannot be rewritten
   bool holds_data = false;
   bool runs_past_end = false;
   bool has_padding = false;

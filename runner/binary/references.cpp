@@ -21,7 +21,7 @@ struct ReferenceFinder {
       if (section.sh_type == packed_relocations) add_packed_relocations(section);
       if (section.name.starts_with(".got") && file.header().e_type == ET_EXEC) add_fixed_got(section);
     }
-    for (const TableEntry& entry : code.table_entries) add(entry.place, entry.target, Field::word);
+    for (const auto& [place, target] : code.table_entries) add(place, target, Field::word);
     add_dynamic_entries();
     for (const UnwindEntry& entry : read_unwind_table(file)) {
       if (entry.index_field != 0) add(entry.index_field, entry.start, Field::word);

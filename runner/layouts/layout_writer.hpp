@@ -97,8 +97,8 @@ class LayoutWriter {
     }
     for (const CodeMap::Entry& function : source_->functions) {
       if (function.chunk == CodeMap::no_chunk || !function.body) continue;
-      for (const OriginalInstruction& original : function.body->originals)
-        store(added_, original.place + shift(function.chunk) - request_.start, original.bits);
+      for (const auto& [place, bits] : function.body->originals)
+        store(added_, place + shift(function.chunk) - request_.start, bits);
     }
     // It takes the number of a section that is left out, so that all others keep theirs.
     const auto& all = file_.sections();

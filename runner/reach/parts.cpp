@@ -52,7 +52,7 @@ std::uint64_t size_of_text(std::string_view rest, std::uint64_t to_next_label) {
 
 Parts::Parts(const ElfFile& linked, std::string image, CodeFile& debug)
     : file(linked), image_(std::move(image)), code_(x86_64::make_machine(linked)) {
-  for (const TableEntry& entry : code_.table_entries) pointers_[entry.place] = entry.target;
+  for (const auto& [place, target] : code_.table_entries) pointers_[place] = target;
   for (const Section& table : file.sections()) {
     if (table.sh_type != SHT_RELA || !table.is_loaded()) continue;
     for (const auto& entry : load_all<Elf64_Rela>(file.bytes_of(table))) {
