@@ -46,7 +46,7 @@ ElfFile::ElfFile(const std::string& path, Access access) : elf_(nullptr, elf_end
   if (gelf_getehdr(elf_.get(), &header_) == nullptr) throw_damaged("it is truncated");
   if (header_.e_ident[EI_CLASS] != ELFCLASS64 || header_.e_ident[EI_DATA] != ELFDATA2LSB)
     throw UnusableFile("is not a 64-bit little-endian file", UnusableFile::Cause::foreign);
-  is_whole_ = holds(header_.e_shoff, header_.e_shnum * sizeof(Elf64_Shdr));
+  is_whole_ = header_.e_shoff <= size_ && header_.e_shnum * sizeof(Elf64_Shdr) <= size_ - header_.e_shoff;
   read_segments();
   if (is_whole_) read_sections();
   elf_cntl(elf_.get(), ELF_C_FDDONE);

@@ -125,10 +125,8 @@ class ElfFile {
   }
   bool has_note(std::string_view owner, std::uint32_t type) const { return notes_.contains({owner, type}); }
 
-  bool holds_address(Address address, std::uint64_t size) const {
-    return find_offset(address, size).has_value();
-  }
-
+  // Nothing unless the file holds all of those bytes.
+  std::optional<std::uint64_t> find_offset(Address address, std::uint64_t size) const;
   std::uint64_t offset_of(Address address, std::uint64_t size) const {
     if (const auto offset = find_offset(address, size)) return *offset;
     throw_damaged("an address is out of bounds");
@@ -155,14 +153,10 @@ class ElfFile {
     return found == entries.end() ? nullptr : &*found;
   }
 
-  std::optional<std::uint64_t> find_offset(Address address, std::uint64_t size) const;
   void read_segments();
   void read_notes(const Elf64_Phdr& segment);
   void read_sections();
   std::string_view read(std::uint64_t offset, std::uint64_t size) const;
-  bool holds(std::uint64_t offset, std::uint64_t size) const {
-    return offset <= size_ && size <= size_ - offset;
-  }
 
   std::unique_ptr<Elf, int (*)(Elf*)> elf_;  // owns all the bytes
   std::uint64_t size_ = 0;

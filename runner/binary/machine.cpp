@@ -171,11 +171,8 @@ void sort_unwind_table(const ElfFile& file, std::string& image) {
   if (index == nullptr) return;
   std::vector<IndexRow> rows = read_rows(file, index->p_vaddr, image);
   std::ranges::stable_sort(rows, [](IndexRow a, IndexRow b) { return a.code < b.code; });
-  std::uint64_t offset = file.offset_of(index->p_vaddr, sizeof(IndexHeader)) + sizeof(IndexHeader);
-  for (const IndexRow& row : rows) {
-    store(image, offset, row);
-    offset += sizeof row;
-  }
+  const std::uint64_t first = file.offset_of(index->p_vaddr, sizeof(IndexHeader)) + sizeof(IndexHeader);
+  for (std::size_t i = 0; i < rows.size(); ++i) store(image, first + i * sizeof(IndexRow), rows[i]);
 }
 
 bool Machine::rewrite(std::string& bytes, std::uint64_t offset, Field field, const Move& move) const {

@@ -121,7 +121,7 @@ struct PathFinder {
   void dispatch(const Path& path, const Paths::Table& table) {
     if (table.start == 0) return;
     Paths::Table& added = found.tables.emplace_back(Paths::Table{table.start});
-    for (; added.size < table.size && file.holds_address(table.start + 4 * added.size, 4); ++added.size)
+    for (; added.size < table.size && file.find_offset(table.start + 4 * added.size, 4); ++added.size)
       open.push_back({table.start + file.at<std::int32_t>(table.start + 4 * added.size), path.registers});
   }
 

@@ -102,7 +102,7 @@ void Parts::add_functions(CodeFile& debug) {
 }
 
 bool Parts::starts_text(Address address) const {
-  return file.holds_address(address - 1, 2) && file.at<char>(address - 1) == 0 && file.at<char>(address) != 0;
+  return file.find_offset(address - 1, 2) && file.at<char>(address - 1) == 0 && file.at<char>(address) != 0;
 }
 
 // Where something is known to start. What has no size reaches up to the next.
