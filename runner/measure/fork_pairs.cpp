@@ -82,14 +82,14 @@ double ForkPairs::budget_ns() const {
 }
 
 PairEnd ForkPairs::run_pair(const PairOrder& order, SharedCpu& cpu) {
-  runner_.set_budget(budget_ns());
+  runner_.budget_ns = budget_ns();
   if (!placing_) placing_.emplace(choices_, [this] { return tools_.layouts.obstacle(match_); });
-  runner_.set_placing(placing_->placing().value_or(Placing::copied));
+  runner_.placing = placing_->placing().value_or(Placing::copied);
   const auto layout = placing_->placing() ? std::optional(order.layout) : std::nullopt;
   if (setups_.least == 0) return run_own_pair(order, layout, cpu);
   SharedSetups shared;
   const End end = run_setup(order, layout, cpu, shared);
-  return {end, shared[0].setup_ns() + shared[1].setup_ns()};
+  return {end, shared[0].setup_ns + shared[1].setup_ns};
 }
 
 // These only serve a warning, so they are repeated only if they surprise.
@@ -142,7 +142,7 @@ PairOutcome ForkPairs::run_copies(const PairOrder& order, std::optional<std::siz
   if (outcome.kind == Outcome::not_copied) {
     // It may have removed what the other rows need.
     generation.is_spoiled = true;
-    if (copies_[0].has_failed_copy() || copies_[1].has_failed_copy())
+    if (copies_[0].has_failed_copy || copies_[1].has_failed_copy)
       setups_.failed_copy = failed_copy_warning(outcome.cause);
     runner_.forget_pace();
   } else if (outcome.kind == Outcome::measured && std::ranges::any_of(outcome.forks, is_spoiled_by_faults)) {
@@ -212,11 +212,11 @@ ForkPairs::End ForkPairs::run_setup(const PairOrder& order, std::optional<std::s
   for (std::size_t copies = 1;;) {
     if (runner_.is_unsliced()) return stop_copying("its sides cannot be alive at once");
     // Copies are cheap, but no row may run out of time for setups through them.
-    const double spent_ns = tools_.host.now_ns() - start_ns - shared[0].setup_ns() - shared[1].setup_ns();
+    const double spent_ns = tools_.host.now_ns() - start_ns - shared[0].setup_ns - shared[1].setup_ns;
     const bool is_last = copies == most_copies || (copies > 1 && spent_ns > tools_.budget_ns / 32);
     const PairLife life = is_last && order.life == PairLife::long_lived ? order.life : PairLife::usual;
     const PairOutcome outcome = runner_.run(layout, life, cpu, &shared);
-    if (shared[0].has_failed_copy() || shared[1].has_failed_copy())
+    if (shared[0].has_failed_copy || shared[1].has_failed_copy)
       setups_.failed_copy = failed_copy_warning(outcome.cause);
     if (!match_.candidate.benchmark->manual_time && life != PairLife::long_lived &&
         shared[1].saves_little(outcome.forks[1]))
@@ -342,7 +342,7 @@ void ForkPairs::add_remarks(Comparison& row) const {
       tools_.budget_ns >= default_budget_ns)
     add_note(row, "little time: watched more briefly than usual");
   placing_->add_remarks(row, [this](Placing placing) { return tools_.layouts.luck(match_, placing); });
-  if (row.metric.empty() && !runner_.failure_in_job().empty()) add_note(row, runner_.failure_in_job());
+  if (row.metric.empty() && !runner_.failure_in_job.empty()) add_note(row, runner_.failure_in_job);
   if (runner_.is_unsliced()) add_note(row, "unsliced");
   if (match_.base.trial.settings.cold && match_.candidate.trial.settings.cold) add_note(row, "cold");
 }

@@ -21,7 +21,7 @@ class ForkPairs final : public PairSource {
   void drop_pairs() override;
   void end() override { originals_.close(sharing_); }
   std::vector<Comparison> rows() const override;
-  Doubt doubt() const override { return runner_.cpu_use().doubt(id().threads, tools_.host.cpu_count()); }
+  Doubt doubt() const override { return runner_.cpu_use.doubt(id().threads, tools_.host.cpu_count()); }
   void add_remarks(Comparison& row) const override;
   Result new_result(bool from_long_slices) const override;
 

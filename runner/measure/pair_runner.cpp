@@ -15,7 +15,7 @@ constexpr double least_headroom = 0.5;
 constexpr double most_lost_time = 0.2;
 constexpr std::int64_t head_start_ns = 3'000'000;
 
-double setup_ns_of(const SharedSetups& shared) { return shared[0].setup_ns() + shared[1].setup_ns(); }
+double setup_ns_of(const SharedSetups& shared) { return shared[0].setup_ns + shared[1].setup_ns; }
 
 bool ended_early(const ForkMeasurement& fork) { return fork.failure || fork.skip_reason; }
 
@@ -164,7 +164,8 @@ Doubt CpuUse::doubt(int threads, int cpus) const {
 }
 
 PairRunner::PairRunner(const Match& match, PairTools& tools)
-    : match_(match),
+    : budget_ns(tools.budget_ns),
+      match_(match),
       tools_(tools),
       random_(seed()),
       first_side_(random_.below(2)),
@@ -182,7 +183,7 @@ std::uint64_t PairRunner::seed() const {
 PairShape PairRunner::choose_shape(PairLife life, stats::Random& random) const {
   const Run& run = match_.candidate;
   if (!has_pace_) return pilot_shape(run.trial);
-  PairShape shape{short_slices(run.trial, pace_, life == PairLife::brief, budget_ns_, random)};
+  PairShape shape{short_slices(run.trial, pace_, life == PairLife::brief, budget_ns, random)};
   shape.has_lead_in = needs_lead_in(pace_) && !unsliced_;
   if (life == PairLife::long_lived) shape.long_part = long_part(pace_, random);
   return shape;
@@ -193,7 +194,7 @@ SliceShape PairRunner::long_part(const Pace& pace, stats::Random& random) const 
   SliceShape shape;
   for (const TrialSpec& alone :
        trials_of(*run.benchmark, tools_.host.trials, tools_.host.cpu_count(), ForkUse::alone)) {
-    if (alone.id.mode == run.trial.id.mode) shape = long_slices(alone, pace, budget_ns_, random);
+    if (alone.id.mode == run.trial.id.mode) shape = long_slices(alone, pace, budget_ns, random);
   }
   return shape;
 }
@@ -308,7 +309,7 @@ PairOutcome PairRunner::run(std::optional<std::size_t> layout, PairLife life, Sh
   if (layout && *layout % layouts_per_block == 0) plan.first = first_side_ = random_.below(2);
   try {
     if (layout && (!is_pilot || shared != nullptr))
-      plan.layout_files = tools_.layouts.files(match_, placing_, *layout);
+      plan.layout_files = tools_.layouts.files(match_, placing, *layout);
   } catch (const InputError& error) {
     return {.kind = Kind::layouts_fail, .cause = error.what()};
   }
@@ -327,7 +328,7 @@ PairOutcome PairRunner::run(std::optional<std::size_t> layout, PairLife life, Sh
     outcome.kind = Kind::measured;
     // A lone thread that sleeps needs no second CPU.
     if (spreads && (match_.candidate.trial.id.threads > 1 || has_background_work_))
-      cpu_use_.add_pair({&outcome.forks[0], &outcome.forks[1]}, cpu_at_start, launcher.cpu_times(plan.cpus));
+      cpu_use.add_pair({&outcome.forks[0], &outcome.forks[1]}, cpu_at_start, launcher.cpu_times(plan.cpus));
   }
   if (shared != nullptr && !review_copies(plan, outcome)) return outcome;
   // Another job may hold a port that it needs, which shows at once, or have taken the memory.
@@ -336,9 +337,9 @@ PairOutcome PairRunner::run(std::optional<std::size_t> layout, PairLife life, Sh
   };
   if (const auto* failed = std::ranges::find_if(outcome.forks, may_blame_jobs);
       failed != outcome.forks.end()) {
-    failure_in_job_ = fmt::format("a fork of the {} side failed beside other jobs ({}), so it ran alone",
-                                  side_names[failed - outcome.forks.data()], failed->failure->message);
-    tools_.events.adapted(match_.candidate.trial.id, Adaptation::alone, failure_in_job_);
+    failure_in_job = fmt::format("a fork of the {} side failed beside other jobs ({}), so it ran alone",
+                                 side_names[failed - outcome.forks.data()], failed->failure->message);
+    tools_.events.adapted(match_.candidate.trial.id, Adaptation::alone, failure_in_job);
   } else if (ended) {
     explain_failure(plan, outcome);
   }
@@ -356,10 +357,10 @@ bool PairRunner::review_copies(PairPlan& plan, PairOutcome& outcome) {
       return true;
     }
   }
-  const std::size_t side = shared[1].obstacle().empty() ? 0 : 1;
-  if (shared[side].obstacle().empty()) return true;
+  const std::size_t side = shared[1].obstacle.empty() ? 0 : 1;
+  if (shared[side].obstacle.empty()) return true;
   outcome.kind = Kind::not_copied;
-  outcome.cause = fmt::format("on the {} side, {}", side_names[side], shared[side].obstacle());
+  outcome.cause = fmt::format("on the {} side, {}", side_names[side], shared[side].obstacle);
   pace_.overhead_ns += setup_ns_of(shared);
   return false;
 }
@@ -374,7 +375,7 @@ void PairRunner::explain_failure(const PairPlan& plan, PairOutcome& outcome) {
     if (plan.layout_files && run_side(failed, plan).failure && run_side(failed, plan).failure) {
       outcome.kind = Kind::layouts_fail;
       outcome.cause = fmt::format("the {} side works as linked, but not {}: {}", side_names[failed],
-                                  placing_ == Placing::moved ? "with its code moved" : "as a copy",
+                                  placing == Placing::moved ? "with its code moved" : "as a copy",
                                   forks[failed].failure->message);
       return;
     }

@@ -80,8 +80,6 @@ class PairRunner {
   // copies of those setups, whose layout must stay the same.
   PairOutcome run(std::optional<std::size_t> layout, PairLife life, SharedCpu& cpu,
                   SharedSetups* shared = nullptr, double patience_ns = unlimited);
-  void set_budget(double ns) { budget_ns_ = ns; }
-  void set_placing(Placing placing) { placing_ = placing; }
   // A short fork of one side by itself, as linked.
   ForkMeasurement check_side(std::size_t side);
 
@@ -91,11 +89,16 @@ class PairRunner {
   // What a pair will probably take, once there is a pace.
   double expected_ns(PairLife life) const;
   // Whether other jobs would disturb it, or it them.
-  bool needs_machine() const { return pace_.spreads || unsliced_ || !failure_in_job_.empty(); }
-  const std::string& failure_in_job() const { return failure_in_job_; }
+  bool needs_machine() const { return pace_.spreads || unsliced_ || !failure_in_job.empty(); }
   bool is_unsliced() const { return unsliced_; }
   bool runs_on_one_cpu() const { return !pace_.spreads; }
-  const CpuUse& cpu_use() const { return cpu_use_; }
+
+  // For the next pairs.
+  double budget_ns;
+  Placing placing = Placing::moved;
+  // From the pairs so far.
+  CpuUse cpu_use;
+  std::string failure_in_job;
 
  private:
   class ForkDriver;
@@ -126,17 +129,13 @@ class PairRunner {
 
   const Match& match_;
   PairTools& tools_;
-  double budget_ns_ = tools_.budget_ns;
-  Placing placing_ = Placing::moved;
   std::size_t attempts_ = 0;
   stats::Random random_;
   std::size_t first_side_;
   Pace pace_;
-  CpuUse cpu_use_;
   bool has_pace_ = false;
   bool unsliced_;
   bool has_background_work_ = false;
-  std::string failure_in_job_;
 };
 
 }  // namespace benchrun::runner

@@ -90,12 +90,12 @@ RunExecutor::Outcome RunExecutor::run_fork(const ScheduledFork& scheduled) {
     outcome.fork = measure(host_.launcher().start(request, environment));
     // Then copying was not the cause.
     if (outcome.fork.failure) return outcome;
-    state.has_failed_copy = current_->has_failed_copy();
-  } else if (current_->gave_copy()) {
+    state.has_failed_copy = current_->has_failed_copy;
+  } else if (current_->gave_copy) {
     outcome.setup = wanted.second;
     if (!run.benchmark->manual_time && current_->saves_little(outcome.fork)) state.advice.note_small_saving();
   }
-  if (!current_->obstacle().empty() && !outcome.fork.failure) stop_copying(state, current_->obstacle());
+  if (!current_->obstacle.empty() && !outcome.fork.failure) stop_copying(state, current_->obstacle);
   return outcome;
 }
 

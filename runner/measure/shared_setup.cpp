@@ -33,25 +33,25 @@ std::string obstacle_to_sharing(const Host& host) {
 
 std::unique_ptr<Fork> SharedSetup::start(Launcher& launcher, ForkRequest request,
                                          const Environment& environment) {
-  gave_copy_ = false;
+  gave_copy = false;
   request.shares_pages = shares_pages_;
-  if (!original_ && borrowed_ == nullptr && obstacle_.empty()) {
+  if (!original_ && borrowed_ == nullptr && obstacle.empty()) {
     ForkRequest first = request;
     first.is_original = true;
     const double start_ns = launcher.now_ns();
     original_ = launcher.start(std::move(first), environment);
     const std::optional<std::string> found = original_->await_setup();
-    setup_ns_ = launcher.now_ns() - start_ns;
+    setup_ns = launcher.now_ns() - start_ns;
     // It has failed or skipped, as any fork would have.
     if (!found) return std::move(original_);
-    obstacle_ = *found;
+    obstacle = *found;
   }
-  if (obstacle_.empty()) {
+  if (obstacle.empty()) {
     Fork::Copy copy = (borrowed_ != nullptr ? *borrowed_ : *original_).copy(request);
-    obstacle_ = std::move(copy.obstacle);
-    gave_copy_ = copy.fork != nullptr;
-    copies_ += gave_copy_ ? 1 : 0;
-    if (gave_copy_) return std::move(copy.fork);
+    obstacle = std::move(copy.obstacle);
+    gave_copy = copy.fork != nullptr;
+    copies_ += gave_copy ? 1 : 0;
+    if (gave_copy) return std::move(copy.fork);
   }
   if (original_ && copies_ == 0) {
     original_->go_on();
@@ -67,31 +67,31 @@ void SharedSetup::borrow(Fork& original, bool shares_pages) {
 }
 
 bool SharedSetup::accepts(const ForkMeasurement& fork) {
-  if (!gave_copy_) return true;
+  if (!gave_copy) return true;
   // What the first copy's teardown has removed outside the temporary folder shows only in these ways.
   const double gap = copies_ == 2 ? call_ns_of(fork) / first_call_ns_ : 1;
   if (copies_ == 1) first_call_ns_ = call_ns_of(fork);
   if (fork.failure) {
-    has_failed_copy_ = true;
-    obstacle_ = fmt::format("copy {} of a setup failed in {} ({})", copies_, fork.failure->phase,
-                            fork.failure->message);
+    has_failed_copy = true;
+    obstacle = fmt::format("copy {} of a setup failed in {} ({})", copies_, fork.failure->phase,
+                           fork.failure->message);
   } else if (fork.skip_reason && copies_ > 1) {
-    obstacle_ = fmt::format("copy {} of a setup skipped itself ({})", copies_, *fork.skip_reason);
+    obstacle = fmt::format("copy {} of a setup skipped itself ({})", copies_, *fork.skip_reason);
   } else if (gap > widest_gap || gap < 1 / widest_gap) {
-    obstacle_ = fmt::format(
+    obstacle = fmt::format(
         "a call took {:.3g} times as long in the second copy as in the first, which may have "
         "changed something that they share",
         gap);
   }
-  if (!obstacle_.empty()) original_.reset();
-  return obstacle_.empty();
+  if (!obstacle.empty()) original_.reset();
+  return obstacle.empty();
 }
 
 bool SharedSetup::saves_little(const ForkMeasurement& fork) const {
   double untimed_ns = fork.setup_ns;
   for (const WindowReading& window : fork.windows)
     untimed_ns += static_cast<double>(window.process_wall_ns) - window.threads.front().ns;
-  return gave_copy_ && untimed_ns > least_untimed_ns && untimed_ns > setup_ns_;
+  return gave_copy && untimed_ns > least_untimed_ns && untimed_ns > setup_ns;
 }
 
 Warning failed_copy_warning(const std::string& obstacle) {

@@ -21,22 +21,19 @@ class SharedSetup {
   // Whether what that fork measured can be trusted. If not, it must be repeated with a setup of its own.
   bool accepts(const ForkMeasurement& fork);
 
-  bool gave_copy() const { return gave_copy_; }
-  const std::string& obstacle() const { return obstacle_; }
-  bool has_failed_copy() const { return has_failed_copy_; }
-  double setup_ns() const { return setup_ns_; }
   // Whether a copy spent more time outside the clock than the setup took.
   bool saves_little(const ForkMeasurement& fork) const;
+
+  std::string obstacle;
+  double setup_ns = 0;
+  bool gave_copy = false;  // as its latest fork
+  bool has_failed_copy = false;
 
  private:
   std::unique_ptr<Fork> original_;
   Fork* borrowed_ = nullptr;
-  std::string obstacle_;
   std::size_t copies_ = 0;
   bool shares_pages_ = false;
-  bool gave_copy_ = false;
-  bool has_failed_copy_ = false;
-  double setup_ns_ = 0;
   double first_call_ns_ = not_a_number;
 };
 
