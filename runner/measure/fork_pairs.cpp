@@ -165,7 +165,7 @@ bool ForkPairs::is_primer_harmless(const PairOutcome& primed, std::optional<std:
                                    SharedOriginals::Generation& generation, SharedCpu& cpu) {
   const Match* primer = sharing_.primer;
   if (primer == nullptr || primer == &match_) return true;
-  if (choices_.total_budget && !SharedOriginals::has_to_check_primer(sharing_)) return true;
+  if (choices_.total_budget && !sharing_.has_to_check_primer()) return true;
   if (primer == std::exchange(checked_primer_, primer)) return true;
   std::optional<PairReading> found = score_of(primed);
   const double start_ns = tools_.host.now_ns();

@@ -37,7 +37,7 @@ class ForkPairs final : public PairSource {
 
   double budget_ns() const;
   bool wants_linked_pair() const;
-  bool shares_originals() const { return setups_.least == 0 && SharedOriginals::shares(sharing_); }
+  bool shares_originals() const { return setups_.least == 0 && sharing_.shares(); }
   PairEnd run_own_pair(const PairOrder& order, std::optional<std::size_t> layout, SharedCpu& cpu);
   PairOutcome run_copies(const PairOrder& order, std::optional<std::size_t> layout,
                          SharedOriginals::Lease lease, SharedCpu& cpu);

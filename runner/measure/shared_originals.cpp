@@ -57,23 +57,21 @@ void SharedOriginals::close(Row& row) {
   while (std::ranges::any_of(generations_, is_its)) retire(std::ranges::find_if(generations_, is_its));
 }
 
-bool SharedOriginals::shares(const Row& row) {
-  return row.is_open && row.group.can_be_copied &&
-         (row.primer != nullptr || row.group.load_ns >= slow_setup_ns);
+bool SharedOriginals::Row::shares() const {
+  return is_open && group.can_be_copied && (primer != nullptr || group.load_ns >= slow_setup_ns);
 }
 
-bool SharedOriginals::has_to_check_primer(const Row& row) {
-  const Family& family = row.family;
+bool SharedOriginals::Row::has_to_check_primer() const {
   return family.was_misled || family.rows <= rows_for_each_check ||
-         row.place_in_family % rows_for_each_check == 1 || row.place_in_family + 1 == family.rows;
+         place_in_family % rows_for_each_check == 1 || place_in_family + 1 == family.rows;
 }
 
 double SharedOriginals::share_ns(const Row& row, const Generation& generation) const {
   double in_group = 0;
   double with_primer = 0;
   for (const Row& other : rows_) {
-    in_group += shares(other) && &other.group == &row.group ? 1 : 0;
-    with_primer += shares(other) && other.primer == row.primer ? 1 : 0;
+    in_group += other.shares() && &other.group == &row.group ? 1 : 0;
+    with_primer += other.shares() && other.primer == row.primer ? 1 : 0;
   }
   return generation.loaded.setup_ns / std::max(1.0, in_group) +
          (row.primer != nullptr ? generation.primed.at(row.primer).setup_ns / std::max(1.0, with_primer) : 0);
@@ -81,11 +79,11 @@ double SharedOriginals::share_ns(const Row& row, const Generation& generation) c
 
 std::optional<SharedOriginals::Lease> SharedOriginals::lease(Row& row, double patience_ns) {
   if (row.primer == nullptr) find_primer(row, patience_ns);
-  if (!shares(row)) return std::nullopt;
+  if (!row.shares()) return std::nullopt;
   std::optional<Lease> held = hold(row, row.primer);
   if (!held) row.primer = nullptr;
   // Only the listing may have been slow.
-  return shares(row) ? std::move(held) : std::nullopt;
+  return row.shares() ? std::move(held) : std::nullopt;
 }
 
 bool SharedOriginals::learn_from_pilot(Row& row, const std::array<ForkMeasurement, 2>& forks) {
@@ -177,20 +175,14 @@ ForkRequest SharedOriginals::brief_request(const Match& match, std::size_t side)
   return request;
 }
 
-SharedOriginals::Generation* SharedOriginals::find(const Row& row) {
-  const auto found = std::ranges::find_if(generations_, [&](const Generation& its) {
-    return its.group == &row.group && its.place == row.place && !its.is_spoiled && !its.served.contains(&row);
-  });
-  if (found == generations_.end()) return nullptr;
-  generations_.splice(generations_.end(), generations_, found);
-  return &*found;
-}
-
 std::optional<SharedOriginals::Lease> SharedOriginals::hold(Row& row, const Match* primer) {
   const auto turn = HostLock::wait_for<std::unique_lock>(holding_);
   if (!row.group.can_be_copied) return std::nullopt;
-  Generation* generation = find(row);
-  if (generation == nullptr) generation = load(row);
+  const auto found = std::ranges::find_if(generations_, [&](const Generation& its) {
+    return its.group == &row.group && its.place == row.place && !its.is_spoiled && !its.served.contains(&row);
+  });
+  if (found != generations_.end()) generations_.splice(generations_.end(), generations_, found);
+  Generation* generation = found != generations_.end() ? &*found : load(row);
   if (generation == nullptr) return std::nullopt;
   if (primer != nullptr && !generation->primed.contains(primer)) prime(row, *primer, *generation);
   Originals& originals = primer != nullptr ? generation->primed.at(primer) : generation->loaded;

@@ -45,6 +45,11 @@ class SharedOriginals {
     const Match* primer = nullptr;
     std::set<const Match*> tried;
     double plain_ns = unlimited;  // from its start to the end of its first call, without a primer
+
+    bool shares() const;
+    // Whether it has to show that its primer is harmless even under a total budget, where some rows do for
+    // all.
+    bool has_to_check_primer() const;
   };
 
   struct Originals {
@@ -77,9 +82,6 @@ class SharedOriginals {
   // Kills what is left, as must happen before the launcher ends.
   void clear() { generations_.clear(); }
 
-  static bool shares(const Row& row);
-  // Whether it has to show that its primer is harmless even under a total budget, where some rows do for all.
-  static bool has_to_check_primer(const Row& row);
   // Its part of what setting up one generation takes.
   double share_ns(const Row& row, const Generation& generation) const;
 
@@ -94,7 +96,6 @@ class SharedOriginals {
   bool try_primer(Row& row, const Match* primer, double patience_ns);
   double time_start(const Row& row, const Lease& lease, double patience_ns);
   std::optional<Lease> hold(Row& row, const Match* primer);
-  Generation* find(const Row& row);
   Generation* load(Row& row);
   void prime(const Row& row, const Match& primer, Generation& generation);
   Originals set_up(const Row& row, const std::function<Fork::Copy(std::size_t side)>& start);
