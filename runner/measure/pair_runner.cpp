@@ -138,22 +138,20 @@ void CpuUse::add_pair(const std::array<const ForkMeasurement*, 2>& forks, const 
   }
 }
 
-bool CpuUse::lacked_cpus(int threads, int cpus) const {
+Doubt CpuUse::doubt(int threads, int cpus) const {
   // With more threads than CPUs, waiting is its own doing, and has its own warning.
-  if (threads > cpus || all_ns_ == 0) return false;
+  if (threads > cpus || all_ns_ == 0) return {};
   const double other_work = cpus * other_work_ns_ / all_ns_;
-  return std::any_of(sides_.begin(), sides_.end(), [&](const Side& side) {
+  const auto lacked_cpus = [&](const Side& side) {
     if (threads > 1 && side.given_ns < (1 - least_share) * side.wanted_ns) return true;
     // How long other threads waited for a CPU is not known, only that none was left.
     const bool unknown = threads > 1 ? blocked_ : side.share_of_other_threads() > least_share;
     const double used = std::max<double>(threads, side.process_ns / side.wall_ns);
     return unknown && other_work > least_other_work && other_work + used > cpus - least_headroom;
-  });
-}
+  };
+  if (std::ranges::none_of(sides_, lacked_cpus)) return {};
 
-// By itself, a side would still take the CPU time of a calling thread, and of all threads on all CPUs.
-Doubt CpuUse::doubt(int threads, int cpus) const {
-  if (!lacked_cpus(threads, cpus)) return {};
+  // By itself, a side would still take the CPU time of a calling thread, and of all threads on all CPUs.
   const auto slowing = [&](const Side& side) {
     const double least_ns = std::max({side.harness_ns / threads, side.process_ns / cpus, 1.0});
     const bool only_waits =

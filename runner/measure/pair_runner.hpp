@@ -31,8 +31,6 @@ class CpuUse {
     }
   };
 
-  bool lacked_cpus(int threads, int cpus) const;
-
   std::array<Side, 2> sides_;
   bool blocked_ = false;
   double all_ns_ = 0;  // of all CPUs together
