@@ -39,7 +39,7 @@ ForkPairs::ForkPairs(const Match& match, PairTools& tools, SharedOriginals& orig
       originals_(originals),
       sharing_(originals.add(match)) {
   const auto asked = static_cast<std::size_t>(match.candidate.trial.settings.setups);
-  if (asked > 0) setups_.least = std::max(asked, fewest_setups);
+  if (asked > 0) least_setups_ = std::max(asked, fewest_setups);
   drop_pairs();
 }
 
@@ -58,21 +58,21 @@ void ForkPairs::drop_pairs() {
     if (match_.base.trial.id != id()) rows_.back().base_id = match_.base.trial.id;
   }
   pairs_ = long_pairs_ = 0;
-  setups_.done = 0;
+  setups_done_ = 0;
   ran_on_one_cpu_ = false;
   layouts_seen_.clear();
 }
 
 // Beside other jobs, a `slower` would have to be confirmed on as many setups again.
 PairNeeds ForkPairs::needs() const {
-  return {.machine = runner_.needs_machine() || setups_.least > 0,
-          .setups = setups_.least,
+  return {.machine = runner_.needs_machine() || least_setups_ > 0,
+          .setups = least_setups_,
           .shared_setup = shares_originals() ? sharing_.group.number : 0};
 }
 
 std::optional<double> ForkPairs::expected_ns(PairLife life) const {
   if (!runner_.has_pace()) return std::nullopt;
-  return setups_.least > 0 ? setups_.last_ns
+  return least_setups_ > 0 ? last_setup_ns_
                            : runner_.expected_ns(life) + (shares_originals() ? share_ns_ : 0);
 }
 
@@ -86,7 +86,7 @@ PairEnd ForkPairs::run_pair(const PairOrder& order, SharedCpu& cpu) {
   if (!placing_) placing_.emplace(choices_, [this] { return tools_.layouts.obstacle(match_); });
   runner_.placing = placing_->placing().value_or(Placing::copied);
   const auto layout = placing_->placing() ? std::optional(order.layout) : std::nullopt;
-  if (setups_.least == 0) return run_own_pair(order, layout, cpu);
+  if (least_setups_ == 0) return run_own_pair(order, layout, cpu);
   SharedSetups shared;
   const End end = run_setup(order, layout, cpu, shared);
   return {end, shared[0].setup_ns + shared[1].setup_ns};
@@ -143,7 +143,7 @@ PairOutcome ForkPairs::run_copies(const PairOrder& order, std::optional<std::siz
     // It may have removed what the other rows need.
     generation.is_spoiled = true;
     if (copies_[0].has_failed_copy || copies_[1].has_failed_copy)
-      setups_.failed_copy = failed_copy_warning(outcome.cause);
+      failed_copy_ = failed_copy_warning(outcome.cause);
     runner_.forget_pace();
   } else if (outcome.kind == Outcome::measured && std::ranges::any_of(outcome.forks, is_spoiled_by_faults)) {
     shares_pages_ = false;
@@ -197,7 +197,7 @@ std::optional<PairReading> ForkPairs::score_of(const PairOutcome& outcome) const
 
 ForkPairs::End ForkPairs::stop_copying(const std::string& obstacle) {
   tools_.events.adapted(id(), Adaptation::own_setups, obstacle);
-  setups_.least = 0;
+  least_setups_ = 0;
   drop_pairs();
   return End::started_again;
 }
@@ -217,18 +217,18 @@ ForkPairs::End ForkPairs::run_setup(const PairOrder& order, std::optional<std::s
     const PairLife life = is_last && order.life == PairLife::long_lived ? order.life : PairLife::usual;
     const PairOutcome outcome = runner_.run(layout, life, cpu, &shared);
     if (shared[0].has_failed_copy || shared[1].has_failed_copy)
-      setups_.failed_copy = failed_copy_warning(outcome.cause);
+      failed_copy_ = failed_copy_warning(outcome.cause);
     if (!match_.candidate.benchmark->manual_time && life != PairLife::long_lived &&
         shared[1].saves_little(outcome.forks[1]))
       setup_advice_.note_small_saving();
     const End end = record(outcome, layout);
-    setups_.last_ns = tools_.host.now_ns() - start_ns;
+    last_setup_ns_ = tools_.host.now_ns() - start_ns;
     if (outcome.kind == Outcome::not_counted && end == End::not_counted) continue;
     if (end != End::counted) return end;
     ++copies;
     if (is_last) break;
   }
-  ++setups_.done;
+  ++setups_done_;
   return End::counted;
 }
 
@@ -285,7 +285,7 @@ void ForkPairs::record_pair(const PairOutcome& outcome, std::optional<std::size_
                         outcome.short_slices, runner_.runs_on_one_cpu());
   for (const std::size_t side : {0, 1}) {
     builders_[side].add_fork(pairs_, with_slices_joined(outcome.forks[side]),
-                             setups_.least > 0 ? static_cast<int>(setups_.done + 1) : 0);
+                             least_setups_ > 0 ? static_cast<int>(setups_done_ + 1) : 0);
     std::vector<LibraryFacts>& known = sides_[side]->libraries;
     for (const LibraryFacts& library : outcome.forks[side].summary->libraries) {
       if (std::count(known.begin(), known.end(), library) == 0) known.push_back(library);
@@ -297,7 +297,7 @@ void ForkPairs::record_pair(const PairOutcome& outcome, std::optional<std::size_
     auto found = pair.read(row.metric);
     if (!found) continue;
     found->reading.layout = layout;
-    if (setups_.least > 0) found->reading.setup = setups_.done;
+    if (least_setups_ > 0) found->reading.setup = setups_done_;
     row.unit = found->unit;
     row.better = found->better;
     row.layouts = layouts_seen_.size();
@@ -329,7 +329,7 @@ void ForkPairs::add_warnings(Comparison& row) const {
                                     "Those pairs were left out, and the others give the verdict.",
                                     base_failures_, last_base_failure_.phase, last_base_failure_.message)});
   }
-  if (setups_.failed_copy) row.warnings.push_back(*setups_.failed_copy);
+  if (failed_copy_) row.warnings.push_back(*failed_copy_);
   warn_of_placement(row, linked_ratios_);
 }
 

@@ -26,18 +26,11 @@ class ForkPairs final : public PairSource {
   Result new_result(bool from_long_slices) const override;
 
  private:
-  struct Setups {
-    std::size_t least = 0;  // 0 where each fork has its own
-    std::size_t done = 0;
-    double last_ns = 0;
-    std::optional<Warning> failed_copy;
-  };
-
   using End = PairEnd::Kind;
 
   double budget_ns() const;
   bool wants_linked_pair() const;
-  bool shares_originals() const { return setups_.least == 0 && sharing_.shares(); }
+  bool shares_originals() const { return least_setups_ == 0 && sharing_.shares(); }
   PairEnd run_own_pair(const PairOrder& order, std::optional<std::size_t> layout, SharedCpu& cpu);
   PairOutcome run_copies(const PairOrder& order, std::optional<std::size_t> layout,
                          SharedOriginals::Lease lease, SharedCpu& cpu);
@@ -59,7 +52,10 @@ class ForkPairs final : public PairSource {
   PairRunner runner_;
   std::optional<RowPlacing> placing_;  // from the first pair on
   SetupAdvice setup_advice_;
-  Setups setups_;
+  std::size_t least_setups_ = 0;  // 0 where each fork has its own
+  std::size_t setups_done_ = 0;
+  double last_setup_ns_ = 0;  // with its pairs
+  std::optional<Warning> failed_copy_;
   SharedOriginals& originals_;
   SharedOriginals::Row& sharing_;
   SharedSetups copies_;  // of shared originals
