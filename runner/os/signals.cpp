@@ -77,9 +77,18 @@ void prepare_host_process() {
 }
 
 std::string describe_signal(int signal) {
-  const char* name = sigabbrev_np(signal);
-  return name != nullptr ? fmt::format("SIG{} ({})", name, strsignal(signal))
-                         : fmt::format("signal {} ({})", signal, strsignal(signal));
+#define BENCHRUN_NAMED(name) std::pair(name, #name)
+  constexpr std::array names{BENCHRUN_NAMED(SIGHUP),  BENCHRUN_NAMED(SIGINT),  BENCHRUN_NAMED(SIGQUIT),
+                             BENCHRUN_NAMED(SIGILL),  BENCHRUN_NAMED(SIGTRAP), BENCHRUN_NAMED(SIGABRT),
+                             BENCHRUN_NAMED(SIGBUS),  BENCHRUN_NAMED(SIGFPE),  BENCHRUN_NAMED(SIGKILL),
+                             BENCHRUN_NAMED(SIGUSR1), BENCHRUN_NAMED(SIGSEGV), BENCHRUN_NAMED(SIGUSR2),
+                             BENCHRUN_NAMED(SIGPIPE), BENCHRUN_NAMED(SIGALRM), BENCHRUN_NAMED(SIGTERM),
+                             BENCHRUN_NAMED(SIGXCPU), BENCHRUN_NAMED(SIGXFSZ), BENCHRUN_NAMED(SIGVTALRM),
+                             BENCHRUN_NAMED(SIGPROF), BENCHRUN_NAMED(SIGIO),   BENCHRUN_NAMED(SIGSYS)};
+#undef BENCHRUN_NAMED
+  std::string name = "signal " + std::to_string(signal);
+  for (const auto& [number, text] : names) name = number == signal ? text : name;
+  return name + " (" + strsignal(signal) + ")";
 }
 
 }  // namespace benchrun::runner

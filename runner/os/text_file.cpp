@@ -7,7 +7,6 @@
 
 #include <iostream>
 #include <random>
-#include <sstream>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -109,6 +108,16 @@ Destination destination_of(const std::string& given) {
   fail(ELOOP);
 }
 
+// Keeps signals back while it exists, and then discards them.
+struct DiscardedSignals : BlockedSignals {
+  using BlockedSignals::BlockedSignals;
+  ~DiscardedSignals() {
+    const timespec no_wait{};
+    while (sigtimedwait(&set(), nullptr, &no_wait) > 0) {
+    }
+  }
+};
+
 // Waits are interrupted only once the program has been told to stop. A reader that is merely slow still
 // gets everything; one that has stalled is given up.
 template <typename Call>
@@ -122,63 +131,102 @@ int retry_unless_stalled(const Call& call) {
   }
 }
 
-void write_to(int descriptor, const Writer& make_text) {
-  std::ostringstream text;
-  // Otherwise a stream that runs out of memory just ends early.
-  text.exceptions(std::ios::badbit);
-  make_text(text);
-  if (descriptor == STDOUT_FILENO) std::cout.flush();
-  for (std::string_view rest = text.view(); !rest.empty();) {
-    const int written = retry_unless_stalled([&] { return write(descriptor, rest.data(), rest.size()); });
-    if (written < 0 && errno == EAGAIN) {
-      pollfd room{descriptor, POLLOUT, 0};
-      retry_unless_stalled([&] { return poll(&room, 1, -1); });
-    } else {
-      rest.remove_prefix(checked(written));
+// Unlike a file stream, it takes a descriptor and keeps the cause of an error.
+class DescriptorBuffer : public std::streambuf {
+ public:
+  explicit DescriptorBuffer(int descriptor) : descriptor_(descriptor) { empty(); }
+
+ private:
+  void empty() { setp(space_.data(), space_.data() + space_.size()); }
+
+  int sync() override {
+    for (const char* next = pbase(); next < pptr();) {
+      const int written = retry_unless_stalled([&] { return write(descriptor_, next, pptr() - next); });
+      if (written >= 0) {
+        next += written;
+      } else if (errno == EAGAIN) {
+        pollfd room{descriptor_, POLLOUT, 0};
+        retry_unless_stalled([&] { return poll(&room, 1, -1); });
+      } else {
+        fail(errno);
+      }
     }
+    empty();
+    return 0;
   }
+
+  int overflow(int character) override {
+    sync();
+    return character == traits_type::eof() ? 0 : sputc(static_cast<char>(character));
+  }
+
+  int descriptor_;
+  std::vector<char> space_ = std::vector<char>(std::size_t{1} << 16);
+};
+
+void write_to(int descriptor, const Writer& write) {
+  // A closed pipe or a file size limit must be an error that we can report, not a fatal signal.
+  const DiscardedSignals held{SIGPIPE, SIGXFSZ};
+  if (descriptor == STDOUT_FILENO) std::cout.flush();
+  DescriptorBuffer buffer(descriptor);
+  std::ostream out(&buffer);
+  out.exceptions(std::ios::badbit);
+  write(out);
+  out.flush();
 }
 
 // The next version of a file. Where the file system allows, it has no name until it is complete.
-struct TemporaryFile {
-  explicit TemporaryFile(const Destination& destination) {
-    const fs::path folder = folder_of(destination.path);
-    const mode_t mode = destination.existing ? S_IRUSR | S_IWUSR : DEFFILEMODE;
-    name = folder / fmt::format(".benchrun-{}-{:x}", getpid(), std::random_device()());
-    if (access(own_descriptors, X_OK) == 0)
-      file = Descriptor(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
-    is_unnamed = static_cast<bool>(file);
-    if (!file) file = Descriptor(checked(open(name.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode)));
+class TemporaryFile {
+ public:
+  explicit TemporaryFile(const Destination& destination)
+      : destination_(destination),
+        name_(folder_of(destination.path) /
+              fmt::format(".benchrun-{}-{:x}", getpid(), std::random_device()())),
+        file_(create()) {}
+  ~TemporaryFile() {
+    if (named_) unlink(name_.c_str());
   }
-  ~TemporaryFile() { unlink(name.c_str()); }
 
-  fs::path name;
-  Descriptor file;
-  bool is_unnamed;
+  int descriptor() const { return file_.get(); }
+
+  void move_into_place() {
+    if (destination_.existing) {
+      // Only root may give a file away, and some file systems keep no permissions.
+      std::ignore = fchown(descriptor(), destination_.existing->st_uid, destination_.existing->st_gid);
+      fchmod(descriptor(), destination_.existing->st_mode & ACCESSPERMS);
+    }
+    if (fsync(descriptor()) < 0 && errno != EINVAL) fail(errno);
+    if (!named_) {
+      if (!destination_.existing && link_as(destination_.path) == 0) return;
+      checked(link_as(name_));
+      named_ = true;
+    }
+    checked(rename(name_.c_str(), destination_.path.c_str()));
+    named_ = false;
+  }
+
+ private:
+  int create() {
+    const mode_t mode = destination_.existing ? S_IRUSR | S_IWUSR : DEFFILEMODE;
+    if (access(own_descriptors, X_OK) == 0) {
+      const int unnamed = open(name_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+      if (unnamed >= 0) return unnamed;
+    }
+    const int named = checked(open(name_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
+    named_ = true;
+    return named;
+  }
+
+  int link_as(const fs::path& path) const {
+    const std::string unnamed = fmt::format("{}/{}", own_descriptors, descriptor());
+    return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW);
+  }
+
+  const Destination& destination_;
+  fs::path name_;
+  bool named_ = false;
+  Descriptor file_;
 };
-
-void replace_file(const Destination& destination, const Writer& write) {
-  // A file is worth the wait, on network file systems too.
-  const BlockedSignals held{SIGALRM};
-  const TemporaryFile temporary(destination);
-  const int file = temporary.file.get();
-  write_to(file, write);
-  if (destination.existing) {
-    // Only root may give a file away, and some file systems keep no permissions.
-    std::ignore = fchown(file, destination.existing->st_uid, destination.existing->st_gid);
-    fchmod(file, destination.existing->st_mode & ACCESSPERMS);
-  }
-  if (fsync(file) < 0 && errno != EINVAL) fail(errno);
-  if (temporary.is_unnamed) {
-    const std::string source = fmt::format("{}/{}", own_descriptors, file);
-    const auto link_as = [&source](const fs::path& path) {
-      return linkat(AT_FDCWD, source.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW);
-    };
-    if (!destination.existing && link_as(destination.path) == 0) return;
-    checked(link_as(temporary.name));
-  }
-  checked(rename(temporary.name.c_str(), destination.path.c_str()));
-}
 
 void check_permission(const Destination& destination) {
   if (destination.descriptor && (checked(fcntl(*destination.descriptor, F_GETFL)) & O_ACCMODE) == O_RDONLY)
@@ -258,7 +306,7 @@ void check_writable(const std::string& path) {
     if (destination.existing) check_replaceable(destination);
     // An empty file fits on a full disk.
     const TemporaryFile probe(destination);
-    write_to(probe.file.get(), [](std::ostream& out) { out << '\n'; });
+    write_to(probe.descriptor(), [](std::ostream& out) { out << '\n'; });
   });
 }
 
@@ -276,7 +324,11 @@ void write_file(const std::string& path, const Writer& write) {
           [&] { return open(destination.path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC); })));
       write_to(stream.get(), write);
     } else {
-      replace_file(destination, write);
+      // A file is worth the wait, on network file systems too.
+      const DiscardedSignals held{SIGALRM};
+      TemporaryFile temporary(destination);
+      write_to(temporary.descriptor(), write);
+      temporary.move_into_place();
     }
   });
 }

@@ -27,8 +27,7 @@ std::string text_of_file(const fs::path& path);
 // Leaves the file alone if it holds the text already, since build tools go by its time.
 void update_file(const fs::path& path, const std::string& text);
 
-// Everywhere here, the path "-" is standard output, and every failure is an InputError. A closed pipe and a
-// limit on the size of files are such failures after prepare_host_process().
+// Everywhere here, the path "-" is standard output, and every failure is an InputError.
 
 // Finds out early whether write_file() could work. Changes nothing and leaves nothing behind.
 void check_writable(const std::string& path);

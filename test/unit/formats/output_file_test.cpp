@@ -9,7 +9,6 @@
 
 #include "in_folder.hpp"
 #include "os/descriptor.hpp"
-#include "os/signals.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -54,7 +53,6 @@ TEST_F(OutputFile, ReplacesThroughLinksAndKeepsPermissions) {
 }
 
 TEST_F(OutputFile, AFailedWriteKeepsTheOldFile) {
-  prepare_host_process();
   save("results", "old");
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);
@@ -98,7 +96,6 @@ TEST_F(OutputFile, ADescriptorThatLeadsToAFileIsAppendedTo) {
 }
 
 TEST_F(OutputFile, AClosedPipeIsAnErrorAndNotASignal) {
-  prepare_host_process();
   std::array<int, 2> ends{};
   ASSERT_EQ(pipe(ends.data()), 0);
   close(ends[0]);
