@@ -16,12 +16,13 @@ void write_csv(std::ostream& out, const ComparisonDocument& report, char separat
 void write_html(std::ostream& out, std::span<const Result> results, Style style);
 void write_html(std::ostream& out, const ComparisonDocument& report, Style style);
 
-// The JSON that the HTML page's script works from: an item for each row of the table, in order, and the
-// history. It holds no "<", so it cannot end the element that it stands in. What is not a number is null.
-void write_chart_data(std::ostream& out, std::span<const Result> results,
-                      const std::optional<History>& history, Style style);
-void write_chart_data(std::ostream& out, const ComparisonDocument& report,
-                      const std::optional<History>& history, Style style);
+// "+5.00% slower [+4.90%, +5.10%]", or as much of that as the row has.
+std::string outcome_text(const Comparison& row, Style style);
+
+// The lines of JSON that the HTML page's script works from: an item for each row of the table, in order, and
+// the history. They hold no "<", so they cannot end the element that they stand in. NaN is null.
+void write_chart_data(std::ostream& out, std::span<const Result> results, Style style);
+void write_chart_data(std::ostream& out, const ComparisonDocument& report, Style style);
 
 void write_junit(std::ostream& out, std::span<const Result> results, Style style);
 void write_junit(std::ostream& out, const ComparisonDocument& report, Style style);
