@@ -1,6 +1,6 @@
-/* global card, labelOf, warningIds, warningLines, percentText, wholeScale, changeScale, rowChart,
-          lineChart */
-/* exported comparisonGalleries */
+/* global element, card, labelOf, percentText, wholeScale, changeScale, changeChart, lineChart, keyOf,
+          pageData */
+/* exported comparisonGalleries, historyGallery */
 
 function bandOf({threshold}) {
   return threshold > 0 ? [-threshold, threshold] : null;
@@ -13,25 +13,18 @@ function comparedLabel(row) {
 
 function changeCard(comparisons) {
   const rows = comparisons.map((row) => ({
+    ...row,
     label: comparedLabel(row),
-    text: row.text.endsWith(row.verdict) ? row.text : `${row.text} ${row.verdict}`.trim(),
-    tip: [comparedLabel(row), `${row.text} ${row.intervalText}`, ...warningLines(row)].join("\n"),
     tone: row.verdict,
-    warnings: warningIds(row),
     dot: row.change,
     band: bandOf(row),
     whisker: row.interval,
   }));
-  const scale = changeScale(rows.flatMap((row) => [row.dot, ...(row.band || [])]),
-    rows.flatMap((row) => row.whisker || []));
-  const title = `Change in ${comparisons.some((row) => row.isMetric) ? "cost" : "time"} per operation`;
-  return card("changes wide", title, `left is faster, right is slower${scale.isLog ? "; log axis" : ""}`,
-    rowChart(rows, scale, "Hollow points have warnings"));
+  return card("changes wide", "Against the base", "left is faster, right is slower", changeChart(rows));
 }
 
 function pairsCard(row) {
-  const pointOf = (logRatio, i) => (
-    {x: i + 1, y: logRatio === null ? null : Math.expm1(logRatio), text: percentText(Math.expm1(logRatio))});
+  const pointOf = (y, i) => ({x: i + 1, y, text: percentText(y)});
   const series = ["median slices", "totals"].map((name, which) => (
     {name, points: row.pairs.map((pair, i) => pointOf(pair[which], i))}));
   const changes = series.flatMap((line) => line.points.map(({y}) => y));
@@ -41,15 +34,48 @@ function pairsCard(row) {
     lineChart(series, xAxis, yAxis, false));
 }
 
-const comparisonGalleries = {
-  above: {
-    title: "Changes",
-    hint: "Whiskers: 99% intervals that hold for the whole table. The shaded band is the threshold.",
-    cards: (rows) => (rows.length > 0 ? [() => changeCard(rows)] : []),
-  },
-  below: {
-    title: "Pairs",
-    hint: "The change that each pair of processes saw.",
-    cards: (rows) => rows.filter((row) => row.pairs.length > 0).map((row) => () => pairsCard(row)),
-  },
-};
+const comparisonGalleries = [{
+  title: "Changes",
+  hint: "Whiskers: 99% intervals that hold for the whole table. The shaded band is the threshold.",
+  cards: (rows) => (rows.length > 0 ? [() => changeCard(rows)] : []),
+}, {
+  title: "Pairs",
+  isLast: true,
+  hint: "The change that each pair of processes saw.",
+  cards: (rows) => rows.filter((row) => row.pairs.length > 0).map((row) => () => pairsCard(row)),
+}];
+
+function historyCard(series) {
+  const {points, items, history} = pageData;
+  // A commit without a value leaves a gap in the line. A stored run may just be one of other benchmarks.
+  const places = points.map((_, x) => history.paired && {x});
+  for (const {point: x, change, text, interval, step} of series.values) {
+    places[x] = {x, y: change, text: `${points[x].label}\n${text}`, interval, tone: step && step.tone};
+  }
+  const line = {name: "", points: places.filter(Boolean)};
+  const band = bandOf(history);
+  const names = points.map((point) => point.short);
+  const xAxis = {...wholeScale([...points.keys()], names), title: "oldest to newest"};
+  const scale = changeScale([...band, ...line.points.map(({y}) => y)],
+    line.points.flatMap(({interval}) => interval || []));
+  const drawLine = lineChart([line], xAxis, {...scale, shaded: band});
+  // Steps are named under the chart, where any number of them has room.
+  const steps = series.values.filter(({step}) => step).map(({step, point}) =>
+    element("p", {class: `key step ${step.tone}`}, `● ${step.text} ${points[point].place}`));
+  const warnings = items.filter(({subject}) => subject === series.subject).flatMap((item) => item.warnings);
+  const key = keyOf(warnings, {warnedAs: "Warnings"});
+  return card("history", comparedLabel(series), series.total, (width) => [...drawLine(width), steps, key]);
+}
+
+function historyGallery(history) {
+  const sizeOf = ({values}) => Math.abs(Math.log1p(values[values.length - 1].change));
+  return {
+    title: "History",
+    hint: "The change against the first point, with its 99% interval; up is slower. Each chart has an " +
+      `axis of its own, on which the shaded band is ±${100 * history.threshold}%. Until you sort, the ` +
+      `largest changes come first.${history.paired ? "" : " These runs were not paired."}`,
+    cards: (rows, places, isSorted) => pageData.series.filter(({subject}) => places.has(subject))
+      .sort((a, b) => (isSorted ? places.get(a.subject) - places.get(b.subject) : sizeOf(b) - sizeOf(a)))
+      .map((series) => () => historyCard(series)),
+  };
+}

@@ -20,8 +20,8 @@ function segment(className, x1, y1, x2, y2) {
   return shape("line", {class: className, x1, y1, x2, y2});
 }
 
-function caption(className, x, y, anchor, text) {
-  return shape("text", {class: className, x, y, "text-anchor": anchor}, text);
+function caption(x, y, anchor, text) {
+  return shape("text", {class: "tick", x, y, "text-anchor": anchor}, text);
 }
 
 // Groups keep the order of their first items.
@@ -49,12 +49,9 @@ function textWidth(text) {
   return Math.ceil(textMeasurer.measureText(text).width);
 }
 
-const drawings = new WeakMap();
-
 // `draw` gives the card's content for a width in pixels, once the card has its place on the page.
 function card(kind, title, subtitle, draw) {
-  const plot = element("div", {class: "plot"});
-  drawings.set(plot, {draw, width: 0});
+  const plot = Object.assign(element("div", {class: "plot"}), {draw, drawnWidth: 0});
   const heading = element("figcaption", {}, element("span", {}, title), element("small", {}, subtitle));
   return element("figure", {class: kind}, heading, plot);
 }
@@ -63,10 +60,8 @@ function card(kind, title, subtitle, draw) {
 function drawCards() {
   const plots = [...document.querySelectorAll(".plot")].map((plot) => [plot, plot.clientWidth]);
   for (const [plot, width] of plots) {
-    const drawing = drawings.get(plot);
-    if (width === 0 || width === drawing.width) continue;
-    drawing.width = width;
-    plot.textContent = "";
-    fill(plot, {}, drawing.draw(width));
+    if (width === 0 || width === plot.drawnWidth) continue;
+    plot.drawnWidth = width;
+    plot.replaceChildren(...plot.draw(width).flat());
   }
 }

@@ -1,33 +1,23 @@
 #include <page_assets.hpp>
 
-#include "analysis/unpaired.hpp"
+#include "analysis/warning_ids.hpp"
+#include "base/text.hpp"
 #include "base/text_values.hpp"
 #include "formats/flame_graph.hpp"
 #include "formats/table/parts.hpp"
 #include "formats/write/writers.hpp"
+#include "verdict/judge.hpp"
 
 // The page's markup. All but its charts are plain HTML, so they show where scripts are blocked.
 namespace benchrun::runner {
 namespace {
 
-constexpr std::size_t unfolded_items = 8;  // as in notes.js
-
-// How the notes name the runs that the charts' data has items for.
-using RunSubjects = std::set<std::string, std::less<>>;
-
 const char* class_of(Tone tone) {
   return std::array{"plain", "quiet", "good", "doubtful", "bad"}.at(static_cast<std::size_t>(tone));
 }
 
-// The column that stands beside the name on a narrow screen.
-std::size_t main_column(const std::vector<Column>& columns) {
-  const auto place_of = [&columns](std::string_view heading) {
-    return static_cast<std::size_t>(std::ranges::find(columns, heading, &Column::heading) - columns.begin());
-  };
-  return place_of("Change") < columns.size() ? place_of("Change") : place_of("Score");
-}
-
-void write_cell(std::ostream& out, const Column& column, const Cell& cell, bool is_main, bool is_name) {
+// On a narrow screen, the main cell and the one after it, which is its error, stand beside the name.
+void write_cell(std::ostream& out, const Column& column, const Cell& cell, bool is_main, bool has_heading) {
   const auto& [text, value] = cell;
   out << "<td";
   if (column.align == Align::right)
@@ -35,95 +25,80 @@ void write_cell(std::ostream& out, const Column& column, const Cell& cell, bool 
   const char* infinity = value > 0 ? "Infinity" : "-Infinity";
   if (!text.empty() && !std::isnan(value))
     out << " data-value=" << (std::isfinite(value) ? exact_text(value) : infinity);
-  if (!text.empty() && !is_name && !is_main && !column.error && !column.verdict)
-    out << " data-heading=\"" << markup_text(column.heading) << '"';
+  if (!text.empty() && has_heading) out << " data-heading=\"" << markup_text(column.heading) << '"';
   out << '>' << (column.error && !text.empty() ? "± " : "") << markup_text(text) << "</td>";
 }
 
-// Links that name the trouble at the top, whatever the length of the page.
-void write_links(std::ostream& out, const std::vector<Note>& notes) {
-  out << "<nav><a href=#table class=quiet>Table</a>";
-  for (std::size_t i = 0; i < notes.size(); ++i) {
-    if (notes[i].tone == Tone::plain) continue;
-    out << "<a href=#note-" << i << " class=" << class_of(notes[i].tone) << '>'
-        << markup_text(notes[i].heading) << "</a>";
+// One <tbody> for each row that is not secondary, so that a row and its secondary rows stay together.
+void write_html_table(std::ostream& out, const Grid& grid) {
+  std::size_t main = 0;
+  out << "<section id=table>\n<h2>Table</h2>\n<div class=scroller><table>\n<thead><tr>";
+  for (std::size_t i = 0; i < grid.columns.size(); ++i) {
+    const Column& column = grid.columns[i];
+    if (column.heading == "Score" || column.heading == "Change") main = i;
+    out << (column.align == Align::right ? "<th class=right>" : "<th>") << markup_text(column.heading)
+        << "</th>";
   }
-  out << "</nav>\n";
+  out << "</tr>\n";
+  for (const Row& row : grid.rows) {
+    out << (row.secondary ? "<tr class=secondary>" : fmt::format("<tbody><tr class={}>", class_of(row.tone)));
+    for (std::size_t i = 0; i < row.cells.size(); ++i) {
+      const bool has_heading = i > 0 && i != main && i != main + 1 && !grid.columns[i].verdict;
+      write_cell(out, grid.columns[i], row.cells[i], i == main, has_heading);
+    }
+    out << "</tr>\n";
+  }
+  out << "</table></div>\n</section>\n";
 }
 
-// For the first subject that starts at a word of the text.
-std::string subject_attribute(const RunSubjects& subjects, std::string_view text) {
-  for (;;) {
-    auto subject = subjects.upper_bound(text);
-    if (subject != subjects.begin() && text.starts_with(*--subject))
-      return " data-subject=\"" + markup_text(*subject) + '"';
-    const std::size_t space = text.find(' ');
-    if (space == std::string_view::npos) return "";
-    text.remove_prefix(space + 1);
-  }
+void write_each(std::ostream& out, const char* tag, std::span<const std::string> texts) {
+  for (const std::string& text : texts) out << fmt::format("<{0}>{1}</{0}>\n", tag, markup_text(text));
 }
 
-void write_items(std::ostream& out, const Note& note, const RunSubjects& subjects) {
-  std::vector<std::string_view> items(note.items.begin(), note.items.end() - (note.left_out.empty() ? 0 : 1));
-  items.insert(items.end(), note.left_out.begin(), note.left_out.end());
-  const bool folds = items.size() > unfolded_items + 1;
-  out << "<ul>\n";
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    if (folds && i == unfolded_items)
-      out << "</ul><details><summary>and " << items.size() - i << " more</summary><ul>\n";
-    out << "<li" << subject_attribute(subjects, items[i]) << '>' << markup_text(items[i]) << "</li>\n";
-  }
-  out << (folds ? "</ul></details>\n" : "</ul>\n");
-}
-
-// Findings are failures, culprits and explanations, which come before the charts. What a note says about one
-// of the `subjects` is marked with it, so that it follows the filter and the sort.
-void write_notes(std::ostream& out, const std::vector<Note>& notes, const RunSubjects& subjects,
-                 bool findings) {
-  for (std::size_t i = 0; i < notes.size(); ++i) {
-    const Note& note = notes[i];
-    const std::string subject = subject_attribute(subjects, note.heading);
-    const bool explains_row = !subject.empty() && !note.items.empty();
-    if ((note.tone == Tone::bad || explains_row) != findings) continue;
-    out << "<details id=note-" << i << " class=\"note " << class_of(note.tone) << '"' << subject
+void write_notes(std::ostream& out, const char* id, const std::vector<Note>& notes) {
+  out << "<section id=" << id << ">\n";
+  for (const Note& note : notes) {
+    out << "<details class=\"note " << class_of(note.tone) << '"'
         << (note.items.empty() && note.tone == Tone::plain ? "" : " open") << "><summary>"
         << markup_text(note.heading) << "</summary>\n";
-    if (!note.items.empty()) write_items(out, note, subjects);
-    if (!note.verbatim.empty()) {
-      out << "<pre>\n";
-      for (const auto& line : note.verbatim) out << markup_text(line) << '\n';
-      out << "</pre>\n";
+    if (!note.items.empty()) {
+      out << "<ul>\n";
+      write_each(out, "li", std::span(note.items).first(note.items.size() - (note.left_out.empty() ? 0 : 1)));
+      write_each(out, "li", note.left_out);
+      out << "</ul>\n";
     }
-    for (const auto& line : note.advice) out << "<p>" << markup_text(line) << "</p>\n";
+    write_each(out, "pre", note.verbatim);
+    write_each(out, "p", note.advice);
     out << "</details>\n";
   }
+  out << "</section>\n";
+}
+
+// The colours come from the figures that the text gives. A box's own samples would not do, since a function
+// also answers for the libraries that it calls.
+std::string flame_colour(const std::vector<FunctionChange>& functions, const std::string& name) {
+  const auto listed = std::ranges::find(functions, name, &FunctionChange::name);
+  if (listed == functions.end() || !std::isnormal(listed->change)) return "var(--shade)";
+  double largest = 0;
+  for (const FunctionChange& function : functions) largest = std::fmax(largest, std::abs(function.change));
+  return fmt::format("color-mix(in srgb, var(--{}) {:.0f}%, var(--shade))",
+                     listed->change > 0 ? "bad" : "good", 20 + 35 * std::abs(listed->change) / largest);
 }
 
 // Both sides on one scale, so that a function that only one of them has shows too.
-void write_flame_graphs(std::ostream& out, const std::vector<CallNode>& nodes) {
-  std::vector<double> own_changes(nodes.size());  // without those of the callees
+void write_flame_graphs(std::ostream& out, const Explanation& explanation) {
+  const std::vector<CallNode>& nodes = explanation.calls;
   std::array<double, 2> totals{};
-  std::vector<std::size_t> callers;
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    const double change = time_of(nodes[i], 1) - time_of(nodes[i], 0);
-    callers.resize(nodes[i].depth);
-    own_changes[i] += change;
-    if (!callers.empty()) own_changes[callers.back()] -= change;
-    if (callers.empty()) totals = {totals[0] + time_of(nodes[i], 0), totals[1] + time_of(nodes[i], 1)};
-    callers.push_back(i);
+  for (const CallNode& node : nodes) {
+    if (node.depth == 0) totals = {totals[0] + time_of(node, 0), totals[1] + time_of(node, 1)};
   }
-  double largest_change = 0;
-  for (const double change : own_changes) largest_change = std::max(largest_change, std::abs(change));
-
   const double scale_ns = std::max(totals[0], totals[1]);
   const auto box_of = [&](std::size_t i) {
     const std::string name = printable(nodes[i].name);
-    const double strength = largest_change > 0 ? std::abs(own_changes[i]) / largest_change : 0;
     return FlameBox{name,
                     fmt::format("{}: {} → {}", name, nanoseconds_text(time_of(nodes[i], 0), scale_ns),
                                 nanoseconds_text(time_of(nodes[i], 1), scale_ns)),
-                    fmt::format("color-mix(in srgb, var(--{}) {:.0f}%, var(--shade))",
-                                own_changes[i] > 0 ? "bad" : "good", 55 * strength)};
+                    flame_colour(explanation.functions, nodes[i].name)};
   };
   for (const std::size_t side : {1, 0}) {
     if (!(totals[side] > 0)) continue;
@@ -134,100 +109,137 @@ void write_flame_graphs(std::ostream& out, const std::vector<CallNode>& nodes) {
   }
 }
 
-// One <tbody> for each row that is not secondary, so that a row and its secondary rows stay together.
-void write_html_table(std::ostream& out, const Grid& grid) {
-  out << "<div class=scroller><table>\n<thead><tr>";
-  for (const Column& column : grid.columns)
-    out << (column.align == Align::right ? "<th class=right>" : "<th>") << markup_text(column.heading)
-        << "</th>";
-  out << "</tr>\n";
-  const std::size_t main = main_column(grid.columns);
-  for (const Row& row : grid.rows) {
-    out << (row.secondary ? "<tr class=secondary>" : fmt::format("<tbody><tr class={}>", class_of(row.tone)));
-    for (std::size_t i = 0; i < row.cells.size(); ++i)
-      write_cell(out, grid.columns[i], row.cells[i], i == main, i == 0);
-    out << "</tr>\n";
-  }
-  out << "</table></div>\n";
-}
-
-// A section with each explained row's sentence and differential flame graph; nothing if there is none.
-void write_explanations(std::ostream& out, const ComparisonDocument& report) {
-  const std::vector<const Comparison*> rows = explained_rows(report);
+void write_explanations(std::ostream& out, const std::vector<const Comparison*>& rows, Style style) {
   if (rows.empty()) return;
   out << "<section id=explanations>\n<h2>Where the time went</h2>\n"
-         "<p class=hint>Differential flame graphs. A box is as wide as its time, and stands on its caller. "
-         "It is red where its own time grew, and green where it shrank.</p>\n<div>\n";
+         "<p class=hint>A box is as wide as its time, and stands on its caller. The functions that account "
+         "for the difference are red where their time grew, and green where it shrank.</p>\n";
   for (const Comparison* row : rows) {
-    const std::string subject = markup_text(printable(subject_of(*row)));
-    out << "<figure data-subject=\"" << subject << "\"><figcaption><b>" << subject << ":</b> "
-        << markup_text(printable(row->explanation->sentence)) << "</figcaption>\n";
-    write_flame_graphs(out, row->explanation->calls);
+    out << "<figure><figcaption>"
+        << markup_text(printable(subject_of(*row)) + ": " + outcome_text(*row, style)) << "</figcaption>\n";
+    write_flame_graphs(out, *row->explanation);
     out << "</figure>\n";
   }
-  out << "</div>\n</section>\n";
+  out << "</section>\n";
 }
 
 // Where and when the numbers were taken. Merged files can have several values for one fact.
-class Facts {
- public:
-  void add(const std::string& name, const std::string& value) {
-    if (!value.empty()) values_[name].insert(value);
-  }
+using Facts = std::map<std::string, std::set<std::string>>;
 
-  void add(const InvocationFacts* facts) {
-    if (facts == nullptr) return;
-    add("Started", facts->time);
-    add("Version", facts->version);
-    add("CPU", facts->host.cpu);
-    add("Governor", facts->host.governor);
-    add("Kernel", facts->host.kernel);
-    for (const auto& [name, value] : facts->tags) add("Tags", name + "=" + value);
-  }
+void add_facts(Facts& facts, const InvocationFacts& invocation) {
+  facts["Started"].insert(invocation.time);
+  facts["Version"].insert(invocation.version);
+  facts["CPU"].insert(invocation.host.cpu);
+  facts["Governor"].insert(invocation.host.governor);
+  facts["Kernel"].insert(invocation.host.kernel);
+  for (const auto& [name, value] : invocation.tags) facts["Tags"].insert(name + "=" + value);
+}
 
-  void add(const std::string& name, const PluginFacts& plugin) {
-    add(name, plugin.path.substr(plugin.path.rfind('/') + 1));
-    add("Compiler", plugin.compiler);
-  }
+void add_facts(Facts& facts, const char* name, const PluginFacts& plugin) {
+  facts[name].insert(plugin.path.substr(plugin.path.rfind('/') + 1));
+  facts["Compiler"].insert(plugin.compiler);
+}
 
-  void write(std::ostream& out) const {
-    constexpr std::size_t most_values = 8;
-    out << "<dl>\n";
-    for (const auto& [name, values] : values_) {
-      out << "<div><dt>" << name << "</dt><dd>";
-      auto value = values.begin();
-      for (std::size_t i = 0; i < std::min(values.size(), most_values); ++i) {
-        out << (i > 0 ? ", " : "") << markup_text(printable(*value++));
-      }
-      if (values.size() > most_values) out << " and " << values.size() - most_values << " more";
-      out << "</dd></div>\n";
-    }
-    out << "</dl>\n";
+void write_facts(std::ostream& out, const Facts& facts) {
+  constexpr std::ptrdiff_t most_values = 8;
+  out << "<dl>\n";
+  for (const auto& [name, values] : facts) {
+    const auto first = values.upper_bound("");
+    if (first == values.end()) continue;
+    const std::ptrdiff_t count = std::distance(first, values.end());
+    std::string text = fmt::to_string(fmt::join(first, std::next(first, std::min(count, most_values)), ", "));
+    if (count > most_values) text += fmt::format(" and {} more", count - most_values);
+    out << "<div><dt>" << name << "</dt><dd>" << markup_text(printable(text)) << "</dd></div>\n";
   }
+  out << "</dl>\n";
+}
 
- private:
-  std::map<std::string, std::set<std::string>> values_;
+// What a page has beside its table, in the order in which it is read.
+struct Page {
+  const char* kind = "results";
+  std::vector<Note> caveats;
+  std::vector<Note> regressions;  // with any, all after `unchecked` is folded away
+  std::vector<Note> unchecked;
+  std::vector<const Comparison*> explained;
+  Facts facts;
 };
 
-RunSubjects subjects_in(const ComparisonDocument& report) {
-  RunSubjects subjects;
-  for (const auto* ids : {&report.added, &report.removed}) {
-    for (const RunId& id : *ids) subjects.insert(printable(to_text(id)));
+// The function that the profile blames; failing that, the first few that were changed and that the row runs.
+std::string suspects_text(const Comparison& row, const ComparisonDocument& report) {
+  const auto named = [](const auto& function) {
+    return function.name +
+           (function.file.empty() ? "" : fmt::format(" at {}:{}", function.file, function.line));
+  };
+  if (row.explanation && !row.explanation->functions.empty() && row.explanation->functions.front().change > 0)
+    return ", in " + named(row.explanation->functions.front());
+  if (!report.changed) return "";
+  constexpr std::size_t most_named = 3;
+  const std::string run = to_text(row.id);
+  std::vector<std::string> changed;
+  for (const ChangedFunction& function : report.changed->list) {
+    if (function.runs.contains(run)) changed.push_back(changed.size() < most_named ? named(function) : "…");
+    if (changed.size() > most_named) break;
   }
-  if (report.history) {
-    for (const HistorySeries& series : report.history->series)
-      subjects.insert(printable(subject_of(series.id, series.metric)));
-  } else {
-    for (const Comparison& row : report.comparisons) subjects.insert(printable(subject_of(row)));
+  return changed.empty() ? "" : fmt::format("; it runs the changed {}", fmt::join(changed, ", "));
+}
+
+Note regression_note(const Comparison& row, const ComparisonDocument& report, Style style) {
+  const ScoreCells scores(row.unit, style, row.metric.empty() || style.keeps_time_unit);
+  Note note{printable(subject_of(row)) + ": " + outcome_text(row, style), Tone::bad};
+  note.advice = {fmt::format("{} → {}{}", scores.score(row.base_score).text, scores.score(row.new_score).text,
+                             printable(suspects_text(row, report)))};
+  if (!row.note.empty()) note.advice.push_back(printable(row.note));
+  if (row.explanation && !row.explanation->sentence.empty())
+    note.advice.push_back(printable(row.explanation->sentence));
+  for (const auto& [id, message] : row.warnings)
+    note.advice.push_back(printable(id + ": " + first_line_of(message)));
+  return note;
+}
+
+// A note that starts with the warnings of one kind, which are taken out of the list.
+Note take_warnings(std::vector<Warning>& warnings, std::string_view id, std::string heading) {
+  Note note{std::move(heading), Tone::doubtful};
+  for (const Warning& warning : warnings) {
+    if (warning.id != id) continue;
+    for (bool is_first = true; const std::string& line : printable_lines(warning.message)) {
+      std::vector<std::string>& lines = std::exchange(is_first, false) ? note.items : note.advice;
+      if (std::ranges::count(lines, line) == 0) lines.push_back(line);
+    }
   }
-  return subjects;
+  std::erase_if(warnings, [id](const Warning& warning) { return warning.id == id; });
+  return note;
+}
+
+// Moves what a reviewer must read from the document to the top of the page, so that it is not said twice.
+void take_findings(Page& page, ComparisonDocument& report, Style style) {
+  const Note weaker = take_warnings(report.warnings, "weaker-check", "What makes this check weaker");
+  if (!weaker.items.empty()) page.caveats = {weaker};
+  Note unchecked = take_warnings(report.warnings, "set-aside", "Not checked");
+  // A history's rows are only those of its last commit.
+  for (Comparison& row : report.history ? std::span<Comparison>() : report.comparisons) {
+    if (is_unchecked(row) || row.verdict == Verdict::failed || row.verdict == Verdict::skipped) {
+      unchecked.items.push_back(printable(subject_of(row) + ": " + outcome_text(row, style) +
+                                          (row.note.empty() ? "" : ": " + row.note)));
+      if (row.verdict == Verdict::failed) unchecked.tone = Tone::bad;
+      row.note.clear();
+    }
+    if (row.verdict == Verdict::slower || has_warning(row.warnings, warning_id::limit_exceeded)) {
+      page.regressions.push_back(regression_note(row, report, style));
+      row.note.clear();
+    }
+  }
+  for (const Result& result : report.added_results) {
+    if (result.failure)
+      unchecked.items.push_back(printable(to_text(result.id) + " is new, and " + status_text(result)));
+  }
+  if (!unchecked.items.empty()) page.unchecked = {unchecked};
 }
 
 template <typename Data>
-void write_page(std::ostream& out, const char* title, const Facts& facts, const RunSubjects& subjects,
-                const Data& data, const std::optional<History>& history, Style style) {
-  style.readable = true;
+void write_page(std::ostream& out, const Page& page, const Data& data, Style style) {
   const Table table = table_of(data, style);
+  std::vector<Note> findings, others;  // failures and culprits come before the charts
+  for (const Note& note : table.notes) (note.tone == Tone::bad ? findings : others).push_back(note);
   out << R"(<!doctype html>
 <html lang=en>
 <meta charset=utf-8>
@@ -236,49 +248,52 @@ void write_page(std::ostream& out, const char* title, const Facts& facts, const 
       content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:">
 <link rel=icon href="data:,">
 )";
-  out << "<title>" << title << "</title>\n<style>\n" << page_style << "</style>\n";
-  out << "<header>\n<h1>" << title << "</h1>\n";
-  if (!table.summary.empty()) out << "<p id=summary>" << markup_text(table.summary) << "</p>\n";
-  facts.write(out);
-  write_links(out, table.notes);
-  out << "</header>\n<section id=findings>\n";
-  write_notes(out, table.notes, subjects, true);
-  out << "</section>\n";
-  if constexpr (std::is_same_v<Data, ComparisonDocument>) write_explanations(out, data);
-  out << "<section id=table>\n<h2>Table</h2>\n";
+  out << "<title>Benchmark " << page.kind << "</title>\n<style>\n" << page_style << "</style>\n";
+  out << "<header>\n<h1>Benchmark " << page.kind << "</h1>\n";
+  // Nothing stands between an answer and the reasons for it.
+  const bool has_answer = !table.summary.empty();
+  if (has_answer) out << "<p id=summary>" << markup_text(table.summary) << "</p>\n";
+  if (!has_answer) write_facts(out, page.facts);
+  write_notes(out, "caveats", page.caveats);
+  out << "</header>\n";
+  write_notes(out, "findings", findings);
+  write_notes(out, "regressions", page.regressions);
+  write_notes(out, "unchecked", page.unchecked);
+  out << (page.regressions.empty() ? "<details id=rest open><summary hidden>" : "<details id=rest><summary>")
+      << "Charts, table and notes</summary>\n";
   write_html_table(out, table.grid);
-  out << "</section>\n<section id=notes>\n";
-  write_notes(out, table.notes, subjects, false);
-  out << "</section>\n<script id=data type=application/json>";
-  write_chart_data(out, data, history, style);
+  write_explanations(out, page.explained, style);
+  write_notes(out, "notes", others);
+  if (has_answer) write_facts(out, page.facts);
+  out << "</details>\n<script id=data type=application/x-ndjson>\n";
+  write_chart_data(out, data, style);
   out << "</script>\n<script>\n" << page_script << "</script>\n</html>\n";
 }
 
 }  // namespace
 
 void write_html(std::ostream& out, std::span<const Result> results, Style style) {
-  Facts facts;
-  RunSubjects subjects;
+  style.readable = true;
+  Page page;
   for (const Result& result : results) {
-    subjects.insert(printable(to_text(result.id)));
-    facts.add(result.invocation.get());
-    if (result.plugin) facts.add("Plugins", *result.plugin);
+    if (result.invocation) add_facts(page.facts, *result.invocation);
+    if (result.plugin) add_facts(page.facts, "Plugins", *result.plugin);
   }
   const std::vector<Result> in_rank = has_ratios(results) ? ranked(results) : std::vector<Result>();
-  write_page(out, "Benchmark results", facts, subjects, in_rank.empty() ? results : in_rank,
-             history_of(results), style);
+  write_page(out, page, in_rank.empty() ? results : in_rank, style);
 }
 
 void write_html(std::ostream& out, const ComparisonDocument& report, Style style) {
-  Facts facts;
-  facts.add(report.invocation.get());
-  facts.add("Method", report.paired ? "pairs of processes" : "two result files, unpaired");
-  for (const PluginFacts& plugin : report.base_side.plugins) facts.add("Base", plugin);
-  for (const PluginFacts& plugin : report.new_side.plugins) facts.add("New", plugin);
-  const char* title = report.history     ? "Benchmark history"
-                      : report.bisection ? "Benchmark bisection"
-                                         : "Benchmark comparison";
-  write_page(out, title, facts, subjects_in(report), report, report.history, style);
+  style.readable = true;
+  Page page{.kind = report.history ? "history" : report.bisection ? "bisection" : "comparison"};
+  page.explained = explained_rows(report);
+  if (report.invocation) add_facts(page.facts, *report.invocation);
+  page.facts["Method"] = {report.paired ? "pairs of processes" : "two result files, unpaired"};
+  for (const PluginFacts& plugin : report.base_side.plugins) add_facts(page.facts, "Base", plugin);
+  for (const PluginFacts& plugin : report.new_side.plugins) add_facts(page.facts, "New", plugin);
+  ComparisonDocument rest = report;
+  take_findings(page, rest, style);
+  write_page(out, page, rest, style);
 }
 
 }  // namespace benchrun::runner

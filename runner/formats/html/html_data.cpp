@@ -2,6 +2,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "analysis/summary.hpp"
+#include "analysis/units.hpp"
 #include "analysis/unpaired.hpp"
 #include "base/text.hpp"
 #include "base/text_values.hpp"
@@ -14,7 +15,10 @@
 namespace benchrun::runner {
 namespace {
 
-std::string text_of(const Json& json) { return boost::replace_all_copy(json.dump(), "<", "\\u003c"); }
+// A line of its own for each, so that a large page needs little memory.
+void write_entry(std::ostream& out, const char* key, const Json& value) {
+  out << "{\"" << key << "\":" << boost::replace_all_copy(value.dump(), "<", "\\u003c") << "}\n";
+}
 
 Json pairs_of(const NamedValues& values) {
   Json pairs = Json::array();
@@ -31,8 +35,11 @@ Json interval_of(const std::array<double, 2>& ends) {
 
 Json item_of(const RunId& id, const std::string& metric, const std::string& unit,
              const std::vector<Warning>& warnings) {
-  NamedValues findings;
-  for (const auto& [kind, message] : warnings) findings.emplace_back(kind, first_line_of(message));
+  std::vector<std::string> ids, findings;
+  for (const auto& [kind, message] : warnings) {
+    if (std::ranges::count(ids, printable(kind)) == 0) ids.push_back(printable(kind));
+    findings.push_back(printable(kind + ": " + first_line_of(message)));
+  }
   const RunId family = in_family(id);
   return {{"subject", printable(subject_of(id, metric))},
           {"name", printable(metric_name(id, metric))},
@@ -42,7 +49,8 @@ Json item_of(const RunId& id, const std::string& metric, const std::string& unit
           {"mode", name_of(id.mode)},
           {"threads", id.threads},
           {"unit", printable(unit)},
-          {"warnings", pairs_of(findings)}};
+          {"warnings", ids},
+          {"findings", findings}};
 }
 
 // "Vector.sum" belongs to Vector, and Google Benchmark's "BM_copy/64" to BM_copy. A command has no suite.
@@ -59,6 +67,8 @@ Json item_of(const Result& result, Style style) {
   Json item = item_of(result.id, "", metric.unit, result.warnings);
   item["suite"] = suite_of(result, result.id.name);
   item["note"] = printable(result.label);
+  item["better"] =
+      metric.better == Better::higher || better_in(metric.unit) == Better::higher ? "higher" : "lower";
   item["score"] = metric.score;
   item["text"] = ScoreCells(metric.unit, style).score(metric.score).text;
   item["error"] = metric.error;
@@ -68,9 +78,8 @@ Json item_of(const Result& result, Style style) {
   item["forks"] = iteration_scores(metric);  // histograms are far too large for a page
   if (result.id.mode == Mode::sample) {
     item["samples"] = metric.count;
-    for (std::size_t i = 0; i < percentile_ranks.size(); ++i) {
-      item["percentiles"].push_back(Json::array({percentile_ranks[i], metric.percentiles[i]}));
-    }
+    item["ranks"] = percentile_ranks;
+    item["percentiles"] = metric.percentiles;
   }
   if (result.ratio && result.ratio->baseline) {
     const Ratio& ratio = *result.ratio;
@@ -87,18 +96,14 @@ Json item_of(const Result& result, Style style) {
 Json item_of(const Comparison& row, Style style) {
   Json item = item_of(row.id, row.metric, row.unit, row.warnings);
   if (row.base_id && *row.base_id != row.id) item["base"] = item_of(*row.base_id, row.metric, row.unit, {});
-  const auto [change, interval] = change_cells(row.change, row.change_confidence, row.unit, style);
-  item["isMetric"] = !row.metric.empty();
   item["verdict"] = name_of(row.verdict);
   item["change"] = row.change;
-  item["text"] = change.text;
+  item["text"] = outcome_text(row, style);
   item["interval"] = interval_of(row.change_confidence);
-  item["intervalText"] = interval.text;
   item["threshold"] = row.threshold;
   item["pairs"] = Json::array();
-  for (const PairReading& pair : row.pairs) {
-    item["pairs"].push_back(Json::array({pair.median_log_ratio, pair.total_log_ratio}));
-  }
+  for (const PairReading& pair : row.pairs)
+    item["pairs"].push_back(std::array{std::expm1(pair.median_log_ratio), std::expm1(pair.total_log_ratio)});
   return item;
 }
 
@@ -120,21 +125,20 @@ Json series_of(const HistorySeries& series, Style style) {
     return fraction.text + (interval.text.empty() ? "" : " " + interval.text);
   };
   Json item = item_of(series.id, series.metric, series.unit, {});
-  item["total"] = std::isnan(series.values.back().change.fraction)
-                      ? ""
-                      : text_for(series.values.back().change) + " in all";
+  const HistoryValue& last = series.values.back();
+  item["total"] = std::isnan(last.change.fraction) ? "" : text_for(last.change) + " in all";
+  if (last.verdict == name_of(Verdict::unaffected)) item["total"] = last.verdict;  // its 0% was not measured
   for (const HistoryValue& value : series.values) {
     Json each{
         {"point", value.point},
         {"change", value.change.fraction},
         {"interval", &value == &series.values.front() ? Json() : interval_of(value.change.confidence)},
         {"text", ScoreCells(series.unit, style).score(value.score).text + ", " + text_for(value.change)}};
-    if (value.step) {
+    if (value.open_step)
+      each["step"] = {{"tone", "unresolved"}, {"text", "unresolved: " + text_for(*value.open_step)}};
+    if (value.step)
       each["step"] = {{"tone", value.step->fraction > 0 ? "slower" : "faster"},
                       {"text", text_for(*value.step)}};
-    } else if (value.open_step) {
-      each["step"] = {{"tone", "unresolved"}, {"text", "unresolved: " + text_for(*value.open_step)}};
-    }
     item["values"].push_back(std::move(each));
   }
   return item;
@@ -153,84 +157,59 @@ Json steps_of(const std::string& unit, Style style) {
   return steps;
 }
 
-// Writes one item at a time, so that a large page needs little memory.
-class DataWriter {
- public:
-  DataWriter(std::ostream& out, std::string_view kind) : out_(out) {
-    out << R"({"kind":")" << kind << R"(","items":[)";
-  }
-
-  void add(const Json& item) { out_ << std::exchange(separator_, ",\n") << text_of(item); }
-
-  void finish(const Json& units, const Json& others, const std::optional<History>& history, Style style) {
-    out_ << "],\n\"units\":" << text_of(units) << ",\n\"others\":" << text_of(others);
-    if (history) {
-      Json points = Json::array();
-      for (const HistoryPoint& point : history->points) points.push_back(point_of(point));
-      out_ << fmt::format(R"(,"history":{{"paired":{},"threshold":{},"points":{},"series":[)",
-                          history->paired, default_threshold, text_of(points));
-      separator_ = "\n";
-      for (const HistorySeries& series : history->series) add(series_of(series, style));
-      out_ << "]}";
-    }
-    out_ << '}';
-  }
-
- private:
-  std::ostream& out_;
-  const char* separator_ = "\n";
-};
-
-// Runs that have no row, but may have notes.
-Json others_of(const ComparisonDocument& report) {
-  Json others = Json::array();
-  const auto add = [&others](const RunId& id, const char* kind, const std::vector<Warning>& warnings) {
-    others.push_back(item_of(id, "", "", warnings));
-    others.back()["kind"] = kind;
-  };
-  for (const RunId& id : report.added) add(id, "added", {});
-  for (const Result& result : report.added_results) add(result.id, "added", result.warnings);
-  for (const RunId& id : report.removed) add(id, "removed", {});
-  return others;
+void write_history(std::ostream& out, const History& history, Style style) {
+  write_entry(out, "history", {{"paired", history.paired}, {"threshold", default_threshold}});
+  for (const HistoryPoint& point : history.points) write_entry(out, "points", point_of(point));
+  for (const HistorySeries& series : history.series) write_entry(out, "series", series_of(series, style));
 }
 
 }  // namespace
 
-void write_chart_data(std::ostream& out, std::span<const Result> results,
-                      const std::optional<History>& history, Style style) {
-  DataWriter data(out, "run");
+std::string outcome_text(const Comparison& row, Style style) {
+  const auto [change, interval] = change_cells(row.change, row.change_confidence, row.unit, style);
+  const bool is_said = is_change(row.verdict) && is_large_change(1 + row.change);  // as in "7.4× slower"
+  std::vector<std::string> parts{
+      change.text, std::string(is_said ? "" : name_of(row.verdict)),
+      row.failed_side.empty() ? interval.text : "(" + printable(row.failed_side) + ")"};
+  std::erase(parts, "");
+  return fmt::to_string(fmt::join(parts, " "));
+}
+
+void write_chart_data(std::ostream& out, std::span<const Result> results, Style style) {
+  const std::optional<History> history = history_of(results);
+  write_entry(out, "kind", "run");
   std::set<std::string> units;
   for (const Result& result : results) {
     Json item = item_of(result, style);
     if (history) item["when"] = printable(time_and_tags(result));
-    data.add(item);
-    units.insert(result.primary.unit);
+    write_entry(out, "items", item);
+    if (const std::string& unit = result.primary.unit; units.insert(unit).second)
+      write_entry(out, "units", Json::array({printable(unit), steps_of(unit, style)}));
   }
-  Json steps = Json::array();
-  for (const std::string& unit : units)
-    steps.push_back(Json::array({printable(unit), steps_of(unit, style)}));
-  data.finish(steps, Json::array(), history, style);
+  if (history) write_history(out, *history, style);
 }
 
-void write_chart_data(std::ostream& out, const ComparisonDocument& report,
-                      const std::optional<History>& history, Style style) {
-  DataWriter data(out, history ? "history" : "comparison");
-  if (history) {
+void write_chart_data(std::ostream& out, const ComparisonDocument& report, Style style) {
+  write_entry(out, "kind", report.history ? "history" : "comparison");
+  if (const std::optional<History>& history = report.history) {
     std::map<std::string, std::vector<Warning>> warnings;  // of the last comparison
     for (const Comparison& row : report.comparisons) warnings[subject_of(row)] = row.warnings;
-    for (const HistorySeries& series : history->series) {
-      const std::vector<Warning> none;
-      const std::vector<Warning>& last = warnings[subject_of(series.id, series.metric)];
-      for (const HistoryValue& value : series.values)
-        data.add(
-            item_of(series.id, series.metric, series.unit, &value == &series.values.back() ? last : none));
+    for (const auto& [id, metric, unit, values] : history->series) {
+      for (std::size_t i = 1; i < values.size(); ++i)
+        write_entry(out, "items", item_of(id, metric, unit, {}));
+      write_entry(out, "items", item_of(id, metric, unit, warnings[subject_of(id, metric)]));
     }
+    write_history(out, *history, style);
   } else {
     for (const Comparison& row : report.comparisons) {
-      if (!is_only_counted(row)) data.add(item_of(row, style));
+      if (!is_only_counted(row)) write_entry(out, "items", item_of(row, style));
     }
   }
-  data.finish(Json::array(), others_of(report), history, style);
+  // Runs that have no row, but may have notes.
+  for (const RunId& id : report.added) write_entry(out, "added", item_of(id, "", "", {}));
+  for (const Result& result : report.added_results)
+    write_entry(out, "added", item_of(result.id, "", "", result.warnings));
+  for (const RunId& id : report.removed) write_entry(out, "removed", item_of(id, "", "", {}));
 }
 
 }  // namespace benchrun::runner

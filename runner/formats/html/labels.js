@@ -1,5 +1,4 @@
-/* exported pageData, labelOf, warningIds, warningLines, withoutSharedParts, numberText, percentText,
-            factorText, quantityText */
+/* exported pageData, labelOf, withoutSharedParts, numberText, percentText, factorText, quantityText */
 
 function labelOf({name, params, threads, when}) {
   const parts = [name, ...params.map((param) => param.join("="))];
@@ -7,30 +6,20 @@ function labelOf({name, params, threads, when}) {
   return (when ? [...parts, when] : parts).join(" ");
 }
 
-function warningIds({warnings}) {
-  return [...new Set(warnings.map(([id]) => id))];
-}
-
-function warningLines({warnings}) {
-  return warnings.map((warning) => warning.join(": "));
-}
-
 // Long labels lose only words that they all start or end with. `shared` shows those, around a gap.
 function withoutSharedParts(labels) {
+  if (new Set(labels).size < 2) return {labels, shared: ""};
   const leastWorthHiding = 20;
-  const words = labels.map((label) => label.match(/[\p{L}\p{N}_]+|[^]/gu) || []);
-  const fewest = words.reduce((least, each) => Math.min(least, each.length), Infinity);
-  const sharedCount = (wordAt, most) => {
-    let count = 0;
-    while (count < most && words.every((each) => wordAt(each, count) === wordAt(words[0], count))) count++;
-    return count;
+  const wordsOf = (label) => label.match(/[\p{L}\p{N}_]+|[^]/gu) || [];
+  const firstWords = (lists) => {
+    const count = [...lists[0], null].findIndex((word, i) => lists.some((each) => each[i] !== word));
+    // A word is kept, so that what differs has some context.
+    const words = lists[0].slice(0, Math.max(0, count - 2));
+    return words.join("").length < leastWorthHiding ? [] : words;
   };
-  if (labels.every((label) => label === labels[0])) return {labels, shared: ""};
-  // A word is kept on each side, so that what differs has some context.
-  const first = Math.max(0, sharedCount((each, i) => each[i], fewest) - 2);
-  const last = Math.max(0, sharedCount((each, i) => each[each.length - 1 - i], fewest - first - 2) - 2);
-  const [start, end] = [words[0].slice(0, first), words[0].slice(words[0].length - last)]
-    .map((part) => part.join("")).map((text) => (text.length < leastWorthHiding ? "" : text));
+  const start = firstWords(labels.map(wordsOf)).join("");
+  const backwards = labels.map((label) => wordsOf(label.slice(start.length)).reverse());
+  const end = firstWords(backwards).reverse().join("");
   const middleOf = (label) => label.slice(start.length, label.length - end.length);
   return {
     labels: labels.map((label) => `${start && "…"}${middleOf(label)}${end && "…"}`),
@@ -57,7 +46,13 @@ function factorText(fraction) {
   return `${numberText(fraction > 0 ? 1 + fraction : 1 / (1 + fraction))}×`;
 }
 
-const pageData = JSON.parse(document.getElementById("data").textContent);
+// Each line of the data adds to one of these lists, or sets the kind of page or the facts of its history.
+const pageData = {items: [], added: [], removed: [], units: [], points: [], series: []};
+for (const line of document.getElementById("data").textContent.trim().split("\n")) {
+  const [[key, value]] = Object.entries(JSON.parse(line));
+  if (key in pageData) pageData[key].push(value);
+  else pageData[key] = value;
+}
 const shownUnits = new Map(pageData.units);
 
 // In the unit that the table would choose for the number `like`.

@@ -1,13 +1,15 @@
 /* global element, groupBy, drawCards, pageData, runGalleries, comparisonGalleries, historyGallery,
-          searchedTexts, filterFor, warningLines, sortedRows, followersOfRows */
+          searchedTexts, filterFor, sortedRows, followersOfRows */
 
-// Cards are made a few at a time, so that thousands of rows stay quick.
-function gallery({title, hint, cards}) {
+// Puts a gallery before the table or after the notes, and returns the function that fills it. Cards are made
+// a few at a time, so that thousands of rows stay quick.
+function addGallery({title, hint, cards, isLast}) {
   const cardsAtOnce = 12;
   const grid = element("div", {class: "cards"});
   const more = element("button", {class: "more"});
   const section = element("section", {id: title.toLowerCase()},
     element("h2", {}, title), element("p", {class: "hint"}, hint), grid, more);
+  document.getElementById(isLast ? "notes" : "table")[isLast ? "after" : "before"](section);
   let waiting = [];
   const addMore = () => {
     for (const make of waiting.splice(0, cardsAtOnce)) grid.append(make());
@@ -18,33 +20,23 @@ function gallery({title, hint, cards}) {
     addMore();
     drawCards();
   });
-  const show = (items, isSorted) => {
-    waiting = cards(items, isSorted);
+  return (items, places, isSorted) => {
+    waiting = cards(items, places, isSorted);
     section.hidden = waiting.length === 0;
     grid.textContent = "";
     addMore();
   };
-  return {section, show};
-}
-
-function addGalleries() {
-  const {kind, history} = pageData;
-  const own = {run: runGalleries, comparison: comparisonGalleries}[kind] || {};
-  const above = [history && historyGallery(history), own.above].filter(Boolean).map(gallery);
-  const below = [own.below].filter(Boolean).map(gallery);
-  document.getElementById("table").before(...above.map(({section}) => section));
-  document.getElementById("notes").after(...below.map(({section}) => section));
-  return [...above, ...below];
 }
 
 function rowsOf(table) {
-  // So that a failure's message or a culprit's hash finds its row.
-  const lists = groupBy([...document.querySelectorAll("#findings li")], ({dataset}) => dataset.subject);
-  const findings = new Map(lists.map((list) => [list[0].dataset.subject, list.map((li) => li.textContent)]));
+  // So that a failure's message, a culprit's hash or a function's name finds its row.
+  const nodes = [...document.querySelectorAll("body > section [data-subject]")];
+  const findings = new Map(groupBy(nodes, ({dataset}) => dataset.subject)
+    .map((same) => [same[0].dataset.subject, same.map((node) => node.textContent)]));
   return [...table.tBodies].map((body, position) => {
     const item = {...pageData.items[position], position};
     const words = [...body.querySelectorAll("td:not([data-value])")].map((cell) => cell.textContent);
-    body.title = warningLines(item).join("\n");
+    body.title = item.findings.join("\n");
     body.classList.toggle("warned", item.warnings.length > 0);
     return {body, item, texts: searchedTexts(item, [...words, ...findings.get(item.subject) || []])};
   });
@@ -73,14 +65,26 @@ function addControls(headings) {
   return {input, order, count};
 }
 
+// A finger cannot hover, so a tap shows the tooltip of what it meets.
+function showTipsOnTap() {
+  const tip = document.body.appendChild(element("p", {id: "tip", role: "status"}));
+  addEventListener("pointerup", ({target}) => {
+    const owner = target.closest("[title], .flames svg, g > .dot, .of-dot");
+    tip.textContent = owner && (owner instanceof SVGElement ? owner.firstChild.textContent : owner.title);
+  });
+}
+
 function buildPage() {
+  const follow = followersOfRows();  // first, since it marks the subjects that rowsOf reads
+  const rest = document.getElementById("rest");
   const table = document.querySelector("#table table");
   const headings = [...table.tHead.rows[0].cells];
   const rows = rowsOf(table);
-  const others = pageData.others.map((item) => ({item, texts: searchedTexts(item, [item.kind])}));
+  const others = ["added", "removed"]
+    .flatMap((kind) => pageData[kind].map((item) => ({item, texts: searchedTexts(item, [kind])})));
   const {input, order, count} = addControls(headings);
-  const galleries = addGalleries();
-  const follow = followersOfRows();
+  const own = {run: runGalleries, comparison: comparisonGalleries, history: []}[pageData.kind];
+  const galleries = (pageData.history ? [historyGallery(pageData.history), ...own] : own).map(addGallery);
 
   let [ordered, shownOrder] = [rows, ""];
   const sort = () => {
@@ -103,23 +107,24 @@ function buildPage() {
   const remember = () => history.replaceState({filter: input.value, order: order.value}, "");
   const update = () => {
     if (order.value !== shownOrder) sort();
-    const passes = filterFor(input.value);
+    const passes = filterFor(input.value, [...rows, ...others].map(({texts}) => texts));
     for (const row of rows) row.body.hidden = !passes(row.texts);
     const shown = ordered.filter((row) => !row.body.hidden).map((row) => row.item);
     count.textContent = `${shown.length} of ${rows.length} rows`;
-    for (const {show} of galleries) show(shown, order.value !== "");
     const places = new Map();
     for (const {subject} of [...shown, ...others.filter(({texts}) => passes(texts)).map(({item}) => item)]) {
       if (!places.has(subject)) places.set(subject, places.size);
     }
+    for (const show of galleries) show(shown, places, order.value !== "");
     follow(places, order.value !== "");
+    if (input.value || order.value) rest.open = true;
     drawCards();
     remember();
   };
   // Charts above the table change their height, and the heading that was clicked must stay under the pointer.
   const updateInPlace = () => {
     const top = () => table.parentNode.getBoundingClientRect().top;
-    const before = top();
+    const before = rest.open ? top() : Infinity;
     update();
     if (before < innerHeight && scrollY > 0) scrollBy(0, top() - before);
   };
@@ -129,8 +134,11 @@ function buildPage() {
   order.addEventListener("change", updateInPlace);
   addEventListener("hashchange", remember);
   addEventListener("resize", drawCards);
+  addEventListener("beforeprint", () => rest.toggleAttribute("open", true));
+  rest.addEventListener("toggle", drawCards);
   matchMedia("print").addEventListener("change", drawCards);
   update();
 }
 
 buildPage();
+showTipsOnTap();

@@ -1,6 +1,5 @@
-/* global element, groupBy, chunks, card, labelOf, warningIds, numberText, quantityText, extent, linearScale,
-          wholeScale, logScale, quantityScale, changeScale, rowChart, lineChart, palette, pageData,
-          warningLines */
+/* global element, groupBy, chunks, card, labelOf, numberText, quantityText, extent, linearScale, wholeScale,
+          logScale, quantityScale, changeChart, rowChart, lineChart, palette, pageData */
 /* exported runGalleries */
 
 // Runs that share a card: those of one suite, or all that are held against one baseline.
@@ -10,22 +9,18 @@ function familyOf(runs) {
   const isShared = (start) => suites.every((suite) => `${suite}.`.startsWith(`${start}.`));
   const own = parts.map((_, i) => parts.slice(0, i + 1).join(".")).filter(isShared).pop() || "";
   const named = own ? [own] : suites.filter(Boolean);
-  const {mode, unit} = runs[0];
+  const {mode, unit, better} = runs[0];
   return {
     runs,
     unit,
     title: named.length > 4 ? `${named[0]} and ${named.length - 1} more` : named.join(", ") || "Benchmarks",
-    subtitle: `${mode}; ${mode === "thrpt" ? "higher" : "lower"} is better`,
+    subtitle: `${mode}; ${better} is better`,
     label: (run) => labelOf(run).slice(own.length).replace(own ? /^[./ ]/ : /^/, "") || own,
   };
 }
 
 function around(score, error) {
   return score === null || error === null ? null : [score - error, score + error];
-}
-
-function tipOf(run, ...lines) {
-  return [labelOf(run), ...lines, ...warningLines(run)].join("\n");
 }
 
 // One wild interval must not flatten everything else.
@@ -43,42 +38,39 @@ function barCard({runs, unit, title, subtitle, label}) {
   const errorText = (error, over) =>
     (error === null ? "" : `, ± ${quantityText(error, unit, 2)} over ${over}`);
   const rows = runs.map((run) => ({
+    ...run,
     label: label(run),
-    note: run.note,
     text: [run.text, run.status].join(" ").trim(),
-    tip: tipOf(run, run.text + errorText(run.error, "iterations") + errorText(run.forkError, "forks")),
+    detail: run.text + errorText(run.error, "iterations") + errorText(run.forkError, "forks"),
     tone: run.status,
-    warnings: warningIds(run),
     [isLog ? "dot" : "bar"]: run.score,
     whisker: around(run.score, run.error),
     forkInterval: around(run.score, run.forkError),
   }));
-  const warnedAs = `Hollow ${isLog ? "points" : "bars"} have warnings`;
-  return card("bars", title, subtitle + (isLog ? "; log axis" : ""), rowChart(rows, scale, warnedAs));
+  return card("bars", title, subtitle + (isLog ? "; log axis" : ""), rowChart(rows, scale));
 }
 
 // A ratio is no better than its baseline's score, even while the filter hides that row.
-const warningsBySubject = new Map(pageData.items.map((item) => [item.subject, warningIds(item)]));
+const warningsBySubject = new Map(pageData.items.map((item) => [item.subject, item.warnings]));
 
 function ratioCard({runs, title, label}) {
   const rows = runs.filter((run) => run.ratio).map((run) => {
     const {text, change, interval, note, baseline} = run.ratio;
     const isSure = interval !== null && (interval[0] > 0 || interval[1] < 0);
-    const own = warningIds(run);
-    const baselineWarnings = (warningsBySubject.get(baseline) || []).filter((id) => !own.includes(id));
+    const inherited = (warningsBySubject.get(baseline) || []).filter((id) => !run.warnings.includes(id));
     return {
       label: label(run),
       text,
-      tip: tipOf(run, [text, note].filter(Boolean).join("; ")),
+      detail: [text, note].filter(Boolean).join("; "),
+      findings: run.findings,
       tone: !isSure ? "" : change > 0 ? "slower" : "faster",
-      warnings: [...own, ...baselineWarnings.map((id) => `baseline: ${id}`)],
+      warnings: [...run.warnings, ...inherited.map((id) => `baseline: ${id}`)],
       dot: change,
       whisker: interval,
     };
   });
-  const scale = changeScale(rows.map((row) => row.dot), rows.flatMap((row) => row.whisker || []));
   return card("ratios", `${title} against the baseline`, "left is faster, right is slower; 99% intervals",
-    rowChart(rows, scale, "Hollow points have warnings"));
+    changeChart(rows));
 }
 
 // Each way to read a run as a point on a curve: the variable, its value, and the run without it.
@@ -113,10 +105,10 @@ function axisOver(variable, allValues) {
 
 // More curves than there are colours take several cards, on the same axes.
 function curveCards({runs, unit, title, subtitle, label}) {
-  const inFirstOrder = runs.filter((run) => run.score > 0).sort((a, b) => a.position - b.position);
+  const inFirstOrder = [...runs].sort((a, b) => a.position - b.position);
   return groupBy(inFirstOrder.flatMap(positionsOf), ({variable}) => variable).flatMap((along) => {
     const curves = groupBy(along, ({rest}) => labelOf(rest))
-      .filter((curve) => curve.some(({x}) => x !== curve[0].x));
+      .filter((curve) => new Set(curve.filter(({rest}) => rest.score > 0).map(({x}) => x)).size > 1);
     const {variable} = along[0];
     const [xAxis, place] = axisOver(variable, curves.flat().map(({x}) => x));
     const reached = curves.flat().flatMap(({rest}) => [rest.score, ...reachOf(rest)]);
@@ -125,10 +117,10 @@ function curveCards({runs, unit, title, subtitle, label}) {
       name: label(curve[0].rest),
       points: curve.sort((a, b) => a.x - b.x).map(({x, rest}) => ({
         x: place(x),
-        y: rest.score,
+        y: rest.score > 0 ? rest.score : null,
         text: `${rest.text} at ${variable}=${x}`,
         interval: around(rest.score, Math.max(rest.error, rest.forkError) || null),
-        warnings: warningIds(rest),
+        warnings: rest.warnings,
       })),
     });
     const parts = chunks(curves, palette.length);
@@ -141,13 +133,13 @@ function curveCards({runs, unit, title, subtitle, label}) {
 function latencyCards({runs, unit, title, label}) {
   const sampled = runs.filter((run) => run.percentiles && run.score > 0);
   if (sampled.length === 0) return [];
-  const ranks = sampled[0].percentiles.map(([rank]) => rank);
-  // A percentile with no sample beyond it would only repeat the maximum.
-  const known = (run, rank) => rank === 100 || run.samples === 0 || run.samples * (100 - rank) >= 100;
+  const {ranks} = sampled[0];
+  // A percentile with no sample beyond it says little more than the maximum does.
+  const isRare = ({samples}, rank) => rank < 100 && samples > 0 && samples * (100 - rank) < 100;
   const series = sampled.map((run) => ({
-    name: [label(run), ...warningIds(run).map((id) => `(${id})`)].join(" "),
-    points: run.percentiles.map(([, y], x) => ({x, y})).filter(({x, y}) => y > 0 && known(run, ranks[x]))
-      .map((point) => ({...point, text: quantityText(point.y, unit)})),
+    name: [label(run), ...run.warnings.map((id) => `(${id})`)].join(" "),
+    points: run.percentiles.map((y, x) => (y > 0 ?
+      {x, y, text: quantityText(y, unit), warnings: isRare(run, ranks[x]) ? ["few samples"] : []} : {x})),
   }));
   const names = ranks.map((rank) => ({0: "min", 100: "max"}[rank] || String(rank)));
   const xAxis = {...wholeScale([...ranks.keys()], names), title: "percentile"};
@@ -178,23 +170,24 @@ function traceCard(run) {
   const shaded = warmups > 0 && [0.5, warmups + 0.5];
   const iterations = [1, ...points.map(({x}) => x)];
   const xAxis = {...wholeScale(iterations), title: "iteration", shaded, shadedAs: "warmup"};
-  const yAxis = quantityScale(linearScale(points.map(({y}) => y)), run.unit);
-  return card("trace", labelOf(run), [run.mode, ...warningIds(run)].join("; "),
-    lineChart(series, xAxis, yAxis));
+  // A spike must not flatten the scores. In the warmup it goes past the axis; later it makes it a log axis.
+  const [least, most] = extent(run.forks.flat());
+  const near = points.map(({y}) => y).filter((y) => y >= least / 1.5 && y <= most * 1.5);
+  const isLog = least > 0 && most > 20 * least;
+  const yAxis = quantityScale((isLog ? logScale : linearScale)([least, most, ...near]), run.unit);
+  const subtitle = [run.mode + (isLog ? "; log axis" : ""), ...run.warnings].join("; ");
+  return card("trace", labelOf(run), subtitle, lineChart(series, xAxis, yAxis));
 }
 
 // A gallery turns the rows that pass the filter, in their order, into functions that each make a card.
-const runGalleries = {
-  above: {
-    title: "Scores",
-    hint: "Whiskers: 99.9% interval over iterations. Orange: 99% interval over forks. Curves show the wider.",
-    cards: (runs) => groupBy(runs, (run) => [run.ratio ? run.ratio.suite : run.suite, run.mode, run.unit])
-      .map(familyOf).flatMap(familyCards),
-  },
-  below: {
-    title: "Forks",
-    hint: "One line for each process. Lines should be flat after the warmup, and close together.",
-    cards: (runs) => runs.filter((run) => run.forks.some((fork) => fork.length > 0))
-      .map((run) => () => traceCard(run)),
-  },
-};
+const runGalleries = [{
+  title: "Scores",
+  hint: "Whiskers: 99.9% interval over iterations. Orange: 99% interval over forks. Curves show the wider.",
+  cards: (runs) => groupBy(runs, (run) => [run.ratio ? run.ratio.suite : run.suite, run.mode, run.unit])
+    .map(familyOf).flatMap(familyCards),
+}, {
+  title: "Forks",
+  isLast: true,
+  hint: "One line for each process. Lines should be flat after the warmup, and close together.",
+  cards: (runs) => runs.filter((run) => run.forks.flat().length > 0).map((run) => () => traceCard(run)),
+}];

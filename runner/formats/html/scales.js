@@ -78,17 +78,16 @@ function changeScale(changes, ends) {
   return {...scale, text: factorText, isLog: true};
 }
 
-// The {x, text} of as many ticks as fit side by side, zero among them. `place` gives a tick's x.
-function tickLabels(scale, place, width) {
-  const labels = scale.ticks.map((tick) => {
+// The {at, text} of each tick that has room along an axis of this length. Zero and the two ends choose first.
+// `place` gives a tick's position, and `sizeOf` the room that a text takes.
+function tickLabels(scale, place, length, sizeOf = textWidth) {
+  const {ticks} = scale;
+  const kept = [];
+  for (const tick of new Set([...ticks.filter((each) => each === 0), ...ticks.slice(-1), ...ticks])) {
     const text = scale.text(tick);
-    const half = textWidth(text) / 2;
-    return {text, half, x: Math.max(half, Math.min(width - half, place(tick)))};
-  });
-  const zero = Math.max(0, scale.ticks.indexOf(0));
-  for (let stride = 1; ; stride++) {
-    const kept = labels.filter((_, i) => (i - zero) % stride === 0);
-    const isClear = (label, i) => i === 0 || label.x - label.half >= kept[i - 1].x + kept[i - 1].half + 8;
-    if (kept.every(isClear)) return kept;
+    const half = sizeOf(text) / 2;
+    const at = Math.max(half, Math.min(length - half, place(tick)));
+    if (kept.every((other) => Math.abs(other.at - at) >= other.half + half + 5)) kept.push({at, half, text});
   }
+  return kept.sort((a, b) => a.at - b.at);
 }
