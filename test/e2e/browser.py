@@ -28,6 +28,14 @@ class Reader:
     def each(self, selector, expression="node.textContent"):
         return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map(node => {expression})")
 
+    def tap(self, selector):
+        first = f"document.querySelector({json.dumps(selector)})"
+        self.evaluate(f"{first}.scrollIntoView({{block: 'center'}})")
+        self.wait_for_frame()
+        box = self.evaluate(f"{first}.getBoundingClientRect().toJSON()")
+        self.tap_at(round(box["x"] + box["width"] / 2), round(box["y"] + box["height"] / 2))
+        self.wait_for_frame()
+
     def wait_for_frame(self):
         self.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done())))")
 
@@ -102,7 +110,17 @@ class Browser(Reader):
 
     def type(self, selector, text):
         self.each(selector, "node.focus()")
-        self.call("Input.insertText", text=text)
+        self.press(text)
+
+    def press(self, keys):
+        """Types into what has the focus."""
+        for key in keys:
+            self.call("Input.dispatchKeyEvent", type="keyDown", text=key, key=key)
+            self.call("Input.dispatchKeyEvent", type="keyUp", key=key)
+
+    def tap_at(self, x, y):
+        self.call("Input.dispatchTouchEvent", type="touchStart", touchPoints=[{"x": x, "y": y}])
+        self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
 
     def evaluate(self, expression):
         answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)

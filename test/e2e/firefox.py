@@ -116,5 +116,15 @@ class Firefox(Reader):
         (node,) = self.call("WebDriver:FindElement", using="css selector", value=selector)["value"].values()
         self.call("WebDriver:ElementSendKeys", id=node, text=text)
 
+    def press(self, keys):
+        self.perform("key", [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")])
+
+    def tap_at(self, x, y):
+        presses = [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
+        self.perform("pointer", [{"type": "pointerMove", "x": x, "y": y}, *presses])
+
+    def perform(self, device, actions):
+        self.call("WebDriver:PerformActions", actions=[{"type": device, "id": device, "actions": actions}])
+
     def evaluate(self, expression):
         return self.call("WebDriver:ExecuteScript", script=f"return {expression}", args=[])["value"]

@@ -56,12 +56,43 @@ def bisection():
     return comparison(change("xa", "slower", 0.1), change("xb", "slower", 0.2), culprits=culprits)
 
 
+def explained(name="sum", verdict="slower", fraction=2.1, **more):
+    """The time of parse_number itself has shrunk, and that of the library which it now calls has grown."""
+    function = {"name": "words::parse_number", "file": "source/text/words.cpp", "line": 9, "callee": "strtoul"}
+    calls = ("sum", 0, 100, 310), ("words::parse_number", 1, 80, 290), ("strtoul", 2, 0, 280)
+    explanation = {
+        "sentence": "does 3.2 times the instructions",
+        "functions": [{**function, "change": fraction, "baseNs": 80, "newNs": 290}],
+        "calls": [dict(zip(("name", "depth", "baseNs", "newNs"), call)) for call in calls],
+    }
+    interval = [fraction - 0.1, fraction + 0.2]
+    return change(name, verdict, fraction, changeConfidence=interval, explanation=explanation, **more)
+
+
+# For each place that has the text: whether it is shown, in the viewport, and not covered or cut off.
+IN_VIEW = """(wanted => {
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), places = [];
+  while (walker.nextNode()) {
+    const node = walker.currentNode, start = node.data.indexOf(wanted), range = document.createRange();
+    if (start < 0 || !node.parentNode.checkVisibility()) continue;
+    range.setStart(node, start);
+    range.setEnd(node, start + wanted.length);
+    const isSeen = (x, box) => document.elementFromPoint(x, box.top + box.height / 2) === node.parentNode;
+    places.push([...range.getClientRects()].every(box => isSeen(box.left + 1, box) && isSeen(box.right - 1, box)));
+  }
+  return places;
+})"""
+
+
 class Checks:
     """What holds in every browser."""
 
-    def open(self, content, width=1200):
+    def open(self, content, width=1200, height=900, unfold=True):
         self.render("html", content)
-        self.browser.open(self.folder / "out.html", width)
+        self.browser.open(self.folder / "out.html", width, height)
+        if unfold:
+            self.browser.each("#rest", "node.open = true")
+            self.browser.wait_for_frame()
         self.assertEqual(len(self.browser.each("output")), 1)
         self.assert_clean()
 
@@ -73,6 +104,9 @@ class Checks:
 
     def boxes(self, selector):
         return self.browser.each(selector, "node.getBoundingClientRect().toJSON()")
+
+    def in_view(self, text):
+        return self.browser.evaluate(f"{IN_VIEW}({json.dumps(text)})")
 
     def sort_by(self, heading):
         self.browser.each("th", f"node.textContent === '{heading}' && node.firstChild.click()")
@@ -90,7 +124,10 @@ class Checks:
             "warnings": [{"id": HOSTILE, "message": f"{HOSTILE}\n{HOSTILE}"}],
         }
         run = [entry(HOSTILE, unit=HOSTILE, params={HOSTILE: size}, extras=extras) for size in ("1", "2", HOSTILE)]
-        compared = comparison(change(HOSTILE, "slower", 0.1, note=HOSTILE), new={"source": HOSTILE})
+        slower = explained(HOSTILE, note=HOSTILE, scoreUnit=HOSTILE, **warning(HOSTILE, HOSTILE))
+        slower["explanation"]["functions"][0].update(name=HOSTILE, file=HOSTILE)
+        broken = change(HOSTILE, "failed", 0, note=HOSTILE, failedSide=HOSTILE)
+        compared = comparison(slower, broken, new={"source": HOSTILE}, **warning("weaker-check", HOSTILE))
         for content in [*run, failed(HOSTILE, HOSTILE)], compared, history(**{HOSTILE: [0, 0.5]}):
             self.open(content)
             self.assertEqual(self.browser.each("b, img"), [])
@@ -189,14 +226,108 @@ class Checks:
         self.assertIn("baseline: not-steady", self.browser.each(".ratios .value")[0])
 
     def test_each_fork_has_a_trace_with_its_warmup_shaded(self):
-        self.open([entry("a", extras={"warmupScores": [[90, 50, 40]] * 3})])
+        self.open([entry("a", extras={"warmupScores": [[45, 40, 35]] * 3})])
         self.assertEqual(len(self.browser.each(".trace polyline")), 3)
         edge = self.numbers(".trace .shade", "x")[0] + self.numbers(".trace .shade", "width")[0]
         self.assertEqual([x < edge for x in self.numbers(".trace circle", "cx")], ([True] * 3 + [False] * 2) * 3)
 
-    def test_latency_shows_the_percentiles_that_the_samples_support(self):
-        self.open([sampled("a", [[10, 150], [20, 49], [900, 1]])])
-        self.assertEqual(self.browser.each(".latency circle"), [f"a: {y} ns" for y in (10, 10, 20, 20, 20, 900)])
+    def test_a_spike_does_not_flatten_the_forks(self):
+        scores = [[10, 10], [30, 30], [50, 50]]
+        for forks, warmup, arrowheads in (scores, [9000, 12], 3), ([*scores, [10, 9000]], [], 0):
+            self.open([entry("a", forks, extras={"warmupScores": [warmup] * 3})])
+            heights = dict(self.browser.each(".trace circle", "[node.textContent, node.cy.baseVal.value]"))
+            self.assertGreater(heights["fork 1: 10 ns"] - heights["fork 3: 50 ns"], 35)
+            self.assertEqual([text[-4:] for text in self.browser.each(".trace .cut")], ["9 µs"] * arrowheads)
+
+    def test_latency_shows_every_percentile_of_the_table_and_marks_those_with_few_samples(self):
+        self.open([sampled("a", [[10, 30], [20, 19], [900, 1]])])
+        points = self.browser.each(".latency circle", "[node.textContent, node.classList.contains('warned')]")
+        self.assertEqual(len(points), 10)
+        solid = [text for text, is_hollow in points if not is_hollow]
+        self.assertEqual(solid, [f"a: {y} ns" for y in (10, 10, 20, 20, 900)])
+        self.assertIn(["a: 900 ns\nfew samples", True], points)
+
+    def test_no_line_passes_through_a_value_that_is_missing(self):
+        gap = history(a=[0, 0, 0, 0.5, 0.5])
+        del gap["history"]["series"][0]["values"][2]
+        curve = [entry(f"BM_a/{n}", [[n]]) for n in (1, 2, 4, 5)] + [failed("BM_a/3", "crashed")]
+        for content, card in (gap, ".history"), (curve, ".scaling"):
+            self.open(content)
+            self.assertEqual(self.browser.each(f"{card} polyline", "node.points.length"), [2, 2])
+
+    def test_an_axis_has_each_label_that_has_room(self):
+        self.open([entry(f"BM_a/{n}", [[n]]) for n in (1, 10, 100, 1000, 10000, 11000)])
+        labels = self.browser.each(".scaling .tick")
+        self.assertLess({"1", "10", "100", "1000", "11000"}, set(labels))
+        self.assertNotIn("10000", labels)
+
+    def test_a_figure_that_is_a_rate_is_better_when_higher(self):
+        self.open([entry("read", unit="MB/s"), entry("write", unit="micros/op")])
+        self.assertEqual(self.browser.each(".bars small"), ["avgt; higher is better", "avgt; lower is better"])
+        self.open(comparison(change("read", "slower", 0.25, scoreUnit="MB/s", newScore=80)), unfold=False)
+        self.assertEqual(self.in_view("100 MB/s → 80.0 MB/s"), [True])
+
+    def test_the_first_screen_has_the_change_its_interval_and_the_line(self):
+        others = [change(f"b{i}", "same", 0, **warning()) for i in range(30)]
+        for size in (1280, 800), (PHONE, 700):
+            self.open(comparison(explained(note="accepted: a security fix"), *others), *size, unfold=False)
+            for text in "3.1× slower [3.0×, 3.3×]", "words::parse_number", "words.cpp:9", "accepted: a security fix":
+                self.assertEqual(self.in_view(text), [True], text)
+            self.open(comparison(explained(verdict="faster", fraction=-0.3), *others), *size, unfold=False)
+            self.assertTrue(self.in_view("-30.0% faster [-40.0%, -10.0%]")[0])
+
+    def test_a_comparison_is_read_in_one_order(self):
+        rows = [
+            change("broken", "failed", 0, note="SIGSEGV", failedSide="new"),
+            explained(**warning("memory", "48% more bytes")),
+            change("hash", "slower", 0.1),
+            change("open", "unresolved", 0.9, note="too few pairs"),
+            change("near", "unresolved", 0.01, note="leans same"),
+            change("over", "same", 0, **warning("limit-exceeded", "above 5 ns")),
+            change("absent", "skipped", 0, note="no AVX512"),
+        ]
+        warnings = [{"id": kind, "message": f"{kind} seen\nAdvice."} for kind in ("set-aside", "noisy-host", "weaker-check")]
+        changed = [{"name": "mix", "file": "hash.cpp", "line": 4, "runs": {"hash (avgt)": "hash"}}]
+        self.open(comparison(*rows, warnings=warnings, changedFunctions=changed), unfold=False)
+        shown = self.browser.evaluate("document.body.innerText")
+        order = "2 slower", "weaker-check seen", "sum (avgt)", "words.cpp:9", "48% more bytes", "+10.0% slower", "hash.cpp:4"
+        order += "above 5 ns", "Not checked", "set-aside seen", "SIGSEGV", "too few pairs", "no AVX512", "Charts, table"
+        self.assertRegex(shown, "(?s)" + ".*".join(map(re.escape, order)))
+        self.assertNotRegex(shown, "leans same|noisy-host seen|Against the base")
+        self.browser.each("nav a", "node.textContent.includes('noisy-host') && node.click()")
+        self.browser.wait_for_frame()
+        self.assertEqual(self.in_view("noisy-host seen"), [True])
+        self.assertEqual([len(self.in_view(text)) for text in ("weaker-check seen", "set-aside seen", "SIGSEGV")], [1] * 3)
+        self.assertEqual(len(self.browser.each(".changes .row")), len(rows))
+
+    def test_a_flame_graph_is_red_where_the_text_blames(self):
+        self.open(comparison(explained()))
+        boxes = self.browser.each(".flames svg", "[node.firstChild.textContent, node.children[1].style.fill]")
+        self.assertEqual({text.split(": ")[0] for text, fill in boxes if "--bad" in fill}, {"words::parse_number"})
+        self.assertNotIn("--good", str(boxes))
+
+    def test_on_a_phone_an_explanation_is_whole_and_a_tap_shows_a_name(self):
+        self.open(comparison(explained()), PHONE)
+        self.browser.each("#notes .note", "node.scrollIntoView()")
+        self.assertTrue(self.in_view("words.cpp:9")[-1])
+        for target, tip in (
+            (".flames svg:nth-of-type(3)", "strtoul: 0 ns → 280 ns"),
+            (".changes .track .dot", "sum\n3.1× slower [3.0×, 3.3×]"),
+        ):
+            self.browser.tap(target)
+            self.assertEqual(self.browser.each("#tip", "node.checkVisibility() && node.textContent"), [tip])
+        self.browser.tap("h1")
+        self.assertEqual(self.browser.each("#tip", "node.checkVisibility()"), [False])
+
+    def test_on_a_phone_the_error_stands_beside_the_score(self):
+        for content, error in ([entry("a")], "±"), (comparison(change("a", "slower", 0.1)), "[+9.50%"):
+            self.open(content, PHONE)
+            self.browser.each("#table", "node.scrollIntoView()")
+            self.browser.wait_for_frame()
+            (score,), (beside,) = self.boxes("td.main"), self.boxes("td.main + td")
+            self.assertIn(error, self.browser.each("td.main + td")[0])
+            self.assertEqual(score["top"], beside["top"])
+            self.assertTrue(0 < beside["left"] - score["right"] < 20)
 
     def test_changes_lie_around_zero(self):
         self.open(comparison(change("a", "faster", -0.05), change("b", "slower", 0.1)))
@@ -207,7 +338,7 @@ class Checks:
         self.assertEqual(len(self.browser.each(".changes .whisker")), 2)
         self.assertEqual(len(self.browser.each(".pairs circle")), 12)
         self.open(comparison(change("a", "slower", 6.4)))
-        self.assertEqual(self.browser.each(".value"), ["7.4× slower"])
+        self.assertEqual(self.browser.each(".value"), ["7.4× slower [7.4×, 7.4×]"])
 
     def test_sorting_goes_by_value_and_keeps_secondary_rows_in_place(self):
         def timed(name, score, unit="ns/op", **secondary):
@@ -249,13 +380,37 @@ class Checks:
     def test_a_long_list_opens_and_the_filter_reaches_its_end(self):
         self.open([warned(f"b{i:02}", "not-steady", f"by {i}\nAdvice.") for i in range(14)])
         visible = "node.checkVisibility()"
-        self.assertEqual(self.browser.each(".note details summary"), ["and 6 more"])
+        self.assertEqual(self.browser.each(".more-items"), ["and 6 more"])
         self.assertEqual(sum(self.browser.each("li", visible)), 8)
         self.filter_by("b13")
         self.assertEqual(self.browser.each("li", f"[node.textContent, {visible}]"), [["b13 (avgt): by 13", True]])
         self.filter_by("b")
-        self.browser.each(".note details summary", "node.click()")
+        self.browser.each(".more-items", "node.click()")
         self.assertEqual(sum(self.browser.each("li", visible)), 14)
+
+    def test_a_name_finds_only_its_rows(self):
+        rows = [entry("hash"), entry("read"), entry("sum", params={"by": "hash"}, extras=warning(seen="unlike hash"))]
+        for content, names in (rows, ["hash", "read"]), (history(number=[0, 0], other=[0, 0]), ["number"]):
+            self.open(content)
+            for name in names:
+                self.filter_by(name)
+                self.assertEqual(set(self.browser.each(SHOWN_NAMES)), {name})
+
+    def test_p99_finds_that_percentile(self):
+        run = [entry("a", secondaryMetrics={"p0.99": metric([[5]])}), entry("b")]
+        compared = comparison(*(change("a", "same", 0, metric=label) for label in ("p0.50", "p0.99")))
+        for content, name in (run, "a"), (compared, "a:p0.99"):
+            self.open(content)
+            self.filter_by("p99")
+            self.assertEqual(self.browser.each(SHOWN_NAMES), [name])
+
+    def test_typing_does_not_scroll(self):
+        self.open([entry(f"Suite{i}.work") for i in range(24)])
+        self.browser.each("input", "node.focus()")
+        self.browser.evaluate("scrollTo(0, 400)")
+        self.browser.press("suite")
+        self.browser.wait_for_frame()
+        self.assertEqual(self.browser.each("input", "[node.value, scrollY]"), [["suite", 400]])
 
     def test_a_value_matches_whole(self):
         def sized(name, **params):
@@ -296,6 +451,12 @@ class Checks:
         self.assertEqual(self.browser.each(titles), ["xa", "xb"])
         self.assertEqual(self.browser.each(SHOWN_NAMES), ["xa"] * 3 + ["xb"] * 3)
         self.assertEqual({text[:2] for text in self.browser.each(SHOWN_ITEMS)}, {"xb"})
+
+    def test_a_history_gives_no_total_that_it_did_not_measure(self):
+        content = history(a=[0, 0])
+        content["history"]["series"][0]["values"][1]["verdict"] = "unaffected"
+        self.open(content)
+        self.assertEqual(self.browser.each(".history small"), ["unaffected"])
 
     def test_stored_runs_of_different_times_are_told_apart(self):
         times = "2026-01-01T10:00:00Z", "2026-02-01T10:00:00Z"
@@ -404,7 +565,9 @@ class InFirefox(Checks, ReportCase):
 class WithoutScripts(ReportCase):
     def test_the_table_and_whole_lists_are_in_the_page(self):
         page = self.render("html", [warned(f"b{i:02}", "not-steady", f"by {i}\nAdvice.") for i in range(14)])
-        markup, data = page.split("<script id=data type=application/json>")
+        markup = page.split("<script")[0]
         self.assertEqual((markup.count("<tbody>"), markup.count("</li>")), (14, 14))
-        self.assertIn("<details><summary>and 6 more</summary>", markup)
-        self.assertEqual(len(json.loads(data.split("</script>")[0])["items"]), 14)
+
+    def test_so_are_the_regressions(self):
+        markup = self.render("html", comparison(explained())).split("<details id=rest>")[0]
+        self.assertRegex(markup, r"(?s)3\.1× slower \[3\.0×, 3\.3×\].*words\.cpp:9")
