@@ -133,6 +133,7 @@ Result ResultBuilder::result() const {
   for (auto& [label, metric] : result.secondary) {
     metric.fork_setups = result.primary.fork_setups;
     summarize(metric, poolings_.at(label));
+    if (poolings_.at(label) == Pooling::mean) weigh_rate(result, metric);
     if (metric.histograms.empty()) continue;
     add_percentiles(metric, label + ":", derived);
     // In result files, a secondary has a score for each iteration and no histogram.

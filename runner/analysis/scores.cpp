@@ -1,5 +1,7 @@
 #include "analysis/scores.hpp"
 
+#include <boost/range/algorithm_ext/push_back.hpp>
+
 #include "analysis/units.hpp"
 #include "stats/sample.hpp"
 
@@ -16,79 +18,91 @@ double operations(const TrialSpec& trial, const WindowReading& window, const Thr
          static_cast<double>(iteration.batch_size);
 }
 
-class ThreadTotal {
- public:
-  void add(double value) {
-    sum_ += value;
-    ++threads_;
-  }
-  double sum() const { return threads_ == 0 ? not_a_number : sum_; }
-  double mean() const { return sum() / threads_; }
+double thread_score(const TrialSpec& trial, double count, double ns) {
+  const double time = ns / unit_ns(trial);
+  return trial.id.mode == Mode::thrpt ? count / time : time / count;
+}
 
-  void add_score(const TrialSpec& trial, double count, double ns) {
-    const double time = ns / unit_ns(trial);
-    add(trial.id.mode == Mode::thrpt ? count / time : time / count);
-  }
-  double score(const TrialSpec& trial) const { return trial.id.mode == Mode::thrpt ? sum() : mean(); }
+double sum_of(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
+double mean_of(const std::vector<double>& values) {
+  return sum_of(values) / static_cast<double>(values.size());
+}
 
- private:
-  double sum_ = 0;
-  int threads_ = 0;
-};
+double over_threads(const TrialSpec& trial, const std::vector<double>& scores) {
+  return trial.id.mode == Mode::thrpt && !scores.empty() ? sum_of(scores) : mean_of(scores);
+}
 
 void add_counters(const TrialSpec& trial, const WindowReading& window, std::vector<SecondaryValue>& values) {
-  std::map<std::pair<std::string, CounterKind>, ThreadTotal> totals;
-  const bool scored_by_time = trial.id.mode == Mode::thrpt || trial.id.mode == Mode::avgt;
+  std::map<std::string, std::vector<double>> scores, events;
   for (const ThreadReading& thread : window.threads) {
     for (const CounterReading& counter : thread.counters) {
       if (counter.kind == CounterKind::events) {
-        totals[{counter.name, counter.kind}].add(counter.value);
-      } else if (scored_by_time) {
-        totals[{counter.name, counter.kind}].add_score(trial, counter.value, thread.ns);
+        events[counter.name].push_back(counter.value);
+      } else if (trial.id.mode == Mode::thrpt || trial.id.mode == Mode::avgt) {
+        scores[counter.name].push_back(thread_score(trial, counter.value, thread.ns));
       }
     }
   }
-  for (const auto& [counter, total] : totals) {
-    values.push_back(counter.second == CounterKind::events
-                         ? SecondaryValue{counter.first, "#", Pooling::sum, total.sum()}
-                         : SecondaryValue{counter.first, score_unit(trial), Pooling::mean, total.score(trial),
-                                          better_in(score_unit(trial))});
-  }
+  const std::string unit = score_unit(trial);
+  for (const auto& [name, each] : scores)
+    values.push_back({name, unit, Pooling::mean, over_threads(trial, each), better_in(unit)});
+  for (const auto& [name, each] : events) values.push_back({name, "#", Pooling::sum, sum_of(each)});
 }
 
 void add_declared(const WindowReading& window, const std::vector<DeclaredMetric>& declared,
                   std::vector<SecondaryValue>& values) {
-  std::map<std::string, std::pair<const DeclaredMetric*, ThreadTotal>> totals;
+  std::map<std::string, std::vector<double>> amounts;
   for (const DeclaredMetric& metric : declared) {
     const ThreadReading& thread = window.threads.at(metric.thread);
     const bool per_call = metric.kind == MetricKind::rate || metric.kind == MetricKind::inverse_rate;
-    auto& [first, total] = totals.try_emplace(metric.name, &metric, ThreadTotal{}).first->second;
-    total.add(per_call ? metric.value * static_cast<double>(thread.calls) / (thread.ns / second_ns)
-                       : metric.value);
+    amounts[metric.name].push_back(
+        per_call ? metric.value * static_cast<double>(thread.calls) / (thread.ns / second_ns) : metric.value);
   }
-  for (const auto& [name, entry] : totals) {
-    const auto& [metric, total] = entry;
-    const double value = metric->kind == MetricKind::thread_mean    ? total.mean()
-                         : metric->kind == MetricKind::inverse_rate ? 1 / total.sum()
-                                                                    : total.sum();
+  for (const auto& [name, each] : amounts) {
+    const DeclaredMetric& first = *std::ranges::find(declared, name, &DeclaredMetric::name);
+    const double value = first.kind == MetricKind::thread_mean    ? mean_of(each)
+                         : first.kind == MetricKind::inverse_rate ? 1 / sum_of(each)
+                                                                  : sum_of(each);
     values.push_back(
-        {name, metric->unit.empty() ? "#" : metric->unit, Pooling::mean, value, better_in(metric->unit)});
+        {name, first.unit.empty() ? "#" : first.unit, Pooling::mean, value, better_in(first.unit)});
   }
 }
 
 void add_probes(const TrialSpec& trial, const WindowReading& window, std::vector<SecondaryValue>& values) {
-  ThreadTotal seconds;
-  for (const ThreadReading& thread : window.threads) seconds.add(thread.ns / second_ns);
+  std::vector<double> seconds;
+  for (const ThreadReading& thread : window.threads) seconds.push_back(thread.ns / second_ns);
   for (const ProbeValue& probe : window.probes) {
     SecondaryValue value{probe.label, probe.unit, Pooling::mean, probe.amount};
     if (probe.kind == ProbeKind::per_operation) value.value /= window_operations(trial, window);
-    if (probe.kind == ProbeKind::per_second) value.value /= seconds.mean();
+    if (probe.kind == ProbeKind::per_second) value.value /= mean_of(seconds);
     // What a profiler counts each second is a cost, though it looks like a rate of work.
     if (probe.kind != ProbeKind::per_second) value.better = better_in(probe.unit);
     if (probe.kind == ProbeKind::sum) value.pooling = Pooling::sum;
     if (probe.kind == ProbeKind::max) value.pooling = Pooling::max;
     values.push_back(std::move(value));
   }
+}
+
+// What each iteration of a fork adds to the score. Empty unless the metric goes as the inverse of that, as a
+// rate does beside a time, or the seconds for an item beside a throughput.
+std::vector<double> weights_in(const Result& result, const Metric& metric, std::size_t fork) {
+  std::vector<double> weights;
+  const Metric& score = result.primary;
+  if (result.id.mode == Mode::thrpt ? metric.unit != "s" : better_in(metric.unit) == Better::lower) return {};
+  if (fork < score.raw.size()) weights = score.raw[fork];
+  if (fork < score.histograms.size()) {
+    for (const Bins& bins : score.histograms[fork]) weights.push_back(stats::Sample(bins).sum());
+  }
+  return weights.size() == metric.raw[fork].size() && sum_of(weights) > 0 ? weights : std::vector<double>();
+}
+
+// From the first value on, so that equal values give exactly that one.
+double weighted_mean(const std::vector<double>& values, const std::vector<double>& weights) {
+  double excess = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) excess += (values[i] - values[0]) * weights[i];
+  return values[0] + excess / sum_of(weights);
 }
 
 }  // namespace
@@ -100,12 +114,12 @@ std::string score_unit(const TrialSpec& trial) {
 
 double window_score(const TrialSpec& trial, const WindowReading& window, std::optional<std::size_t> member) {
   if (!window.histograms.empty()) return stats::Sample(window_bins(trial, window, member)).mean();
-  ThreadTotal total;
+  std::vector<double> scores;
   for (const ThreadReading& thread : window.threads) {
     if (!member || *member == thread.member)
-      total.add_score(trial, operations(trial, window, thread), thread.ns);
+      scores.push_back(thread_score(trial, operations(trial, window, thread), thread.ns));
   }
-  return total.score(trial);
+  return over_threads(trial, scores);
 }
 
 Bins window_bins(const TrialSpec& trial, const WindowReading& window, std::optional<std::size_t> member) {
@@ -121,13 +135,13 @@ Bins window_bins(const TrialSpec& trial, const WindowReading& window, std::optio
 }
 
 double window_operations(const TrialSpec& trial, const WindowReading& window) {
-  ThreadTotal total;
-  for (const ThreadReading& thread : window.threads) total.add(operations(trial, window, thread));
-  return total.sum();
+  double total = 0;
+  for (const ThreadReading& thread : window.threads) total += operations(trial, window, thread);
+  return total;
 }
 
 double cpu_ns_per_op(const TrialSpec& trial, const WindowReading& window) {
-  ThreadTotal total;
+  std::vector<double> times;
   double timed_share = 1;
   for (const ThreadReading& thread : window.threads) {
     const auto wall = static_cast<double>(thread.wall_ns);
@@ -136,14 +150,14 @@ double cpu_ns_per_op(const TrialSpec& trial, const WindowReading& window) {
     const bool spans_fill_window = thread.ns >= 0.98 * wall && thread.ns <= wall;
     const double share = std::min(1.0, static_cast<double>(thread.cpu_ns) / wall);
     const bool known = spans_fill_window || (!thread.blocked && thread.ns <= wall);
-    total.add(known ? share * thread.ns / operations(trial, window, thread) : not_a_number);
+    times.push_back(known ? share * thread.ns / operations(trial, window, thread) : not_a_number);
     timed_share = std::min(timed_share, thread.ns / wall);
   }
   // The same goes for the threads and children that the benchmark starts, which may have worked for a
   // fixture.
   const double background = window.background.ns() / window_operations(trial, window);
-  if (timed_share >= 0.9) return total.mean() + timed_share * background;
-  return background <= 0.02 * total.mean() ? total.mean() : not_a_number;
+  if (timed_share >= 0.9) return mean_of(times) + timed_share * background;
+  return background <= 0.02 * mean_of(times) ? mean_of(times) : not_a_number;
 }
 
 std::vector<SecondaryValue> secondary_values(const TrialSpec& trial, const WindowReading& window,
@@ -153,6 +167,37 @@ std::vector<SecondaryValue> secondary_values(const TrialSpec& trial, const Windo
   add_declared(window, declared, values);
   add_probes(trial, window, values);
   return values;
+}
+
+void weigh_rate(const Result& result, Metric& metric) {
+  std::vector<double> values, weights;
+  for (std::size_t fork = 0; fork < metric.raw.size(); ++fork) {
+    boost::push_back(values, metric.raw[fork]);
+    boost::push_back(weights, weights_in(result, metric, fork));
+  }
+  if (weights.empty() || weights.size() != values.size() || !std::isfinite(metric.score)) return;
+  const double rate = weighted_mean(values, weights);
+  const double usual_weight = mean_of(weights);
+  // Each iteration's part in the rate. Their mean is the rate, and their scatter gives its errors.
+  Metric parts = metric;
+  auto weight = weights.begin();
+  for (std::vector<double>& fork : parts.raw) {
+    for (double& value : fork) value = rate + (value - rate) * *weight++ / usual_weight;
+  }
+  summarize(parts);
+  parts.raw = metric.raw;
+  parts.percentiles = metric.percentiles;
+  metric = parts;
+}
+
+double score_in_fork(const Result& result, const Metric& metric, std::size_t fork) {
+  if (fork >= metric.raw.size() || metric.raw[fork].empty()) return not_a_number;
+  const std::vector<double>& values = metric.raw[fork];
+  if (metric.is_total) return sum_of(values);
+  const bool is_maximum = std::isnan(metric.error) && metric.confidence[0] == metric.score;
+  if (is_maximum) return std::ranges::max(values);
+  const std::vector<double> weights = weights_in(result, metric, fork);
+  return weights.empty() ? mean_of(values) : weighted_mean(values, weights);
 }
 
 }  // namespace benchrun::runner

@@ -36,4 +36,11 @@ struct SecondaryValue {
 std::vector<SecondaryValue> secondary_values(const TrialSpec& trial, const WindowReading& window,
                                              const std::vector<DeclaredMetric>& declared);
 
+// A rate is all the work over all the time, which the mean of its iterations is not where they differ in
+// speed. This corrects the statistics of a secondary metric that is one, so that it agrees with the score.
+void weigh_rate(const Result& result, Metric& metric);
+
+// What a secondary metric would be if the result had only this fork. NaN where nothing is listed for it.
+double score_in_fork(const Result& result, const Metric& metric, std::size_t fork);
+
 }  // namespace benchrun::runner

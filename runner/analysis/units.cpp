@@ -45,6 +45,16 @@ std::optional<double> convert_unit(double value, std::string_view from, std::str
   return source.scale == target.scale ? value : value * source.scale / target.scale;
 }
 
+double in_unit(double value, std::string_view from, std::string_view to) {
+  return convert_unit(value, from, to).value_or(not_a_number);
+}
+
+double time_per_op(const Result& result, double score, std::string_view unit) {
+  const auto rate = convert_unit(score, result.primary.unit, "ops/s");
+  return rate ? in_unit(1e9 * result.id.threads / *rate, "ns", unit)
+              : in_unit(score, result.primary.unit, unit);
+}
+
 Better better_in(std::string_view unit) {
   const std::string kind = quantity_of(unit).kind;
   return kind.ends_with("/time") || kind == "insns/clk" ? Better::higher : Better::lower;

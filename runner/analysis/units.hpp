@@ -8,6 +8,12 @@ namespace benchrun::runner {
 // "ops/ms" and "ops/s". A unit that is not known converts only to itself.
 std::optional<double> convert_unit(double value, std::string_view from, std::string_view to);
 
+// The same, but NaN where they do not.
+double in_unit(double value, std::string_view from, std::string_view to);
+
+// What one thread takes for one operation, by one of the result's scores in any mode.
+double time_per_op(const Result& result, double score, std::string_view unit);
+
 // For a quantity of which only the unit is known: higher for rates of work, such as "ops/s"; lower for costs.
 Better better_in(std::string_view unit);
 

@@ -1,7 +1,7 @@
 #include "analysis/unpaired.hpp"
 
 #include "analysis/row_warnings.hpp"
-#include "analysis/summary.hpp"
+#include "analysis/scores.hpp"
 #include "analysis/units.hpp"
 #include "analysis/warning_ids.hpp"
 #include "stats/sample.hpp"
@@ -32,29 +32,30 @@ double operations_in(const Result& result, std::size_t fork) {
   const std::string& time = result.measurement.time;
   double length = not_a_number;
   const char* unit = std::from_chars(time.data(), time.data() + time.size(), length).ptr;
-  const double seconds = convert_unit(length, trimmed(unit), "s").value_or(not_a_number);
-  for (const double score : primary.raw[fork]) {
-    operations +=
-        result.id.mode == Mode::ss ? per_call * result.id.threads
-        : result.id.mode == Mode::thrpt
-            ? seconds * convert_unit(score, primary.unit, "ops/s").value_or(not_a_number)
-            : seconds * result.id.threads / convert_unit(score, primary.unit, "s").value_or(not_a_number);
-  }
+  const double seconds = in_unit(length, trimmed(unit), "s");
+  for (const double score : primary.raw[fork])
+    operations += result.id.threads *
+                  (result.id.mode == Mode::ss ? per_call : seconds / time_per_op(result, score, "s"));
   return operations;
 }
 
-// A total grows with the speed of the build, so it is compared for one operation.
+// With one value for each fork, where that is not the mean of its iterations. A total grows with the speed of
+// the build, so it is compared for one operation.
 Metric comparable(const Result& result, const std::string& label) {
-  const Metric& metric = label.empty() ? result.primary : result.secondary.at(label);
-  if (!metric.is_total) return metric;
-  Metric per_operation{.unit = metric.unit + "/op", .better = metric.better};
-  for (std::size_t fork = 0; fork < metric.raw.size(); ++fork) {
-    const double total = std::accumulate(metric.raw[fork].begin(), metric.raw[fork].end(), 0.0);
-    per_operation.raw.push_back({total / operations_in(result, fork)});
+  if (label.empty()) return result.primary;
+  if (!result.secondary.contains(label)) return {.unit = "MiB"};
+  const Metric& stored = result.secondary.at(label);
+  if (is_one_process(result) || (!stored.is_total && better_in(stored.unit) == Better::lower)) return stored;
+  Metric metric = stored;
+  weigh_rate(result, metric);
+  for (std::size_t fork = 0; fork < stored.raw.size(); ++fork) {
+    metric.raw[fork] = {stored.is_total ? stats::Sample(stored.raw[fork]).sum() / operations_in(result, fork)
+                                        : score_in_fork(result, stored, fork)};
   }
-  per_operation.fork_setups = metric.fork_setups;
-  summarize(per_operation);
-  return per_operation;
+  if (!stored.is_total) return metric;
+  metric.unit += "/op";
+  summarize(metric);
+  return metric;
 }
 
 // Of its forks, or of the repetitions in its one process.

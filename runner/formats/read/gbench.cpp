@@ -1,6 +1,6 @@
 #include <charconv>
 
-#include "analysis/summary.hpp"
+#include "analysis/scores.hpp"
 #include "analysis/units.hpp"
 #include "analysis/warning_ids.hpp"
 #include "formats/gbench_keys.hpp"
@@ -197,7 +197,10 @@ class Reader {
     (repetitions_are_forks_ ? result.forks : result.measurement.count) = count;
     result.cpu_ns_per_op = cpu_ns / count;
     summarize(result.primary);
-    for (auto& [label, metric] : result.secondary) summarize(metric);
+    for (auto& [label, metric] : result.secondary) {
+      summarize(metric);
+      weigh_rate(result, metric);
+    }
   }
 
   // For what no repetition gave, as under --benchmark_report_aggregates_only.

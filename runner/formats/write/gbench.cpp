@@ -1,4 +1,4 @@
-#include "analysis/summary.hpp"
+#include "analysis/scores.hpp"
 #include "analysis/units.hpp"
 #include "base/text_values.hpp"
 #include "formats/gbench_keys.hpp"
@@ -27,37 +27,27 @@ std::string time_unit(const Result& result) {
   return is_gbench_time_unit(unit) ? unit : "ns";
 }
 
-// What one thread takes for one operation.
-double time_per_op(const Result& result, double score) {
-  const std::string& unit = result.primary.unit;
-  if (const auto rate = convert_unit(score, unit, "ops/s")) return 1e9 * result.id.threads / *rate;
-  return convert_unit(score, unit, time_unit(result)).value_or(not_a_number);
-}
-
 // Empty unless every time is a number, which is all that this format can hold.
 std::vector<double> fork_times(const Result& result) {
   std::vector<double> times = fork_means(result.primary);
   if (times.empty()) times.push_back(result.primary.score);
   for (double& time : times) {
-    time = time_per_op(result, time);
+    time = time_per_op(result, time, time_unit(result));
     if (!std::isfinite(time)) return {};
   }
   return times;
 }
 
 // The score stands for a fork of which nothing is listed.
-double value_in(const Metric& metric, std::optional<std::size_t> fork) {
-  if (!fork || *fork >= metric.raw.size() || metric.raw[*fork].empty()) return metric.score;
-  Metric part{.raw = {metric.raw[*fork]}};
-  const bool is_maximum = std::isnan(metric.error) && metric.confidence[0] == metric.score;
-  summarize(part, metric.is_total ? Pooling::sum : is_maximum ? Pooling::max : Pooling::mean);
-  return part.score;
+double value_in(const Result& result, const Metric& metric, std::optional<std::size_t> fork) {
+  const double value = fork ? score_in_fork(result, metric, *fork) : not_a_number;
+  return std::isnan(value) ? metric.score : value;
 }
 
 Json counters_of(const Result& result, std::optional<std::size_t> fork) {
   std::map<std::string, Json> counters;
   for (const auto& [label, metric] : result.secondary) {
-    const double value = value_in(metric, fork);
+    const double value = value_in(result, metric, fork);
     if (!std::isfinite(value) || label == process_cpu_time) continue;
     counters[valid_utf8(is_gbench_key(label) ? std::string(counter_prefix) + label : label)] = value;
     for (const GbenchRate& rate : gbench_rates) {
@@ -117,7 +107,7 @@ void write_run(const AddRow& add, const Result& result) {
     // A thread's CPU time is known for the run only. Repeating one value would make any U test on it
     // significant.
     Json entry = entry_of(result, times.size(), time,
-                          process != result.secondary.end() ? value_in(process->second, fork)
+                          process != result.secondary.end() ? value_in(result, process->second, fork)
                                                             : result.cpu_ns_per_op * time / mean);
     entry.update(kind);
     entry.update(counters_of(result, fork));
