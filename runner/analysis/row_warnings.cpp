@@ -94,7 +94,7 @@ std::vector<Warning> differences_between(const Result& base, const Result& candi
   const bool foreign = has_warning(base.warnings, warning_id::one_process) ||
                        has_warning(candidate.warnings, warning_id::one_process);
   check("different-hosts", host_text(base, foreign), host_text(candidate, foreign),
-        "The change may be the machine's. Measure both on one machine, best by comparing the plugins.");
+        "The change may be the machine's. Measure both on one machine, best in one benchrun compare.");
   check("warm-and-cold", base.cold ? "cold caches" : "warm caches",
         candidate.cold ? "cold caches" : "warm caches",
         "The change is then the caches' as much as the code's. Give --cold to both sides, or to neither.");

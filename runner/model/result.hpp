@@ -196,7 +196,6 @@ struct Result {
   // Both are null in results read from JMH.
   std::shared_ptr<const InvocationFacts> invocation;
   std::shared_ptr<const PluginFacts> plugin;
-  bool had_failing_runs = false;  // of a command, which another tool let pass
 };
 
 // The order in which people see runs. Plans keep the order of bytes, on which shards and seeds depend.
@@ -227,6 +226,7 @@ inline PluginFacts facts_of_command(std::string text) {
 }
 
 inline bool is_command(const PluginFacts& facts) { return facts.compiler == whole_command; }
+inline bool is_of_command(const Result& result) { return result.plugin && is_command(*result.plugin); }
 
 // One line of a limits file: a bound on a metric of the runs that it selects.
 struct Limit {
