@@ -1,6 +1,7 @@
 #include "analysis/result_builder.hpp"
 
 #include "analysis/units.hpp"
+#include "analysis/warning_ids.hpp"
 #include "stats/sample.hpp"
 
 namespace benchrun::runner {
@@ -44,6 +45,22 @@ void add_percentiles(const Metric& sampled, const std::string& prefix,
 bool is_percentile(std::string_view label) {
   label.remove_prefix(label.rfind(':') + 1);
   return std::ranges::any_of(sample_percentiles, [label](const auto& each) { return label == each.first; });
+}
+
+void summarize_command(Result& result) {
+  summarize(result.primary);
+  for (auto& [label, metric] : result.secondary) {
+    summarize(metric, metric.unit == "MiB" ? Pooling::max : Pooling::mean);
+    metric.better = better_in(metric.unit);
+  }
+}
+
+void note_statuses(Result& result, const std::set<int>& statuses) {
+  if (statuses.size() > statuses.count(0))
+    result.label = fmt::format("exit status {}", fmt::join(statuses, " or "));
+  if (statuses.size() < 2) return;
+  add_warning(result.warnings, warning_id::statuses_differ,
+              "its runs ended with different exit statuses\nThey may not have done the same work.");
 }
 
 ResultBuilder::ResultBuilder(const Run& run, std::shared_ptr<const InvocationFacts> invocation) : run_(run) {

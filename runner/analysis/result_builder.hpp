@@ -9,6 +9,10 @@ namespace benchrun::runner {
 // Whether this is the label of a percentile of sampled times, such as "p0.99" or "read:p0.99".
 bool is_percentile(std::string_view label);
 
+// For a whole command: the statistics of all its metrics, and what its exit statuses call for.
+void summarize_command(Result& result);
+void note_statuses(Result& result, const std::set<int>& statuses);
+
 // Gathers the forks of one run into its result.
 class ResultBuilder {
  public:

@@ -99,6 +99,12 @@ std::vector<double> log_costs(const Metric& metric, double scale, double directi
   return costs;
 }
 
+// How to get so many forks, from the tool that measured the result.
+std::string option_for(const Result& result, double count, bool of_setups) {
+  const char* for_runs = result.fork_operations.empty() ? "--runs" : "-i";
+  return fmt::format("{} {:.0f}", of_setups ? "--setups" : is_of_command(result) ? for_runs : "-f", count);
+}
+
 bool has_score(const Result& result) {
   return result.primary.score > 0 && std::isfinite(result.primary.score);
 }
@@ -117,14 +123,13 @@ Ratio ratio_between(const Result& result, const Result& baseline) {
 
   const std::vector<double> before = log_costs(baseline.primary, *scale, direction);
   const std::vector<double> after = log_costs(result.primary, 1, direction);
-  const Metric& scarcer = before.size() < after.size() ? baseline.primary : result.primary;
+  const Result& scarcer = before.size() < after.size() ? baseline : result;
   if (const std::size_t forks = std::min(before.size(), after.size()); forks < fewest_forks) {
-    const bool lacks_setups = fork_means(scarcer).size() >= fewest_forks;
-    ratio.note = fmt::format("no interval{}, so the difference may be chance; it takes {} {}",
-                             lacks_setups ? ""
-                             : forks == 2 ? " from two forks"
-                                          : " from one fork",
-                             lacks_setups ? "--setups" : "-f", fewest_forks);
+    const bool lacks_setups = fork_means(scarcer.primary).size() >= fewest_forks;
+    const std::string noun = is_of_command(scarcer) ? "run" : "fork";
+    const std::string source = forks == 2 ? " from two " + noun + "s" : " from one " + noun;
+    ratio.note = fmt::format("no interval{}, so the difference may be chance; it takes {}",
+                             lacks_setups ? "" : source, option_for(scarcer, fewest_forks, lacks_setups));
     return ratio;
   }
   const stats::Interval interval =
@@ -142,13 +147,108 @@ Ratio ratio_between(const Result& result, const Result& baseline) {
   return ratio;
 }
 
-Change change_between(const Metric& earlier, const Metric& later, Mode mode) {
-  const auto relative_error = [](const Metric& metric) {
-    return (std::isnan(metric.fork_error) ? metric.error : metric.fork_error) / metric.score;
+// Google Benchmark names no processor, but lists its caches; old versions take a kibibyte for 1,000 bytes.
+bool are_other_cpus(const HostFacts& one, const HostFacts& other) {
+  if (!one.architecture.empty() && !other.architecture.empty() && one.architecture != other.architecture)
+    return true;
+  if (!one.cpu.empty() && !other.cpu.empty()) return one.cpu != other.cpu;
+  const auto is_alike = [](const CacheFacts& a, const CacheFacts& b) {
+    return !(std::abs(std::log(static_cast<double>(a.bytes) / static_cast<double>(b.bytes))) > 0.05);
   };
-  const double centre = std::log(later.score / earlier.score) * (mode == Mode::thrpt ? -1 : 1);
-  const double error = std::hypot(relative_error(earlier), relative_error(later));
-  return {std::expm1(centre), {std::expm1(centre - error), std::expm1(centre + error)}};
+  return !one.caches.empty() && !other.caches.empty() &&
+         !std::ranges::equal(one.caches, other.caches, is_alike);
+}
+
+// How many of its threads could run at once.
+double threads_at_once(const Result& result) {
+  const HostFacts& host = result.invocation->host;
+  return std::min<double>({1.0 * result.id.threads, 1.0 * host.cpus, host.cpu_quota.value_or(host.cpus)});
+}
+
+// What a live comparison rules out by running both sides itself, and the files show to be otherwise.
+const char* obstacle_to(const Comparison& row, const Result& base, const Result& candidate) {
+  if (has_warning(base.warnings, warning_id::statuses_differ) ||
+      has_warning(candidate.warnings, warning_id::statuses_differ))
+    return "some runs of a side failed, and others did not";
+  // Memory is the same on any machine. Counts of instructions are not, as libraries choose code by the CPU.
+  const bool is_memory = convert_unit(1, row.unit, "B") || row.metric == "alloc.count.norm";
+  if (!base.invocation || !candidate.invocation || is_memory) return nullptr;
+  if (are_other_cpus(base.invocation->host, candidate.invocation->host))
+    return "the files are from different kinds of CPU";
+  const double before = threads_at_once(base);
+  const double after = threads_at_once(candidate);
+  return before != after && before * after > 0 && is_timed(row) ? "its threads had more CPUs on one side"
+                                                                : nullptr;
+}
+
+// The logarithm of the factor by which other work may have slowed a side that says it was disturbed.
+double doubt_of(const Result& result) {
+  const double lost = std::log(time_per_op(result, result.primary.score, "ns") / result.cpu_ns_per_op);
+  return has_warning(result.warnings, "noisy-host") && std::isfinite(lost) ? std::max(0.0, lost) : 0;
+}
+
+// Where the sides end differently, one that ends with another status than 0 has not done the same work.
+Result outcome_of(const Result& result, const Result& other) {
+  Result outcome{.failure = result.failure, .skip_reason = result.skip_reason};
+  if (!result.failure && is_of_command(result) && !result.label.empty() && result.label != other.label &&
+      !other.failure)
+    outcome.failure = Failure{result.label, "measurement"};
+  return outcome;
+}
+
+// No change from zero has a finite size, so it must show in the other side's own interval.
+bool is_lost_in_zero(const Metric& zero, const Metric& other, double alpha) {
+  return zero.score == 0 && other.score > 0 && stats::mean_interval(independent_means(other), alpha).low <= 0;
+}
+
+void withhold_verdict(Comparison& row, const std::string& reason) {
+  row.verdict = Verdict::unresolved;
+  row.change_confidence = {not_a_number, not_a_number};
+  row.note = "no verdict: " + reason;
+}
+
+void judge_forks(Comparison& row, const Result& base, const Result& candidate, const Metric& before,
+                 const Metric& after, double alpha) {
+  const double direction = after.better == Better::higher ? -1 : 1;
+  const std::vector<double> base_costs =
+      independent_log_costs(base, before, in_unit(1, before.unit, after.unit), direction);
+  const std::vector<double> new_costs = independent_log_costs(candidate, after, 1, direction);
+  stats::Interval interval =
+      change_of_mean(base_costs, new_costs, alpha_for_forks_of(base, candidate, alpha));
+  const bool has_repetitions = is_one_process(base) || is_one_process(candidate);
+  const double allowance = has_repetitions ? std::log1p(process_allowance) : 0;
+  const double base_doubt = is_timed(row) ? doubt_of(base) : 0;
+  const double new_doubt = is_timed(row) ? doubt_of(candidate) : 0;
+  interval.low -= allowance + new_doubt;
+  interval.high += allowance + base_doubt;
+  const Judgement judgement = judge(interval, row.threshold);
+  record_judgement(row, judgement);
+  if (has_repetitions) row.basis = "repetitions";
+
+  const bool has_copies = !before.fork_setups.empty() || !after.fork_setups.empty();
+  if (const std::size_t forks = std::min(base_costs.size(), new_costs.size()); forks < fewest_forks) {
+    const char* kind = has_repetitions            ? "repetitions or forks"
+                       : has_copies               ? "setups"
+                       : is_of_command(candidate) ? "runs"
+                                                  : "forks";
+    withhold_verdict(
+        row, fmt::format("each side needs at least {} {}, and one has {}", fewest_forks, kind, forks));
+  } else if (has_repetitions) {
+    row.note = fmt::format("repetitions in one process are not forks, so the interval is widened by {:.0f}%",
+                           100 * process_allowance);
+    if (row.unit == "#")
+      add_note(row, "the file does not say whether more is better, and it is taken as worse");
+  } else if (is_lost_in_zero(before, after, alpha) || is_lost_in_zero(after, before, alpha)) {
+    withhold_verdict(row, "one side is 0, and the other not clearly more");
+  } else if (base_doubt + new_doubt > row.threshold) {
+    row.note = "other work held its CPU, and the interval allows for that";
+  } else if (row.verdict == Verdict::unresolved) {
+    const double needed = std::ceil(effort_to_settle(judgement, row.threshold) * static_cast<double>(forks));
+    row.note = leaning(row) +
+               (needed <= 1000 ? "; about " + option_for(candidate, needed, has_copies) + " would settle it"
+                : is_of_command(candidate) ? "; compare the commands to settle it"
+                                           : "; compare the plugins to settle it");
+  }
 }
 
 }  // namespace
@@ -164,56 +264,27 @@ Comparison compare_results(const Result& base, const Result& candidate, const st
                  .threshold = threshold,
                  .basis = "forks"};
   if (base.id != candidate.id) row.base_id = base.id;
-  const std::optional<double> scale = convert_unit(1, before.unit, after.unit);
-  row.base_score = before.score * scale.value_or(not_a_number);
-  if (mark_unmeasured(row, base, candidate)) return row;
+  row.base_score = in_unit(before.score, before.unit, after.unit);
+  if (mark_unmeasured(row, outcome_of(base, candidate), outcome_of(candidate, base))) return row;
   if (label.empty()) {
     row.warnings = differences_between(base, candidate, true);
-    if (base.had_failing_runs != candidate.had_failing_runs) warn_of_statuses(row);
     add_side_warnings(row, "base", base.warnings);
     add_side_warnings(row, "new", candidate.warnings);
   }
-  if (!scale) {
-    row.note = fmt::format("no verdict: {} cannot be converted to {}", before.unit, after.unit);
-    return row;
-  }
-
-  if (label == icount_label && is_exact_count(independent_means(before)) &&
-      is_exact_count(independent_means(after))) {
+  if (!convert_unit(1, before.unit, after.unit)) {
+    withhold_verdict(row, fmt::format("{} cannot be converted to {}", before.unit, after.unit));
+  } else if (label == command_metric::peak_memory && std::isnan(before.score + after.score)) {
+    withhold_verdict(row,
+                     "a file lacks this command's own peak; before 1.21, hyperfine gives the highest so far");
+  } else if (label == icount_label && is_exact_count(independent_means(before)) &&
+             is_exact_count(independent_means(after))) {
     judge_counts(row, independent_means(before), independent_means(after), alpha);
-    return row;
+  } else {
+    judge_forks(row, base, candidate, before, after, alpha);
   }
-
-  const double direction = after.better == Better::higher ? -1 : 1;
-  const std::vector<double> base_costs = independent_log_costs(base, before, *scale, direction);
-  const std::vector<double> new_costs = independent_log_costs(candidate, after, 1, direction);
-  stats::Interval interval =
-      change_of_mean(base_costs, new_costs, alpha_for_forks_of(base, candidate, alpha));
-  const bool has_repetitions = is_one_process(base) || is_one_process(candidate);
-  if (has_repetitions) {
-    row.basis = "repetitions";
-    interval.low -= std::log1p(process_allowance);
-    interval.high += std::log1p(process_allowance);
-  }
-  record_judgement(row, judge(interval, row.threshold));
-  const bool has_copies = !before.fork_setups.empty() || !after.fork_setups.empty();
-  if (const std::size_t forks = std::min(base_costs.size(), new_costs.size()); forks < fewest_forks) {
-    row.verdict = Verdict::unresolved;
-    row.change_confidence = {not_a_number, not_a_number};
-    const char* kind = has_repetitions ? "repetitions or forks" : has_copies ? "setups" : "forks";
-    row.note =
-        fmt::format("no verdict: each side needs at least {} {}, and one has {}", fewest_forks, kind, forks);
-  } else if (has_repetitions) {
-    row.note = fmt::format("repetitions in one process are not forks, so the interval is widened by {:.0f}%",
-                           100 * process_allowance);
-    if (row.unit == "#")
-      add_note(row, "the file does not say whether more is better, and it is taken as worse");
-  } else if (row.verdict == Verdict::unresolved) {
-    const double needed =
-        std::ceil(effort_to_settle(judge(interval, threshold), threshold) * static_cast<double>(forks));
-    row.note = leaning(row) + (needed <= 1000 ? fmt::format("; about {} {:.0f} would settle it",
-                                                            has_copies ? "--setups" : "-f", needed)
-                                              : "; compare the plugins to settle it");
+  if (const char* obstacle = obstacle_to(row, base, candidate)) {
+    withhold_verdict(row, obstacle);
+    if (row.basis == "exact") row.basis = "forks";
   }
   return row;
 }
@@ -256,7 +327,7 @@ std::string time_and_tags(const Result& result) {
 std::optional<History> history_of(std::span<const Result> results) {
   std::map<std::string, std::map<std::string, const Result*>> runs;  // by identity, then by time
   for (const Result& result : results) {
-    if (result.invocation && result.primary.score > 0)
+    if (result.invocation && result.primary.score > 0 && !result.failure && !result.skip_reason)
       runs[key_of(result.id) + result.primary.unit].emplace(time_and_tags(result), &result);
   }
   std::erase_if(runs, [](const auto& run) { return run.second.size() < 2; });
@@ -271,14 +342,18 @@ std::optional<History> history_of(std::span<const Result> results) {
     point = history.points.size();
     history.points.push_back({.label = label});
   }
+  const auto change_between = [](const Result& earlier, const Result& later) {
+    const Comparison row = compare_results(earlier, later, "", default_threshold, ratio_alpha);
+    return Change{row.change, row.change_confidence};
+  };
   for (const auto& [key, times] : runs) {
     const Result& first = *times.begin()->second;
     HistorySeries& series = history.series.emplace_back(HistorySeries{first.id, "", first.primary.unit, {}});
     const Result* before = &first;
     for (const auto& [label, result] : times) {
-      HistoryValue value{points[label], result->primary.score,
-                         change_between(first.primary, result->primary, first.id.mode)};
-      const Change step = change_between(before->primary, result->primary, first.id.mode);
+      HistoryValue value{points[label], result->primary.score, change_between(first, *result)};
+      if (std::isnan(value.change.fraction)) continue;
+      const Change step = change_between(*before, *result);
       if (step.confidence[0] > default_threshold || step.confidence[1] < -default_threshold)
         value.step = step;
       series.values.push_back(std::move(value));

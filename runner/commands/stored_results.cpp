@@ -105,6 +105,11 @@ StoredSide describe(const std::string& source, const RunDocument& results, std::
   return side;
 }
 
+// Every command has a peak. One that its file lacks was not checked, and must not pass.
+bool has_figure(const Result& result, const std::string& label) {
+  return result.secondary.contains(label) || (label == command_metric::peak_memory && is_of_command(result));
+}
+
 // Holds two runs that were measured earlier against each other.
 ComparisonDocument compare_stored(const RunDocument& base, const RunDocument& candidate,
                                   const CompareRequest& request, std::vector<Limit> limits) {
@@ -132,7 +137,7 @@ ComparisonDocument compare_stored(const RunDocument& base, const RunDocument& ca
     std::set<std::string> labels;
     for (const std::string& metric : request.comparison.metrics) {
       const std::string label = label_in(candidate[to], metric);
-      if (!base[from].secondary.contains(label) || !candidate[to].secondary.contains(label)) continue;
+      if (!has_figure(base[from], label) || !has_figure(candidate[to], label)) continue;
       labels.insert(label);
       std::erase(metrics, metric);
     }

@@ -3,8 +3,7 @@
 #include <queue>
 
 #include "analysis/limits.hpp"
-#include "analysis/summary.hpp"
-#include "analysis/units.hpp"
+#include "analysis/result_builder.hpp"
 #include "analysis/unpaired.hpp"
 #include "analysis/warning_ids.hpp"
 #include "formats/table/quantities.hpp"
@@ -65,11 +64,7 @@ void add_metrics(Result& result, const CommandRecord& record, const CommandConte
     Metric& shell = result.secondary[command_metric::shell] = {.unit = result.primary.unit};
     for (const double ns : context.empty_ns) shell.raw.push_back({ns / scale});
   }
-  summarize(result.primary);
-  for (auto& [label, metric] : result.secondary) {
-    summarize(metric, metric.unit == "MiB" ? Pooling::max : Pooling::mean);
-    metric.better = better_in(metric.unit);
-  }
+  summarize_command(result);
 }
 
 void warn_of_first_run(Result& result, const CommandRecord& record, const CommandContext& context,
@@ -112,11 +107,7 @@ void add_warnings(Result& result, const CommandRecord& record, const CommandCont
          "Their work after its exit is not in the score. Make it wait for them, or start a "
          "server with --setup."});
   }
-  if (record.statuses.size() > 1) {
-    result.warnings.push_back(
-        {warning_id::statuses_differ,
-         "its runs ended with different exit statuses\nThey may not have done the same work."});
-  }
+  note_statuses(result, record.statuses);
 }
 
 }  // namespace
@@ -137,8 +128,6 @@ Result result_of(const CommandRecord& record, const CommandContext& context) {
   result.plugin = std::make_shared<const PluginFacts>(facts_of_command(record.command->text));
   if (record.samples.empty()) return result;
 
-  if (record.statuses != std::set{0})
-    result.label = fmt::format("exit status {}", fmt::join(record.statuses, " or "));
   add_metrics(result, record, context);
   add_warnings(result, record, context);
   if (!record.counter_notes.empty())

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/text_values.hpp"
 #include "model/pattern.hpp"
+#include "plan/command_text.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -255,6 +256,20 @@ void qualify_alike(std::vector<Listed>& base, std::vector<Listed>& candidate) {
   rename_both(base, candidate);
 }
 
-void qualify_alike(RunDocument& base, RunDocument& candidate) { rename_both(base, candidate); }
+void qualify_alike(RunDocument& base, RunDocument& candidate) {
+  rename_both(base, candidate);
+  std::map<std::string, std::array<std::vector<RunId*>, 2>>
+      commands;  // by their names with the values put in
+  for (const std::size_t side : {0, 1}) {
+    for (Result& result : side == 0 ? base : candidate) {
+      if (!is_of_command(result)) continue;
+      commands[key_of({with_values(result.id.name, result.id.params), result.id.params})][side].push_back(
+          &result.id);
+    }
+  }
+  for (const auto& [key, sides] : commands) {
+    if (sides[0].size() == 1 && sides[1].size() == 1) sides[0][0]->name = sides[1][0]->name;
+  }
+}
 
 }  // namespace benchrun::runner

@@ -40,7 +40,7 @@ std::vector<std::string_view> names_of(const std::vector<Listed>& benchmarks);
 [[noreturn]] void refuse_empty_selection(const std::vector<std::string>& patterns, bool any_declared);
 
 // Where one side of a comparison qualifies a name, the same benchmark of the same file on the other side
-// takes that name too.
+// takes that name too. Stored commands that are the same once their values are put in get one name as well.
 void qualify_alike(std::vector<Listed>& base, std::vector<Listed>& candidate);
 void qualify_alike(RunDocument& base, RunDocument& candidate);
 
