@@ -29,7 +29,7 @@ class WordSplitter {
   std::vector<std::string> words() && {
     for (; at_ < text_.size(); ++at_) {
       if (const auto* param = take_param(text_, at_, values_)) {
-        word() += param->second;
+        if (!param->second.empty()) word() += param->second;
       } else if (quote_ != 0) {
         take_quoted(text_[at_]);
       } else {
@@ -123,10 +123,7 @@ class WordSplitter {
   std::vector<std::string> words_;
 };
 
-bool is_plain_word(const std::string& value) {
-  return !value.empty() && std::all_of(value.begin(), value.end(),
-                                       [](char c) { return is_name_character(c) || is_one_of(c, "./:+-@"); });
-}
+bool is_plain_character(char c) { return is_name_character(c) || is_one_of(c, "./:+-@"); }
 
 }  // namespace
 
@@ -158,7 +155,7 @@ std::string script_of_command(std::string_view text, const NamedValues& values, 
     const char c = text[at];
     const char within = open.back();
     if (const auto* param = take_param(text, at, values)) {
-      if (is_plain_word(param->second)) {
+      if (std::ranges::all_of(param->second, is_plain_character)) {
         script += param->second;
         continue;
       }
