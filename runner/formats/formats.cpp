@@ -48,7 +48,7 @@ constexpr std::array formats{
            nullptr},
     Format{"dashboard",
            {"dashboard.json", "dashboard"},
-           "JMH's JSON, where thread counts and modes get names of their own",
+           "JMH's JSON, with a name for each run and a time for each score",
            write_dashboard_json,
            nullptr},
     Format{"junit", {"xml"}, "JUnit XML, with a test case for each row", write_junit, write_junit},

@@ -1,4 +1,5 @@
 // The JSON of a run: JMH's keys, and ours under "benchrun".
+#include "analysis/summary.hpp"
 #include "analysis/units.hpp"
 #include "base/text_values.hpp"
 #include "formats/json/fields.hpp"
@@ -196,6 +197,11 @@ void fields(const Record& record, Result& result) {
   extra_fields(record["benchrun"], result);
   if (!record.reads()) return;
 
+  if (record.source()["benchrun"]["throughput"]) {
+    result.id.mode = Mode::thrpt;
+    result.primary = {.fork_setups = result.primary.fork_setups};
+    record["benchrun"]("throughput", result.primary);
+  }
   infer_meaning("", result.primary);
   for (auto& [label, metric] : result.secondary) {
     // Instructions are counted in forks of their own.
@@ -212,7 +218,21 @@ void write_json(std::ostream& out, std::span<const Result> results, Style) {
   });
 }
 
-// Dashboards name a series by its benchmark and parameters alone.
+static Metric as_time(const Result& result) {
+  Metric time{.unit = "ns/op", .raw = result.primary.raw};
+  for (std::vector<double>& fork : time.raw) {
+    for (double& score : fork) score = time_per_op(result, score, "ns");
+  }
+  // The inverse of the score, whose errors are as large a share of it.
+  summarize(time);
+  time.score = time_per_op(result, result.primary.score, "ns");
+  time.error = time.score * result.primary.error / result.primary.score;
+  time.fork_error = time.score * result.primary.fork_error / result.primary.score;
+  time.confidence = {time.score - time.error, time.score + time.error};
+  return time;
+}
+
+// Dashboards name a series by its benchmark and parameters alone, and take every score for a cost.
 void write_dashboard_json(std::ostream& out, std::span<const Result> results, Style) {
   std::map<std::string_view, std::set<Mode>> modes;
   for (const Result& result : results) modes[result.id.name].insert(result.id.mode);
@@ -228,6 +248,12 @@ void write_dashboard_json(std::ostream& out, std::span<const Result> results, St
       const std::string threads = std::to_string(id.threads);
       if (modes[id.name].size() > 1) add_param("mode", name_of(id.mode));
       if (id.threads != 1 && !id.name.ends_with("/threads:" + threads)) add_param("threads", threads);
+      if (id.mode == Mode::thrpt && convert_unit(1, result.primary.unit, "ops/s")) {
+        json["mode"] = name_of(Mode::avgt);
+        json["benchrun"]["throughput"] = json_of(result.primary);
+        json["primaryMetric"] = json_of(as_time(result));
+        add_param("as", "time");  // or it would continue a series of throughputs
+      }
       add(json);
     }
   });
