@@ -393,8 +393,9 @@ CommandComparison::CommandComparison(Host& host, const CompareRequest& request, 
   limits_ = limits_that_apply(std::move(limits), {.selected = expected, .declared_names = names});
   host.note_selection(describe_selection(ids));
   table_rows_ = selected.size() * (1 + choices_.metrics.size());
+  const std::vector<bool> is_own = in_shard(request.selection.shard, ids);
   for (std::size_t i = 0; i < selected.size(); ++i) {
-    if (in_shard(request.selection.shard, i, selected.size())) own_.push_back(selected[i]);
+    if (is_own[i]) own_.push_back(selected[i]);
   }
 }
 

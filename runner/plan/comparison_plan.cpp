@@ -248,8 +248,12 @@ ComparisonPlan plan_comparison(const std::vector<Listed>& base, const std::vecto
   ComparisonPlan plan;
   const std::optional<Shard>& shard = request.selection.shard;
   std::vector<RunId> ids = pairing.removed;
+  std::vector<RunId> matched(pairing.matches.size());
+  std::ranges::transform(pairing.matches, matched.begin(),
+                         [&](auto match) { return candidate_runs[match.second].trial.id; });
+  const std::vector<bool> own = in_shard(shard, matched);
   for (const auto& [from, to] : pairing.matches) {
-    const bool is_own = in_shard(shard, plan.candidates.size(), pairing.matches.size());
+    const bool is_own = own[plan.candidates.size()];
     (is_own ? plan.matches : plan.other_matches).push_back({base_runs[from], candidate_runs[to]});
     plan.candidates.push_back(candidate_runs[to]);
     plan.table_rows += row_labels(candidate_runs[to], sides.metrics).size();
