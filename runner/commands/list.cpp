@@ -22,9 +22,10 @@ int execute(const ListRequest& request) {
   if (request.selection.shard) {
     const std::vector<Run> runs =
         make_runs(selected, all, {request.selection.params, request.trials, host.cpu_count()});
+    const std::vector<bool> is_own = in_shard(request.selection.shard, ids_of(runs));
     std::set<const BenchmarkInfo*> in_this_shard;
     for (const Run& run : runs) {
-      if (in_shard(request.selection.shard, run.position, runs.size())) in_this_shard.insert(run.benchmark);
+      if (is_own[run.position]) in_this_shard.insert(run.benchmark);
     }
     std::erase_if(selected, [&](const Listed& listed) { return !in_this_shard.contains(listed.benchmark); });
   }

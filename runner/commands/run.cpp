@@ -65,9 +65,8 @@ int execute(const RunRequest& request) {
   if (!limits.empty())
     limits = limits_that_apply(limits, {.selected = expected_results(runs), .declared_names = names_of(all)});
   host.note_selection(describe_selection(ids_of(runs)));
-  const std::size_t total = runs.size();
-  std::erase_if(runs,
-                [&](const Run& run) { return !in_shard(request.selection.shard, run.position, total); });
+  const std::vector<bool> is_own = in_shard(request.selection.shard, ids_of(runs));
+  std::erase_if(runs, [&](const Run& run) { return !is_own[run.position]; });
   check_unforked(runs, host);
 
   Log log(request.output, request.forks.wrap.empty());

@@ -154,8 +154,10 @@ CommandExecutor::CommandExecutor(Host& host, const ExecRequest& request, std::ve
     ids.push_back(command.id);
     names.emplace_back(command.id.name);
     expected.push_back(expected_result(command, settings.unit.value_or(TimeUnit::ns)));
-    if (in_shard(request.selection.shard, command.position, commands_.size()))
-      records_.push_back({.command = &command});
+  }
+  const std::vector<bool> is_own = in_shard(request.selection.shard, ids);
+  for (const PlannedCommand& command : commands_) {
+    if (is_own[command.position]) records_.push_back({.command = &command});
   }
   limits_ = limits_that_apply(std::move(limits), {.selected = expected, .declared_names = names});
   host.note_selection(describe_selection(ids));

@@ -1,5 +1,6 @@
 #include "plan/plan.hpp"
 
+#include "model/arguments.hpp"
 #include "model/bounds.hpp"
 #include "options/option_table.hpp"
 #include "plan/baselines.hpp"
@@ -256,12 +257,30 @@ SelectionFacts describe_selection(const std::vector<RunId>& ids) {
   return {ids.size(), fmt::format("{:016x}", digest)};
 }
 
-bool in_shard(const std::optional<Shard>& shard, std::size_t position, std::size_t total) {
-  if (!shard) return true;
-  const auto count = static_cast<std::size_t>(shard->count);
-  if (count > total)
-    throw InputError(fmt::format("--shard: {} shards are too many for {} runs", count, total));
-  return position % count + 1 == static_cast<std::size_t>(shard->index);
+// Dealing in turn would give a shard every second run, and so perhaps all those of the larger size.
+std::vector<bool> in_shard(const std::optional<Shard>& shard, const std::vector<RunId>& ids) {
+  std::vector<bool> is_own(ids.size(), true);
+  if (!shard) return is_own;
+  if (shard->count > std::ssize(ids))
+    throw InputError(fmt::format("--shard: {} shards are too many for {} runs", shard->count, ids.size()));
+  std::multimap<std::pair<int, Mode>, std::size_t> order;
+  for (std::size_t i = 0; i < ids.size(); ++i) order.insert({{ids[i].threads, ids[i].mode}, i});
+
+  std::map<NamedValues::value_type, std::map<std::size_t, int>> holders;  // of each family and each value
+  std::vector<std::pair<int, int>> loads(shard->count);  // a shard's runs, and those like the next one
+  for (const auto& [kind, i] : order) {
+    RunId id = in_family(ids[i]);
+    id.params.emplace_back("", id.name);
+    for (auto& [runs, alike] : loads) alike = 0;
+    for (const auto& trait : id.params) {
+      for (const auto& [holder, count] : holders[trait]) loads[holder].second += count;
+    }
+    const auto chosen = std::ranges::min_element(loads) - loads.begin();
+    ++loads[chosen].first;
+    for (const auto& trait : id.params) ++holders[trait][chosen];
+    is_own[i] = chosen + 1 == shard->index;
+  }
+  return is_own;
 }
 
 }  // namespace benchrun::runner

@@ -40,7 +40,7 @@ std::vector<RunId> ids_of(const std::vector<Run>& runs);
 // What shards must agree on.
 SelectionFacts describe_selection(const std::vector<RunId>& ids);
 
-// Whether the item at `position` of `total` belongs to the shard. Shards take the items in turn.
-bool in_shard(const std::optional<Shard>& shard, std::size_t position, std::size_t total);
+// For each run, whether it belongs to the shard. Shards get alike numbers of runs of each kind.
+std::vector<bool> in_shard(const std::optional<Shard>& shard, const std::vector<RunId>& ids);
 
 }  // namespace benchrun::runner
