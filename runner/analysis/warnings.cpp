@@ -53,7 +53,8 @@ void check_members(const Run& run, const WarningInputs& inputs, std::vector<Warn
           warnings, "at-baseline",
           "{}a call takes {:.2f} ns, and an empty body {:.2f} ns\n"
           "The compiler probably deleted the work or computed it in advance. Return or consume the result, "
-          "and take inputs from a state or through benchrun::opaque. -prof asm shows what is left.",
+          "and take inputs from a state or through benchrun::opaque. In a plain run, -prof asm shows what is "
+          "left.",
           whose, fastest, baseline);
     }
     const double span_ns = member.timed_ns / member.spans;
@@ -232,13 +233,16 @@ void check_agreement(const Forks& forks, const WarningInputs& inputs, std::vecto
               gap);
 }
 
+double usable_cpus(const HostConditions& host) {
+  return std::min<double>(host.cpus, host.cpu_quota.value_or(host.cpus));
+}
+
 void check_host(const Result& result, const WarningInputs& inputs, const HostConditions& conditions,
                 std::vector<Warning>& warnings) {
   const std::vector<float>& shares = inputs.lost_shares;
   const double lost = std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(shares.size());
   // Waiting is then its own doing, and has its own warning.
-  const bool crowded =
-      result.id.threads > std::min<double>(conditions.cpus, conditions.cpu_quota.value_or(1e9));
+  const bool crowded = result.id.threads > usable_cpus(conditions);
   const char* advice =
       "Time spent waiting for a CPU is in the score. Stop other work, or --pin to a free CPU. To judge a "
       "change, use benchrun compare, which is made for busy machines.";
@@ -251,6 +255,16 @@ void check_host(const Result& result, const WarningInputs& inputs, const HostCon
 }
 
 }  // namespace
+
+void warn_of_crowding(std::vector<Warning>& warnings, int threads, const HostConditions& conditions) {
+  const double cpus = usable_cpus(conditions);
+  if (threads <= cpus) return;
+  add_warning(warnings, "oversubscribed",
+              "{} on {}\nThreads that wait for a CPU measure the scheduler. Use fewer threads or more CPUs.",
+              with_count(threads, "thread"),
+              cpus < conditions.cpus ? fmt::format("a quota of {:g} CPUs", cpus)
+                                     : with_count(conditions.cpus, "CPU"));
+}
 
 std::vector<Warning> setup_warnings(const Run& run, const WarningInputs& inputs,
                                     const HostConditions& conditions) {
@@ -267,16 +281,7 @@ std::vector<Warning> setup_warnings(const Run& run, const WarningInputs& inputs,
                 "the body looks up a parameter on every call\n"
                 "Finding and parsing its text is part of the score. Read it once, in a state's setup.");
   }
-  const int threads = run.trial.id.threads;
-  const bool over_quota = conditions.cpu_quota && *conditions.cpu_quota < std::min(threads, conditions.cpus);
-  if (over_quota || threads > conditions.cpus) {
-    add_warning(warnings, "oversubscribed",
-                "{} on {}\n"
-                "Threads that wait for a CPU measure the scheduler. Use fewer threads or more CPUs.",
-                with_count(threads, "thread"),
-                over_quota ? fmt::format("a quota of {:g} CPUs", *conditions.cpu_quota)
-                           : with_count(conditions.cpus, "CPU"));
-  }
+  warn_of_crowding(warnings, run.trial.id.threads, conditions);
   if (run.trial.settings.forks == 0) {
     add_warning(warnings, "not-forked",
                 "it ran without a process of its own\n"

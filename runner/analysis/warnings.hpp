@@ -33,6 +33,8 @@ struct HostConditions {
   bool rival_seen = false;
 };
 
+void warn_of_crowding(std::vector<Warning>& warnings, int threads, const HostConditions& conditions);
+
 // Warnings about how a run was built, set up or timed. They apply to a side of a comparison too.
 std::vector<Warning> setup_warnings(const Run& run, const WarningInputs& inputs,
                                     const HostConditions& conditions);

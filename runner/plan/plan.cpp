@@ -260,7 +260,7 @@ SelectionFacts describe_selection(const std::vector<RunId>& ids) {
 // Dealing in turn would give a shard every second run, and so perhaps all those of the larger size.
 std::vector<bool> in_shard(const std::optional<Shard>& shard, const std::vector<RunId>& ids) {
   std::vector<bool> is_own(ids.size(), true);
-  if (!shard) return is_own;
+  if (!shard || ids.empty()) return is_own;
   if (shard->count > std::ssize(ids))
     throw InputError(fmt::format("--shard: {} shards are too many for {} runs", shard->count, ids.size()));
   std::multimap<std::pair<int, Mode>, std::size_t> order;

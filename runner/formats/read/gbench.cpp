@@ -1,10 +1,11 @@
-#include <charconv>
+#include <boost/algorithm/string/predicate.hpp>
 
 #include "analysis/scores.hpp"
 #include "analysis/units.hpp"
 #include "analysis/warning_ids.hpp"
+#include "analysis/warnings.hpp"
 #include "formats/gbench_keys.hpp"
-#include "model/bounds.hpp"
+#include "stats/sample.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -93,8 +94,7 @@ std::string unit_of(const Field& entry) {
 // What one entry says, by the label that benchrun gives the same figure. The score has the empty label.
 std::map<std::string, Metric> figures_of(const Field& entry, const std::string& unit, int time_factor) {
   const double time = entry["real_time"].required().real() * time_factor;
-  std::map<std::string, Metric> figures{
-      {"", {.unit = unit, .score = convert_unit(time, unit_of(entry), unit).value_or(not_a_number)}}};
+  std::map<std::string, Metric> figures{{"", {.unit = unit, .score = in_unit(time, unit_of(entry), unit)}}};
   entry.for_each_member([&](const std::string& key, const Field& value) {
     if (key.empty() || !is_counter(entry, key) || !value.is_real()) return;
     const std::string label =
@@ -115,135 +115,135 @@ std::map<std::string, Metric> figures_of(const Field& entry, const std::string& 
   return figures;
 }
 
-class Reader {
- public:
-  explicit Reader(const Field& context) {
-    const Field schema = context["json_schema_version"];
-    if (schema.whole(1, INT_MAX, 1) > 1) schema.refuse("is above 1; use a newer benchrun");
-    const std::string version = context["library_version"].text();
-    // Written by -rf gbench, or by one of our programs that was started by hand.
-    repetitions_are_forks_ = version.starts_with("benchrun ") || version.ends_with("+benchrun");
-    // The schema has been named since 1.8.4.
-    divides_by_threads_ = !schema || version.starts_with("v1.8.");
-    InvocationFacts facts{.version = repetitions_are_forks_
-                                         ? version
-                                         : "Google Benchmark" + (version.empty() ? "" : " " + version),
-                          .time = context["date"].text(),
-                          .host = {.name = context["host_name"].text(),
-                                   .cpus = static_cast<int>(context["num_cpus"].whole(-1, INT_MAX))}};
-    gbench_caches_field(Record(context), facts.host.caches);
-    facts.host.cpus = std::max(facts.host.cpus, 0);
-    context.for_each_member([&facts](const std::string& key, const Field& value) {
-      if (!is_gbench_context_key(key) && value.is_text()) facts.tags.emplace_back(key, value.text());
-    });
-    invocation_ = std::make_shared<const InvocationFacts>(std::move(facts));
-    if (const Field path = context["executable"])
-      plugin_ = std::make_shared<const PluginFacts>(PluginFacts{.path = path.text()});
-  }
+Metric& metric_in(Result& result, const std::string& label) {
+  return label.empty() ? result.primary : result.secondary[label];
+}
 
-  Result read(const std::string& name, const Entries& entries) const {
-    Result result{
-        .id = identity_of(name, entries.first()), .forks = 1, .invocation = invocation_, .plugin = plugin_};
-    result.primary.unit = unit_of(entries.first());
-    result.label = entries.first()["label"].text();
-    const int time_factor = divides_by_threads_ ? result.id.threads : 1;
-    add_repetitions(result, entries, time_factor);
-    add_aggregates(result, entries, time_factor);
-    for (auto& [label, metric] : result.secondary) metric.better = better_in(metric.unit);
-    if (!repetitions_are_forks_) {
-      add_warning(result.warnings, warning_id::one_process,
-                  "it was measured in one process, and repetitions are not forks\n"
-                  "Its error leaves out all that differs between processes. Run the program under benchrun "
-                  "to see that.");
-    }
-    if (time_factor > 1) {
-      add_warning(result.warnings, "time-of-one-call",
-                  "the score is {} times the time in the file\n"
-                  "Before 1.9, Google Benchmark divided the time of a call by the number of threads.",
-                  time_factor);
-    }
-    return result;
-  }
+double cpu_ns_of(const Field& entry) { return in_unit(entry["cpu_time"].real(), unit_of(entry), "ns"); }
 
- private:
-  static Metric& metric_of(Result& result, const std::string& label) {
-    return label.empty() ? result.primary : result.secondary[label];
-  }
-
-  static double cpu_ns_of(const Field& entry) {
-    return convert_unit(entry["cpu_time"].real(), unit_of(entry), "ns").value_or(not_a_number);
-  }
-
-  void add_repetitions(Result& result, const Entries& entries, int time_factor) const {
-    double cpu_ns = 0;
-    int count = 0;
-    for (const Field& entry : entries.repetitions) {
-      if (entry["error_occurred"].flag().value_or(false)) {
-        result.failure = Failure{entry["error_message"].text(), "measurement"};
-      } else if (entry["skipped"].flag().value_or(false)) {
-        result.skip_reason = entry["skip_message"].text();
-      } else {
-        ++count;
-        cpu_ns += cpu_ns_of(entry);
-        for (const auto& [label, figure] : figures_of(entry, result.primary.unit, time_factor)) {
-          Metric& metric = metric_of(result, label);
-          metric.unit = figure.unit;
-          if (metric.raw.empty() || repetitions_are_forks_) metric.raw.emplace_back();
-          metric.raw.back().push_back(figure.score);
-        }
+void add_repetitions(Result& result, const Entries& entries, int time_factor, bool are_forks) {
+  std::vector<double> cpu_ns;
+  for (const Field& entry : entries.repetitions) {
+    if (entry["error_occurred"].flag().value_or(false)) {
+      result.failure = Failure{entry["error_message"].text(), "measurement"};
+    } else if (entry["skipped"].flag().value_or(false)) {
+      result.skip_reason = entry["skip_message"].text();
+    } else {
+      cpu_ns.push_back(cpu_ns_of(entry));
+      for (const auto& [label, figure] : figures_of(entry, result.primary.unit, time_factor)) {
+        Metric& metric = metric_in(result, label);
+        metric.unit = figure.unit;
+        if (metric.raw.empty() || are_forks) metric.raw.emplace_back();
+        metric.raw.back().push_back(figure.score);
       }
     }
-    if (count == 0) return;
-    (repetitions_are_forks_ ? result.forks : result.measurement.count) = count;
-    result.cpu_ns_per_op = cpu_ns / count;
-    summarize(result.primary);
-    for (auto& [label, metric] : result.secondary) {
-      summarize(metric);
-      weigh_rate(result, metric);
-    }
   }
-
-  // For what no repetition gave, as under --benchmark_report_aggregates_only.
-  static void add_aggregates(Result& result, const Entries& entries, int time_factor) {
-    auto mean = entries.aggregates.find("mean");
-    if (mean == entries.aggregates.end()) mean = entries.aggregates.find("median");
-    if (mean == entries.aggregates.end()) {
-      if (entries.repetitions.empty()) entries.first().refuse("has neither repetitions, a mean nor a median");
-      return;
-    }
-    const Field& entry = mean->second;
-    // Some versions write 0 repetitions; from 1.5 on, an aggregate counts them as its iterations too.
-    const std::int64_t count = entry["run_type"] ? entry["iterations"].whole(0, INT64_MAX) : 0;
-    if (result.primary.raw.empty()) {
-      result.measurement.count = static_cast<int>(std::min<std::int64_t>(count, INT_MAX));
-      result.cpu_ns_per_op = cpu_ns_of(entry);
-    }
-    std::map<std::string, Metric> deviations;
-    if (const auto found = entries.aggregates.find("stddev"); found != entries.aggregates.end())
-      deviations = figures_of(found->second, result.primary.unit, time_factor);
-    for (const auto& [label, figure] : figures_of(entry, result.primary.unit, time_factor)) {
-      Metric& metric = metric_of(result, label);
-      if (!metric.raw.empty()) continue;
-      metric = figure;
-      metric.count = result.measurement.count;
-      metric.error = deviations[label].score * error_per_deviation(metric.count);
-      metric.confidence = {metric.score - metric.error, metric.score + metric.error};
-    }
+  if (cpu_ns.empty()) return;
+  (are_forks ? result.forks : result.measurement.count) = static_cast<int>(cpu_ns.size());
+  result.cpu_ns_per_op = stats::Sample(cpu_ns).mean();
+  summarize(result.primary);
+  for (auto& [label, metric] : result.secondary) {
+    summarize(metric);
+    weigh_rate(result, metric);
   }
+}
 
-  std::shared_ptr<const InvocationFacts> invocation_;
-  std::shared_ptr<const PluginFacts> plugin_;
-  bool repetitions_are_forks_ = false;
-  bool divides_by_threads_ = false;
-};
+// For what no repetition gave, as under --benchmark_report_aggregates_only.
+void add_aggregates(Result& result, const Entries& entries, int time_factor) {
+  const auto mean = entries.aggregates.find(entries.aggregates.contains("mean") ? "mean" : "median");
+  if (mean == entries.aggregates.end()) {
+    if (entries.repetitions.empty()) entries.first().refuse("has neither repetitions, a mean nor a median");
+    return;
+  }
+  const Field& entry = mean->second;
+  // Some versions write 0 repetitions; from 1.5 on, an aggregate counts them as its iterations too.
+  const std::int64_t count = entry["run_type"] ? entry["iterations"].whole(0, INT64_MAX) : 0;
+  if (result.primary.raw.empty()) {
+    result.measurement.count = static_cast<int>(std::min<std::int64_t>(count, INT_MAX));
+    result.cpu_ns_per_op = cpu_ns_of(entry);
+  }
+  std::map<std::string, Metric> deviations;
+  if (entries.aggregates.contains("stddev"))
+    deviations = figures_of(entries.aggregates.at("stddev"), result.primary.unit, time_factor);
+  for (const auto& [label, figure] : figures_of(entry, result.primary.unit, time_factor)) {
+    Metric& metric = metric_in(result, label);
+    if (!metric.raw.empty()) continue;
+    metric = figure;
+    metric.count = result.measurement.count;
+    metric.error = deviations[label].score * error_per_deviation(metric.count);
+    metric.confidence = {metric.score - metric.error, metric.score + metric.error};
+  }
+}
+
+// Versions before 1.9 do, and those since 1.8.4 name the schema. A build may give its version without a "v",
+// give none, or give that of a project around it. Then a call that used more CPU time than it took tells.
+bool divides_by_threads(const Field& root, std::string version) {
+  if (version.starts_with('v')) version.erase(0, 1);
+  if (!root["context"]["json_schema_version"] || version.starts_with("1.8.")) return true;
+  bool is_too_quick = false;
+  root["benchmarks"].for_each([&is_too_quick](const Field& entry) {
+    const std::string name = entry["name"].text();
+    const bool has_other_clock =
+        boost::contains(name, "/process_time") || boost::contains(name, "/manual_time");
+    is_too_quick |= !has_other_clock && !entry["aggregate_name"] && entry["threads"].real() > 1 &&
+                    entry["cpu_time"].real() > 1.2 * entry["real_time"].real();
+  });
+  return is_too_quick && !version.starts_with("1.9.");
+}
+
+void add_warnings(Result& result, const Field& context, int time_factor) {
+  add_warning(
+      result.warnings, warning_id::one_process,
+      "it was measured in one process, and repetitions are not forks\n"
+      "Its error leaves out all that differs between processes. Run the program under benchrun to see that.");
+  if (time_factor > 1) {
+    add_warning(result.warnings, "time-of-one-call",
+                "the score is {} times the time in the file\n"
+                "Before 1.9, Google Benchmark divided the time of a call by the number of threads.",
+                time_factor);
+  }
+  if (context["library_build_type"].text() == "debug") {
+    add_warning(result.warnings, "unoptimized-build",
+                "the library was built for debugging\nIf the benchmark was too, build both as a release.");
+  }
+  if (const int cpus = result.invocation->host.cpus; cpus > 0)
+    warn_of_crowding(result.warnings, result.id.threads, {cpus});
+}
 
 }  // namespace
 
 std::vector<Result> read_gbench(const Field& root) {
-  const Reader reader(root["context"]);
+  const Field context = root["context"];
+  if (context["json_schema_version"].whole(1, INT_MAX, 1) > 1)
+    context["json_schema_version"].refuse("is above 1; use a newer benchrun");
+  const std::string version = context["library_version"].text();
+  // Written by -rf gbench, or by one of our programs that was started by hand.
+  const bool has_forks = version.starts_with("benchrun ") || version.ends_with("+benchrun");
+  const bool divides = !has_forks && divides_by_threads(root, version);
+  const auto facts = std::make_shared<InvocationFacts>(InvocationFacts{
+      .version = has_forks ? version : "Google Benchmark" + (version.empty() ? "" : " " + version),
+      .time = context["date"].text(),
+      .host = {.name = context["host_name"].text(),
+               .cpus = std::max(static_cast<int>(context["num_cpus"].whole(-1, INT_MAX)), 0)}});
+  gbench_caches_field(Record(context), facts->host.caches);
+  context.for_each_member([&facts](const std::string& key, const Field& value) {
+    if (!is_gbench_context_key(key) && value.is_text()) facts->tags.emplace_back(key, value.text());
+  });
+  const Field path = context["executable"];
+  const auto plugin = path ? std::make_shared<const PluginFacts>(PluginFacts{.path = path.text()}) : nullptr;
+
   std::vector<Result> results;
-  for (const auto& [name, entries] : by_benchmark(root["benchmarks"]))
-    results.push_back(reader.read(name, entries));
+  for (const auto& [name, entries] : by_benchmark(root["benchmarks"])) {
+    Result& result = results.emplace_back(
+        Result{.id = identity_of(name, entries.first()), .forks = 1, .invocation = facts, .plugin = plugin});
+    result.primary.unit = unit_of(entries.first());
+    result.label = entries.first()["label"].text();
+    const int time_factor = divides ? result.id.threads : 1;
+    add_repetitions(result, entries, time_factor, has_forks);
+    add_aggregates(result, entries, time_factor);
+    for (auto& [label, metric] : result.secondary) metric.better = better_in(metric.unit);
+    if (!has_forks) add_warnings(result, context, time_factor);
+  }
   return results;
 }
 

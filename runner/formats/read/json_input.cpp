@@ -26,6 +26,8 @@ class QuotedNonNumbers : public std::streambuf {
  public:
   explicit QuotedNonNumbers(const NextPiece& next) : next_(next) {}
 
+  std::string_view piece() const { return text_; }
+
  private:
   int underflow() override {
     text_.clear();
@@ -66,6 +68,8 @@ class Builder : public nlohmann::json_sax<nlohmann::json> {
   Builder(const FieldReader& read_element, const FieldReader& read_lone_object)
       : read_element_(read_element), read_lone_object_(read_lone_object) {}
   ~Builder() override { clear_recursively(root_); }
+
+  bool has_container() const { return root_.is_structured(); }
 
   bool null() override { return add(nullptr); }
   bool boolean(bool value) override { return add(value); }
@@ -115,9 +119,7 @@ class Builder : public nlohmann::json_sax<nlohmann::json> {
   }
 
   bool add(nlohmann::json value) {
-    if (open_.empty() || (open_.size() == 1 && root_.is_array())) {
-      throw BadDocument("it is JSON, but neither a list of results nor a comparison");
-    }
+    if (open_.size() == 1 && root_.is_array()) throw BadDocument(not_results);
     place(std::move(value));
     return true;
   }
@@ -148,6 +150,21 @@ class Builder : public nlohmann::json_sax<nlohmann::json> {
   nlohmann::json* member_ = nullptr;
   std::size_t elements_ = 0;
 };
+
+// What tools write in place of JSON, known by its headings.
+void refuse_other_formats(std::string_view start) {
+  constexpr std::array<const char*, 3> known[] = {
+      {"name,iterations,real_time", "Google Benchmark's CSV", "--benchmark_out_format=json"},
+      {"CPU   Iterations", "Google Benchmark's table", "--benchmark_out=FILE --benchmark_out_format=json"},
+      {"command,", "hyperfine's CSV", "--export-json"},
+      {"\"Benchmark\"", "the CSV of benchrun or JMH", "-rf json"}};
+  if (trimmed(start).find_first_of("[{") == 0) return;
+  for (const auto& [heading, format, option] : known) {
+    if (start.find(heading) != std::string_view::npos)
+      throw BadDocument(
+          fmt::format("it is {}, and only JSON is read; save the results with {}", format, option));
+  }
+}
 
 }  // namespace
 
@@ -246,9 +263,11 @@ void check_run_count(std::size_t count) {
 void read_json(const NextPiece& next, const FieldReader& read_element, const FieldReader& read_lone_object) {
   QuotedNonNumbers text(next);
   if (text.sgetc() == EOF) throw BadDocument("it is empty");
+  refuse_other_formats(text.piece());
   std::istream in(&text);
   Builder builder(read_element, read_lone_object);
   nlohmann::json::sax_parse(in, &builder);
+  if (!builder.has_container()) throw BadDocument(not_results);
 }
 
 }  // namespace benchrun::runner

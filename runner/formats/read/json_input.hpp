@@ -41,6 +41,8 @@ class Field {
   std::string place_;
 };
 
+inline constexpr const char* not_results = "it is JSON, but neither a list of results nor a comparison";
+
 // Throws BadDocument for more runs than a file may hold.
 void check_run_count(std::size_t count);
 

@@ -21,7 +21,7 @@ ResultDocument read_result_file(const std::string& path) {
     } else if (root["results"]) {
       document = read_hyperfine(root);
     } else {
-      throw BadDocument("it is JSON, but neither a list of results nor a comparison");
+      throw BadDocument(not_results);
     }
   };
   read_text(path, bounds::result_file_bytes,
