@@ -43,7 +43,9 @@ BENCHRUN_GBENCH_LOCAL inline const benchrun_build& this_build() {
 
 // Version 1.9.5 returns a plain pointer that the library owns, and later ones a unique_ptr.
 struct DisplayReporter : std::unique_ptr<BenchmarkReporter> {
-  explicit DisplayReporter(std::unique_ptr<BenchmarkReporter> made) : unique_ptr(std::move(made)) {}
+  DisplayReporter(std::nullptr_t = nullptr) {}
+  template <class Reporter>
+  DisplayReporter(std::unique_ptr<Reporter> made) : unique_ptr(std::move(made)) {}
 
   operator BenchmarkReporter*() const& { return get(); }
 
@@ -58,8 +60,9 @@ struct DisplayReporter : std::unique_ptr<BenchmarkReporter> {
 
 namespace internal {
 
-inline std::map<std::string, std::string>* GetGlobalContext() {
-  return &benchrun_detail::session().custom_context;
+BENCHRUN_GBENCH_LOCAL inline std::map<std::string, std::string>*& GetGlobalContext() {
+  static auto* context = &benchrun_detail::session().custom_context;
+  return context;
 }
 
 inline int InitializeStreams() {
@@ -69,8 +72,11 @@ inline int InitializeStreams() {
 
 }  // namespace internal
 
-inline void SetBenchmarkFilter(const std::string& filter) {
-  benchrun_detail::session().flags["benchmark_filter"] = filter;
+// Sources take the addresses of these functions, so each has the very signature of the original.
+// NOLINTBEGIN(performance-unnecessary-value-param)
+
+inline void SetBenchmarkFilter(std::string filter) {
+  benchrun_detail::session().flags["benchmark_filter"] = std::move(filter);
 }
 
 inline std::string GetBenchmarkFilter() { return benchrun_detail::flag_text("benchmark_filter"); }
@@ -80,9 +86,7 @@ inline std::int32_t GetBenchmarkVerbosity() {
 inline void SetDefaultTimeUnit(TimeUnit unit) { benchrun_detail::session().default_unit = unit; }
 inline TimeUnit GetDefaultTimeUnit() { return benchrun_detail::session().default_unit; }
 
-inline void AddCustomContext(const std::string& key, const std::string& value) {
-  benchrun_detail::add_context(key, value);
-}
+inline void AddCustomContext(std::string key, std::string value) { benchrun_detail::add_context(key, value); }
 
 // Forks sample the address layout on purpose.
 inline void MaybeReenterWithoutASLR(int, char**) {}
@@ -116,22 +120,29 @@ inline benchrun_detail::DisplayReporter CreateDefaultDisplayReporter() {
 }
 
 inline std::size_t RunSpecifiedBenchmarks(BenchmarkReporter* display, BenchmarkReporter* file,
-                                          const std::string& filter) {
+                                          std::string filter) {
   return benchrun_detail::run_benchmarks(display, file, filter, benchrun_detail::this_build());
 }
 
-inline std::size_t RunSpecifiedBenchmarks(BenchmarkReporter* display, const std::string& filter) {
-  return RunSpecifiedBenchmarks(display, nullptr, filter);
-}
-
-inline std::size_t RunSpecifiedBenchmarks(const std::string& filter) {
-  return RunSpecifiedBenchmarks(nullptr, nullptr, filter);
-}
-
-inline std::size_t RunSpecifiedBenchmarks(BenchmarkReporter* display = nullptr,
-                                          BenchmarkReporter* file = nullptr) {
+inline std::size_t RunSpecifiedBenchmarks(BenchmarkReporter* display, BenchmarkReporter* file) {
   return RunSpecifiedBenchmarks(display, file, GetBenchmarkFilter());
 }
+
+inline std::size_t RunSpecifiedBenchmarks(BenchmarkReporter* display, std::string filter) {
+  return RunSpecifiedBenchmarks(display, nullptr, std::move(filter));
+}
+
+inline std::size_t RunSpecifiedBenchmarks(BenchmarkReporter* display) {
+  return RunSpecifiedBenchmarks(display, GetBenchmarkFilter());
+}
+
+inline std::size_t RunSpecifiedBenchmarks(std::string filter) {
+  return RunSpecifiedBenchmarks(nullptr, nullptr, std::move(filter));
+}
+
+inline std::size_t RunSpecifiedBenchmarks() { return RunSpecifiedBenchmarks(GetBenchmarkFilter()); }
+
+// NOLINTEND(performance-unnecessary-value-param)
 
 namespace benchrun_detail {
 

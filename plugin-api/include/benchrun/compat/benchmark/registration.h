@@ -49,16 +49,14 @@
 #define BENCHMARK_TEMPLATE2(function, a, b) \
   BENCHRUN_GBENCH_FUNCTION(#function "<" #a "," #b ">", function<a, b>)
 
-#define BENCHMARK_CAPTURE(function, label, ...)                                               \
-  BENCHRUN_GBENCH_FUNCTION(#function "/" #label, [](::benchmark::State& benchrun_its_state) { \
-    function(benchrun_its_state, __VA_ARGS__);                                                \
-  })
+// The captured arguments may read the state, as `st`.
+#define BENCHMARK_CAPTURE(function, label, ...) \
+  BENCHRUN_GBENCH_FUNCTION(#function "/" #label, [](::benchmark::State& st) { function(st, __VA_ARGS__); })
 #define BENCHMARK_TEMPLATE1_CAPTURE(function, a, label, ...) \
   BENCHMARK_CAPTURE(function<a>, label, __VA_ARGS__)
-#define BENCHMARK_TEMPLATE2_CAPTURE(function, a, b, label, ...)                                              \
-  BENCHRUN_GBENCH_FUNCTION(#function "<" #a "," #b ">/" #label, [](::benchmark::State& benchrun_its_state) { \
-    function<a, b>(benchrun_its_state, __VA_ARGS__);                                                         \
-  })
+#define BENCHMARK_TEMPLATE2_CAPTURE(function, a, b, label, ...) \
+  BENCHRUN_GBENCH_FUNCTION(#function "<" #a "," #b ">/" #label, \
+                           [](::benchmark::State& st) { function<a, b>(st, __VA_ARGS__); })
 
 #define BENCHRUN_GBENCH_BODY(fixture, method) \
   void BENCHMARK_PRIVATE_CONCAT_NAME(fixture, method)::BenchmarkCase

@@ -23,18 +23,31 @@ constexpr const char* bytes_counter = "bytes_per_second";
 constexpr const char* items_counter = "items_per_second";
 constexpr const char* error_prefix = "SkipWithError: ";  // --allow-skip looks for it
 
-// Stands in for an integer, to notice the few benchmarks that need their call count in advance.
+// Stands in for an integer, to notice the few benchmarks that need their call count in advance. The state's
+// member is volatile, and asks the loop. A copy of it is not, and is nothing but the number: it can be
+// counted down, and it reaches printf as an integer does.
 class MaxIterations {
  public:
   explicit MaxIterations(Loop& loop) : loop_(&loop) {}
-  MaxIterations(const MaxIterations& other) : copied_(other) {}
-  MaxIterations& operator=(const MaxIterations&) = delete;
 
-  operator IterationCount() const { return loop_ != nullptr ? loop_->count() : copied_; }
+  // A template is no copy constructor, so the class is still passed in a register.
+  template <class = void>
+  MaxIterations(const volatile MaxIterations& member) : copied_(member.loop_->count()) {}
+
+  MaxIterations& operator=(IterationCount count) {
+    copied_ = count;
+    return *this;
+  }
+
+  operator IterationCount() const volatile { return loop_->count(); }
+  operator IterationCount() const { return copied_; }
+  operator IterationCount&() { return copied_; }
 
  private:
-  Loop* loop_ = nullptr;
-  IterationCount copied_ = 0;
+  union {
+    Loop* loop_;
+    IterationCount copied_;
+  };
 };
 
 }  // namespace benchrun_detail
@@ -134,7 +147,7 @@ class State {
   int thread_index() const { return thread_index_; }
   std::string name() const { return name_; }
 
-  const benchrun_detail::MaxIterations max_iterations;
+  const volatile benchrun_detail::MaxIterations max_iterations;
   UserCounters counters;
 
  private:

@@ -71,6 +71,12 @@ inline BENCHMARK_ALWAYS_INLINE void DoNotOptimize(T&& value) {
   benchrun_detail::escape(value, benchrun_detail::PlaceOf<typename std::remove_reference<T>::type>());
 }
 
+// Without this one, DoNotOptimize<int>(x) would take x for a constant.
+template <class T>
+inline BENCHMARK_ALWAYS_INLINE void DoNotOptimize(T& value) {
+  benchrun_detail::escape(value, benchrun_detail::PlaceOf<T>());
+}
+
 template <class T>
 inline BENCHMARK_ALWAYS_INLINE void DoNotOptimize(const T& value) {
   benchrun_detail::escape(value, benchrun_detail::PlaceOf<T>());
