@@ -42,4 +42,13 @@ namespace benchrun::runner {
 
 namespace fs = std::filesystem;
 
+// What `make`, a function or a member, gives for each item.
+template <class Items, class Make>
+auto each_of(const Items& items, Make make) {
+  std::vector<std::decay_t<std::invoke_result_t<Make, decltype(*std::begin(items))>>> made;
+  made.reserve(std::size(items));
+  for (const auto& item : items) made.push_back(std::invoke(make, item));
+  return made;
+}
+
 }  // namespace benchrun::runner
