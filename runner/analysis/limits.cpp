@@ -1,5 +1,7 @@
 #include "analysis/limits.hpp"
 
+#include <boost/range/algorithm_ext/push_back.hpp>
+
 #include "analysis/result_builder.hpp"
 #include "analysis/row_warnings.hpp"
 #include "analysis/units.hpp"
@@ -35,28 +37,19 @@ class NameIndex {
     for (const auto& [name, rows] : rows_) names_.push_back(name);
   }
 
-  std::vector<std::size_t> rows_named_by(const Limit& limit) const {
-    if (const auto exact = rows_.find(limit.pattern); exact != rows_.end()) return exact->second;
+  // By the name alone, or by parameters, mode and threads too.
+  std::vector<std::size_t> rows_of(const Limit& limit, bool by_name_alone = false) const {
     std::vector<std::size_t> found;
-    if (limit.is_full_name) return found;
-    const std::vector<bool> matched = match_in(limit, names_);
-    for (std::size_t i = 0; i < names_.size(); ++i) {
-      if (matched[i]) found.insert(found.end(), rows_.at(names_[i]).begin(), rows_.at(names_[i]).end());
+    if (rows_.contains(limit.pattern)) {
+      found = rows_.at(limit.pattern);
+    } else if (!limit.is_full_name) {
+      const std::vector<bool> matched = match_in(limit, names_);
+      for (std::size_t i = 0; i < names_.size(); ++i) {
+        if (matched[i]) boost::push_back(found, rows_.at(names_[i]));
+      }
     }
-    return found;
-  }
-
-  std::vector<std::size_t> rows_selected_by(const Limit& limit) const {
-    std::vector<std::size_t> rows = rows_named_by(limit);
-    std::erase_if(rows, [&](std::size_t row) { return !has_conditions(limit, results_[row].id); });
-    return rows;
-  }
-
-  std::vector<bool> selected_by_any(const std::vector<Limit>& limits) const {
-    std::vector<bool> found(results_.size());
-    for (const Limit& limit : limits) {
-      for (const std::size_t row : rows_selected_by(limit)) found[row] = true;
-    }
+    std::erase_if(
+        found, [&](std::size_t row) { return !by_name_alone && !has_conditions(limit, results_[row].id); });
     return found;
   }
 
@@ -66,10 +59,9 @@ class NameIndex {
   std::vector<std::string_view> names_;
 };
 
-const Metric* metric_of(const Limit& limit, const Result& result) {
-  if (limit.metric.empty()) return &result.primary;
-  const auto found = result.secondary.find(label_in(result, limit.metric));
-  return found != result.secondary.end() ? &found->second : nullptr;
+const Metric* bounded_metric(const Result& result, const std::string& label) {
+  const auto found = result.secondary.find(label_in(result, label));
+  return label.empty() ? &result.primary : found != result.secondary.end() ? &found->second : nullptr;
 }
 
 std::string no_match(const Limit& limit, const std::string& why) {
@@ -90,8 +82,8 @@ void hold_against(const Limit& limit, double value, Result& result) {
   // Converting units may cost the last bit; a value that is not a number is never within a bound.
   const double rounding = 1e-12 * std::abs(limit.bound);
   if (!(room >= -rounding)) {
-    result.warnings.push_back(
-        {warning_id::limit_exceeded, seen + "\nFind what made it worse, or move the limit."});
+    add_warning(result.warnings, warning_id::limit_exceeded,
+                "{}\nFind what made it worse, or move the limit.", seen);
   } else if (room < nearness * std::abs(limit.bound) && room > rounding) {
     // An exact count that sits on its bound is meant to.
     result.warnings.push_back(
@@ -110,7 +102,7 @@ bool reads_like_another_name(const std::string& pattern, const std::string& name
 
 void apply_to(const Limit& limit, Result& result) {
   AppliedLimit applied{limit.place, limit.metric, limit.is_upper, limit.bound, limit.unit};
-  const Metric* metric = metric_of(limit, result);
+  const Metric* metric = bounded_metric(result, limit.metric);
   if (std::isnan(result.primary.score) && (result.failure || result.skip_reason)) {
     if (!result.failure) {
       add_warning(result.warnings, warning_id::limit_unchecked,
@@ -140,8 +132,7 @@ void warn_of_escapes(Result& result) {
     if (limit.mismatch.empty()) bounded.insert(limit.metric);
   }
   for (const AppliedLimit& limit : result.limits) {
-    const bool has_metric = limit.metric.empty() || result.secondary.contains(label_in(result, limit.metric));
-    if (!has_metric || !bounded.insert(limit.metric).second) continue;
+    if (bounded_metric(result, limit.metric) == nullptr || !bounded.insert(limit.metric).second) continue;
     result.warnings.push_back({warning_id::limit_unchecked,
                                limit.place + " does not bound it: " + limit.mismatch +
                                    "\nGive it a limit in its own unit, or narrow that one with @mode."});
@@ -171,23 +162,19 @@ std::vector<Limit> limits_that_apply(std::vector<Limit> limits, LimitSubjects su
   const NameIndex left_out(subjects.left_out);
   const std::set declared(subjects.declared_names.begin(), subjects.declared_names.end());
   const std::set in_base(subjects.base_names.begin(), subjects.base_names.end());
-  const auto is_declared = [&](const Limit& limit) {
-    if (limit.is_full_name) return declared.contains(limit.pattern);
-    const std::vector<bool> matched = match_in(limit, subjects.declared_names);
-    return std::find(matched.begin(), matched.end(), true) != matched.end();
-  };
 
   std::vector<Limit> applying;
   for (Limit& limit : limits) {
-    limit.is_full_name =
-        limit.is_full_name || declared.contains(limit.pattern) || in_base.contains(limit.pattern);
-    if (selected.rows_named_by(limit).empty()) {
-      if (is_declared(limit)) continue;
+    limit.is_full_name |= declared.contains(limit.pattern) || in_base.contains(limit.pattern);
+    if (selected.rows_of(limit, true).empty()) {
+      if (declared.contains(limit.pattern)) continue;
+      if (!limit.is_full_name && std::ranges::count(match_in(limit, subjects.declared_names), true) != 0)
+        continue;
       throw InputError(no_match(limit, in_base.contains(limit.pattern) ? "that benchmark was removed"
                                                                        : "no benchmark has such a name"));
     }
-    const std::vector<std::size_t> rows = selected.rows_selected_by(limit);
-    if (rows.empty() && !left_out.rows_selected_by(limit).empty()) continue;
+    const std::vector<std::size_t> rows = selected.rows_of(limit);
+    if (rows.empty() && !left_out.rows_of(limit).empty()) continue;
     if (rows.empty()) throw InputError(no_match(limit, no_such_run));
     const auto fits = [&](std::size_t row) {
       return !limit.metric.empty() || convert_unit(1, subjects.selected[row].primary.unit, limit.unit);
@@ -200,8 +187,8 @@ std::vector<Limit> limits_that_apply(std::vector<Limit> limits, LimitSubjects su
   return applying;
 }
 
-std::vector<const Limit*> apply_limits(const std::vector<Limit>& limits, std::span<Result> results) {
-  std::vector<const Limit*> unmatched;
+std::vector<Warning> apply_limits(const std::vector<Limit>& limits, std::span<Result> results) {
+  std::vector<Warning> unmatched;
   if (limits.empty()) return unmatched;
   for (Result& result : results) {
     std::erase_if(result.warnings, is_about_limits);
@@ -209,8 +196,10 @@ std::vector<const Limit*> apply_limits(const std::vector<Limit>& limits, std::sp
   }
   const NameIndex index(results);
   for (const Limit& limit : limits) {
-    const std::vector<std::size_t> rows = index.rows_selected_by(limit);
-    if (rows.empty()) unmatched.push_back(&limit);
+    const std::vector<std::size_t> rows = index.rows_of(limit);
+    if (rows.empty())
+      add_warning(unmatched, warning_id::limit_unmatched, "{}\nCorrect the limit, or remove it.",
+                  no_match(limit, no_such_run));
     for (const std::size_t row : rows) apply_to(limit, results[row]);
   }
   for (Result& result : results) warn_of_escapes(result);
@@ -235,14 +224,15 @@ void apply_limits(const std::vector<Limit>& limits, std::vector<Result> compared
   }
 }
 
-Warning unmatched_limit_warning(const Limit& limit) {
-  return {warning_id::limit_unmatched, no_match(limit, no_such_run) + "\nCorrect the limit, or remove it."};
-}
-
-std::vector<bool> have_limits(std::vector<Limit> limits, std::span<const Result> expected,
+std::vector<bool> have_limits(const std::vector<Limit>& limits, std::span<const Result> expected,
                               bool on_percentiles) {
-  std::erase_if(limits, [=](const Limit& limit) { return on_percentiles && !is_percentile(limit.metric); });
-  return NameIndex(expected).selected_by_any(limits);
+  const NameIndex index(expected);
+  std::vector<bool> found(expected.size());
+  for (const Limit& limit : limits) {
+    if (on_percentiles && !is_percentile(limit.metric)) continue;
+    for (const std::size_t row : index.rows_of(limit)) found[row] = true;
+  }
+  return found;
 }
 
 void warn_of_unmeasured_limits(const std::vector<Limit>& limits, ComparisonDocument& document) {
@@ -251,7 +241,7 @@ void warn_of_unmeasured_limits(const std::vector<Limit>& limits, ComparisonDocum
     if (row.metric.empty() && row.verdict == Verdict::unresolved && row.pairs.empty())
       unmeasured.push_back({.id = row.id});
   }
-  const auto count = std::ranges::count(NameIndex(unmeasured).selected_by_any(limits), true);
+  const auto count = std::ranges::count(have_limits(limits, unmeasured), true);
   if (count == 0) return;
   add_warning(document.warnings, warning_id::limit_unmatched,
               "--total-budget ran out before {} of the runs with a limit were measured\n"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "model/comparison.hpp"
-#include "model/result.hpp"
 #include "model/run.hpp"
 
 namespace benchrun::runner {
@@ -21,17 +20,15 @@ std::vector<Result> expected_results(std::span<const Run> runs);
 std::vector<Limit> limits_that_apply(std::vector<Limit> limits, LimitSubjects subjects);
 
 // Records on each result the limits that select it, in place of earlier ones, and warns of those that it
-// exceeds, nearly exceeds or escapes. Returns the limits that select no result.
-std::vector<const Limit*> apply_limits(const std::vector<Limit>& limits, std::span<Result> results);
+// exceeds, nearly exceeds or escapes. Returns a warning for each limit that selects no result.
+std::vector<Warning> apply_limits(const std::vector<Limit>& limits, std::span<Result> results);
 
 // The same for the new side of a comparison: the results behind its rows, and those that were added.
 void apply_limits(const std::vector<Limit>& limits, std::vector<Result> compared,
                   ComparisonDocument& document);
 
-Warning unmatched_limit_warning(const Limit& limit);
-
 // For each run, whether a limit bounds it.
-std::vector<bool> have_limits(std::vector<Limit> limits, std::span<const Result> expected,
+std::vector<bool> have_limits(const std::vector<Limit>& limits, std::span<const Result> expected,
                               bool on_percentiles = false);
 
 // A bound for each score, and each count of allocations, `headroom` (a fraction) on the worse side of it.

@@ -1,5 +1,8 @@
 #include "analysis/merge.hpp"
 
+#include <boost/range/adaptor/map.hpp>
+#include <boost/range/algorithm_ext/push_back.hpp>
+
 #include "analysis/warning_ids.hpp"
 
 namespace benchrun::runner {
@@ -12,41 +15,36 @@ class ShardList {
   void add(std::size_t file_number, const std::string& file, const InvocationFacts* facts,
            const std::vector<Warning>& warnings) {
     if (facts == nullptr || !facts->shard) return;
+    const auto [index, count] = *facts->shard;
     if (!facts->selection.digest.empty()) selections_.insert(facts->selection.digest);
     if (has_warning(warnings, warning_id::unfinished))
-      unfinished_.insert(
-          fmt::format("shard {}/{} did not finish: in {}", facts->shard->index, facts->shard->count, file));
+      unfinished_.insert(fmt::format("shard {}/{} did not finish: in {}", index, count, file));
     // A file that was merged earlier holds several invocations, maybe of the same shard.
-    splits_[facts->shard->count][facts->shard->index].try_emplace({file_number, facts->time, facts->seed},
-                                                                  file);
+    splits_[count][index].try_emplace({file_number, facts->time, facts->seed}, file);
   }
 
   // `rows_are_whole` counts only where the shards themselves show no problem.
   void add_problems_to(std::vector<Warning>& warnings, bool rows_are_whole) const {
-    std::vector<std::string> problems(unfinished_.begin(), unfinished_.end());
-    std::vector<int> counts;
-    for (const auto& [count, shards] : splits_) {
-      counts.push_back(count);
-      if (static_cast<int>(shards.size()) < count) problems.push_back(missing_text(count, shards));
-      for (const auto& [index, copies] : shards) {
-        if (copies.size() == 1) continue;
-        std::vector<std::string> files;
-        for (const auto& copy : copies) files.push_back(copy.second);
-        problems.push_back(
-            fmt::format("shard {}/{} is repeated: in {}", index, count, fmt::join(files, " and in ")));
-      }
-    }
-    if (counts.size() > 1) {
-      problems.insert(problems.begin(), fmt::format("the shards come from different splits: into {}",
-                                                    fmt::join(counts, " and into ")));
-    }
-    if (selections_.size() > 1 || (problems.empty() && !rows_are_whole)) {
-      problems.emplace_back(
-          "the shards do not add up to one whole: one was cut short, or they selected different benchmarks");
-    }
-    for (const std::string& problem : problems)
+    const std::size_t others = warnings.size();
+    const auto add_problem = [&warnings](const std::string& problem) {
       add_warning(warnings, warning_id::shard_problem, "{}\nMerge again from one file of every shard.",
                   problem);
+    };
+    if (splits_.size() > 1)
+      add_problem(fmt::format("the shards come from different splits: into {}",
+                              fmt::join(boost::adaptors::keys(splits_), " and into ")));
+    std::ranges::for_each(unfinished_, add_problem);
+    for (const auto& [count, shards] : splits_) {
+      if (std::ssize(shards) < count) add_problem(missing_text(count, shards));
+      for (const auto& [index, copies] : shards) {
+        if (copies.size() == 1) continue;
+        add_problem(fmt::format("shard {}/{} is repeated: in {}", index, count,
+                                fmt::join(boost::adaptors::values(copies), " and in ")));
+      }
+    }
+    if (selections_.size() > 1 || (warnings.size() == others && !rows_are_whole))
+      add_problem(
+          "the shards do not add up to one whole: one was cut short, or they selected different benchmarks");
   }
 
  private:
@@ -61,9 +59,8 @@ class ShardList {
       if (!present.contains(index)) names.push_back(fmt::format("{}/{}", index, count));
     }
     if (missing == 1) return fmt::format("shard {} is missing", names.front());
-    const std::string rest =
-        missing > names.size() ? fmt::format(" and {} more", missing - names.size()) : "";
-    return fmt::format("shards {}{} are missing", fmt::join(names, ", "), rest);
+    if (missing > most_named) names.back() += fmt::format(" and {} more", missing - most_named);
+    return fmt::format("shards {} are missing", fmt::join(names, ", "));
   }
 
   std::map<int, Shards> splits_;  // by count
@@ -101,21 +98,17 @@ std::vector<Row> concatenated(NamedFiles<std::vector<Row>> files) {
   for (auto& [file, content] : files) {
     for (Row& row : content) {
       if (occurrences[row_key(row)] > 1 && !has_warning(row.warnings, "repeated-run")) {
-        row.warnings.push_back(
-            {"repeated-run", "one row is from " + file +
-                                 "\nEach keeps its own row, in the order of the files; nothing is pooled. To "
-                                 "judge a change between two files, use benchrun compare."});
+        add_warning(
+            row.warnings, "repeated-run",
+            "one row is from {}\nEach keeps its own row, in the order of the files; nothing is pooled. To "
+            "judge a change between two files, use benchrun compare.",
+            file);
       }
       rows.push_back(std::move(row));
     }
     content = std::vector<Row>();
   }
   return rows;
-}
-
-template <typename Item>
-void append(std::vector<Item>& all, const std::vector<Item>& more) {
-  all.insert(all.end(), more.begin(), more.end());
 }
 
 template <typename Item, typename Key>
@@ -131,8 +124,8 @@ ComparisonSide merged_side(const NamedFiles<ComparisonDocument>& files,
   for (const auto& file : files) {
     const ComparisonSide& side = file.second.*which;
     sources.push_back(side.source);
-    append(merged.plugins, side.plugins);
-    append(merged.libraries, side.libraries);
+    boost::push_back(merged.plugins, side.plugins);
+    boost::push_back(merged.libraries, side.libraries);
   }
   const auto path_and_build = [](const auto& facts) { return std::pair(facts.path, facts.build_id); };
   drop_repeats(merged.plugins, path_and_build);
@@ -205,10 +198,10 @@ ComparisonDocument merge_comparisons(NamedFiles<ComparisonDocument> files) {
     rows.emplace_back(file, std::move(part.comparisons));
     merged.paired = merged.paired && part.paired;
     merged.criteria = joined(merged.criteria, part.criteria);
-    append(merged.added, part.added);
-    append(merged.added_results, part.added_results);
-    append(merged.removed, part.removed);
-    append(merged.warnings, part.warnings);
+    boost::push_back(merged.added, part.added);
+    boost::push_back(merged.added_results, part.added_results);
+    boost::push_back(merged.removed, part.removed);
+    boost::push_back(merged.warnings, part.warnings);
     if (part.changed)
       add_functions(merged.changed ? *merged.changed : merged.changed.emplace(), *part.changed);
     if (!merged.invocation) merged.invocation = part.invocation;

@@ -5,37 +5,27 @@
 #include "analysis/summary.hpp"
 #include "analysis/unpaired.hpp"
 #include "analysis/warning_ids.hpp"
-#include "base/error.hpp"
 #include "commands/commands.hpp"
 #include "commands/conclusion.hpp"
-#include "formats/formats.hpp"
 #include "model/bounds.hpp"
 #include "model/jmh_labels.hpp"
 #include "os/text_file.hpp"
-#include "plan/baselines.hpp"
 #include "plan/comparison_plan.hpp"
-#include "plan/selection.hpp"
 #include "verdict/judge.hpp"
 
 namespace benchrun::runner {
 namespace {
 
-[[noreturn]] void refuse_comparison(const std::string& path) {
-  throw InputError(path + " holds a comparison, where the results of a run are needed");
-}
-
 // With the primary statistics of a run made anew from its raw data.
 ResultDocument read_document(const std::string& path) {
   ResultDocument document = read_result_file(path);
-  if (auto* results = std::get_if<RunDocument>(&document)) {
-    for (Result& result : *results) recompute_primary(result);
-  }
+  if (auto* results = std::get_if<RunDocument>(&document)) std::ranges::for_each(*results, recompute_primary);
   return document;
 }
 
-RunDocument as_run(const std::string& path, ResultDocument document) {
-  if (!std::holds_alternative<RunDocument>(document)) refuse_comparison(path);
-  return std::get<RunDocument>(std::move(document));
+RunDocument& as_run(const std::string& path, ResultDocument& document) {
+  if (auto* results = std::get_if<RunDocument>(&document)) return *results;
+  throw InputError(path + " holds a comparison, where the results of a run are needed");
 }
 
 // All the files as one document.
@@ -45,61 +35,44 @@ ResultDocument read_and_merge(const std::vector<std::string>& paths) {
   std::size_t rows = 0;
   for (const std::string& path : paths) {
     ResultDocument document = read_document(path);
-    if (auto* results = std::get_if<RunDocument>(&document)) {
-      rows += runs.emplace_back(path, std::move(*results)).second.size();
-    } else {
-      rows += comparisons.emplace_back(path, std::get<ComparisonDocument>(std::move(document)))
-                  .second.comparisons.size();
-    }
+    if (auto* comparison = std::get_if<ComparisonDocument>(&document))
+      rows += comparisons.emplace_back(path, std::move(*comparison)).second.comparisons.size();
+    else
+      rows += runs.emplace_back(path, std::move(as_run(path, document))).second.size();
     // The merged file could not be read again.
     if (rows > bounds::runs) throw InputError("with " + path + ", the files hold more than 100,000 runs");
   }
   if (comparisons.empty()) return merge_results(std::move(runs));
-  if (!runs.empty()) refuse_comparison(comparisons.front().first);
-  return merge_comparisons(std::move(comparisons));
+  if (runs.empty()) return merge_comparisons(std::move(comparisons));
+  throw InputError(comparisons.front().first + " holds a comparison, where the results of a run are needed");
 }
 
-RunDocument held_to(const std::vector<Limit>& limits, RunDocument results) {
+void hold_to(const std::vector<Limit>& limits, RunDocument& results) {
   if (results.empty()) throw InputError("there are no results to hold against the limits");
-  for (const Limit* unmatched : apply_limits(limits, results))
-    results.front().warnings.push_back(unmatched_limit_warning(*unmatched));
-  return results;
+  for (const Warning& unmatched : apply_limits(limits, results))
+    results.front().warnings.push_back(unmatched);
 }
 
-RunDocument with_baseline(const std::string& pattern, RunDocument results) {
-  std::vector<RunId> ids;
-  for (const Result& result : results) ids.push_back(result.id);
-  std::vector<std::optional<Ratio>> ratios = choose_baselines(ids, pattern);
+void set_baseline(const std::string& pattern, RunDocument& results) {
+  const std::vector<std::optional<Ratio>> ratios = choose_baselines(each_of(results, &Result::id), pattern);
   for (std::size_t i = 0; i < results.size(); ++i) {
     std::optional<Ratio>& stored = results[i].ratio;
     // Pairs that were run against this very baseline know more than the forks do.
     if (!stored || !ratios[i] || stored->pairs == 0 || stored->baseline != ratios[i]->baseline)
-      stored = std::move(ratios[i]);
+      stored = ratios[i];
   }
-  return results;
 }
 
-struct StoredSide {
-  std::vector<RunId> ids;
-  std::vector<std::string_view> names;
-  ComparisonSide facts;
-};
-
-StoredSide describe(const std::string& source, const RunDocument& results, std::vector<Warning>& gaps) {
-  StoredSide side{.facts = {.source = source}};
-  std::set<std::string> keys;
-  std::set<std::string> paths;
+ComparisonSide describe(const std::string& source, const RunDocument& results, std::vector<Warning>& gaps) {
+  ComparisonSide side{.source = source};
+  std::set<std::string> keys, paths;
   for (const Result& result : results) {
     if (!keys.insert(key_of(result.id)).second)
       throw InputError(fmt::format("{} holds {} twice", source, to_text(result.id)));
-    side.ids.push_back(result.id);
-    side.names.push_back(result.id.name);
-    if (result.plugin && paths.insert(result.plugin->path).second)
-      side.facts.plugins.push_back(*result.plugin);
+    if (result.plugin && paths.insert(result.plugin->path).second) side.plugins.push_back(*result.plugin);
   }
   // The rows that such a file lacks would pass for added or removed.
-  for (std::size_t i = 0; !results.empty() && i < results.front().warnings.size(); ++i) {
-    const Warning& warning = results.front().warnings[i];
+  for (const Warning& warning : results.empty() ? std::vector<Warning>() : results.front().warnings) {
     if (tells_of_missing_rows(warning)) gaps.push_back({warning.id, source + ": " + warning.message});
   }
   return side;
@@ -115,11 +88,10 @@ ComparisonDocument compare_stored(const RunDocument& base, const RunDocument& ca
                                   const CompareRequest& request, std::vector<Limit> limits) {
   if (candidate.empty()) throw InputError(request.candidate + " holds no results");
   ComparisonDocument document{.paired = false, .criteria = request.checks.criteria()};
-  const StoredSide before = describe(request.base, base, document.warnings);
-  const StoredSide after = describe(request.candidate, candidate, document.warnings);
-  const Pairing pairing = pair_runs(before.ids, after.ids, request.selection, request.comparison);
-  document.base_side = before.facts;
-  document.new_side = after.facts;
+  document.base_side = describe(request.base, base, document.warnings);
+  document.new_side = describe(request.candidate, candidate, document.warnings);
+  const Pairing pairing = pair_runs(each_of(base, &Result::id), each_of(candidate, &Result::id),
+                                    request.selection, request.comparison);
   document.removed = pairing.removed;
   for (const std::size_t added : pairing.added) {
     document.added.push_back(candidate[added].id);
@@ -133,8 +105,7 @@ ComparisonDocument compare_stored(const RunDocument& base, const RunDocument& ca
   std::vector<std::string> metrics = request.comparison.metrics;  // those not found so far
   std::vector<std::tuple<const Result*, const Result*, std::string>> rows;
   for (const auto& [from, to] : pairing.matches) {
-    rows.emplace_back(&base[from], &candidate[to], "");
-    std::set<std::string> labels;
+    std::set<std::string> labels{""};
     for (const std::string& metric : request.comparison.metrics) {
       const std::string label = label_in(candidate[to], metric);
       if (!has_figure(base[from], label) || !has_figure(candidate[to], label)) continue;
@@ -153,12 +124,13 @@ ComparisonDocument compare_stored(const RunDocument& base, const RunDocument& ca
     document.warnings.push_back(unmatched_metric_warning(metric));
 
   if (limits.empty()) return document;
-  std::vector<Result> compared;
-  compared.reserve(pairing.matches.size());
-  for (const auto& match : pairing.matches) compared.push_back(candidate[match.second]);
+  std::vector<Result> compared =
+      each_of(pairing.matches, [&](auto match) { return candidate[match.second]; });
   std::vector<Result> selected = compared;
   selected.insert(selected.end(), document.added_results.begin(), document.added_results.end());
-  limits = limits_that_apply(std::move(limits), {selected, candidate, after.names, before.names});
+  const auto name = [](const Result& result) { return std::string_view(result.id.name); };
+  limits = limits_that_apply(std::move(limits),
+                             {selected, candidate, each_of(candidate, name), each_of(base, name)});
   apply_limits(limits, std::move(compared), document);
   return document;
 }
@@ -166,8 +138,9 @@ ComparisonDocument compare_stored(const RunDocument& base, const RunDocument& ca
 }  // namespace
 
 int compare_files(const CompareRequest& request) {
-  RunDocument base = as_run(request.base, read_document(request.base));
-  RunDocument candidate = as_run(request.candidate, read_document(request.candidate));
+  std::array files{read_document(request.base), read_document(request.candidate)};
+  RunDocument& base = as_run(request.base, files[0]);
+  RunDocument& candidate = as_run(request.candidate, files[1]);
   if (!request.measuring_option.empty())
     throw InputError(request.measuring_option + " does not apply to result files");
   qualify_alike(base, candidate);
@@ -181,10 +154,8 @@ int compare_files(const CompareRequest& request) {
 int execute(const ReportRequest& request) {
   const CheckChoices& checks = request.checks;
   ResultDocument document = read_and_merge(request.files);
-  if (checks.limits_file)
-    document = held_to(limits_for(checks), as_run(request.files.front(), std::move(document)));
-  if (request.baseline)
-    document = with_baseline(*request.baseline, as_run(request.files.front(), std::move(document)));
+  if (checks.limits_file) hold_to(limits_for(checks), as_run(request.files.front(), document));
+  if (request.baseline) set_baseline(*request.baseline, as_run(request.files.front(), document));
   auto* comparison = std::get_if<ComparisonDocument>(&document);
   if (comparison != nullptr) {
     comparison->criteria = checks.criteria(comparison->criteria);
@@ -201,7 +172,8 @@ int execute(const ReportRequest& request) {
 }
 
 int execute(const LimitsRequest& request) {
-  const RunDocument results = as_run(request.files.front(), read_and_merge(request.files));
+  ResultDocument document = read_and_merge(request.files);
+  const RunDocument& results = as_run(request.files.front(), document);
   const std::string path = request.output_file.value_or("-");
   require_unused(path, request.files);
   if (!results.empty() && has_warning(results.front().warnings, warning_id::shard_problem))

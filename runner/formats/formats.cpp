@@ -1,5 +1,6 @@
 #include "formats/formats.hpp"
 
+#include "formats/json/fields.hpp"
 #include "formats/table/parts.hpp"
 #include "formats/write/writers.hpp"
 
@@ -59,23 +60,43 @@ constexpr std::array formats{
 std::span<const Format> all_formats() { return formats; }
 
 const Format* format_named(std::string_view name) {
-  for (const Format& format : formats) {
-    if (lower_case(name) == format.name) return &format;
+  const auto found = std::ranges::find(formats, lower_case(name), &Format::name);
+  return found != formats.end() ? &*found : nullptr;
+}
+
+// The longest ending comes first, so ".gbench.json" wins over ".json".
+const Format* format_for_path(std::string_view path) {
+  for (std::size_t dot = path.find('.'); dot < path.size() - 1; dot = path.find('.', dot + 1)) {
+    for (const Format& format : formats) {
+      if (std::ranges::count(format.extensions, lower_case(path.substr(dot + 1))) != 0) return &format;
+    }
   }
   return nullptr;
 }
 
-const Format* format_for_path(std::string_view path) {
-  const Format* best = nullptr;
-  std::size_t longest = 0;  // so that ".gbench.json" wins over ".json"
-  for (const Format& format : formats) {
-    for (const std::string_view extension : format.extensions) {
-      if (extension.size() <= longest || !lower_case(path).ends_with("." + std::string(extension))) continue;
-      best = &format;
-      longest = extension.size();
+ResultDocument read_result_file(const std::string& path) {
+  ResultDocument document;
+  const auto add_result = [&document](const Field& entry) {
+    auto& results = std::get<RunDocument>(document);
+    check_run_count(results.size() + 1);
+    results.push_back(value_of<Result>(entry));
+  };
+  const auto read_object = [&](const Field& root) {
+    if (root["comparisons"] || root["formatVersion"]) {
+      document = value_of<ComparisonDocument>(root);
+    } else if (root["primaryMetric"]) {
+      add_result(root);  // PowerShell and jq unwrap a list of one
+    } else if (root["benchmarks"]) {
+      document = read_gbench(root);
+    } else if (root["results"]) {
+      document = read_hyperfine(root);
+    } else {
+      throw BadDocument(not_results);
     }
-  }
-  return best;
+  };
+  read_text(path, bounds::result_file_bytes,
+            [&](const NextPiece& next) { read_json(next, add_result, read_object); });
+  return document;
 }
 
 }  // namespace benchrun::runner

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "model/comparison.hpp"
-#include "model/result.hpp"
 
 namespace benchrun::runner {
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "formats/json/fields.hpp"
-#include "model/identity.hpp"
 
 // What the writer and the reader of Google Benchmark's JSON must agree on.
 namespace benchrun::runner {

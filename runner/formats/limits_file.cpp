@@ -1,7 +1,4 @@
-#include <charconv>
-
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "base/text_values.hpp"
 #include "formats/formats.hpp"
 #include "model/bounds.hpp"
@@ -16,8 +13,8 @@ constexpr std::string_view example = "a line looks like: Vector.sum size=1000 <=
 
 // Spaces that editors and web pages put in, which people cannot see.
 bool is_odd_space(std::string_view character) {
-  constexpr std::array<std::string_view, 6> spaces{"\t", "\r", "\u00a0", "\u202f", "\u2009", "\ufeff"};
-  return std::find(spaces.begin(), spaces.end(), character) != spaces.end();
+  static const std::set<std::string_view> spaces{"\t", "\r", "\u00a0", "\u202f", "\u2009", "\ufeff"};
+  return spaces.contains(character);
 }
 
 std::string with_plain_spaces(std::string_view line, const std::string& place) {
@@ -48,13 +45,10 @@ class LineReader {
 
   // True for an upper bound. A bare < or > must stand alone, since names of templates hold them.
   std::optional<bool> take_relation() {
-    for (const auto& [sign, upper] : std::initializer_list<std::pair<std::string_view, bool>>{
-             {"<=", true}, {">=", false}, {"\u2264", true}, {"\u2265", false}, {"<", true}, {">", false}}) {
-      if (!rest_.starts_with(sign)) continue;
-      rest_ = trimmed(rest_.substr(sign.size()));
-      return upper;
-    }
-    return std::nullopt;
+    const bool is_upper = take_prefix("<=") || take_prefix("\u2264") || take_prefix("<");
+    if (!is_upper && !take_prefix(">=") && !take_prefix("\u2265") && !take_prefix(">")) return std::nullopt;
+    rest_ = trimmed(rest_);
+    return is_upper;
   }
 
   // Up to a space or a relation. Within double quotes anything goes, with \" \\ and \xNN as escapes.
@@ -62,14 +56,15 @@ class LineReader {
     std::string word;
     for (bool quoted = false; quoted || !(rest_.empty() || rest_.front() == ' ' || at_relation());) {
       if (rest_.empty()) throw InputError("a quote is not closed");
-      const char c = take_char();
-      if (c == '"') {
+      if (take_prefix("\"")) {
         quoted = !quoted;
-      } else if (quoted && c == '\\') {
+      } else if (quoted && take_prefix("\\")) {
         word += take_escape();
       } else {
-        if (c == '=' && !quoted && equals_sign != nullptr) *equals_sign = std::min(*equals_sign, word.size());
-        word += c;
+        if (rest_[0] == '=' && !quoted && equals_sign != nullptr)
+          *equals_sign = std::min(*equals_sign, word.size());
+        word += rest_[0];
+        rest_.remove_prefix(1);
       }
     }
     rest_ = trimmed(rest_);
@@ -103,19 +98,11 @@ class LineReader {
            rest_.starts_with("\u2265");
   }
 
-  char take_char() {
-    const char c = rest_.front();
-    rest_.remove_prefix(1);
-    return c;
-  }
-
   char take_escape() {
-    if (rest_.starts_with('"') || rest_.starts_with('\\')) return take_char();
+    if (take_prefix("\"")) return '"';
     unsigned code = 0;
-    if (rest_.size() < 3 || rest_.front() != 'x' ||
-        std::from_chars(&rest_[1], &rest_[1] + 2, code, 16).ptr != &rest_[1] + 2) {
-      return '\\';
-    }
+    if (take_prefix("\\") || rest_.size() < 3 || rest_[0] != 'x') return '\\';
+    if (std::from_chars(&rest_[1], &rest_[1] + 2, code, 16).ptr != &rest_[1] + 2) return '\\';
     rest_.remove_prefix(3);
     return static_cast<char>(code);
   }
@@ -142,12 +129,9 @@ Limit parse_line(LineReader& line) {
   Limit limit{.pattern = line.take_word(), .is_full_name = is_full_name};
   if (limit.pattern.empty()) throw InputError("the pattern is missing");
   if (limit.pattern.size() > bounds::name_bytes) throw InputError("the pattern is longer than 4 KiB");
-  for (;;) {
+  std::optional<bool> is_upper;
+  while (!(is_upper = line.take_relation())) {
     if (line.at_end()) throw InputError("there is no <= or >=");
-    if (const std::optional<bool> upper = line.take_relation()) {
-      limit.is_upper = *upper;
-      break;
-    }
     std::size_t sign = std::string::npos;
     const bool quoted = line.at_quote();
     const std::string word = line.take_word(&sign);
@@ -159,17 +143,16 @@ Limit parse_line(LineReader& line) {
       throw InputError("there are two metrics; put a name that has spaces in double quotes");
     }
   }
+  limit.is_upper = *is_upper;
   limit.bound = line.take_number();
   limit.unit = line.take_unit();
   return limit;
 }
 
 bool needs_no_quotes(std::string_view text) {
-  const auto is_plain = [](unsigned char c) {
-    return c > ' ' && c < 0x7f && std::string_view("\"#=<>").find(static_cast<char>(c)) == std::string::npos;
-  };
-  return !text.empty() && text.front() != '@' && text.front() != ',' &&
-         std::all_of(text.begin(), text.end(), is_plain);
+  const auto is_visible = [](unsigned char c) { return c > ' ' && c < 0x7f; };
+  return text.find_first_not_of("@,") == 0 && text.find_first_of("\"#=<>") == std::string_view::npos &&
+         std::ranges::all_of(text, is_visible);
 }
 
 std::string as_word(std::string_view text) {

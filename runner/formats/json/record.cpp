@@ -13,19 +13,8 @@ Record Record::operator[](std::string_view key) const {
   return reads() ? Record(source_[name]) : Record((*target_)[name]);
 }
 
-bool Record::holds(const char* key, bool is_written) const {
-  return reads() ? bool(source_[key]) : is_written;
-}
-
-void Record::require(const char* key) const {
-  if (reads()) source_[key].required();
-}
-
 std::pair<Record, Record> Record::pair() const {
-  if (reads()) {
-    auto [first, second] = source_.pair();
-    return {Record(std::move(first)), Record(std::move(second))};
-  }
+  if (reads()) return {Record(source_.half(0)), Record(source_.half(1))};
   *target_ = Json::array_t(2);
   return {Record(target_->front()), Record(target_->back())};
 }
@@ -47,7 +36,7 @@ void fields(const Record& record, std::string& text) {
 
 void fields(const Record& record, bool& flag) {
   if (record.reads())
-    flag = record.source().flag().value_or(flag);
+    flag = record.source().flag(flag);
   else
     record.target() = flag;
 }

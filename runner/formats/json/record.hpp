@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/read/json_input.hpp"
-#include "model/identity.hpp"
 
 // Each type that is stored has one function `fields(const Record&, Type&)`, which lists its keys in the order
 // of the file. The same call reads and writes. Unknown keys are ignored, so that later releases can add some.
@@ -45,7 +44,7 @@ class Record {
   Record operator[](std::string_view key) const;
 
   // Whether the file has the key, or else whether it is to be written.
-  bool holds(const char* key, bool is_written) const;
+  bool holds(const char* key, bool is_written) const { return reads() ? bool(source_[key]) : is_written; }
 
   template <class Value>
   void operator()(std::string_view key, Value& value, WholeRange range = {}) const {
@@ -58,7 +57,7 @@ class Record {
   // A file that lacks the key is refused.
   template <class Value>
   void required(const char* key, Value& value, WholeRange range = {}) const {
-    require(key);
+    if (reads()) source_[key].required();
     (*this)(key, value, range);
   }
 
@@ -85,7 +84,6 @@ class Record {
   std::pair<Record, Record> pair() const;
 
  private:
-  void require(const char* key) const;
   void for_each(std::size_t written, const std::function<void(const Record&, std::size_t)>& visit) const;
 
   Field source_;

@@ -1,10 +1,8 @@
 // The JSON of a run: JMH's keys, and ours under "benchrun".
-#include "analysis/summary.hpp"
 #include "analysis/units.hpp"
 #include "base/text_values.hpp"
 #include "formats/json/fields.hpp"
 #include "formats/write/writers.hpp"
-#include "model/bounds.hpp"
 #include "model/jmh_labels.hpp"
 
 namespace benchrun::runner {
@@ -218,16 +216,14 @@ void write_json(std::ostream& out, std::span<const Result> results, Style) {
   });
 }
 
+// The inverse of a throughput, whose errors are as large a share of it.
 static Metric as_time(const Result& result) {
-  Metric time{.unit = "ns/op", .raw = result.primary.raw};
+  const Metric& rate = result.primary;
+  Metric time{.unit = "ns/op", .raw = rate.raw, .score = time_per_op(result, rate.score, "ns")};
   for (std::vector<double>& fork : time.raw) {
     for (double& score : fork) score = time_per_op(result, score, "ns");
   }
-  // The inverse of the score, whose errors are as large a share of it.
-  summarize(time);
-  time.score = time_per_op(result, result.primary.score, "ns");
-  time.error = time.score * result.primary.error / result.primary.score;
-  time.fork_error = time.score * result.primary.fork_error / result.primary.score;
+  time.error = time.score * rate.error / rate.score;
   time.confidence = {time.score - time.error, time.score + time.error};
   return time;
 }

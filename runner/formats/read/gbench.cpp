@@ -124,9 +124,9 @@ double cpu_ns_of(const Field& entry) { return in_unit(entry["cpu_time"].real(), 
 void add_repetitions(Result& result, const Entries& entries, int time_factor, bool are_forks) {
   std::vector<double> cpu_ns;
   for (const Field& entry : entries.repetitions) {
-    if (entry["error_occurred"].flag().value_or(false)) {
+    if (entry["error_occurred"].flag()) {
       result.failure = Failure{entry["error_message"].text(), "measurement"};
-    } else if (entry["skipped"].flag().value_or(false)) {
+    } else if (entry["skipped"].flag()) {
       result.skip_reason = entry["skip_message"].text();
     } else {
       cpu_ns.push_back(cpu_ns_of(entry));

@@ -1,10 +1,8 @@
 #include "formats/read/json_input.hpp"
 
 #include <istream>
-#include <nlohmann/json.hpp>
 
 #include "formats/gbench_keys.hpp"
-#include "model/bounds.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -65,11 +63,10 @@ class QuotedNonNumbers : public std::streambuf {
 // The library's own callback parser takes quadratic time over long lists of objects.
 class Builder : public nlohmann::json_sax<nlohmann::json> {
  public:
-  Builder(const FieldReader& read_element, const FieldReader& read_lone_object)
-      : read_element_(read_element), read_lone_object_(read_lone_object) {}
+  explicit Builder(const FieldReader& read_element) : read_element_(read_element) {}
   ~Builder() override { clear_recursively(root_); }
 
-  bool has_container() const { return root_.is_structured(); }
+  const nlohmann::json& root() const { return root_; }
 
   bool null() override { return add(nullptr); }
   bool boolean(bool value) override { return add(value); }
@@ -125,9 +122,8 @@ class Builder : public nlohmann::json_sax<nlohmann::json> {
   }
 
   bool open(nlohmann::json container) {
-    if (open_.size() == static_cast<std::size_t>(bounds::result_file_depth)) {
+    if (std::ssize(open_) == bounds::result_file_depth)
       throw BadDocument(fmt::format("it is nested deeper than {} levels{}", open_.size(), where()));
-    }
     open_.push_back(&place(std::move(container)));
     return true;
   }
@@ -137,14 +133,11 @@ class Builder : public nlohmann::json_sax<nlohmann::json> {
     if (open_.size() == 1 && root_.is_array()) {
       read_element_(Field(&root_.back(), fmt::format("[{}]", elements_++)));
       clear_recursively(root_);
-    } else if (open_.empty() && root_.is_object()) {
-      read_lone_object_(Field(&root_, ""));
     }
     return true;
   }
 
   const FieldReader& read_element_;
-  const FieldReader& read_lone_object_;
   nlohmann::json root_;
   std::vector<nlohmann::json*> open_;
   nlohmann::json* member_ = nullptr;
@@ -177,12 +170,8 @@ bool Field::is_real() const {
 }
 
 Field Field::operator[](const std::string& key) const {
-  const nlohmann::json* member = nullptr;
-  if (*this) {
-    if (!value_->is_object()) refuse_as_not("an object");
-    if (const auto found = value_->find(key); found != value_->end()) member = &*found;
-  }
-  return {member, place_ + "." + shortened(key)};
+  if (*this && !value_->is_object()) refuse_as_not("an object");
+  return {*this && value_->contains(key) ? &value_->at(key) : nullptr, place_ + "." + shortened(key)};
 }
 
 const Field& Field::required() const {
@@ -207,16 +196,14 @@ void Field::for_each_member(const std::function<void(const std::string&, const F
     visit(member.first, (*this)[member.first]);
 }
 
-std::pair<Field, Field> Field::pair() const {
-  if (!*this) return {*this, *this};
-  if (!value_->is_array() || value_->size() != 2) refuse_as_not("a list of two");
-  return {item(0), item(1)};
+Field Field::half(std::size_t index) const {
+  if (*this && (!value_->is_array() || value_->size() != 2)) refuse_as_not("a list of two");
+  return *this ? item(index) : *this;
 }
 
 std::string Field::text() const {
-  if (!*this) return "";
-  if (!value_->is_string()) refuse_as_not("text");
-  return value_->get<std::string>();
+  if (*this && !is_text()) refuse_as_not("text");
+  return *this ? value_->get<std::string>() : "";
 }
 
 std::string Field::scalar_text() const {
@@ -230,20 +217,16 @@ double Field::real() const {
   refuse_as_not("a number");
 }
 
-std::optional<bool> Field::flag() const {
-  if (!*this) return std::nullopt;
-  if (!value_->is_boolean()) refuse_as_not("true or false");
-  return value_->get<bool>();
+bool Field::flag(bool fallback) const {
+  if (*this && !value_->is_boolean()) refuse_as_not("true or false");
+  return *this ? value_->get<bool>() : fallback;
 }
 
 std::int64_t Field::whole(std::int64_t least, std::int64_t most, std::int64_t fallback) const {
   if (value_ == nullptr) return fallback;
-  if (value_->is_number()) {
-    const auto number = value_->get<long double>();  // holds every 64-bit integer
-    if (number >= least && number <= most && number == std::floor(number)) {
-      return static_cast<std::int64_t>(number);
-    }
-  }
+  const long double number = value_->is_number() ? value_->get<long double>() : NAN;  // holds any 64 bits
+  if (number >= least && number <= most && number == std::floor(number))
+    return static_cast<std::int64_t>(number);
   refuse_as_not(fmt::format("a whole number from {} to {}", least, most));
 }
 
@@ -265,9 +248,10 @@ void read_json(const NextPiece& next, const FieldReader& read_element, const Fie
   if (text.sgetc() == EOF) throw BadDocument("it is empty");
   refuse_other_formats(text.piece());
   std::istream in(&text);
-  Builder builder(read_element, read_lone_object);
+  Builder builder(read_element);
   nlohmann::json::sax_parse(in, &builder);
-  if (!builder.has_container()) throw BadDocument(not_results);
+  if (!builder.root().is_structured()) throw BadDocument(not_results);
+  if (builder.root().is_object()) read_lone_object(Field(&builder.root(), ""));
 }
 
 }  // namespace benchrun::runner

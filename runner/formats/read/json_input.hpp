@@ -24,11 +24,11 @@ class Field {
   // Absent values give no calls, empty text, NaN, or the fallback.
   void for_each(const std::function<void(const Field&)>& visit) const;
   void for_each_member(const std::function<void(const std::string&, const Field&)>& visit) const;
-  std::pair<Field, Field> pair() const;
+  Field half(std::size_t index) const;  // of a list of two
   std::string text() const;
   std::string scalar_text() const;  // of a number or a boolean too
   double real() const;
-  std::optional<bool> flag() const;
+  bool flag(bool fallback = false) const;
   std::int64_t whole(std::int64_t least, std::int64_t most, std::int64_t fallback = 0) const;
 
   [[noreturn]] void refuse(const std::string& complaint) const;

@@ -1,3 +1,6 @@
+#include <boost/range/adaptor/map.hpp>
+
+#include "analysis/units.hpp"
 #include "analysis/unpaired.hpp"
 #include "base/text_values.hpp"
 #include "formats/table/parts.hpp"
@@ -8,9 +11,7 @@ namespace {
 
 bool has_baseline(const Result& result) { return result.ratio && result.ratio->baseline; }
 
-bool is_baseline(const Result& result) {
-  return has_baseline(result) && *result.ratio->baseline == result.id;
-}
+bool is_baseline(const Result& result) { return result.ratio && result.ratio->baseline == result.id; }
 
 std::vector<Cell> ratio_cells(const Result& result, bool names_baseline) {
   if (!has_baseline(result)) return {};
@@ -52,55 +53,38 @@ std::vector<const Metric*> throughputs_of(const Result& result, Style style) {
   return metrics;
 }
 
-Cell fork_error_cell(const Metric& metric) {
+// From Cnt to Fork error. The cells for the throughputs and the note are left empty.
+std::vector<Cell> metric_cells(const Metric& metric, Style style, bool follows_time_unit) {
+  // Nobody can read 25028261899.471 B/s.
+  const bool is_bandwidth = !style.readable && metric.unit == "B/s" && metric.score >= 1e6;
+  const std::string unit = !is_bandwidth ? metric.unit : metric.score >= 1e9 ? "GB/s" : "MB/s";
+  const double score = in_unit(metric.score, metric.unit, unit);
+  const ScoreCells scores(unit, style, follows_time_unit);
   const double fraction = metric.fork_error / std::abs(metric.score);
-  return std::isfinite(fraction) ? Cell("±" + percent_text(fraction), fraction) : Cell();
-}
-
-// Nobody can read 25028261899.471 B/s.
-Metric with_readable_bandwidth(const Metric& metric) {
-  const bool giga = metric.score >= 1e9;
-  const double scale = giga ? 1e9 : 1e6;
-  return {.unit = giga ? "GB/s" : "MB/s",
-          .score = metric.score / scale,
-          .error = metric.error / scale,
-          .fork_error = metric.fork_error / scale,
-          .count = metric.count};
-}
-
-// From Cnt to Fork error.
-std::vector<Cell> metric_cells(const Metric& metric, Style style, bool follows_time_unit,
-                               const std::string& status = "",
-                               const std::vector<const Metric*>& throughputs = {},
-                               const std::string& note = "") {
-  const ScoreCells scores(metric.unit, style, follows_time_unit);
-  const auto throughput = [&](std::size_t i) {
-    if (i >= throughputs.size()) return Cell();
-    return ScoreCells(throughputs[i]->unit, style, false).score(throughputs[i]->score);
-  };
   return {metric.count > 1 ? Cell(std::to_string(metric.count), static_cast<double>(metric.count)) : Cell(),
-          std::isnan(metric.score) ? Cell(status.empty() ? "NaN" : status) : scores.score(metric.score),
-          scores.error(metric.error, metric.score),
+          std::isnan(score) ? Cell("NaN") : scores.score(score),
+          scores.error(in_unit(metric.error, metric.unit, unit), score),
           scores.units(),
-          throughput(0),
-          throughput(1),
-          note,
-          fork_error_cell(metric)};
-}
-
-std::vector<Cell> secondary_cells(const Result& result, const Metric& metric, Style style) {
-  if (!style.readable && metric.unit == "B/s" && metric.score >= 1e6)
-    return metric_cells(with_readable_bandwidth(metric), style, false);
-  return metric_cells(metric, style, metric.unit == result.primary.unit);
+          {},
+          {},
+          {},
+          std::isfinite(fraction) ? Cell("±" + percent_text(fraction), fraction) : Cell()};
 }
 
 std::vector<Cell> primary_cells(const Result& result, Style style, bool names_baseline) {
-  const std::string status = result.failure ? "failed" : result.skip_reason ? "skipped" : "";
-  std::string note = printable(result.label);
-  if (!status.empty() && !std::isnan(result.primary.score))
-    note = "incomplete: " + status + (note.empty() ? "" : "; ") + note;
-  std::vector<Cell> cells =
-      metric_cells(result.primary, style, true, status, throughputs_of(result, style), note);
+  constexpr std::size_t score = 1, first_throughput = 4, note = 6;
+  std::vector<Cell> cells = metric_cells(result.primary, style, true);
+  std::size_t column = first_throughput;
+  for (const Metric* rate : throughputs_of(result, style))
+    cells[column++] = ScoreCells(rate->unit, style, false).score(rate->score);
+  cells[note] = printable(result.label);
+  if (result.failure || result.skip_reason) {
+    const std::string status = result.failure ? "failed" : "skipped";
+    if (std::isnan(result.primary.score))
+      cells[score] = status;
+    else
+      cells[note] = "incomplete: " + status + (result.label.empty() ? "" : "; ") + cells[note].text;
+  }
   for (Cell& cell : ratio_cells(result, names_baseline)) cells.push_back(std::move(cell));
   return cells;
 }
@@ -145,7 +129,8 @@ Grid grid_of(std::span<const Result> results, Style style, bool with_times) {
     row.starts_group = std::exchange(group, baseline) != baseline && table.rows.size() > 1;
     for (const auto& [label, metric] : result.secondary) {
       if (std::ranges::count(throughputs_of(result, style), &metric) == 0)
-        add_row(label, secondary_cells(result, metric, style), Tone::plain).secondary = true;
+        add_row(label, metric_cells(metric, style, metric.unit == result.primary.unit), Tone::plain)
+            .secondary = true;
     }
   }
   drop_empty_columns(table);
@@ -196,23 +181,16 @@ std::string ratio_in_words(const Result& result) {
 std::vector<Result> ranked(std::span<const Result> results) {
   std::map<std::string, std::size_t> places;
   for (std::size_t i = 0; i < results.size(); ++i) places.try_emplace(key_of(results[i].id), i);
-  std::vector<std::tuple<std::size_t, double, std::size_t>> order;
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    const Result& result = results[i];
+  const auto rank_of = [&](const Result& result) {
+    if (!has_baseline(result)) return std::pair(results.size(), 0.0);
     // A baseline may be in another shard.
-    const auto baseline =
-        has_baseline(result)
-            ? places.try_emplace(key_of(*result.ratio->baseline), results.size() + 1 + i).first
-            : places.end();
-    const bool has_value = baseline != places.end() && !std::isnan(result.ratio->value);
-    order.emplace_back(baseline != places.end() ? baseline->second : results.size(),
-                       has_value ? result.ratio->value : std::numeric_limits<double>::infinity(), i);
-  }
-  std::sort(order.begin(), order.end());
-  std::vector<Result> sorted;
-  sorted.reserve(results.size());
-  for (const auto& [group, value, index] : order) sorted.push_back(results[index]);
-  return sorted;
+    const auto group =
+        places.try_emplace(key_of(*result.ratio->baseline), results.size() + 1 + places.size()).first;
+    return std::pair(group->second, std::isnan(result.ratio->value) ? HUGE_VAL : result.ratio->value);
+  };
+  std::multimap<std::pair<std::size_t, double>, Result> order;
+  for (const Result& result : results) order.emplace(rank_of(result), result);
+  return boost::copy_range<std::vector<Result>>(order | boost::adaptors::map_values);
 }
 
 Table table_of(std::span<const Result> results, Style style) {

@@ -2,9 +2,9 @@
 #include "analysis/units.hpp"
 #include "base/text_values.hpp"
 #include "formats/gbench_keys.hpp"
-#include "formats/json/record.hpp"
 #include "formats/table/parts.hpp"
 #include "formats/write/writers.hpp"
+#include "stats/sample.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -31,11 +31,8 @@ std::string time_unit(const Result& result) {
 std::vector<double> fork_times(const Result& result) {
   std::vector<double> times = fork_means(result.primary);
   if (times.empty()) times.push_back(result.primary.score);
-  for (double& time : times) {
-    time = time_per_op(result, time, time_unit(result));
-    if (!std::isfinite(time)) return {};
-  }
-  return times;
+  for (double& time : times) time = time_per_op(result, time, time_unit(result));
+  return std::isfinite(stats::Sample(times).mean()) ? times : std::vector<double>();
 }
 
 // The score stands for a fork of which nothing is listed.
@@ -60,16 +57,15 @@ Json counters_of(const Result& result, std::optional<std::size_t> fork) {
 Json entry_of(const Result& result, std::size_t repetitions, double real_time, double cpu_ns) {
   const std::string name = run_name(result.id);
   const std::string unit = time_unit(result);
-  Json entry{
-      {"name", name},
-      {"run_name", name},
-      {"run_type", "iteration"},
-      {"repetitions", repetitions},
-      {"threads", result.id.threads},
-      {"iterations", result.measurement.count},
-      {"real_time", real_time},
-      {"cpu_time", std::isfinite(cpu_ns) ? convert_unit(cpu_ns, "ns", unit).value_or(real_time) : real_time},
-      {"time_unit", unit}};
+  Json entry{{"name", name},
+             {"run_name", name},
+             {"run_type", "iteration"},
+             {"repetitions", repetitions},
+             {"threads", result.id.threads},
+             {"iterations", result.measurement.count},
+             {"real_time", real_time},
+             {"cpu_time", std::isfinite(cpu_ns) ? in_unit(cpu_ns, "ns", unit) : real_time},
+             {"time_unit", unit}};
   if (!result.label.empty()) entry["label"] = result.label;
   return entry;
 }
@@ -98,9 +94,7 @@ Json ratio_of(const Ratio& ratio) {
 
 void write_run(const AddRow& add, const Result& result) {
   const std::vector<double> times = fork_times(result);
-  const auto forks = static_cast<double>(times.size());
-  const double mean = std::accumulate(times.begin(), times.end(), 0.0,
-                                      [forks](double sum, double time) { return sum + time / forks; });
+  const double mean = stats::Sample(times).mean();
   const auto add_entry = [&](std::optional<std::size_t> fork, const Json& kind) {
     const double time = fork ? times[*fork] : mean;
     const auto process = result.secondary.find(process_cpu_time);
