@@ -122,9 +122,8 @@ void ResultBuilder::add_iteration(const WindowReading& window, const TrialSummar
         .label = members[i].name, .unit = result_.primary.unit, .better = result_.primary.better};
     if (trial.distribution[i] > 0) add_score(secondary(member, taken), i);
   }
-  for (const SecondaryValue& value : secondary_values(trial, window, summary.metrics)) {
+  for (const SecondaryValue& value : secondary_values(trial, window, summary.metrics))
     newest(secondary(value, taken).raw, forks_).push_back(value.value);
-  }
   cpu_ns_sum_ += run_.benchmark->manual_time ? not_a_number : cpu_ns_per_op(trial, window);
   ++iterations_;
 }

@@ -2,7 +2,6 @@
 
 #include "analysis/scores.hpp"
 #include "analysis/warnings.hpp"
-#include "model/result.hpp"
 
 namespace benchrun::runner {
 

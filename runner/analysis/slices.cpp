@@ -16,9 +16,8 @@ void add_thread(ThreadReading& sum, const ThreadReading& slice) {
   sum.cpu_ns += slice.cpu_ns;
   sum.blocked = sum.blocked || slice.blocked;
   sum.param_lookups += slice.param_lookups;
-  for (std::size_t i = 0; i < std::min(sum.counters.size(), slice.counters.size()); ++i) {
+  for (std::size_t i = 0; i < std::min(sum.counters.size(), slice.counters.size()); ++i)
     sum.counters[i].value += slice.counters[i].value;
-  }
 }
 
 void add_probe(std::vector<ProbeValue>& sums, const ProbeValue& slice, double slices_so_far) {
@@ -34,39 +33,31 @@ void add_probe(std::vector<ProbeValue>& sums, const ProbeValue& slice, double sl
   }
 }
 
-struct Value {
-  double amount = not_a_number;
-  std::string unit;
-  Better better = Better::lower;
-};
-
 using Part = SlicedPair::Part;
 
-Value value_of(const Part& fork, const WindowReading& window, const std::string& label) {
+// The value is NaN where the fork lacks the metric. A total is given for one operation.
+SecondaryValue value_of(const Part& fork, const WindowReading& window, const std::string& label) {
   const TrialSpec& trial = fork.run->trial;
-  const std::string unit = score_unit(trial);
-  const Better better = trial.id.mode == Mode::thrpt ? Better::higher : Better::lower;
-  if (label.empty()) return {window_score(trial, window), unit, better};
   const std::vector<MemberInfo>& members = fork.run->benchmark->members;
-  for (std::size_t i = 0; i < members.size(); ++i) {
-    if (members[i].name == label) return {window_score(trial, window, i), unit, better};
+  const auto member = std::ranges::find(members, label, &MemberInfo::name);
+  if (label.empty() || member != members.end()) {
+    const double score =
+        label.empty() ? window_score(trial, window) : window_score(trial, window, member - members.begin());
+    return {label, score_unit(trial), Pooling::mean, score,
+            trial.id.mode == Mode::thrpt ? Better::higher : Better::lower};
   }
-  for (const SecondaryValue& value : secondary_values(trial, window, fork.slices.summary->metrics)) {
+  for (SecondaryValue& value : secondary_values(trial, window, fork.slices.summary->metrics)) {
     if (value.label != label) continue;
-    if (value.pooling != Pooling::sum) return {value.value, value.unit, value.better};
-    return {value.value / window_operations(trial, window), value.unit + "/op", value.better};
+    if (value.pooling != Pooling::sum) return value;
+    return {label, value.unit + "/op", Pooling::mean, value.value / window_operations(trial, window),
+            value.better};
   }
-  return {};
-}
-
-double amount_in(const std::string& unit, const Value& value) {
-  return value.unit == unit ? value.amount
-                            : convert_unit(value.amount, value.unit, unit).value_or(not_a_number);
+  return {.value = not_a_number};
 }
 
 // What one part of a pair shows of one metric.
 struct Ratios {
-  Value new_total;
+  SecondaryValue new_total;
   double base_total = not_a_number;  // in the same unit
   double of_totals = not_a_number;
   std::vector<double> of_slices;
@@ -75,16 +66,17 @@ struct Ratios {
 std::optional<Ratios> ratios_of(const std::array<Part, 2>& parts, bool base_went_first,
                                 const std::string& label) {
   Ratios ratios{value_of(parts[1], parts[1].joined.windows.at(0), label)};
-  const std::string& unit = ratios.new_total.unit;
-  ratios.base_total = amount_in(unit, value_of(parts[0], parts[0].joined.windows.at(0), label));
-  if (std::isnan(ratios.new_total.amount) || std::isnan(ratios.base_total)) return std::nullopt;
+  const auto amount_in = [&](const Part& part, const WindowReading& window) {
+    const SecondaryValue found = value_of(part, window, label);
+    return in_unit(found.value, found.unit, ratios.new_total.unit);
+  };
+  ratios.base_total = amount_in(parts[0], parts[0].joined.windows.at(0));
+  if (std::isnan(ratios.new_total.value) || std::isnan(ratios.base_total)) return std::nullopt;
 
   const double sign = ratios.new_total.better == Better::higher ? -1 : 1;
   const auto log_costs = [&](const Part& part) {
-    std::vector<double> costs;
-    for (const WindowReading& slice : part.slices.windows)
-      costs.push_back(sign * log_cost(amount_in(unit, value_of(part, slice, label))));
-    return costs;
+    return each_of(part.slices.windows,
+                   [&](const auto& slice) { return sign * log_cost(amount_in(part, slice)); });
   };
   const std::vector<double> base_costs = log_costs(parts[0]);
   const std::vector<double> new_costs = log_costs(parts[1]);
@@ -98,7 +90,7 @@ std::optional<Ratios> ratios_of(const std::array<Part, 2>& parts, bool base_went
                                                  : new_costs[i] - base_costs[i - 1]);
   }
   std::erase_if(ratios.of_slices, [](double ratio) { return std::isnan(ratio); });
-  ratios.of_totals = sign * (log_cost(ratios.new_total.amount) - log_cost(ratios.base_total));
+  ratios.of_totals = sign * (log_cost(ratios.new_total.value) - log_cost(ratios.base_total));
   // A count that some slices lack has no typical slice.
   const auto has_none = [](const std::vector<double>& costs) {
     return std::ranges::any_of(costs, [](double cost) { return std::abs(cost) >= -log_cost(0); });
@@ -165,7 +157,7 @@ SlicedPair::SlicedPair(const Run& base, const Run& candidate, const std::array<F
 std::optional<LabelledReading> SlicedPair::read(const std::string& label) const {
   const std::optional<Ratios> early = ratios_of(short_, base_went_first_, label);
   if (!early) return std::nullopt;
-  PairReading reading{early->base_total, early->new_total.amount, stats::Sample(early->of_slices).median(),
+  PairReading reading{early->base_total, early->new_total.value, stats::Sample(early->of_slices).median(),
                       early->of_totals};
   if (const auto late = is_long() ? ratios_of(long_, base_went_first_, label) : std::nullopt) {
     reading.long_base_score = late->base_total;

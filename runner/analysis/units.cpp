@@ -15,13 +15,10 @@ Quantity simple_quantity(std::string_view text) {
   const std::string word = lower_case(text);
   if (word == "op" || word == "ops" || word == "#" || word.empty()) return {"count"};
   if (word == "b" || word == "byte" || word == "bytes") return {"bytes"};
-  double decimal = 1;
-  double binary = 1;
-  for (const char prefix : {'k', 'm', 'g', 't'}) {
-    decimal *= 1000;
-    binary *= 1024;
-    if (word == prefix + std::string("b")) return {"bytes", decimal};
-    if (word == prefix + std::string("ib")) return {"bytes", binary};
+  for (const std::size_t power : {1, 2, 3, 4}) {
+    const std::string prefix(1, " kmgt"[power]);
+    if (word == prefix + "b" || word == prefix + "ib")
+      return {"bytes", std::pow(word.size() == 2 ? 1000 : 1024, power)};
   }
   return {word};
 }
@@ -39,6 +36,7 @@ Quantity quantity_of(std::string_view unit) {
 }  // namespace
 
 std::optional<double> convert_unit(double value, std::string_view from, std::string_view to) {
+  if (from == to) return value;
   const Quantity source = quantity_of(from);
   const Quantity target = quantity_of(to);
   if (source.kind != target.kind) return std::nullopt;

@@ -4,7 +4,6 @@
 #include "analysis/scores.hpp"
 #include "analysis/units.hpp"
 #include "analysis/warning_ids.hpp"
-#include "stats/sample.hpp"
 #include "verdict/judge.hpp"
 
 namespace benchrun::runner {

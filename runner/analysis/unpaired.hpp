@@ -1,7 +1,6 @@
 #pragma once
 
 #include "model/comparison.hpp"
-#include "model/result.hpp"
 
 // Holds results that were measured apart against each other: in two files, against a baseline, or over time.
 namespace benchrun::runner {

@@ -14,7 +14,7 @@ constexpr double baseline_margin = 1.4;
 constexpr double largest_clock_share = 0.1;
 
 double least(const std::vector<float>& values) {
-  return values.empty() ? not_a_number : *std::min_element(values.begin(), values.end());
+  return values.empty() ? not_a_number : std::ranges::min(values);
 }
 
 void check_coldness(const Run& run, const WarningInputs& inputs, std::vector<Warning>& warnings) {
@@ -39,8 +39,7 @@ void check_coldness(const Run& run, const WarningInputs& inputs, std::vector<War
 
 void check_members(const Run& run, const WarningInputs& inputs, std::vector<Warning>& warnings) {
   if (run.benchmark->manual_time) return;
-  const double baseline =
-      stats::Sample(std::vector<double>(inputs.baseline_ns.begin(), inputs.baseline_ns.end())).median();
+  const double baseline = stats::Sample(each_of(inputs.baseline_ns, [](double ns) { return ns; })).median();
   for (std::size_t i = 0; i < inputs.members.size(); ++i) {
     const WarningInputs::Member& member = inputs.members[i];
     if (member.call_ns.empty()) continue;
@@ -149,10 +148,8 @@ bool is_unnamed(const std::string& name) {
 std::optional<double> size_in(const std::string& name, const std::string& value) {
   const std::string word = lower_case(name);
   const auto ends_like = [&word](std::string_view ending) { return word.ends_with(ending); };
-  constexpr std::array<std::string_view, 7> endings{"size",  "length", "len",     "count",
-                                                    "bytes", "items",  "elements"};
-  if (word != "n" && !is_unnamed(name) && std::none_of(endings.begin(), endings.end(), ends_like))
-    return std::nullopt;
+  constexpr std::array endings{"size", "length", "len", "count", "bytes", "items", "elements"};
+  if (word != "n" && !is_unnamed(name) && std::ranges::none_of(endings, ends_like)) return std::nullopt;
   const std::optional<double> size = as_number<double>(value);
   return size > 0 ? size : std::nullopt;
 }
@@ -192,10 +189,8 @@ void check_drift(const Forks& forks, const Result& result, std::vector<Warning>&
   const bool ordered = direction * agreement >= 3.3 * std::sqrt(variance);
   // One slow first iteration in every fork is drift too, though the others are in no order.
   const bool alike = std::abs(drift.mean()) > drift.mean_error(0.999);
-  if (!(forks.size() > 1 && weakest > least_drift / 3 && std::abs(drift.median()) > least_drift &&
-        (ordered || alike))) {
-    return;
-  }
+  const bool is_large = weakest > least_drift / 3 && std::abs(drift.median()) > least_drift;
+  if (forks.size() < 2 || !is_large || !(ordered || alike)) return;
   const char* advice =
       direction < 0 ? "It had not warmed up. Raise -wi or -w."
       : result.id.mode == Mode::ss
@@ -211,20 +206,18 @@ void check_drift(const Forks& forks, const Result& result, std::vector<Warning>&
 // Only where the machine's own moods cannot explain the gap.
 void check_agreement(const Forks& forks, const WarningInputs& inputs, std::vector<Warning>& warnings) {
   if (forks.size() < 2 || forks.front().size() < 3) return;
+  const auto spread_of = [](const auto& all) {
+    return all.empty() ? 1.0 : std::ranges::max(all) / std::ranges::min(all);
+  };
   std::vector<double> levels;
   double widest_spread = 1;
   for (const auto& fork : forks) {
-    const auto [best, worst] = std::minmax_element(fork.begin(), fork.end());
     // Noise only adds time, so a fork's best iteration says most about the fork.
-    levels.push_back(*best);
-    widest_spread = std::max(widest_spread, *worst / *best);
+    levels.push_back(std::ranges::min(fork));
+    widest_spread = std::max(widest_spread, spread_of(fork));
   }
-  const auto [fastest, slowest] = std::minmax_element(levels.begin(), levels.end());
-  const double gap = *slowest / *fastest;
-
-  const auto [calmest, busiest] = std::minmax_element(inputs.baseline_ns.begin(), inputs.baseline_ns.end());
-  const bool calm =
-      widest_spread < calm_spread && (inputs.baseline_ns.empty() || *busiest < calm_spread * *calmest);
+  const double gap = spread_of(levels);
+  const bool calm = widest_spread < calm_spread && spread_of(inputs.baseline_ns) < calm_spread;
   if (!(gap > (calm ? least_fork_gap : least_fork_gap_in_noise) && gap > widest_spread)) return;
   add_warning(warnings, "forks-disagree",
               "its slowest fork took {:.2f} times as long as its fastest\n"

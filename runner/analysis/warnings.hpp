@@ -1,7 +1,6 @@
 #pragma once
 
 #include "model/measurement.hpp"
-#include "model/result.hpp"
 #include "model/run.hpp"
 
 namespace benchrun::runner {

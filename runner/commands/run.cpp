@@ -1,16 +1,19 @@
-// The commands that measure what they are given: run, exec and compare.
+// The commands that measure what they are given, run, exec and compare, and those that only print.
+#include <unistd.h>
+
+#include "analysis/exit_status.hpp"
 #include "analysis/limits.hpp"
-#include "base/error.hpp"
+#include "base/text_values.hpp"
 #include "binary/elf_file.hpp"
 #include "commands/commands.hpp"
 #include "commands/conclusion.hpp"
-#include "measure/build_comparison.hpp"
+#include "launch/process_launcher.hpp"
 #include "measure/command_comparison.hpp"
 #include "measure/command_executor.hpp"
 #include "measure/counted_rows.hpp"
 #include "measure/paired_ratios.hpp"
 #include "measure/run_executor.hpp"
-#include "plan/plan.hpp"
+#include "options/usage.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -48,6 +51,11 @@ int compare_commands(const CompareRequest& request) {
   return conclude(document, outputs, log, stopped);
 }
 
+void keep_to_shard(std::vector<Run>& runs, const std::optional<Shard>& shard) {
+  const std::vector<bool> is_own = in_shard(shard, ids_of(runs));
+  std::erase_if(runs, [&](const Run& run) { return !is_own[run.position]; });
+}
+
 }  // namespace
 
 int execute(const RunRequest& request) {
@@ -65,8 +73,7 @@ int execute(const RunRequest& request) {
   if (!limits.empty())
     limits = limits_that_apply(limits, {.selected = expected_results(runs), .declared_names = names_of(all)});
   host.note_selection(describe_selection(ids_of(runs)));
-  const std::vector<bool> is_own = in_shard(request.selection.shard, ids_of(runs));
-  std::erase_if(runs, [&](const Run& run) { return !is_own[run.position]; });
+  keep_to_shard(runs, request.selection.shard);
   check_unforked(runs, host);
 
   Log log(request.output, request.forks.wrap.empty());
@@ -106,13 +113,51 @@ int execute(const ExecRequest& request) {
 int execute(const CompareRequest& request) {
   if (request.commands.has_commands()) return compare_commands(request);
   const bool files = is_result_file(request.base);
-  if (files != is_result_file(request.candidate)) {
-    for (const std::string& input : {request.base, request.candidate}) {
-      if (std::error_code ignored; !fs::exists(input, ignored)) throw InputError("there is no file " + input);
-    }
-    throw InputError("one side is a result file and the other a plugin; give two of a kind");
+  if (files == is_result_file(request.candidate))
+    return files ? compare_files(request) : compare_builds(request);
+  for (const std::string& input : {request.base, request.candidate}) {
+    if (access(input.c_str(), F_OK) != 0) throw InputError("there is no file " + input);
   }
-  return files ? compare_files(request) : compare_builds(request);
+  throw InputError("one side is a result file and the other a plugin; give two of a kind");
+}
+
+int execute(const ListRequest& request) {
+  Host host(request.trials, request.forks, request.selection.shard);
+  const std::vector<Listed> all = host.list(request.inputs);
+  const std::vector<Listed> selected = choose_benchmarks(all, request.selection, request.trials);
+  std::map<std::string_view, const BenchmarkInfo*, decltype(&naturally_before)> listed(naturally_before);
+  if (request.selection.shard) {
+    std::vector<Run> runs =
+        make_runs(selected, all, {request.selection.params, request.trials, host.cpu_count()});
+    keep_to_shard(runs, request.selection.shard);
+    for (const Run& run : runs) listed[run.benchmark->name] = run.benchmark;
+  } else {
+    for (const Listed& each : selected) listed[each.benchmark->name] = each.benchmark;
+  }
+
+  std::string text;
+  for (const auto& [name, benchmark] : listed) {
+    text += printable(name) + "\n";
+    if (!request.with_params) continue;
+    for (const ParamInfo& param : effective_params(*benchmark, request.selection.params))
+      text +=
+          printable(fmt::format("  param \"{}\" = {{{}}}", param.name, fmt::join(param.values, ", "))) + "\n";
+  }
+  print(text);
+  return exit_status::ok;
+}
+
+int execute(const HelpRequest& request) {
+  using Topic = HelpRequest::Topic;
+  // On a terminal, a long text would push its own beginning out of sight.
+  const bool is_piped = isatty(STDOUT_FILENO) == 0;
+  if (request.topic == Topic::commands) print(overview_text(is_piped));
+  if (request.topic == Topic::usage) print(help_text(request.command, request.in_full || is_piped));
+  if (request.topic == Topic::version) print("benchrun " BENCHRUN_VERSION "\n");
+  if (request.topic == Topic::profilers) print(list_profilers(helper_folder()));
+  if (request.topic == Topic::formats) print(list_formats());
+  if (request.topic == Topic::one_profiler) print(profiler_help(request.profilers).value_or(""));
+  return exit_status::ok;
 }
 
 }  // namespace benchrun::runner

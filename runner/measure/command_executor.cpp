@@ -4,38 +4,37 @@
 
 #include "analysis/limits.hpp"
 #include "analysis/result_builder.hpp"
+#include "analysis/units.hpp"
 #include "analysis/unpaired.hpp"
 #include "analysis/warning_ids.hpp"
 #include "formats/table/quantities.hpp"
-#include "plan/baselines.hpp"
 #include "plan/plan.hpp"
 #include "plan/slicing.hpp"
 #include "plan/time_left.hpp"
-#include "stats/random.hpp"
 #include "stats/sample.hpp"
 
 namespace benchrun::runner {
 namespace {
 
-constexpr std::size_t default_runs = 10;
-constexpr std::size_t fewest_runs_in_a_time = 3;
+constexpr int default_runs = 10;
+constexpr int fewest_runs_in_a_time = 3;
 // One run in a row of quick ones can lose this much to other work.
 constexpr double least_first_run_gap_ns = 10e6;
 
-std::vector<ProbeValue> values_of(const CommandSample& sample, const CommandContext& context,
-                                  const std::string& unit) {
+void add_sample(Result& result, const CommandSample& sample, const CommandContext& context) {
   const starter::Usage& usage = sample.usage;
   const auto scale = static_cast<double>(nanoseconds_in(context.unit));
-  std::vector<ProbeValue> values = sample.probes;
-  const auto add = [&values](const char* label, const std::string& its_unit, std::int64_t amount,
+  const auto add = [&result](const std::string& label, const std::string& unit, auto amount,
                              double divisor = 1) {
-    values.push_back({label, its_unit, its_unit == "MiB" ? ProbeKind::max : ProbeKind::mean,
-                      static_cast<double>(amount) / divisor});
+    result.secondary[label].unit = unit;
+    result.secondary[label].raw.push_back({static_cast<double>(amount) / divisor});
   };
-  add(command_metric::user, unit, usage.user_ns, scale);
-  add(command_metric::system, unit, usage.system_ns, scale);
+  result.primary.raw.push_back({sample.wall_ns / scale});
+  for (const ProbeValue& probe : sample.probes) add(probe.label, probe.unit, probe.amount);
+  add(command_metric::user, result.primary.unit, usage.user_ns, scale);
+  add(command_metric::system, result.primary.unit, usage.system_ns, scale);
   add(command_metric::peak_memory, "MiB", usage.peak_kib, 1024);
-  if (!context.has_rusage) return values;
+  if (!context.has_rusage) return;
   add("rusage.cpu.norm", "ns/op", usage.user_ns + usage.system_ns);
   add("rusage.user.norm", "ns/op", usage.user_ns);
   add("rusage.system.norm", "ns/op", usage.system_ns);
@@ -44,27 +43,6 @@ std::vector<ProbeValue> values_of(const CommandSample& sample, const CommandCont
   add("rusage.switches.voluntary.norm", "#/op", usage.waits);
   add("rusage.switches.involuntary.norm", "#/op", usage.preemptions);
   add("rusage.peak.rss", "MiB", usage.peak_kib, 1024);
-  return values;
-}
-
-void add_metrics(Result& result, const CommandRecord& record, const CommandContext& context) {
-  const auto scale = static_cast<double>(nanoseconds_in(context.unit));
-  double cpu_ns = 0;
-  for (const CommandSample& sample : record.samples) {
-    result.primary.raw.push_back({sample.wall_ns / scale});
-    cpu_ns += sample.cpu_ns();
-    for (const ProbeValue& value : values_of(sample, context, result.primary.unit)) {
-      Metric& metric = result.secondary[value.label];
-      metric.unit = value.unit;
-      metric.raw.push_back({value.amount});
-    }
-  }
-  result.cpu_ns_per_op = cpu_ns / static_cast<double>(record.samples.size());
-  if (context.has_shell && !context.empty_ns.empty()) {
-    Metric& shell = result.secondary[command_metric::shell] = {.unit = result.primary.unit};
-    for (const double ns : context.empty_ns) shell.raw.push_back({ns / scale});
-  }
-  summarize_command(result);
 }
 
 void warn_of_first_run(Result& result, const CommandRecord& record, const CommandContext& context,
@@ -75,37 +53,31 @@ void warn_of_first_run(Result& result, const CommandRecord& record, const Comman
   if (rest.size() < 2) return;
   const double usual = stats::Sample(rest).median();
   if (first < 2 * stats::Sample(rest).percentile(75) || first < usual + least_first_run_gap_ns) return;
-  result.warnings.push_back(
-      {"slow-first-run",
-       fmt::format(
-           "its first run took {}, and the others about {}\n{} To measure every run cold, empty the "
-           "cache with --prepare.",
-           time_text(first), time_text(usual),
-           was_warmup
-               ? "It probably fills a cache. That run was a warmup, so the score is that of a full cache; "
-                 "-wi 1 says that you mean it."
-               : "It probably fills a cache, and that run counts in the score; raise -wi to leave it out.")});
+  add_warning(
+      result.warnings, "slow-first-run",
+      "its first run took {}, and the others about {}\nIt probably fills a cache{} To measure every run "
+      "cold, empty the cache with --prepare.",
+      time_text(first), time_text(usual),
+      was_warmup
+          ? ". That run was a warmup, so the score is that of a full cache; -wi 1 says that you mean it."
+          : ", and that run counts in the score; raise -wi to leave it out.");
 }
 
 void add_warnings(Result& result, const CommandRecord& record, const CommandContext& context) {
-  std::vector<double> times(record.samples.size());
-  std::ranges::transform(record.samples, times.begin(), &CommandSample::wall_ns);
+  const std::vector<double> times = each_of(record.samples, &CommandSample::wall_ns);
   warn_of_first_run(result, record, context, times);
   // Other work only ever adds to these few.
   const double empty_ns = stats::Sample(context.empty_ns).percentile(0);
   if (stats::Sample(times).median() < 2 * empty_ns) {
-    result.warnings.push_back(
-        {"too-short",
-         fmt::format("it is too short to tell from starting {}, which takes {}\n"
-                     "The score is mostly the cost of that. Give it more work, or write a benchmark.",
-                     context.has_shell ? "the shell" : "a process", time_text(empty_ns))});
+    add_warning(result.warnings, "too-short",
+                "it is too short to tell from starting {}, which takes {}\n"
+                "The score is mostly the cost of that. Give it more work, or write a benchmark.",
+                context.has_shell ? "the shell" : "a process", time_text(empty_ns));
   }
   if (record.runs_with_strays > 0) {
-    result.warnings.push_back(
-        {"left-running",
-         "it left processes running, which were ended\n"
-         "Their work after its exit is not in the score. Make it wait for them, or start a "
-         "server with --setup."});
+    add_warning(result.warnings, "left-running",
+                "it left processes running, which were ended\nTheir work after its exit is not in the score. "
+                "Make it wait for them, or start a server with --setup.");
   }
   note_statuses(result, record.statuses);
 }
@@ -128,7 +100,13 @@ Result result_of(const CommandRecord& record, const CommandContext& context) {
   result.plugin = std::make_shared<const PluginFacts>(facts_of_command(record.command->text));
   if (record.samples.empty()) return result;
 
-  add_metrics(result, record, context);
+  for (const CommandSample& sample : record.samples) add_sample(result, sample, context);
+  result.cpu_ns_per_op = stats::Sample(each_of(record.samples, &CommandSample::cpu_ns)).mean();
+  if (context.has_shell && !context.empty_ns.empty()) {
+    const auto as_run = [&](double ns) { return std::vector{in_unit(ns, "ns", result.primary.unit)}; };
+    result.secondary[command_metric::shell] = {result.primary.unit, each_of(context.empty_ns, as_run)};
+  }
+  summarize_command(result);
   add_warnings(result, record, context);
   if (!record.counter_notes.empty())
     result.profiles.emplace_back("perfnorm", fmt::format("{}\n", fmt::join(record.counter_notes, "\n")));
@@ -140,25 +118,19 @@ CommandExecutor::CommandExecutor(Host& host, const ExecRequest& request, std::ve
     : host_(host), request_(request), commands_(plan_commands(request)) {
   check_commands(host.tools_for(request.commands));
   const SettingChoices& settings = request.trials.settings;
-  least_runs_ = settings.iterations ? *settings.iterations
-                : settings.time     ? fewest_runs_in_a_time
-                                    : default_runs;
+  least_runs_ = settings.iterations.value_or(settings.time ? fewest_runs_in_a_time : default_runs);
   least_ns_ = settings.time         ? static_cast<double>(settings.time->ns)
               : settings.iterations ? 0
                                     : default_budget_ns;
 
-  std::vector<RunId> ids;
-  std::vector<Result> expected;
-  std::vector<std::string_view> names;
-  for (const PlannedCommand& command : commands_) {
-    ids.push_back(command.id);
-    names.emplace_back(command.id.name);
-    expected.push_back(expected_result(command, settings.unit.value_or(TimeUnit::ns)));
-  }
+  const std::vector<RunId> ids = each_of(commands_, &PlannedCommand::id);
   const std::vector<bool> is_own = in_shard(request.selection.shard, ids);
+  std::vector<Result> expected;
   for (const PlannedCommand& command : commands_) {
+    expected.push_back(expected_result(command, settings.unit.value_or(TimeUnit::ns)));
     if (is_own[command.position]) records_.push_back({.command = &command});
   }
+  const auto names = each_of(ids, [](const RunId& id) { return std::string_view(id.name); });
   limits_ = limits_that_apply(std::move(limits), {.selected = expected, .declared_names = names});
   host.note_selection(describe_selection(ids));
   if (settings.baseline) asked_ = choose_baselines(ids, *settings.baseline);
@@ -169,12 +141,11 @@ std::vector<std::vector<CommandRecord*>> CommandExecutor::groups() {
   std::vector<std::vector<CommandRecord*>> groups;
   std::map<std::tuple<std::string, NamedValues, std::string, NamedValues>, std::size_t> numbers;
   for (CommandRecord& record : records_) {
-    const Script& setup = record.command->setup;
-    const Script& cleanup = record.command->cleanup;
-    std::size_t number = groups.size();
-    if (request_.forks.order == ForkOrder::interleaved)
-      number = numbers.try_emplace({setup.text, setup.variables, cleanup.text, cleanup.variables}, number)
-                   .first->second;
+    const PlannedCommand& command = *record.command;
+    const std::tuple scripts{command.setup.text, command.setup.variables, command.cleanup.text,
+                             command.cleanup.variables};
+    if (request_.forks.order == ForkOrder::sequential) numbers.clear();
+    const std::size_t number = numbers.try_emplace(scripts, groups.size()).first->second;
     if (number == groups.size()) groups.emplace_back();
     groups[number].push_back(&record);
   }
@@ -219,9 +190,8 @@ bool CommandExecutor::measure_group(CommandGroup group, Events& events,
       report_progress(events, record->command->id);
     }
     runner_->measure(*record);
-    const double after = progress_of(*record);
     if (must_stop(record)) return false;
-    if (after < 1) open.emplace(after, random.next(), record);
+    if (const double after = progress_of(*record); after < 1) open.emplace(after, random.next(), record);
     after_run();
   }
   return true;
@@ -246,33 +216,22 @@ void CommandExecutor::measure(Events& events, const std::function<void()>& after
 // Several commands are held against the fastest with the same values; the values of a single one against each
 // other. Shards cannot know the fastest, so there it is the first.
 void CommandExecutor::rank(RunDocument& results) const {
-  const auto field_of = [this](const PlannedCommand& command) {
-    const bool is_alike = commands_.back().source > 0;
-    return is_alike ? command.id.params : NamedValues();
-  };
-  std::map<NamedValues, std::vector<const PlannedCommand*>> fields;
-  for (const PlannedCommand& command : commands_) fields[field_of(command)].push_back(&command);
+  std::map<NamedValues, int> sizes;
+  for (const PlannedCommand& command : commands_) ++sizes[command.id.params];
   // Where the commands have no parameters in common, all rows make one field.
-  const bool is_one_field =
-      std::ranges::any_of(fields, [](const auto& field) { return field.second.size() == 1; });
-  std::map<NamedValues, const Result*> fastest;
-  const auto key_of_field = [&](const Result& result) {
-    return is_one_field ? NamedValues() : field_of(commands_[result.position]);
-  };
+  const bool is_one_field = std::ranges::any_of(sizes, [](const auto& field) { return field.second == 1; });
+  const auto field_of = [is_one_field](const RunId& id) { return is_one_field ? NamedValues() : id.params; };
+  std::map<NamedValues, std::multimap<double, RunId>> fields;  // by score
+  for (const PlannedCommand& command : commands_) {
+    if (request_.selection.shard) fields[field_of(command.id)].emplace(0, command.id);
+  }
   for (const Result& result : results) {
-    const Result*& best = fastest[key_of_field(result)];
-    if (!result.failure && (best == nullptr || result.primary.score < best->primary.score)) best = &result;
+    if (!result.failure) fields[field_of(result.id)].emplace(result.primary.score, result.id);
   }
   for (Result& result : results) {
-    const Result* best = fastest[key_of_field(result)];
-    if (!asked_.empty()) {
-      result.ratio = asked_[result.position];
-    } else if (request_.selection.shard && commands_.size() > 1) {
-      result.ratio = {.baseline =
-                          is_one_field ? commands_.front().id : fields[key_of_field(result)].front()->id};
-    } else if (best != nullptr && commands_.size() > 1) {
-      result.ratio = {.baseline = best->id};
-    }
+    const auto& field = fields[field_of(result.id)];
+    if (!field.empty() && commands_.size() > 1) result.ratio = {.baseline = field.begin()->second};
+    if (!asked_.empty()) result.ratio = asked_[result.position];
   }
   fill_ratios(results);
 

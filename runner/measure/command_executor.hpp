@@ -1,8 +1,6 @@
 #pragma once
 
 #include "measure/host.hpp"
-#include "model/comparison.hpp"
-#include "model/result.hpp"
 
 namespace benchrun::runner {
 

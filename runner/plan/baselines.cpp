@@ -1,6 +1,3 @@
-#include "plan/baselines.hpp"
-
-#include "base/error.hpp"
 #include "model/arguments.hpp"
 #include "plan/plan.hpp"
 
@@ -32,18 +29,15 @@ std::set<std::string> words_in(std::string_view name) {
 
 struct Marks {
   std::vector<bool> is_baseline;
-  std::optional<std::string> parameter;  // for NAME=VALUE, which holds each benchmark against itself
+  bool is_by_value = false;  // for NAME=VALUE, which holds each benchmark against itself
 
-  bool any() const { return std::find(is_baseline.begin(), is_baseline.end(), true) != is_baseline.end(); }
+  bool any() const { return std::ranges::count(is_baseline, true) != 0; }
 };
 
 // The narrowest reading of the pattern that selects something, so that "std" does not take "std_fast" too.
 Marks marked_by(const std::string& pattern, const std::vector<RunId>& ids) {
-  Marks marks{std::vector<bool>(ids.size())};
-  const auto mark = [&](const auto& is_meant) {
-    for (std::size_t i = 0; i < ids.size(); ++i) marks.is_baseline[i] = is_meant(ids[i]);
-    return marks.any();
-  };
+  Marks marks;
+  const auto mark = [&](const auto& is_meant) { return (marks = {each_of(ids, is_meant)}).any(); };
   const auto ends_family = [&pattern](const RunId& id) {
     const std::string family = in_family(id).name;
     return family.ends_with("." + pattern) || family.ends_with("/" + pattern);
@@ -52,24 +46,19 @@ Marks marked_by(const std::string& pattern, const std::vector<RunId>& ids) {
       mark([&](const RunId& id) { return in_family(id).name == pattern; }) || mark(ends_family))
     return marks;
 
-  if (const std::size_t equals = pattern.find('='); equals != std::string::npos) {
-    const std::string name = pattern.substr(0, equals);
-    const auto has_value = [&](const RunId& id) {
-      const Values values = values_of(in_family(id));
-      return values.contains(name) && values.at(name) == pattern.substr(equals + 1);
-    };
-    if (mark(has_value)) return {marks.is_baseline, name};
-  }
-  std::vector<std::string_view> names;
-  names.reserve(ids.size());
-  for (const RunId& id : ids) names.emplace_back(id.name);
-  return {select_names(names, {pattern}, {})};
+  const auto has_value = [&pattern](const RunId& id) {
+    return std::ranges::any_of(values_of(in_family(id)),
+                               [&](auto each) { return each.first + "=" + each.second == pattern; });
+  };
+  if (mark(has_value)) return {marks.is_baseline, true};
+  return {
+      select_names(each_of(ids, [](const RunId& id) { return std::string_view(id.name); }), {pattern}, {})};
 }
 
 // The baselines of one benchmark, or of one family of Google Benchmark.
 class Family {
  public:
-  Family(const std::string& name, RunId first) : words_(words_in(name)), first_(std::move(first)) {}
+  explicit Family(const std::string& name) : words_(words_in(name)) {}
 
   void add_baseline(const RunId& id) {
     members_.emplace_back(&id, values_of(in_family(id)));
@@ -90,14 +79,14 @@ class Family {
   }
 
   Ratio ratio_for(const RunId& id) {
-    Values own = values_of(in_family_like(id, first_));
+    Values own = values_of(in_family_like(id, *members_.front().first));
     std::erase_if(own, [this](const auto& each) {
       return !values_.contains(each.first) || compared_.contains(each.first);
     });
     const auto found = index_by(own).find({id.mode, own});
     if (found == index_by(own).end())
       return {.note = "the baseline has no run with these parameters, this mode and these threads"};
-    if (found->second == nullptr) return {.note = "several runs of the baseline fit it; choose one with -p"};
+    if (found->second == nullptr) return {.note = "several runs of the baseline fit it; select fewer values"};
     return {.baseline = *found->second};
   }
 
@@ -118,7 +107,6 @@ class Family {
   }
 
   std::set<std::string> words_;
-  RunId first_;
   std::vector<std::pair<const RunId*, Values>> members_;
   std::map<std::string, std::set<std::string>> values_;
   std::set<std::string> compared_;
@@ -142,11 +130,9 @@ Family* nearest_to(const std::string& name, Families& families) {
 
 Ratios held_against(const std::vector<RunId>& ids, const Marks& marks) {
   Families families;
-  std::vector<std::string> names;
+  const std::vector<std::string> names = each_of(ids, [](const RunId& id) { return in_family(id).name; });
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    names.push_back(in_family(ids[i]).name);
-    if (marks.is_baseline[i])
-      families.try_emplace(names[i], names[i], ids[i]).first->second.add_baseline(ids[i]);
+    if (marks.is_baseline[i]) families.try_emplace(names[i], names[i]).first->second.add_baseline(ids[i]);
   }
   std::map<std::string, Family*> chosen;
   for (auto& [name, family] : families) chosen[name] = &family;
@@ -156,7 +142,7 @@ Ratios held_against(const std::vector<RunId>& ids, const Marks& marks) {
 
   Ratios ratios(ids.size());
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    if (marks.parameter && !families.contains(names[i])) continue;
+    if (marks.is_by_value && !families.contains(names[i])) continue;
     const auto [family, is_new] = chosen.try_emplace(names[i]);
     if (is_new) family->second = nearest_to(names[i], families);
     if (marks.is_baseline[i]) {
@@ -171,10 +157,9 @@ Ratios held_against(const std::vector<RunId>& ids, const Marks& marks) {
 }
 
 bool holds_any(const std::vector<RunId>& ids, const Ratios& ratios) {
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    if (ratios[i] && ratios[i]->baseline && ratios[i]->baseline != ids[i]) return true;
-  }
-  return false;
+  return !std::ranges::equal(ids, ratios, [](const RunId& id, const auto& ratio) {
+    return !ratio || ratio->baseline.value_or(id) == id;
+  });
 }
 
 // A selection may leave the baseline out, but the suite must have it.
@@ -222,8 +207,7 @@ Ratios choose_baselines(const std::vector<RunId>& ids, const std::string& patter
   if (holds_any(ids, ratios)) return ratios;
   for (std::size_t i = 0; i < ids.size(); ++i) {
     if (!ratios[i] || ratios[i]->baseline) continue;
-    throw InputError(
-        fmt::format("--baseline: no run would get a ratio; for {}, {}", to_text(ids[i]), ratios[i]->note));
+    throw InputError("--baseline: no run would get a ratio; for " + to_text(ids[i]) + ", " + ratios[i]->note);
   }
   throw InputError(fmt::format("--baseline: '{}' leaves no other run to hold against it", pattern));
 }

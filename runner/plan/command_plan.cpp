@@ -4,8 +4,7 @@
 
 #include "base/text_values.hpp"
 #include "model/bounds.hpp"
-#include "plan/command_text.hpp"
-#include "plan/params.hpp"
+#include "plan/plan.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -30,14 +29,13 @@ std::string own_part(const char* option, const std::vector<std::string>& given, 
 std::vector<Typed> typed_commands(const std::vector<std::string>& texts, const CommandChoices& choices) {
   if (choices.names.size() > texts.size())
     throw InputError("--name is given more often than there are commands");
-  std::vector<Typed> all;
-  all.reserve(texts.size());
+  std::vector<Typed> all(texts.size());
   for (std::size_t i = 0; i < texts.size(); ++i) {
     const std::string text(trimmed(texts[i]));
     if (text.empty()) throw InputError("a command is empty");
-    all.push_back({i, texts[i], i < choices.names.size() ? choices.names[i] : text,
-                   own_part("--prepare", choices.prepare, i, texts.size()),
-                   own_part("--conclude", choices.conclude, i, texts.size())});
+    all[i] = {i, texts[i], i < choices.names.size() ? choices.names[i] : text,
+              own_part("--prepare", choices.prepare, i, texts.size()),
+              own_part("--conclude", choices.conclude, i, texts.size())};
   }
   return all;
 }
@@ -51,8 +49,7 @@ std::string value_of(const NamedValues& variables, const std::string& name) {
 void add_preload(NamedValues& variables, std::vector<std::string> libraries) {
   if (libraries.empty()) return;
   for (std::string& library : libraries) {
-    std::error_code ignored;
-    const bool exists = fs::exists(library, ignored);
+    const bool exists = access(library.c_str(), F_OK) == 0;
     if (exists) library = fs::absolute(library);
     if ((!exists && library.find('/') != std::string::npos) ||
         library.find_first_of(" :") != std::string::npos)
@@ -64,42 +61,33 @@ void add_preload(NamedValues& variables, std::vector<std::string> libraries) {
   variables.emplace_back("LD_PRELOAD", fmt::to_string(fmt::join(libraries, ":")));
 }
 
-std::string absolute_path(const std::string& path) {
-  return path.empty() ? path : fs::absolute(path).string();
-}
+std::string absolute_path(const std::string& path) { return path.empty() ? "" : fs::absolute(path); }
 
 class Planner {
  public:
   Planner(const CommandChoices& choices, const Selection& selection, const TrialChoices& trials)
-      : choices_(choices), overrides_(selection.params), environment_(trials.settings.environment) {}
+      : choices_(choices), overrides_(selection.params), environment_(trials.settings.environment) {
+    for (const auto& [name, values] : overrides_) names_.insert(name);
+  }
 
   // Every combination of the parameters that one of these commands uses.
   std::vector<NamedValues> value_sets(const std::vector<Typed>& commands) {
     BenchmarkInfo uses;
-    for (const auto& given : overrides_) {
-      const std::string& name = given.first;
-      const auto mentions_it = [&](const Typed& typed) { return mentions(typed, name); };
-      if (std::ranges::none_of(commands, mentions_it) ||
-          std::ranges::count(uses.params, name, &ParamInfo::name) != 0)
-        continue;
+    for (const std::string& name : names_) {
+      if (std::ranges::none_of(commands, [&](const Typed& typed) { return mentions(typed, name); })) continue;
       uses.params.push_back({.name = name});
       used_.insert(name);
     }
     const std::vector<ParamInfo> params = effective_params(uses, overrides_);
-    const std::size_t count = combination_count(params);
-    if ((planned_ += count) > bounds::runs)
+    if ((planned_ += combination_count(params)) > bounds::runs)
       throw InputError("the commands and parameters make more than 100,000 rows");
-    std::vector<NamedValues> sets;
-    sets.reserve(count);
-    for (std::size_t i = 0; i < count; ++i) sets.push_back(combination(params, i));
-    return sets;
+    return combinations(params);
   }
 
   void refuse_unused_params() const {
-    for (const auto& [name, values] : overrides_) {
+    for (const std::string& name : names_) {
       if (!used_.contains(name))
-        throw InputError(
-            fmt::format("no command uses the parameter: write {{{}}} where its value goes", name));
+        throw InputError("no command uses the parameter: write {" + name + "} where its value goes");
     }
   }
 
@@ -167,7 +155,7 @@ class Planner {
   const CommandChoices& choices_;
   const ParamOverrides& overrides_;
   const Environment& environment_;
-  std::set<std::string> used_;
+  std::set<std::string> names_, used_;  // of parameters
   std::size_t planned_ = 0;
   std::set<std::string> keys_;
   std::map<std::string, int> uses_;
@@ -231,14 +219,10 @@ std::vector<CommandPair> plan_command_pairs(const CompareRequest& request,
 std::string program_of(const PlannedCommand& command) {
   const fs::path word = command.words.front();
   const fs::path folder = command.folder.empty() ? fs::current_path() : fs::path(command.folder);
-  std::vector<fs::path> places;
-  if (!word.has_parent_path()) {
-    const std::string path = value_of(command.variables, "PATH");
-    for (const std::string& part : split(path.empty() ? "/bin:/usr/bin" : path, ':'))
-      places.push_back(folder / part / word);
-  } else {
-    places.push_back(folder / word);
-  }
+  const std::string path = value_of(command.variables, "PATH");
+  std::vector<fs::path> places = each_of(split(path.empty() ? "/bin:/usr/bin" : path, ':'),
+                                         [&](const std::string& part) { return folder / part / word; });
+  if (word.has_parent_path()) places = {folder / word};
   if (const fs::path build = command.tree.build_dir;
       !build.empty() && word.has_parent_path() && word.is_relative()) {
     // People name the build folder that they use themselves, as in build/tool.
@@ -248,8 +232,7 @@ std::string program_of(const PlannedCommand& command) {
   }
   if (const auto found = std::ranges::find_if(places, is_program); found != places.end()) return *found;
   // Starting it will tell what is wrong with it.
-  std::error_code ignored;
-  return word.has_parent_path() && fs::exists(places.front(), ignored) ? places.front().string() : "";
+  return word.has_parent_path() && access(places.front().c_str(), F_OK) == 0 ? places.front().string() : "";
 }
 
 }  // namespace benchrun::runner

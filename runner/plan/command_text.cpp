@@ -1,7 +1,4 @@
-#include "plan/command_text.hpp"
-
-#include "base/error.hpp"
-#include "base/text.hpp"
+#include "plan/command_plan.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -12,10 +9,8 @@ bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(
 
 // If a parameter's {name} starts at `at`, moves to its last character and returns the parameter.
 const NamedValues::value_type* take_param(std::string_view text, std::size_t& at, const NamedValues& values) {
-  if (text[at] != '{') return nullptr;
   for (const auto& param : values) {
-    const std::string_view rest = text.substr(at + 1);
-    if (!rest.starts_with(param.first) || !rest.substr(param.first.size()).starts_with('}')) continue;
+    if (text[at] != '{' || !text.substr(at + 1).starts_with(param.first + '}')) continue;
     at += param.first.size() + 1;
     return &param;
   }
@@ -28,12 +23,23 @@ class WordSplitter {
 
   std::vector<std::string> words() && {
     for (; at_ < text_.size(); ++at_) {
+      const char c = text_[at_];
+      const bool is_escape =
+          c == '\\' && (quote_ == '"' ? is_one_of(next(), "\"\\$`\n") : quote_ == 0 && next() != '\0');
       if (const auto* param = take_param(text_, at_, values_)) {
         if (!param->second.empty()) word() += param->second;
-      } else if (quote_ != 0) {
-        take_quoted(text_[at_]);
+      } else if (is_escape) {
+        if (text_[++at_] != '\n') word() += text_[at_];
+      } else if (quote_ == 0 ? is_one_of(c, "'\"") : c == quote_) {
+        word();
+        quote_ = quote_ == 0 ? c : '\0';
+      } else if (quote_ == 0 && is_one_of(c, " \t")) {
+        in_word_ = false;
       } else {
-        take_unquoted(text_[at_]);
+        if (quote_ != '\'') refuse_expansion(c);
+        if (quote_ == 0) refuse_syntax(c);
+        word() += c;
+        if (quote_ == 0 && c == '[') opened_bracket_ = words_.size();
       }
     }
     if (quote_ != 0) throw InputError(fmt::format("the command `{}` lacks a closing {}", text_, quote_));
@@ -54,10 +60,10 @@ class WordSplitter {
     return words_.back();
   }
 
-  [[noreturn]] void refuse(std::string_view what, std::string_view remedy = "") const {
-    throw InputError(fmt::format("the command `{}` needs a shell for its {}; add --shell sh, or {}", text_,
-                                 what,
-                                 remedy.empty() ? "put it in single quotes if it is plain text" : remedy));
+  [[noreturn]] void refuse(std::string_view what,
+                           const char* remedy = "put it in single quotes if it is plain text") const {
+    throw InputError(
+        fmt::format("the command `{}` needs a shell for its {}; add --shell sh, or {}", text_, what, remedy));
   }
 
   void refuse_expansion(char c) const {
@@ -72,42 +78,13 @@ class WordSplitter {
            (inside.find(',') != std::string_view::npos || inside.find("..") != std::string_view::npos);
   }
 
-  bool ends_bracket_pattern() const { return in_word_ && opened_bracket_ == words_.size(); }
-
-  void take_quoted(char c) {
-    if (c == quote_) {
-      quote_ = 0;
-    } else if (quote_ == '"' && c == '\\' && is_one_of(next(), "\"\\$`\n")) {
-      if (text_[++at_] != '\n') word() += text_[at_];
-    } else {
-      if (quote_ == '"') refuse_expansion(c);
-      word() += c;
-    }
-  }
-
-  void take_unquoted(char c) {
-    if (c == ' ' || c == '\t') {
-      in_word_ = false;
-    } else if (c == '\\' && next() != '\0') {
-      if (text_[++at_] != '\n') word() += text_[at_];
-    } else if (c == '\'' || c == '"') {
-      word();
-      quote_ = c;
-    } else {
-      refuse_syntax(c);
-      word() += c;
-      if (c == '[') opened_bracket_ = words_.size();
-    }
-  }
-
   void refuse_syntax(char c) const {
-    refuse_expansion(c);
     if (c == '\n') refuse("second line", "join the lines");
     if (c == '<') refuse("<", "use --input FILE");
     if (c == '>') refuse(">", "use --command-output FILE");
     if (is_one_of(c, "|&;()*?") || (!in_word_ && is_one_of(c, "~#")) ||
-        (c == ']' && ends_bracket_pattern()) || (c == '$' && is_one_of(next(), "'\"")) ||
-        (c == '{' && starts_brace_list()))
+        (c == ']' && in_word_ && opened_bracket_ == words_.size()) ||
+        (c == '$' && is_one_of(next(), "'\"")) || (c == '{' && starts_brace_list()))
       refuse(std::string(1, c));
     const std::string_view before = text_.substr(0, at_);
     if (c == '=' && at_ > 0 && std::all_of(before.begin(), before.end(), is_name_character))

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "model/events.hpp"
-#include "model/settings.hpp"
 #include "stats/random.hpp"
 
 // The forks of a plain run: which are copies of which setup, and in what order they come.
@@ -31,15 +30,15 @@ class ForkSchedule {
       : runs_(runs), round_(runs.size()), interleaved_(interleaved), random_(seed) {
     for (const Run& run : runs) {
       const Settings& settings = run.trial.settings;
-      progress_.push_back({settings.warmup_forks,
-                           settings.forks == 0 ? 0 : std::int64_t{settings.forks} + settings.warmup_forks});
+      turns_.push_back(
+          {-settings.warmup_forks, settings.forks == 0 ? -settings.warmup_forks : settings.forks});
     }
     std::iota(round_.begin(), round_.end(), 0);
     if (interleaved_) random_.shuffle(round_);
   }
 
   std::optional<ScheduledFork> next() {
-    const auto finished = [this](std::size_t run) { return progress_[run].taken == progress_[run].total; };
+    const auto finished = [this](std::size_t run) { return forks_left(run) == 0; };
     while (position_ < round_.size() && finished(round_[position_])) ++position_;
     if (position_ == round_.size()) {
       std::erase_if(round_, finished);
@@ -48,32 +47,28 @@ class ForkSchedule {
       if (round_.empty()) return std::nullopt;
     }
     const std::size_t run = round_[position_];
-    Progress& progress = progress_[run];
-    const std::int64_t turn = ++progress.taken;
     const Settings& settings = runs_[run].trial.settings;
-    const std::int64_t fork = turn - progress.warmup_forks;
+    const std::int64_t fork = ++turns_[run].taken;
     const bool copy_follows =
         shares_setups(settings) && setup_of(settings, fork) == setup_of(settings, fork + 1);
     if (interleaved_ && !copy_follows) ++position_;
-    return ScheduledFork{run, static_cast<int>(turn <= progress.warmup_forks ? -turn : fork)};
+    return ScheduledFork{run, static_cast<int>(fork > 0 ? fork : -(fork + settings.warmup_forks))};
   }
 
   // Gives a run no more turns.
-  void drop(std::size_t run) { progress_[run].taken = progress_[run].total; }
+  void drop(std::size_t run) { turns_[run].taken = turns_[run].last; }
 
   // One more turn for the run whose turn it just was.
-  void add_fork(std::size_t run) { ++progress_[run].total; }
-  std::int64_t forks_left(std::size_t run) const { return progress_[run].total - progress_[run].taken; }
+  void add_fork(std::size_t run) { ++turns_[run].last; }
+  std::int64_t forks_left(std::size_t run) const { return turns_[run].last - turns_[run].taken; }
 
  private:
-  struct Progress {
-    std::int64_t warmup_forks;
-    std::int64_t total;
-    std::int64_t taken = 0;
+  struct Turns {
+    std::int64_t taken, last;  // those of warmup forks count up to 0
   };
 
   const std::vector<Run>& runs_;
-  std::vector<Progress> progress_;
+  std::vector<Turns> turns_;
   std::vector<std::size_t> round_;
   std::size_t position_ = 0;
   bool interleaved_;

@@ -1,9 +1,6 @@
-#include "plan/params.hpp"
-
-#include <unordered_set>
-
 #include "model/arguments.hpp"
 #include "model/bounds.hpp"
+#include "plan/plan.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -11,19 +8,16 @@ namespace {
 std::string checked_value(const ParamInfo& param, const std::string& given) {
   if (param.type == ParamType::text) return given;
   std::string value = lower_case(trimmed(given));
-  const char* expected = nullptr;
-  if (param.type == ParamType::boolean && value != "true" && value != "false") expected = "true or false";
-  if (param.type == ParamType::real && !as_number<double>(value)) expected = "a number";
-  if (param.type == ParamType::integer && !as_number<std::int64_t>(value) &&
-      !as_number<std::uint64_t>(value)) {
-    expected = "a whole number";
-  }
-  if (expected != nullptr)
-    throw InputError(fmt::format("parameter '{}' takes {}, not '{}'", param.name, expected, given));
+  const auto require = [&](bool fits, const char* expected) {
+    if (!fits)
+      throw InputError(fmt::format("parameter '{}' takes {}, not '{}'", param.name, expected, given));
+  };
+  if (param.type == ParamType::boolean) require(value == "true" || value == "false", "true or false");
+  if (param.type == ParamType::real) require(as_number<double>(value).has_value(), "a number");
+  if (param.type == ParamType::integer)
+    require(as_number<std::int64_t>(value) || as_number<std::uint64_t>(value), "a whole number");
   return value;
 }
-
-using ValuesByName = std::map<std::string, std::set<std::string>>;
 
 [[noreturn]] void refuse_value(const std::string& name, const std::string& value,
                                const std::set<std::string>& present) {
@@ -31,10 +25,8 @@ using ValuesByName = std::map<std::string, std::set<std::string>>;
   std::vector<std::string> values(present.begin(), present.end());
   std::ranges::sort(
       values, [](const std::string& a, const std::string& b) { return naturally_before("=" + a, "=" + b); });
-  if (values.size() > most_named) {
-    values.resize(most_named);
-    values.emplace_back("...");
-  }
+  values.resize(std::min(values.size(), most_named));
+  if (present.size() > most_named) values.emplace_back("...");
   throw InputError(
       fmt::format("-p: no selected benchmark has {}={}; an argument can only be chosen among: {}", name,
                   value, fmt::join(values, ", ")));
@@ -52,11 +44,10 @@ void require_known(std::string_view option, std::string_view kind, const std::st
 // stays, as one without a parameter does. Throws InputError for a value that no benchmark has.
 void choose_by_arguments(std::vector<Listed>& benchmarks, const ParamOverrides& overrides) {
   if (overrides.empty()) return;
-  ValuesByName wanted;
+  std::map<std::string, std::set<std::string>> wanted, present;
   for (const auto& [name, values] : overrides) {
     for (const std::string& value : values) wanted[name].emplace(trimmed(value));
   }
-  ValuesByName present;
   std::set<std::string> replaceable;
   std::erase_if(benchmarks, [&](const Listed& listed) {
     NamedValues arguments = name_parts(listed.benchmark->name).arguments;
@@ -92,7 +83,7 @@ std::vector<ParamInfo> effective_params(const BenchmarkInfo& benchmark, const Pa
     }
     if (given.empty()) given = param.values;
     param.values.clear();
-    std::unordered_set<std::string> seen;
+    std::set<std::string> seen;
     for (const std::string& text : given) {
       std::string value = checked_value(param, text);
       if (seen.insert(value).second) param.values.push_back(std::move(value));
@@ -107,13 +98,15 @@ std::size_t combination_count(const std::vector<ParamInfo>& params) {
   return count;
 }
 
-NamedValues combination(const std::vector<ParamInfo>& params, std::size_t index) {
-  NamedValues values(params.size());
-  for (std::size_t i = params.size(); i-- > 0;) {
-    values[i] = {params[i].name, params[i].values[index % params[i].values.size()]};
-    index /= params[i].values.size();
+std::vector<NamedValues> combinations(const std::vector<ParamInfo>& params) {
+  std::vector<NamedValues> all(combination_count(params));
+  std::size_t stride = all.size();
+  for (const ParamInfo& param : params) {
+    stride /= std::max<std::size_t>(1, param.values.size());
+    for (std::size_t i = 0; i < all.size(); ++i)
+      all[i].emplace_back(param.name, param.values[i / stride % param.values.size()]);
   }
-  return values;
+  return all;
 }
 
 void require_param(std::string_view option, const std::string& name, const std::vector<Listed>& selected) {

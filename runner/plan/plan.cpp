@@ -3,7 +3,6 @@
 #include "model/arguments.hpp"
 #include "model/bounds.hpp"
 #include "options/option_table.hpp"
-#include "plan/baselines.hpp"
 #include "stats/random.hpp"
 
 namespace benchrun::runner {
@@ -27,9 +26,14 @@ class Precedence {
     return (given_.*field).value_or((declared_.*field).value_or(std::move(fallback)));
   }
 
-  template <class T>
-  bool has(std::optional<T> S::*field) const {
-    return (given_.*field).has_value() || (declared_.*field).has_value();
+  // A comparison wants many short-lived forks. It keeps a warmup that anybody asked for, but the length of
+  // the measurement is its own to choose, unless the command line says otherwise; 0 leaves the choice open.
+  void shorten_for_comparing(Settings& settings) const {
+    if (!given_.warmup_iterations && !given_.warmup_time && !declared_.warmup_iterations &&
+        !declared_.warmup_time)
+      settings.warmup = {1, time_span(2, TimeUnit::ms), settings.warmup.batch_size};
+    settings.measurement.count = given_.iterations.value_or(1);
+    settings.measurement.time = given_.time.value_or(TimeSpan{});
   }
 
   Environment environment() const {
@@ -42,17 +46,6 @@ class Precedence {
   const SettingChoices& given_;
   SettingChoices declared_;
 };
-
-// A comparison wants many short-lived forks. It keeps a warmup that anybody asked for, but the length of the
-// measurement is its own to choose, unless the command line says otherwise; 0 leaves the choice open.
-void shorten_for_comparing(Settings& settings, const Precedence& from, const SettingChoices& given) {
-  if (!from.has(&S::warmup_iterations) && !from.has(&S::warmup_time)) {
-    settings.warmup.count = 1;
-    settings.warmup.time = time_span(2, TimeUnit::ms);
-  }
-  settings.measurement.count = given.iterations.value_or(1);
-  settings.measurement.time = given.time.value_or(TimeSpan{});
-}
 
 Settings settings_for(const Precedence& from, Mode mode) {
   const bool single_shot = mode == Mode::ss;
@@ -84,9 +77,7 @@ std::vector<int> distribution_for(const BenchmarkInfo& benchmark, const Preceden
     throw InputError(fmt::format("-tg has {} counts, but the group has {} members", chosen.size(),
                                  benchmark.members.size()));
   }
-  if (chosen.empty()) {
-    for (const MemberInfo& member : benchmark.members) chosen.push_back(member.threads);
-  }
+  if (chosen.empty()) return each_of(benchmark.members, &MemberInfo::threads);
   chosen.resize(benchmark.members.size());
   return chosen;
 }
@@ -97,9 +88,8 @@ std::vector<int> thread_counts_for(const Precedence& from, const std::vector<int
   for (const int chosen : from.pick(&S::threads, {1})) {
     const int asked = chosen == all_cpus ? cpus : chosen == half_the_cpus ? (cpus + 1) / 2 : chosen;
     const std::int64_t rounded = (asked + group - 1) / group * group;
-    if (rounded > bounds::threads) {
+    if (rounded > bounds::threads)
       throw InputError(fmt::format("it would run {} threads; the most is {}", rounded, bounds::threads));
-    }
     if (std::ranges::count(counts, rounded) == 0) counts.push_back(static_cast<int>(rounded));
   }
   return counts;
@@ -119,46 +109,32 @@ void check_states(const BenchmarkInfo& benchmark, const ScopeOverrides& override
                       "or give the state benchmark scope",
                       state.name));
     }
-    if (scope != Scope::thread && state.has_counters) {
+    if (scope != Scope::thread && state.has_counters)
       throw InputError(fmt::format("state '{}' has counters, so it must have thread scope", state.name));
-    }
   }
 }
 
 std::vector<Run> expand(const std::vector<Listed>& benchmarks, const RunRules& rules) {
-  struct Family {
+  std::vector<Run> runs;
+  for (const auto& [catalog, benchmark] : benchmarks) {
     std::vector<ParamInfo> params;
     std::vector<TrialSpec> trials;
-  };
-  std::vector<Family> families;
-  std::size_t total = 0;
-  for (const auto& [catalog, benchmark] : benchmarks) {
     try {
       check_states(*benchmark, rules.choices.scopes);
-      families.push_back({effective_params(*benchmark, rules.params),
-                          trials_of(*benchmark, rules.choices, rules.cpus, rules.use)});
+      params = effective_params(*benchmark, rules.params);
+      trials = trials_of(*benchmark, rules.choices, rules.cpus, rules.use);
     } catch (const InputError& error) {
       throw InputError(benchmark->name + ": " + error.what());
     }
-    total += combination_count(families.back().params) * families.back().trials.size();
-    if (total > bounds::runs)
+    if (runs.size() + combination_count(params) * trials.size() > bounds::runs)
       throw InputError("that makes more than 100,000 runs; choose fewer with a pattern or -p");
-  }
-
-  std::vector<Run> runs;
-  runs.reserve(total);
-  for (const Mode mode : {Mode::thrpt, Mode::avgt, Mode::sample, Mode::ss}) {
-    for (std::size_t i = 0; i < families.size(); ++i) {
-      for (std::size_t index = 0; index < combination_count(families[i].params); ++index) {
-        for (const TrialSpec& trial : families[i].trials) {
-          if (trial.id.mode != mode) continue;
-          runs.push_back({trial, benchmarks[i].catalog, benchmarks[i].benchmark});
-          runs.back().trial.id.params = combination(families[i].params, index);
-          runs.back().position = runs.size() - 1;
-        }
-      }
+    for (const NamedValues& values : combinations(params)) {
+      for (const TrialSpec& trial : trials)
+        runs.emplace_back(Run{trial, catalog, benchmark}).trial.id.params = values;
     }
   }
+  std::ranges::stable_sort(runs, {}, [](const Run& run) { return run.trial.id.mode; });
+  for (std::size_t i = 0; i < runs.size(); ++i) runs[i].position = i;
   return runs;
 }
 
@@ -179,12 +155,9 @@ void add_shared_warmups(std::vector<Run>& runs, const std::vector<Run>& extra, W
   for (const Run& run : runs)
     by_plugin.try_emplace(run.catalog.get(), std::make_shared<std::vector<TrialSpec>>());
   for (const Run& run : extra) {
-    const auto warmups = by_plugin.find(run.catalog.get());
-    if (warmups == by_plugin.end()) {
-      throw InputError(
-          fmt::format("-wmb: {} is in a plugin from which nothing is measured", run.trial.id.name));
-    }
-    warmups->second->push_back(run.trial);
+    if (!by_plugin.contains(run.catalog.get()))
+      throw InputError("-wmb: " + run.trial.id.name + " is in a plugin from which nothing is measured");
+    by_plugin[run.catalog.get()]->push_back(run.trial);
   }
   for (Run& run : runs) {
     const auto& warmups = by_plugin[run.catalog.get()];
@@ -205,10 +178,9 @@ std::vector<TrialSpec> trials_of(const BenchmarkInfo& benchmark, const TrialChoi
   for (const Mode mode : from.pick(&S::modes, {Mode::avgt})) {
     Settings settings = settings_for(from, mode);
     if (use == ForkUse::paired) settings.forks = 1;
-    if (use == ForkUse::paired && mode != Mode::ss) shorten_for_comparing(settings, from, choices.settings);
-    for (const int threads : thread_counts_for(from, distribution, cpus)) {
+    if (use == ForkUse::paired && mode != Mode::ss) from.shorten_for_comparing(settings);
+    for (const int threads : thread_counts_for(from, distribution, cpus))
       trials.push_back({{benchmark.name, {}, mode, threads}, settings, distribution});
-    }
   }
   return trials;
 }
@@ -232,23 +204,19 @@ std::vector<TrialSpec> mixed_paths_of(const Run& run) {
   if (!run.mixed_warmup) return paths;
   for (const BenchmarkInfo& benchmark : run.catalog->benchmarks) {
     if (benchmark.suite != run.benchmark->suite) continue;
-    TrialSpec path{{benchmark.name, combination(effective_params(benchmark, {}), 0), run.trial.id.mode, 1},
-                   run.trial.settings,
-                   std::vector<int>(std::max<std::size_t>(1, benchmark.members.size()), 1)};
-    for (auto& [name, value] : path.id.params) {
-      for (const auto& [own_name, own_value] : run.trial.id.params)
-        value = own_name == name ? own_value : value;
+    NamedValues params;
+    for (const ParamInfo& param : effective_params(benchmark, {})) {
+      const auto own = std::ranges::find(run.trial.id.params, param.name, &NamedValues::value_type::first);
+      params.emplace_back(param.name, own != run.trial.id.params.end() ? own->second : param.values.at(0));
     }
-    paths.push_back(std::move(path));
+    const std::vector<int> one_each(std::max<std::size_t>(1, benchmark.members.size()), 1);
+    paths.push_back({{benchmark.name, params, run.trial.id.mode, 1}, run.trial.settings, one_each});
   }
   return paths;
 }
 
 std::vector<RunId> ids_of(const std::vector<Run>& runs) {
-  std::vector<RunId> ids;
-  ids.reserve(runs.size());
-  for (const Run& run : runs) ids.push_back(run.trial.id);
-  return ids;
+  return each_of(runs, [](const Run& run) { return run.trial.id; });
 }
 
 SelectionFacts describe_selection(const std::vector<RunId>& ids) {

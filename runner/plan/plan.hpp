@@ -1,12 +1,30 @@
 #pragma once
 
 #include "model/run.hpp"
-#include "plan/params.hpp"
+#include "options/requests.hpp"
+#include "plan/selection.hpp"
 
 // Every function here throws InputError for a plan that cannot be run.
 namespace benchrun::runner {
 
 inline constexpr TimeSpan default_timeout{600'000'000'000, TimeUnit::min};
+
+// A benchmark's parameters by name, with -p applied and no value twice. Each must fit its type.
+std::vector<ParamInfo> effective_params(const BenchmarkInfo& benchmark, const ParamOverrides& overrides);
+
+// Stops growing once it is past the bound on runs.
+std::size_t combination_count(const std::vector<ParamInfo>& params);
+
+// The first parameter varies slowest. Their number must be within the bound.
+std::vector<NamedValues> combinations(const std::vector<ParamInfo>& params);
+
+// What the patterns, -e and -p select. Refuses an empty choice, and a -p, --scope or -tg that it has no use
+// for.
+std::vector<Listed> choose_benchmarks(const std::vector<Listed>& all, const Selection& selection,
+                                      const TrialChoices& choices);
+
+// Refuses a parameter or Google Benchmark argument that none of the benchmarks has.
+void require_param(std::string_view option, const std::string& name, const std::vector<Listed>& selected);
 
 // What a run's forks are for: a run of its own, or one side of a comparison.
 enum class ForkUse { alone, paired };
@@ -36,6 +54,13 @@ std::vector<Run> make_runs(const std::vector<Listed>& selected, const std::vecto
 std::vector<TrialSpec> mixed_paths_of(const Run& run);
 
 std::vector<RunId> ids_of(const std::vector<Run>& runs);
+
+// Which run each run is held against; the figures come later, from fill_ratios(). The pattern must select
+// something, and leave some run with a baseline.
+std::vector<std::optional<Ratio>> choose_baselines(const std::vector<RunId>& ids, const std::string& pattern);
+
+// By the pattern of --baseline, or else by what each suite declares.
+void plan_ratios(std::vector<Run>& runs, const std::optional<std::string>& pattern);
 
 // What shards must agree on.
 SelectionFacts describe_selection(const std::vector<RunId>& ids);

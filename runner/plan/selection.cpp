@@ -1,9 +1,8 @@
 #include "plan/selection.hpp"
 
-#include "base/error.hpp"
 #include "base/text_values.hpp"
 #include "model/pattern.hpp"
-#include "plan/command_text.hpp"
+#include "plan/command_plan.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -121,34 +120,20 @@ void rename(RunDocument& side, const NewNames& names) {
   }
 }
 
-template <class Side>
-void rename_both(Side& base, Side& candidate) {
-  const DeclaredNames before = declared_in(base);
-  const DeclaredNames after = declared_in(candidate);
-  rename(base, names_to_adopt(before, after));
-  rename(candidate, names_to_adopt(after, before));
-}
-
 Catalogs with_collisions_qualified(const Catalogs& catalogs) {
   if (catalogs.size() < 2) return catalogs;
-  std::map<std::string_view, std::vector<const std::string*>> owners;
+  std::map<std::string, std::vector<std::string>> owners;
   for (const auto& catalog : catalogs) {
     for (const BenchmarkInfo& benchmark : catalog->benchmarks) {
-      if (!benchmark.warmup_only) owners[benchmark.name].push_back(&catalog->plugin.path);
+      if (!benchmark.warmup_only) owners[benchmark.name].push_back(catalog->plugin.path);
     }
   }
   std::erase_if(owners, [](const auto& entry) { return entry.second.size() < 2; });
   std::set<std::string> files;
-  for (const auto& [name, paths] : owners) {
-    for (const std::string* path : paths) files.insert(*path);
-  }
-  std::map<std::string, std::string> qualifiers;
-  for (const std::string& path : files) qualifiers[path] = qualifier_of(path, files);
-
+  for (const auto& [name, paths] : owners) files.insert(paths.begin(), paths.end());
   NewNames names;
   for (const auto& [name, paths] : owners) {
-    for (const std::string* path : paths)
-      names[{*path, std::string(name)}] = qualifiers[*path] + ":" + std::string(name);
+    for (const std::string& path : paths) names[{path, name}] = qualifier_of(path, files) + ":" + name;
   }
   return renamed(catalogs, names);
 }
@@ -181,27 +166,23 @@ std::vector<Listed> all_benchmarks(const Catalogs& catalogs) {
 }
 
 std::vector<std::string_view> names_of(const std::vector<Listed>& benchmarks) {
-  std::vector<std::string_view> names;
-  names.reserve(benchmarks.size());
-  for (const Listed& listed : benchmarks) names.emplace_back(listed.benchmark->name);
-  return names;
+  return each_of(benchmarks, [](const Listed& listed) { return std::string_view(listed.benchmark->name); });
 }
 
 std::vector<std::string> split_pattern_lists(const std::vector<std::string>& lists,
                                              const std::vector<std::string_view>& names) {
   std::vector<std::string> patterns;
   for (const std::string& list : lists) {
-    const bool is_name = std::find(names.begin(), names.end(), as_declared(list, names)) != names.end();
+    const bool is_name = std::ranges::count(names, as_declared(list, names)) != 0;
     patterns.emplace_back();
     int depth = 0;
     for (const char c : list) {
       if (c == '{' || c == '[' || c == '(') ++depth;
       if (c == '}' || c == ']' || c == ')') --depth;
-      if (c == ',' && depth <= 0 && !is_name) {
+      if (c == ',' && depth <= 0 && !is_name)
         patterns.emplace_back();
-      } else {
+      else
         patterns.back() += c;
-      }
     }
   }
   // An empty expression would match everything.
@@ -215,9 +196,7 @@ std::vector<bool> select_names(const std::vector<std::string_view>& names,
   std::vector<bool> chosen(names.size(), patterns.empty());
   const auto mark = [&](const std::string& pattern, bool as) {
     const std::vector<bool> matched = match_names(as_declared(pattern, names), names);
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      if (matched[i]) chosen[i] = as;
-    }
+    for (std::size_t i = 0; i < names.size(); ++i) chosen[i] = matched[i] ? as : chosen[i];
   };
   for (const std::string& pattern : patterns) mark(pattern, true);
   for (const std::string& pattern : split_pattern_lists(exclusion_lists, names)) mark(pattern, false);
@@ -225,13 +204,11 @@ std::vector<bool> select_names(const std::vector<std::string_view>& names,
 }
 
 std::vector<std::string> unmatched_patterns(const std::vector<std::string_view>& names,
-                                            const std::vector<std::string>& patterns) {
-  std::vector<std::string> unmatched;
-  for (const std::string& pattern : patterns) {
-    const std::vector<bool> matched = select_names(names, {pattern}, {});
-    if (std::find(matched.begin(), matched.end(), true) == matched.end()) unmatched.push_back(pattern);
-  }
-  return unmatched;
+                                            std::vector<std::string> patterns) {
+  std::erase_if(patterns, [&](const std::string& each) {
+    return std::ranges::count(select_names(names, {each}, {}), true);
+  });
+  return patterns;
 }
 
 std::vector<Listed> select_benchmarks(const std::vector<Listed>& all,
@@ -248,16 +225,20 @@ std::vector<Listed> select_benchmarks(const std::vector<Listed>& all,
 void refuse_empty_selection(const std::vector<std::string>& patterns, bool any_declared) {
   if (!any_declared) throw InputError("there are no benchmarks in what was given");
   if (patterns.empty()) throw InputError("no benchmark is left: -e excludes them all");
-  throw InputError(fmt::format("no benchmark matches '{}'; -l without a pattern lists them all",
+  throw InputError(fmt::format("no benchmark matches '{}'; benchrun FILE -l lists them all",
                                fmt::join(patterns, "' or '")));
 }
 
 void qualify_alike(std::vector<Listed>& base, std::vector<Listed>& candidate) {
-  rename_both(base, candidate);
+  const DeclaredNames before = declared_in(base), after = declared_in(candidate);
+  rename(base, names_to_adopt(before, after));
+  rename(candidate, names_to_adopt(after, before));
 }
 
 void qualify_alike(RunDocument& base, RunDocument& candidate) {
-  rename_both(base, candidate);
+  const DeclaredNames before = declared_in(base), after = declared_in(candidate);
+  rename(base, names_to_adopt(before, after));
+  rename(candidate, names_to_adopt(after, before));
   std::map<std::string, std::array<std::vector<RunId*>, 2>>
       commands;  // by their names with the values put in
   for (const std::size_t side : {0, 1}) {

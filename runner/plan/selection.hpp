@@ -28,7 +28,7 @@ std::vector<bool> select_names(const std::vector<std::string_view>& names,
 
 // The patterns that select none of the names.
 std::vector<std::string> unmatched_patterns(const std::vector<std::string_view>& names,
-                                            const std::vector<std::string>& patterns);
+                                            std::vector<std::string> patterns);
 
 // Splits comma-separated lists of patterns. A full name stays whole, and so does a comma within brackets.
 std::vector<std::string> split_pattern_lists(const std::vector<std::string>& lists,

@@ -4,22 +4,19 @@ namespace benchrun::runner {
 namespace {
 
 // What the parts of some tasks take beyond their nominal time.
-class Excess {
- public:
+struct Excess {
   void add(double seconds) {
-    sum_ += seconds;
-    ++count_;
-    second_ = std::max(second_, std::min(largest_, seconds));
-    largest_ = std::max(largest_, seconds);
+    sum += seconds;
+    ++count;
+    second = std::clamp(seconds, second, largest);
+    largest = std::max(largest, seconds);
   }
 
-  int count() const { return count_; }
   // One slow benchmark says little about the others, so it counts as the next slowest.
-  double usual() const { return count_ < 2 ? sum_ : (sum_ - largest_ + second_) / count_; }
+  double usual() const { return count < 2 ? sum : (sum - largest + second) / count; }
 
- private:
-  double sum_ = 0, largest_ = 0, second_ = 0;
-  int count_ = 0;
+  double sum = 0, largest = 0, second = 0;
+  int count = 0;
 };
 
 }  // namespace
@@ -44,7 +41,7 @@ double time_left(std::span<const Task> tasks, std::size_t jobs) {
   double shared = 0;
   double longest_shared = 0;
   for (const Task& task : tasks) {
-    const Excess& like_it = by_family[task.family].count() > 1 ? by_family[task.family] : overall;
+    const Excess& like_it = by_family[task.family].count > 1 ? by_family[task.family] : overall;
     const double plan = task.first_plan > 0 ? task.first_plan : task.nominal + task.parts * like_it.usual();
     const double total = task.is_past_plan ? task.total : std::max(task.total, plan * overruns / past_plan);
     const double left = std::max(0.0, total - task.spent);

@@ -1,7 +1,7 @@
 // Commands as they are typed, with {name} for a parameter, and ranges of values for those.
 #include "model/bounds.hpp"
 #include "options/values.hpp"
-#include "plan/command_text.hpp"
+#include "plan/command_plan.hpp"
 #include "target.hpp"
 
 namespace benchrun::runner::fuzz {

@@ -8,7 +8,7 @@
 
 #include "model/bounds.hpp"
 #include "options/values.hpp"
-#include "plan/params.hpp"
+#include "plan/plan.hpp"
 #include "target.hpp"
 
 namespace benchrun::runner::fuzz {

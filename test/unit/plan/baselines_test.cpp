@@ -1,4 +1,4 @@
-#include "plan/baselines.hpp"
+#include "plan/plan.hpp"
 
 #include <gtest/gtest.h>
 
