@@ -149,11 +149,8 @@ double rounded_outwards(double value, bool up) {
 }  // namespace
 
 std::vector<Result> expected_results(std::span<const Run> runs) {
-  std::vector<Result> expected;
-  expected.reserve(runs.size());
-  for (const Run& run : runs)
-    expected.push_back({.id = run.trial.id, .primary = {.unit = score_unit(run.trial)}});
-  return expected;
+  return each_of(
+      runs, [](const Run& run) { return Result{.id = run.trial.id, .primary = {score_unit(run.trial)}}; });
 }
 
 std::vector<Limit> limits_that_apply(std::vector<Limit> limits, LimitSubjects subjects) {
@@ -219,8 +216,7 @@ void apply_limits(const std::vector<Limit>& limits, std::vector<Result> compared
     const Result& result = *own->second;
     if (result.failure && row.verdict != Verdict::failed) mark_unmeasured(row, {}, result);
     row.limits = result.limits;
-    std::copy_if(result.warnings.begin(), result.warnings.end(), std::back_inserter(row.warnings),
-                 is_about_limits);
+    std::ranges::copy_if(result.warnings, std::back_inserter(row.warnings), is_about_limits);
   }
 }
 
@@ -260,20 +256,13 @@ std::vector<Limit> suggest_limits(std::span<const Result> results, double headro
   std::vector<Limit> limits;
   for (const Result& result : results) {
     const auto add = [&](const std::string& label, const Metric& metric) {
-      if (!std::isfinite(metric.score)) return;
-      const bool upper = metric.better == Better::lower;
-      Limit limit{.pattern = result.id.name,
-                  .params = result.id.params,
-                  .metric = label,
-                  .is_upper = upper,
-                  .unit = metric.unit,
-                  .is_full_name = true};
-      limit.bound =
-          rounded_outwards(upper ? metric.score * (1 + headroom) : metric.score / (1 + headroom), upper);
-      if (!std::isfinite(limit.bound)) return;
-      if (modes[result.id.name].size() > 1) limit.mode = result.id.mode;
-      if (threads[result.id.name].size() > 1) limit.threads = result.id.threads;
-      limits.push_back(std::move(limit));
+      const bool up = metric.better == Better::lower;
+      const double bound =
+          rounded_outwards(up ? metric.score * (1 + headroom) : metric.score / (1 + headroom), up);
+      if (!std::isfinite(metric.score) || !std::isfinite(bound)) return;
+      limits.push_back({"", result.id.name, result.id.params, {}, {}, label, up, bound, metric.unit, true});
+      if (modes[result.id.name].size() > 1) limits.back().mode = result.id.mode;
+      if (threads[result.id.name].size() > 1) limits.back().threads = result.id.threads;
     };
     add("", result.primary);
     for (const auto& [label, metric] : result.secondary) {

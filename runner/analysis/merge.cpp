@@ -1,8 +1,7 @@
-#include "analysis/merge.hpp"
-
 #include <boost/range/adaptor/map.hpp>
 #include <boost/range/algorithm_ext/push_back.hpp>
 
+#include "analysis/unpaired.hpp"
 #include "analysis/warning_ids.hpp"
 
 namespace benchrun::runner {
@@ -136,19 +135,15 @@ ComparisonSide merged_side(const NamedFiles<ComparisonDocument>& files,
 }
 
 // A function that one shard does not run, another may.
-void add_functions(ChangedFunctions& merged, ChangedFunctions part) {
-  std::map<std::tuple<std::string, std::string, int>, std::size_t> places;
-  merged.unwatched += part.unwatched;
-  part.list.insert(part.list.begin(), merged.list.begin(), merged.list.end());
-  merged.list.clear();
-  for (ChangedFunction& function : part.list) {
-    const auto [place, is_new] =
-        places.try_emplace({function.name, function.file, function.line}, places.size());
-    if (is_new) merged.list.push_back(function);
-    merged.list[place->second].runs.merge(function.runs);
-  }
-  std::stable_partition(merged.list.begin(), merged.list.end(),
-                        [](const ChangedFunction& function) { return !function.runs.empty(); });
+void join_functions(std::vector<ChangedFunction>& list) {
+  const auto place_of = [](const ChangedFunction& each) {
+    return std::tuple(each.name, each.file, each.line);
+  };
+  std::map<decltype(place_of(list[0])), decltype(list[0].runs)> runs;
+  for (ChangedFunction& each : list) runs[place_of(each)].merge(each.runs);
+  drop_repeats(list, place_of);
+  for (ChangedFunction& each : list) each.runs = runs[place_of(each)];
+  std::stable_partition(list.begin(), list.end(), [](const auto& each) { return !each.runs.empty(); });
 }
 
 // What any of the files was to fail on.
@@ -202,10 +197,13 @@ ComparisonDocument merge_comparisons(NamedFiles<ComparisonDocument> files) {
     boost::push_back(merged.added_results, part.added_results);
     boost::push_back(merged.removed, part.removed);
     boost::push_back(merged.warnings, part.warnings);
-    if (part.changed)
-      add_functions(merged.changed ? *merged.changed : merged.changed.emplace(), *part.changed);
     if (!merged.invocation) merged.invocation = part.invocation;
+    if (!part.changed) continue;
+    if (!merged.changed) merged.changed.emplace();
+    merged.changed->unwatched += part.changed->unwatched;
+    boost::push_back(merged.changed->list, part.changed->list);
   }
+  if (merged.changed) join_functions(merged.changed->list);
   merged.comparisons = concatenated(std::move(rows));
   sort_worst_first(merged.comparisons);
 

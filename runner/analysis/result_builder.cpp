@@ -47,15 +47,15 @@ bool is_percentile(std::string_view label) {
   return std::ranges::any_of(sample_percentiles, [label](const auto& each) { return label == each.first; });
 }
 
-void summarize_command(Result& result) {
+void summarize_command(Result& result, const std::set<int>& statuses) {
+  result.forks = static_cast<int>(result.primary.raw.size());
+  result.warmup = {.time = "single-shot"};
+  result.measurement = {.count = 1, .time = "single-shot"};
   summarize(result.primary);
   for (auto& [label, metric] : result.secondary) {
     summarize(metric, metric.unit == "MiB" ? Pooling::max : Pooling::mean);
     metric.better = better_in(metric.unit);
   }
-}
-
-void note_statuses(Result& result, const std::set<int>& statuses) {
   if (statuses.size() > statuses.count(0))
     result.label = fmt::format("exit status {}", fmt::join(statuses, " or "));
   if (statuses.size() < 2) return;
@@ -80,10 +80,7 @@ ResultBuilder::ResultBuilder(const Run& run, std::shared_ptr<const InvocationFac
 
 void ResultBuilder::add_fork(int number, const ForkMeasurement& fork, int setup) {
   if (fork.skip_reason) result_.skip_reason = fork.skip_reason;
-  if (fork.failure) {
-    result_.failure = fork.failure;
-    result_.failure->fork = number;
-  }
+  if (fork.failure) result_.failure.emplace(*fork.failure).fork = number;
   if (!fork.summary || number < 0) return;
 
   ++forks_;
@@ -106,11 +103,9 @@ void ResultBuilder::add_fork(int number, const ForkMeasurement& fork, int setup)
 void ResultBuilder::add_iteration(const WindowReading& window, const TrialSummary& summary) {
   const TrialSpec& trial = run_.trial;
   const auto add_score = [&](Metric& metric, std::optional<std::size_t> member) {
-    if (!window.histograms.empty()) {
-      newest(metric.histograms, forks_).push_back(window_bins(trial, window, member));
-    } else {
-      newest(metric.raw, forks_).push_back(window_score(trial, window, member));
-    }
+    if (!window.histograms.empty())
+      return newest(metric.histograms, forks_).push_back(window_bins(trial, window, member));
+    newest(metric.raw, forks_).push_back(window_score(trial, window, member));
   };
   add_score(result_.primary, std::nullopt);
   result_.fork_operations.back() += window_operations(trial, window);
@@ -124,8 +119,7 @@ void ResultBuilder::add_iteration(const WindowReading& window, const TrialSummar
   }
   for (const SecondaryValue& value : secondary_values(trial, window, summary.metrics))
     newest(secondary(value, taken).raw, forks_).push_back(value.value);
-  cpu_ns_sum_ += run_.benchmark->manual_time ? not_a_number : cpu_ns_per_op(trial, window);
-  ++iterations_;
+  cpu_ns_.push_back(run_.benchmark->manual_time ? not_a_number : cpu_ns_per_op(trial, window));
 }
 
 Metric& ResultBuilder::secondary(SecondaryValue value, std::set<std::string>& taken) {
@@ -141,7 +135,7 @@ Metric& ResultBuilder::secondary(SecondaryValue value, std::set<std::string>& ta
 
 Result ResultBuilder::result() const {
   Result result = result_;
-  result.cpu_ns_per_op = cpu_ns_sum_ / static_cast<double>(iterations_);
+  result.cpu_ns_per_op = stats::Sample(cpu_ns_).mean();
   summarize(result.primary);
 
   std::map<std::string, Metric> derived;

@@ -8,9 +8,9 @@ namespace benchrun::runner {
 // Whether this is the label of a percentile of sampled times, such as "p0.99" or "read:p0.99".
 bool is_percentile(std::string_view label);
 
-// For a whole command: the statistics of all its metrics, and what its exit statuses call for.
-void summarize_command(Result& result);
-void note_statuses(Result& result, const std::set<int>& statuses);
+// For a whole command whose runs have been added as forks: its statistics, and what its exit statuses call
+// for.
+void summarize_command(Result& result, const std::set<int>& statuses);
 
 // Gathers the forks of one run into its result.
 class ResultBuilder {
@@ -38,8 +38,7 @@ class ResultBuilder {
   Result result_;
   std::map<std::string, Pooling> poolings_;
   std::size_t forks_ = 0;
-  double cpu_ns_sum_ = 0;
-  std::size_t iterations_ = 0;
+  std::vector<double> cpu_ns_;  // of each iteration
   WarningInputs inputs_;
 };
 

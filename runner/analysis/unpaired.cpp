@@ -92,36 +92,28 @@ std::string occasion_of(const Result& result) {
                      facts->shard ? facts->shard->index : 0);
 }
 
-std::vector<double> log_costs(const Metric& metric, double scale, double direction) {
-  std::vector<double> costs = independent_means(metric);
-  for (double& cost : costs) cost = direction * std::log(cost * scale);
-  return costs;
-}
-
 // How to get so many forks, from the tool that measured the result.
 std::string option_for(const Result& result, double count, bool of_setups) {
   const char* for_runs = result.fork_operations.empty() ? "--runs" : "-i";
   return fmt::format("{} {:.0f}", of_setups ? "--setups" : is_of_command(result) ? for_runs : "-f", count);
 }
 
-bool has_score(const Result& result) {
-  return result.primary.score > 0 && std::isfinite(result.primary.score);
-}
+bool has_score(const Result& each) { return each.primary.score > 0 && std::isfinite(each.primary.score); }
 
 Ratio ratio_between(const Result& result, const Result& baseline) {
   Ratio ratio{.baseline = baseline.id};
   const std::optional<double> scale = convert_unit(1, baseline.primary.unit, result.primary.unit);
   if (!has_score(result)) return ratio;
-  if (!has_score(baseline) || !scale) {
-    ratio.note = has_score(baseline) ? "its baseline's unit does not convert" : "its baseline has no score";
-    return ratio;
-  }
+  if (!has_score(baseline)) return {.baseline = baseline.id, .note = "its baseline has no score"};
+  if (!scale) return {.baseline = baseline.id, .note = "its baseline's unit does not convert"};
   const double direction = result.id.mode == Mode::thrpt ? -1 : 1;
   ratio.value = std::pow(result.primary.score / (baseline.primary.score * *scale), direction);
   if (result.id == baseline.id) return ratio;
 
-  const std::vector<double> before = log_costs(baseline.primary, *scale, direction);
-  const std::vector<double> after = log_costs(result.primary, 1, direction);
+  const auto before = each_of(independent_means(baseline.primary),
+                              [&](double x) { return direction * std::log(x * *scale); });
+  const auto after =
+      each_of(independent_means(result.primary), [&](double x) { return direction * std::log(x); });
   const Result& scarcer = before.size() < after.size() ? baseline : result;
   if (const std::size_t forks = std::min(before.size(), after.size()); forks < fewest_forks) {
     const bool lacks_setups = fork_means(scarcer.primary).size() >= fewest_forks;
@@ -136,10 +128,10 @@ Ratio ratio_between(const Result& result, const Result& baseline) {
   // A mean of rates is not the inverse of the mean time. This covers both.
   const double centre = std::log(ratio.value);
   const double margin = std::max(interval.high - centre, centre - interval.low);
-  if (!std::isfinite(margin)) {
-    ratio.note = "no interval, since a fork has no score above zero";
-    return ratio;
-  }
+  if (!std::isfinite(margin))
+    return {.baseline = baseline.id,
+            .value = ratio.value,
+            .note = "no interval, since a fork has no score above zero"};
   ratio.confidence = {ratio.value / std::exp(margin), ratio.value * std::exp(margin)};
   if (occasion_of(result) != occasion_of(baseline))
     ratio.note = "its baseline is from another shard or file, and the interval leaves out what differs there";
@@ -289,7 +281,6 @@ Comparison compare_results(const Result& base, const Result& candidate, const st
 }
 
 void fill_ratios(std::span<Result> results) {
-  if (std::ranges::none_of(results, [](const Result& each) { return each.ratio.has_value(); })) return;
   std::map<std::string, std::map<std::string, const Result*>> rows;  // by identity, then by occasion
   for (const Result& result : results) rows[key_of(result.id)].emplace(occasion_of(result), &result);
   for (Result& result : results) {
@@ -333,14 +324,11 @@ std::optional<History> history_of(std::span<const Result> results) {
   if (runs.empty()) return std::nullopt;
 
   History history{.paired = false};
-  std::map<std::string, std::size_t> points;
+  std::set<std::string> labels;
   for (const auto& [key, times] : runs) {
-    for (const auto& [label, result] : times) points[label];
+    for (const auto& [label, result] : times) labels.insert(label);
   }
-  for (auto& [label, point] : points) {
-    point = history.points.size();
-    history.points.push_back({.label = label});
-  }
+  history.points = each_of(labels, [](const std::string& label) { return HistoryPoint{label}; });
   const auto change_between = [](const Result& earlier, const Result& later) {
     const Comparison row = compare_results(earlier, later, "", default_threshold, ratio_alpha);
     return Change{row.change, row.change_confidence};
@@ -350,7 +338,9 @@ std::optional<History> history_of(std::span<const Result> results) {
     HistorySeries& series = history.series.emplace_back(HistorySeries{first.id, "", first.primary.unit, {}});
     const Result* before = &first;
     for (const auto& [label, result] : times) {
-      HistoryValue value{points[label], result->primary.score, change_between(first, *result)};
+      const std::size_t point =
+          std::ranges::lower_bound(history.points, label, {}, &HistoryPoint::label) - history.points.begin();
+      HistoryValue value{point, result->primary.score, change_between(first, *result)};
       if (std::isnan(value.change.fraction)) continue;
       const Change step = change_between(*before, *result);
       if (step.confidence[0] > default_threshold || step.confidence[1] < -default_threshold)

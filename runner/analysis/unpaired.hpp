@@ -2,8 +2,19 @@
 
 #include "model/comparison.hpp"
 
-// Holds results that were measured apart against each other: in two files, against a baseline, or over time.
+// For results that were measured apart: merges them, or holds them against each other in two files, against a
+// baseline or over time.
 namespace benchrun::runner {
+
+// The contents of files, each with its name.
+template <typename Content>
+using NamedFiles = std::vector<std::pair<std::string, Content>>;
+
+// Rows come in the order that one run or comparison gives. Nothing is pooled: a run that is in two files
+// keeps both rows, each with a warning that names its file. Shards that do not make one whole get a warning
+// too.
+RunDocument merge_results(NamedFiles<RunDocument> files);
+ComparisonDocument merge_comparisons(NamedFiles<ComparisonDocument> files);
 
 // Holds two stored results against each other by their fork means. `label` is empty for the score, or names a
 // secondary metric that both have, or the peak memory of two commands. `alpha` is this row's share of the

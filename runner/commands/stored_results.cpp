@@ -1,6 +1,5 @@
 #include "analysis/exit_status.hpp"
 #include "analysis/limits.hpp"
-#include "analysis/merge.hpp"
 #include "analysis/row_warnings.hpp"
 #include "analysis/summary.hpp"
 #include "analysis/unpaired.hpp"

@@ -79,7 +79,6 @@ void add_warnings(Result& result, const CommandRecord& record, const CommandCont
                 "it left processes running, which were ended\nTheir work after its exit is not in the score. "
                 "Make it wait for them, or start a server with --setup.");
   }
-  note_statuses(result, record.statuses);
 }
 
 }  // namespace
@@ -90,23 +89,20 @@ Result expected_result(const PlannedCommand& command, TimeUnit unit) {
 
 Result result_of(const CommandRecord& record, const CommandContext& context) {
   Result result = expected_result(*record.command, context.unit);
-  result.forks = static_cast<int>(record.samples.size());
-  result.warmup = {.time = "single-shot"};
-  result.measurement = {.count = 1, .time = "single-shot"};
   result.failure = record.failure;
   result.position = record.command->position;
   result.fork_operations.assign(record.samples.size(), 1);
   result.invocation = context.invocation;
   result.plugin = std::make_shared<const PluginFacts>(facts_of_command(record.command->text));
-  if (record.samples.empty()) return result;
-
   for (const CommandSample& sample : record.samples) add_sample(result, sample, context);
   result.cpu_ns_per_op = stats::Sample(each_of(record.samples, &CommandSample::cpu_ns)).mean();
-  if (context.has_shell && !context.empty_ns.empty()) {
+  if (context.has_shell && !context.empty_ns.empty() && !record.samples.empty()) {
     const auto as_run = [&](double ns) { return std::vector{in_unit(ns, "ns", result.primary.unit)}; };
     result.secondary[command_metric::shell] = {result.primary.unit, each_of(context.empty_ns, as_run)};
   }
-  summarize_command(result);
+  summarize_command(result, record.samples.empty() ? std::set<int>() : record.statuses);
+  if (record.samples.empty()) return result;
+
   add_warnings(result, record, context);
   if (!record.counter_notes.empty())
     result.profiles.emplace_back("perfnorm", fmt::format("{}\n", fmt::join(record.counter_notes, "\n")));
@@ -238,7 +234,7 @@ void CommandExecutor::rank(RunDocument& results) const {
   std::map<std::string, const PlannedCommand*> by_key;
   for (const PlannedCommand& command : commands_) by_key[key_of(command.id)] = &command;
   for (Result& result : results) {
-    if (!result.ratio || !result.ratio->baseline || result.ratio->baseline == result.id) continue;
+    if (!result.ratio || result.ratio->baseline.value_or(result.id) == result.id) continue;
     const PlannedCommand& own = commands_[result.position];
     const PlannedCommand& other = *by_key.at(key_of(*result.ratio->baseline));
     const bool took_turns = request_.forks.order == ForkOrder::interleaved && own.setup == other.setup &&

@@ -4,7 +4,6 @@
 
 #include "../unit/formats/random_results.hpp"
 #include "analysis/limits.hpp"
-#include "analysis/merge.hpp"
 #include "analysis/summary.hpp"
 #include "analysis/unpaired.hpp"
 #include "base/text_values.hpp"

@@ -27,33 +27,25 @@ void Record::for_each(std::size_t written,
   for (Json& item : target_->get_ref<Json::array_t&>()) visit(Record(item), index++);
 }
 
-void fields(const Record& record, std::string& text) {
+template <class Value, class Written>
+static void transfer(const Record& record, Value& value, Value read, const Written& written) {
   if (record.reads())
-    text = record.source().text();
+    value = std::move(read);
   else
-    record.target() = text;
+    record.target() = written;
 }
 
-void fields(const Record& record, bool& flag) {
-  if (record.reads())
-    flag = record.source().flag(flag);
-  else
-    record.target() = flag;
-}
+void fields(const Record& record, std::string& text) { transfer(record, text, record.source().text(), text); }
+void fields(const Record& record, bool& flag) { transfer(record, flag, record.source().flag(flag), flag); }
 
 // JMH has words for what JSON has no number for: "NaN", "+INF" and "-INF".
 void fields(const Record& record, double& number) {
-  if (record.reads())
-    number = record.source().real();
-  else
-    record.target() = std::isfinite(number) ? Json(number) : Json(exact_text(number));
+  transfer(record, number, record.source().real(),
+           std::isfinite(number) ? Json(number) : Json(exact_text(number)));
 }
 
 void fields(const Record& record, std::int64_t& number, WholeRange range) {
-  if (record.reads())
-    number = record.source().whole(range.least, range.most, number);
-  else
-    record.target() = number;
+  transfer(record, number, record.source().whole(range.least, range.most, number), number);
 }
 
 void fields(const Record& record, std::array<double, 2>& interval) {

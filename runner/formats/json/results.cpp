@@ -14,32 +14,18 @@ static void fields(const Record& record, Mode& mode) {
   named_field(record, mode, mode_named, "thrpt, avgt, sample or ss");
 }
 
-// An identity comes in three parts, since JMH's entries have other keys between them.
-static void name_field(const Record& record, RunId& id) {
+void fields(const Record& record, RunId& id) {
   record.required("benchmark", id.name);
-  if (!record.reads()) return;
-  if (id.name.empty()) record.source()["benchmark"].refuse("is empty");
-  if (id.name.size() > bounds::name_bytes)
-    record.source()["benchmark"].refuse(fmt::format("is longer than {} bytes", bounds::name_bytes));
-}
-
-static void params_field(const Record& record, RunId& id) {
   record("params", id.params);
-  for (const auto& param : id.params) {
-    if (record.reads() && param.first.size() > bounds::name_bytes)
-      record.source()["params"].refuse(fmt::format("has a name longer than {} bytes", bounds::name_bytes));
-  }
-}
-
-static void mode_fields(const Record& record, RunId& id) {
   record.required("mode", id.mode);
   record("threads", id.threads, {1, bounds::threads});
-}
-
-void fields(const Record& record, RunId& id) {
-  name_field(record, id);
-  params_field(record, id);
-  mode_fields(record, id);
+  if (!record.reads()) return;
+  if (id.name.empty()) record.source()["benchmark"].refuse("is empty");
+  const std::string too_long = fmt::format("longer than {} bytes", bounds::name_bytes);
+  if (id.name.size() > bounds::name_bytes) record.source()["benchmark"].refuse("is " + too_long);
+  for (const auto& [name, value] : id.params) {
+    if (name.size() > bounds::name_bytes) record.source()["params"].refuse("has a name " + too_long);
+  }
 }
 
 static void fields(const Record& record, Failure& failure) {
@@ -181,12 +167,16 @@ static void extra_fields(const Record& record, Result& result) {
 void fields(const Record& record, Result& result) {
   // First, since a newer format may have none of the other keys.
   if (record.source()["benchrun"]) format_version_field(record["benchrun"]);
-  name_field(record, result.id);
-  mode_fields(record, result.id);
+  // JMH's entries have other keys between those of the identity.
+  RunId& id = result.id;
+  if (record.reads())
+    fields(record, id);
+  else
+    record.target() = {{"benchmark", id.name}, {"mode", name_of(id.mode)}, {"threads", id.threads}};
   record("forks", result.forks);
   phase_fields(record, "warmup", result.warmup);
   phase_fields(record, "measurement", result.measurement);
-  if (record.holds("params", !result.id.params.empty())) params_field(record, result.id);
+  if (!record.reads()) record.if_set("params", result.id.params);
   record.required("primaryMetric", result.primary);
   if (!record.reads() && result.id.mode == Mode::sample)
     record["primaryMetric"].target().emplace("rawDataHistogram", Json::array());

@@ -58,34 +58,29 @@ Result read_command(const Field& entry, bool is_version_2) {
   if (name.empty() || (entry["parameters"] && name.starts_with(command + " ("))) name = command;
   if (name.size() > bounds::name_bytes) entry["command"].refuse("is too long");
   Result result{.id = {.name = name.empty() ? "''" : name, .mode = Mode::ss},
-                .warmup = {.time = "single-shot"},
-                .measurement = {.count = 1, .time = "single-shot"},
                 .plugin = std::make_shared<const PluginFacts>(facts_of_command(command))};
   entry["parameters"].for_each_member([&](const std::string& parameter, const Field& value) {
     result.id.params.emplace_back(parameter, (is_version_2 ? value["value"] : value).scalar_text());
   });
   std::set<int> statuses;
   (is_version_2 ? read_measurements : read_lists)(entry, result, statuses);
-  note_statuses(result, statuses);
-  result.forks = static_cast<int>(result.primary.raw.size());
+  summarize_command(result, statuses);
   return result;
 }
 
 // Version 1.20 gives each run the highest peak of all runs so far, so only one above those of the commands
 // before it is the command's own. A file does not name its version, but a peak that falls shows a later one.
 void drop_inherited_peaks(std::vector<Result>& results) {
-  double highest = 0;
-  std::vector<Result> own = results;
-  for (Result& result : own) {
-    auto& runs = result.secondary[command_metric::peak_memory].raw;
-    const double inherited = highest;
-    for (const std::vector<double>& run : runs) {
-      if (std::exchange(highest, run[0]) > run[0]) return;
-    }
-    std::erase(runs, std::vector{inherited});
-    if (runs.empty()) result.secondary.erase(command_metric::peak_memory);
+  std::vector<double> peaks{0};
+  std::vector<Result*> heirs;
+  for (Result& result : results) {
+    const auto found = result.secondary.find(command_metric::peak_memory);
+    if (found == result.secondary.end()) continue;
+    if (found->second.raw[0][0] == peaks.back()) heirs.push_back(&result);
+    for (const std::vector<double>& run : found->second.raw) peaks.push_back(run[0]);
   }
-  results = std::move(own);
+  if (!std::ranges::is_sorted(peaks)) return;
+  for (Result* result : heirs) result->secondary.erase(command_metric::peak_memory);
 }
 
 // Names the rows of one command as exec does, with {name} where they differ by that parameter's value.
@@ -124,15 +119,14 @@ void restore_placeholders(const std::vector<RunId*>& scan) {
 }  // namespace
 
 std::vector<Result> read_hyperfine(const Field& root) {
-  const Field facts = root["metadata"];
+  const Field facts = root["metadata"], schema = root["schema_version"];
   std::vector<Result> results;
   bool is_version_2 = false;
   root["results"].for_each([&](const Field& entry) {
     check_run_count(results.size() + 1);
-    is_version_2 = entry["measurements"] && !entry["mean"];
-    // Scripts add keys of their own to files of version 1, so the number alone does not tell.
-    const Field schema = root["schema_version"];
-    if (!entry["mean"] && schema.whole(1, INT_MAX) > 2) schema.refuse("is above 2; use a newer benchrun");
+    // Scripts add keys of their own to files of version 1, so the number of the schema alone does not tell.
+    is_version_2 = !entry["mean"] && !entry["times"] && (entry["measurements"] || schema);
+    if (is_version_2 && schema.whole(1, INT_MAX) > 2) schema.refuse("is above 2; use a newer benchrun");
     Result& result = results.emplace_back(read_command(entry, is_version_2));
     if (!is_version_2 || !facts) return;
     result.invocation = std::make_shared<const InvocationFacts>(
@@ -155,7 +149,6 @@ std::vector<Result> read_hyperfine(const Field& root) {
   std::map<std::string, int> uses;
   for (Result& result : results) {
     if (const int use = ++uses[key_of(result.id)]; use > 1) result.id.name += fmt::format(" #{}", use);
-    summarize_command(result);
   }
   return results;
 }

@@ -139,16 +139,12 @@ Grid grid_of(std::span<const Result> results, Style style, bool with_times) {
 
 std::vector<Note> notes_of(std::span<const Result> results) {
   std::vector<Note> notes;
-  std::vector<std::string> failed;
-  std::vector<std::string> skipped;
+  std::vector<std::string> failed, skipped;
   WarningNotes warnings;
   for (const Result& result : results) {
     const std::string subject = to_text(result.id);
-    if (result.failure) {
-      failed.push_back(subject + " " + failure_text(*result.failure));
-    } else if (result.skip_reason) {
-      skipped.push_back(subject + ": " + *result.skip_reason);
-    }
+    if (result.failure) failed.push_back(subject + " " + failure_text(*result.failure));
+    if (result.skip_reason && !result.failure) skipped.push_back(subject + ": " + *result.skip_reason);
     for (const auto& [profiler, report] : result.profiles) {
       notes.push_back({.heading = printable("Profile of " + subject + ": " + profiler),
                        .verbatim = printable_lines(report)});

@@ -1,5 +1,4 @@
 #include <boost/algorithm/string/replace.hpp>
-#include <boost/range/algorithm_ext/push_back.hpp>
 
 #include "base/text_values.hpp"
 #include "formats/table/parts.hpp"
@@ -18,145 +17,124 @@ bool needs_apostrophe(std::string_view text) {
          std::string_view("=+-@\t\r\n'").find(text[first]) != std::string::npos && !is_number(text);
 }
 
-struct CsvCell {
-  CsvCell(double value) : written(exact_text(value)) {}
-  CsvCell(std::size_t count) : written(std::to_string(count)) {}
-  CsvCell(const char* text) : CsvCell(std::string(text)) {}
-  CsvCell(const std::string& text) {
-    const std::string cell = boost::replace_all_copy(valid_utf8(text), "\"", "\"\"");
-    if (!text.empty()) written = (needs_apostrophe(text) ? "\"'" : "\"") + cell + '"';
-  }
-
-  std::string written;
-};
-
-using CsvCells = std::vector<CsvCell>;
-
-// A row starts with the run's identity, and has its parameters between the other cells.
-struct CsvRow {
-  RunId id;
-  std::string label;
-  CsvCells before, after;
-};
-
-void write_csv_rows(std::ostream& out, char separator, const CsvRow& headings,
-                    const std::vector<CsvRow>& rows) {
-  std::set<std::string> parameters;
-  for (const CsvRow& row : rows) {
-    for (const auto& [name, value] : row.id.params) parameters.insert(name);
-  }
-  const auto write_line = [&](CsvCells cells, const CsvRow& row, const auto& cell_of_parameter) {
-    boost::push_back(cells, row.before);
-    std::ranges::transform(parameters, std::back_inserter(cells), cell_of_parameter);
-    boost::push_back(cells, row.after);
-    for (const CsvCell& cell : cells) out << cell.written << (&cell == &cells.back() ? '\r' : separator);
-    out << '\n';
-  };
-  write_line({"Benchmark", "Mode", "Threads"}, headings,
-             [](const std::string& name) { return "Param: " + name; });
-  for (const CsvRow& row : rows) {
-    const CsvCells identity{metric_name(row.id, row.label), std::string(name_of(row.id.mode)),
-                            static_cast<std::size_t>(row.id.threads)};
-    write_line(identity, row, [&row](const std::string& name) {
-      const std::string* value = parameter_of(row.id, name);
-      CsvCell cell = value != nullptr ? *value : "";
-      if (value != nullptr && is_number(*value)) cell.written = *value;
-      return cell;
-    });
-  }
+std::string csv_cell(std::string_view text) {
+  const std::string cell = boost::replace_all_copy(valid_utf8(text), "\"", "\"\"");
+  return text.empty() ? "" : (needs_apostrophe(text) ? "\"'" : "\"") + cell + '"';
 }
 
-std::string warning_ids(const std::vector<Warning>& warnings) {
-  std::string ids;
-  for (const Warning& warning : warnings) ids += (ids.empty() ? "" : " ") + warning.id;
-  return ids;
+std::string csv_cell(double value) { return exact_text(value); }
+std::string csv_cell(std::integral auto count) { return std::to_string(count); }
+
+std::string csv_cell(const std::vector<Warning>& warnings) {
+  return csv_cell(fmt::format("{}", fmt::join(each_of(warnings, &Warning::id), " ")));
 }
 
-CsvRow csv_row(const Comparison& row, const std::string& verdict) {
-  const auto [low, high] = row.change_confidence;
-  return {row.id,
-          row.metric,
-          {verdict, row.change, low, high, row.base_score, row.new_score, row.unit},
-          {row.threshold, row.pairs.size(), row.base_id ? to_text(*row.base_id) : "", row.failed_side,
-           row.note, warning_ids(row.warnings)}};
-}
+// Every row starts with the identity of a run, and has a column for each parameter of any row.
+class CsvTable {
+ public:
+  template <class... Values>
+  void add(const RunId& id, const std::string& label, const Values&... values) {
+    for (const auto& [name, value] : id.params) parameters_.insert(name);
+    rows_.push_back({id,
+                     {csv_cell(metric_name(id, label)), csv_cell(name_of(id.mode)), csv_cell(id.threads),
+                      csv_cell(values)...}});
+  }
 
-void write_history(std::ostream& out, const History& history, char separator) {
-  std::vector<CsvRow> rows;
-  for (const auto& [id, metric, unit, values] : history.series) {
-    for (const HistoryValue& value : values) {
-      const auto& [hash, subject] = history.points[value.point].commit;
-      const auto [low, high] = value.change.confidence;
-      const CsvCell step = value.step ? CsvCell(value.step->fraction) : "";
-      rows.push_back(
-          {id,
-           metric,
-           {hash, subject, value.verdict, value.change.fraction, low, high, value.score, unit, step}});
+  // The parameters come between the two lists of headings. Cells that have no heading are left out.
+  void write(std::ostream& out, char separator, const std::string& before, const std::string& after) const {
+    std::vector<std::string> headings = split("Benchmark,Mode,Threads," + before, ',');
+    const std::ptrdiff_t first_parameter = std::ssize(headings);
+    for (const std::string& name : parameters_) headings.push_back("Param: " + name);
+    std::ranges::remove_copy(split(after, ','), std::back_inserter(headings), "");
+    const auto write_line = [&](const std::vector<std::string>& cells) {
+      for (std::size_t i = 0; i < headings.size(); ++i)
+        out << cells.at(i) << (i + 1 < headings.size() ? separator : '\r');
+      out << '\n';
+    };
+    write_line(each_of(headings, [](const std::string& heading) { return csv_cell(heading); }));
+    for (auto [id, cells] : rows_) {
+      auto place = cells.begin() + first_parameter;
+      for (const std::string& name : parameters_) {
+        const std::string* value = parameter_of(id, name);
+        place = cells.insert(place, value == nullptr    ? ""
+                                    : is_number(*value) ? *value
+                                                        : csv_cell(*value)) +
+                1;
+      }
+      write_line(cells);
     }
   }
-  const CsvCells headings{"Commit", "Subject", "Verdict", "Change", "Change Low (99%)", "Change High (99%)",
-                          "Score",  "Unit",    "Step"};
-  write_csv_rows(out, separator, {.before = headings}, rows);
+
+ private:
+  std::set<std::string> parameters_;
+  std::vector<std::pair<RunId, std::vector<std::string>>> rows_;
+};
+
+void write_history(std::ostream& out, const History& history, char separator) {
+  CsvTable table;
+  for (const HistorySeries& series : history.series) {
+    for (const HistoryValue& value : series.values) {
+      const Commit& commit = history.points[value.point].commit;
+      const auto add = [&](const auto& step) {
+        table.add(series.id, series.metric, commit.hash, commit.subject, value.verdict, value.change.fraction,
+                  value.change.confidence[0], value.change.confidence[1], value.score, series.unit, step);
+      };
+      value.step ? add(value.step->fraction) : add("");
+    }
+  }
+  table.write(out, separator,
+              "Commit,Subject,Verdict,Change,Change Low (99%),Change High (99%),Score,Unit,Step", "");
 }
 
 }  // namespace
 
 void write_csv(std::ostream& out, std::span<const Result> results, char separator) {
-  // JMH's columns keep their places; ours follow.
-  CsvRow headings{.before = {"Samples", "Score", "Score Error (99.9%)", "Unit"},
-                  .after = {"Fork Error (99%)", "Label", "Status", "Warnings"}};
-  if (has_ratios(results))
-    headings.after.insert(headings.after.end(),
-                          {"Ratio", "Ratio Low (99%)", "Ratio High (99%)", "Baseline", "Ratio Note"});
-  std::vector<CsvRow> rows;
+  CsvTable table;
   for (const Result& result : results) {
-    const auto add_row = [&](const std::string& label, const Metric& metric, const Ratio& ratio) {
-      const auto [low, high] = ratio.confidence;
-      CsvCells ours{metric.fork_error,
-                    result.label,
-                    status_text(result),
-                    warning_ids(result.warnings),
-                    ratio.value,
-                    low,
-                    high,
-                    ratio.baseline ? to_text(*ratio.baseline) : "",
-                    ratio.note};
-      ours.resize(headings.after.size(), "");
-      rows.push_back({result.id, label, {metric.count, metric.score, metric.error, metric.unit}, ours});
+    const auto add = [&](const std::string& label, const Metric& metric, const Ratio& ratio) {
+      table.add(result.id, label, metric.count, metric.score, metric.error, metric.unit, metric.fork_error,
+                result.label, status_text(result), result.warnings, ratio.value, ratio.confidence[0],
+                ratio.confidence[1], ratio.baseline ? to_text(*ratio.baseline) : "", ratio.note);
     };
-    add_row("", result.primary, result.ratio.value_or(Ratio()));
-    for (const auto& [label, metric] : result.secondary) add_row(label, metric, {});
+    add("", result.primary, result.ratio.value_or(Ratio()));
+    for (const auto& [label, metric] : result.secondary) add(label, metric, {});
   }
-  write_csv_rows(out, separator, headings, rows);
+  // JMH's columns keep their places; ours follow.
+  std::string ours = "Fork Error (99%),Label,Status,Warnings";
+  if (has_ratios(results)) ours += ",Ratio,Ratio Low (99%),Ratio High (99%),Baseline,Ratio Note";
+  table.write(out, separator, "Samples,Score,Score Error (99.9%),Unit", ours);
 }
 
 void write_csv(std::ostream& out, const ComparisonDocument& report, char separator) {
   if (report.history) return write_history(out, *report.history, separator);
-  std::vector<CsvRow> rows;
-  for (Comparison row : report.comparisons) {
-    boost::push_back(row.warnings, report.warnings);
-    rows.push_back(csv_row(row, std::string(name_of(row.verdict))));
-  }
-  const auto add_finding = [&rows](const char* kind, const RangeChange& found, const std::string& note) {
-    Comparison row{.id = found.id, .metric = found.metric, .threshold = not_a_number, .note = note};
-    row.change = found.change.fraction;
-    row.change_confidence = found.change.confidence;
-    rows.push_back(csv_row(row, kind));
+  CsvTable table;
+  const auto add = [&table](std::string_view verdict, const Comparison& row) {
+    table.add(row.id, row.metric, verdict, row.change, row.change_confidence[0], row.change_confidence[1],
+              row.base_score, row.new_score, row.unit, row.threshold, row.pairs.size(),
+              row.base_id ? to_text(*row.base_id) : "", row.failed_side, row.note, row.warnings);
   };
-  for (const RunId& id : report.added) add_finding("added", {.id = id}, "");
-  for (const RunId& id : report.removed) add_finding("removed", {.id = id}, "");
-  for (const std::string& text : changed_function_texts(report, true)) add_finding("changed", {}, text);
-  for (const std::string& text : changed_function_texts(report, false))
-    add_finding("changed, not run", {}, text);
+  for (Comparison row : report.comparisons) {
+    row.warnings.insert(row.warnings.end(), report.warnings.begin(), report.warnings.end());
+    add(name_of(row.verdict), row);
+  }
+  for (const RunId& id : report.added) add("added", {.id = id, .threshold = not_a_number});
+  for (const RunId& id : report.removed) add("removed", {.id = id, .threshold = not_a_number});
+  for (const bool are_run : {true, false}) {
+    for (const std::string& text : changed_function_texts(report, are_run))
+      add(are_run ? "changed" : "changed, not run", {.threshold = not_a_number, .note = text});
+  }
+  const auto add_finding = [&add](std::string_view kind, const RangeChange& found) {
+    Comparison row{
+        .id = found.id, .metric = found.metric, .change = found.change.fraction, .threshold = not_a_number};
+    row.change_confidence = found.change.confidence;
+    row.note = found.from.hash + ".." + found.to.hash;
+    add(kind, row);
+  };
   const Bisection search = report.bisection.value_or(Bisection());
-  for (const auto& found : search.culprits)
-    add_finding("culprit", found, found.from.hash + ".." + found.to.hash);
-  for (const auto& found : search.gradual)
-    add_finding("gradual", found, found.from.hash + ".." + found.to.hash);
-  const CsvRow headings{.before = {"Verdict", "Change", "Change Low (99%)", "Change High (99%)", "Base Score",
-                                   "New Score", "Unit"},
-                        .after = {"Threshold", "Pairs", "Base", "Failed Side", "Note", "Warnings"}};
-  write_csv_rows(out, separator, headings, rows);
+  for (const RangeChange& found : search.culprits) add_finding("culprit", found);
+  for (const RangeChange& found : search.gradual) add_finding("gradual", found);
+  table.write(out, separator, "Verdict,Change,Change Low (99%),Change High (99%),Base Score,New Score,Unit",
+              "Threshold,Pairs,Base,Failed Side,Note,Warnings");
 }
 
 }  // namespace benchrun::runner

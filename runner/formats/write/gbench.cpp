@@ -36,12 +36,12 @@ std::vector<double> fork_times(const Result& result) {
 }
 
 // The score stands for a fork of which nothing is listed.
-double value_in(const Result& result, const Metric& metric, std::optional<std::size_t> fork) {
-  const double value = fork ? score_in_fork(result, metric, *fork) : not_a_number;
+double value_in(const Result& result, const Metric& metric, std::size_t fork) {
+  const double value = score_in_fork(result, metric, fork);
   return std::isnan(value) ? metric.score : value;
 }
 
-Json counters_of(const Result& result, std::optional<std::size_t> fork) {
+Json counters_of(const Result& result, std::size_t fork) {
   std::map<std::string, Json> counters;
   for (const auto& [label, metric] : result.secondary) {
     const double value = value_in(result, metric, fork);
@@ -73,49 +73,42 @@ Json entry_of(const Result& result, std::size_t repetitions, double real_time, d
 Json unmeasured_entry(const Result& result) {
   Json entry = entry_of(result, 1, 0, 0);
   entry["iterations"] = 0;
-  if (result.skip_reason && !result.failure) {
-    entry["skipped"] = true;
-    entry["skip_message"] = *result.skip_reason;
-  } else {
-    entry["error_occurred"] = true;
-    entry["error_message"] = result.failure ? status_text(result) : "no finite time per operation";
-  }
+  const bool is_skip = result.skip_reason && !result.failure;
+  entry[is_skip ? "skipped" : "error_occurred"] = true;
+  entry[is_skip ? "skip_message" : "error_message"] =
+      result.failure ? status_text(result) : result.skip_reason.value_or("no finite time per operation");
   return entry;
 }
 
-// An object, since readers take every number in an entry for a counter.
-Json ratio_of(const Ratio& ratio) {
-  Json json{{"name", run_name(*ratio.baseline)}, {"ratio", ratio.value}};
-  if (std::isfinite(ratio.confidence[0]) && std::isfinite(ratio.confidence[1]))
-    json["confidence"] = ratio.confidence;
-  if (!ratio.note.empty()) json["note"] = ratio.note;
-  return json;
+Json keys_of_mean(const Result& result) {
+  Json keys{{"name", run_name(result.id) + "_mean"}, {"run_type", "aggregate"}, {"aggregate_name", "mean"}};
+  keys["aggregate_unit"] = "time";
+  const Ratio ratio = result.ratio.value_or(Ratio());
+  if (!ratio.baseline || !std::isfinite(ratio.value)) return keys;
+  // An object, since readers take every number in an entry for a counter.
+  Json& baseline = keys["baseline"] = {{"name", run_name(*ratio.baseline)}, {"ratio", ratio.value}};
+  if (std::isfinite(ratio.confidence[0] + ratio.confidence[1])) baseline["confidence"] = ratio.confidence;
+  if (!ratio.note.empty()) baseline["note"] = ratio.note;
+  return keys;
 }
 
 void write_run(const AddRow& add, const Result& result) {
   const std::vector<double> times = fork_times(result);
   const double mean = stats::Sample(times).mean();
-  const auto add_entry = [&](std::optional<std::size_t> fork, const Json& kind) {
-    const double time = fork ? times[*fork] : mean;
-    const auto process = result.secondary.find(process_cpu_time);
+  const auto process = result.secondary.find(process_cpu_time);
+  // The entry after the last fork's is their mean.
+  for (std::size_t fork = 0; fork <= times.size() && !times.empty(); ++fork) {
+    const bool is_mean = fork == times.size();
+    const std::size_t source = is_mean ? SIZE_MAX : fork;
+    const double time = is_mean ? mean : times[fork];
     // A thread's CPU time is known for the run only. Repeating one value would make any U test on it
     // significant.
     Json entry = entry_of(result, times.size(), time,
-                          process != result.secondary.end() ? value_in(result, process->second, fork)
+                          process != result.secondary.end() ? value_in(result, process->second, source)
                                                             : result.cpu_ns_per_op * time / mean);
-    entry.update(kind);
-    entry.update(counters_of(result, fork));
+    entry.update(is_mean ? keys_of_mean(result) : Json{{"repetition_index", fork}});
+    entry.update(counters_of(result, source));
     add(entry);
-  };
-  for (std::size_t fork = 0; fork < times.size(); ++fork) add_entry(fork, {{"repetition_index", fork}});
-  if (!times.empty()) {
-    Json aggregate{{"name", run_name(result.id) + "_mean"},
-                   {"run_type", "aggregate"},
-                   {"aggregate_name", "mean"},
-                   {"aggregate_unit", "time"}};
-    if (result.ratio && result.ratio->baseline && std::isfinite(result.ratio->value))
-      aggregate["baseline"] = ratio_of(*result.ratio);
-    add_entry(std::nullopt, aggregate);
   }
   if (times.empty() || result.failure || result.skip_reason) add(unmeasured_entry(result));
 }

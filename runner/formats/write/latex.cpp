@@ -33,12 +33,8 @@ std::string escaped(std::string_view text) {
 void write_table(std::ostream& out, const Grid& table) {
   out << "\\begin{tabular}{";
   for (const Column& column : table.columns) out << (column.align == Align::left || column.error ? 'l' : 'r');
-  out << "}\n";
-  const char* between = "";
-  for (const Column& column : table.columns) {
-    out << std::exchange(between, " & ") << "\\textbf{" << escaped(column.heading) << '}';
-  }
-  out << " \\\\\n\\hline\n";
+  const auto heading = [](const Column& column) { return "\\textbf{" + escaped(column.heading) + '}'; };
+  out << fmt::format("}}\n{} \\\\\n\\hline\n", fmt::join(each_of(table.columns, heading), " & "));
   for (const Row& row : table.rows) {
     for (std::size_t i = 0; i < row.cells.size(); ++i) {
       if (i > 0) out << " & ";

@@ -1,4 +1,4 @@
-#include "analysis/merge.hpp"
+#include "analysis/unpaired.hpp"
 
 #include <gtest/gtest.h>
 
