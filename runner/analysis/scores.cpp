@@ -70,21 +70,6 @@ void add_declared(const WindowReading& window, const std::vector<DeclaredMetric>
   }
 }
 
-void add_probes(const TrialSpec& trial, const WindowReading& window, std::vector<SecondaryValue>& values) {
-  std::vector<double> seconds;
-  for (const ThreadReading& thread : window.threads) seconds.push_back(thread.ns / second_ns);
-  for (const ProbeValue& probe : window.probes) {
-    SecondaryValue value{probe.label, probe.unit, Pooling::mean, probe.amount};
-    if (probe.kind == ProbeKind::per_operation) value.value /= window_operations(trial, window);
-    if (probe.kind == ProbeKind::per_second) value.value /= mean_of(seconds);
-    // What a profiler counts each second is a cost, though it looks like a rate of work.
-    if (probe.kind != ProbeKind::per_second) value.better = better_in(probe.unit);
-    if (probe.kind == ProbeKind::sum) value.pooling = Pooling::sum;
-    if (probe.kind == ProbeKind::max) value.pooling = Pooling::max;
-    values.push_back(std::move(value));
-  }
-}
-
 // What each iteration of a fork adds to the score. Empty unless the metric goes as the inverse of that, as a
 // rate does beside a time, or the seconds for an item beside a throughput.
 std::vector<double> weights_in(const Result& result, const Metric& metric, std::size_t fork) {
@@ -135,9 +120,7 @@ Bins window_bins(const TrialSpec& trial, const WindowReading& window, std::optio
 }
 
 double window_operations(const TrialSpec& trial, const WindowReading& window) {
-  double total = 0;
-  for (const ThreadReading& thread : window.threads) total += operations(trial, window, thread);
-  return total;
+  return sum_of(each_of(window.threads, [&](const auto& each) { return operations(trial, window, each); }));
 }
 
 double cpu_ns_per_op(const TrialSpec& trial, const WindowReading& window) {
@@ -165,7 +148,17 @@ std::vector<SecondaryValue> secondary_values(const TrialSpec& trial, const Windo
   std::vector<SecondaryValue> values;
   add_counters(trial, window, values);
   add_declared(window, declared, values);
-  add_probes(trial, window, values);
+  const double seconds = mean_of(each_of(window.threads, &ThreadReading::ns)) / second_ns;
+  for (const ProbeValue& probe : window.probes) {
+    SecondaryValue value{probe.label, probe.unit, Pooling::mean, probe.amount};
+    if (probe.kind == ProbeKind::per_operation) value.value /= window_operations(trial, window);
+    if (probe.kind == ProbeKind::per_second) value.value /= seconds;
+    // What a profiler counts each second is a cost, though it looks like a rate of work.
+    if (probe.kind != ProbeKind::per_second) value.better = better_in(probe.unit);
+    if (probe.kind == ProbeKind::sum) value.pooling = Pooling::sum;
+    if (probe.kind == ProbeKind::max) value.pooling = Pooling::max;
+    values.push_back(std::move(value));
+  }
   return values;
 }
 

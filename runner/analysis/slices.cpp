@@ -85,9 +85,8 @@ std::optional<Ratios> ratios_of(const std::array<Part, 2>& parts, bool base_went
   // then cancels, even where it flips between two levels, and so does the order.
   for (std::size_t i = 0; i < std::min(base_costs.size(), new_costs.size()); ++i) {
     ratios.of_slices.push_back(new_costs[i] - base_costs[i]);
-    if (i > 0)
-      ratios.of_slices.push_back(base_went_first ? new_costs[i - 1] - base_costs[i]
-                                                 : new_costs[i] - base_costs[i - 1]);
+    if (i > 0 && base_went_first) ratios.of_slices.push_back(new_costs[i - 1] - base_costs[i]);
+    if (i > 0 && !base_went_first) ratios.of_slices.push_back(new_costs[i] - base_costs[i - 1]);
   }
   std::erase_if(ratios.of_slices, [](double ratio) { return std::isnan(ratio); });
   ratios.of_totals = sign * (log_cost(ratios.new_total.value) - log_cost(ratios.base_total));
@@ -122,11 +121,8 @@ ForkMeasurement with_slices_joined(const ForkMeasurement& fork) {
   ForkMeasurement joined{.summary = fork.summary};
   double count = 0;
   for (const WindowReading& slice : fork.windows) {
-    if (slice.warmup) continue;
-    if (++count == 1) {
-      joined.windows.push_back(slice);
-      continue;
-    }
+    if (!slice.warmup && ++count == 1) joined.windows.push_back(slice);
+    if (slice.warmup || count == 1) continue;
     WindowReading& sum = joined.windows.front();
     for (std::size_t i = 0; i < sum.threads.size(); ++i) add_thread(sum.threads[i], slice.threads[i]);
     for (const ProbeValue& probe : slice.probes) add_probe(sum.probes, probe, count);

@@ -18,8 +18,7 @@ double least(const std::vector<float>& values) {
 }
 
 void check_coldness(const Run& run, const WarningInputs& inputs, std::vector<Warning>& warnings) {
-  double spans = 0;
-  for (const WarningInputs::Member& member : inputs.members) spans += member.spans;
+  const double spans = stats::Sample(each_of(inputs.members, &WarningInputs::Member::spans)).sum();
   if (inputs.calls > spans && spans > 0) {
     add_warning(warnings, "partly-cold",
                 "the caches were emptied once for every {:.3g} calls\n"
@@ -236,15 +235,14 @@ void check_host(const Result& result, const WarningInputs& inputs, const HostCon
   const double lost = std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(shares.size());
   // Waiting is then its own doing, and has its own warning.
   const bool crowded = result.id.threads > usable_cpus(conditions);
-  const char* advice =
-      "Time spent waiting for a CPU is in the score. Stop other work, or --pin to a free CPU. To judge a "
-      "change, use benchrun compare, which is made for busy machines.";
-  if (!crowded && lost > most_lost_time) {
-    add_warning(warnings, "noisy-host", "other work held its CPU for {:.0f}% of the time\n{}", 100 * lost,
-                advice);
-  } else if (conditions.rival_seen) {
-    add_warning(warnings, "noisy-host", "another benchrun was running\n{}", advice);
-  }
+  const bool was_held = !crowded && lost > most_lost_time;
+  if (!was_held && !conditions.rival_seen) return;
+  add_warning(
+      warnings, "noisy-host",
+      "{}\nTime spent waiting for a CPU is in the score. Stop other work, or --pin to a free CPU. To judge a "
+      "change, use benchrun compare, which is made for busy machines.",
+      was_held ? fmt::format("other work held its CPU for {:.0f}% of the time", 100 * lost)
+               : "another benchrun was running");
 }
 
 }  // namespace

@@ -25,19 +25,16 @@ constexpr Format table_format(std::string_view name, Extensions extensions, std:
           }};
 }
 
-template <char separator>
-constexpr Format csv_format(std::string_view name, Extensions extensions, std::string_view description) {
-  return {
-      name, extensions, description,
-      [](std::ostream& out, std::span<const Result> results, Style) { write_csv(out, results, separator); },
-      [](std::ostream& out, const ComparisonDocument& report, Style) { write_csv(out, report, separator); }};
+template <char separator, class Document>
+void as_csv(std::ostream& out, Document document, Style) {
+  write_csv(out, document, separator);
 }
 
 constexpr std::array formats{
     table_format<write_text>("text", {"txt", "text"}, "The table, with failures and warnings under it"),
     Format{"json", {"json"}, "JMH's JSON with all raw data; the one to keep", write_json, write_json},
-    csv_format<','>("csv", {"csv"}, "Comma-separated values, with every digit"),
-    csv_format<';'>("scsv", {"scsv"}, "Semicolon-separated values, with every digit"),
+    Format{"csv", {"csv"}, "Comma-separated values, with every digit", as_csv<','>, as_csv<','>},
+    Format{"scsv", {"scsv"}, "Semicolon-separated values, with every digit", as_csv<';'>, as_csv<';'>},
     table_format<write_latex>("latex", {"tex", "latex"}, "A LaTeX tabular"),
     table_format<write_markdown, true>("markdown", {"md", "markdown"},
                                        "A table for a pull request or a wiki"),
@@ -45,13 +42,11 @@ constexpr std::array formats{
     Format{"gbench",
            {"gbench.json", "gbench"},
            "Google Benchmark's JSON, with one repetition for each fork",
-           write_gbench,
-           nullptr},
+           write_gbench},
     Format{"dashboard",
            {"dashboard.json", "dashboard"},
            "JMH's JSON, with a name for each run and a time for each score",
-           write_dashboard_json,
-           nullptr},
+           write_dashboard_json},
     Format{"junit", {"xml"}, "JUnit XML, with a test case for each row", write_junit, write_junit},
 };
 

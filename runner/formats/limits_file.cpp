@@ -110,12 +110,12 @@ class LineReader {
   std::string_view rest_;
 };
 
-void add_condition(Limit& limit, const std::string& name, const std::string& value) {
-  if (name == "@mode") {
+// A quoted name is a parameter's, even "@mode".
+void add_condition(Limit& limit, const std::string& name, const std::string& value, bool is_quoted) {
+  if (name == "@mode" && !is_quoted) {
     limit.mode = mode_named(lower_case(value));
-    if (!limit.mode)
-      throw InputError(fmt::format("@mode is one of thrpt, avgt, sample, ss, not '{}'", value));
-  } else if (name == "@threads") {
+    if (!limit.mode) throw InputError("@mode is one of thrpt, avgt, sample, ss, not '" + value + "'");
+  } else if (name == "@threads" && !is_quoted) {
     limit.threads = as_number<int>(value);
     if (!limit.threads || *limit.threads < 1 || *limit.threads > bounds::threads)
       throw InputError(fmt::format("@threads is a whole number from 1 to {}", bounds::threads));
@@ -135,10 +135,8 @@ Limit parse_line(LineReader& line) {
     std::size_t sign = std::string::npos;
     const bool quoted = line.at_quote();
     const std::string word = line.take_word(&sign);
-    if (sign != std::string::npos && quoted) {
-      limit.params.emplace_back(word.substr(0, sign), word.substr(sign + 1));  // even one named "@mode"
-    } else if (sign != std::string::npos) {
-      add_condition(limit, word.substr(0, sign), word.substr(sign + 1));
+    if (sign != std::string::npos) {
+      add_condition(limit, word.substr(0, sign), word.substr(sign + 1), quoted);
     } else if (!std::exchange(limit.metric, word).empty()) {
       throw InputError("there are two metrics; put a name that has spaces in double quotes");
     }
@@ -168,10 +166,6 @@ std::string as_word(std::string_view text) {
     }
   }
   return quoted + '"';
-}
-
-std::string as_unit(const std::string& unit) {
-  return unit.starts_with("#/") && needs_no_quotes(unit.substr(1)) ? unit : as_word(unit);
 }
 
 }  // namespace
@@ -212,7 +206,9 @@ void write_limits(std::ostream& out, const std::vector<Limit>& limits) {
     if (limit.mode) out << " @mode=" << name_of(*limit.mode);
     if (limit.threads) out << " @threads=" << *limit.threads;
     if (!limit.metric.empty()) out << ' ' << as_word(limit.metric);
-    out << fmt::format(" {} {:.12g} {}\n", limit.is_upper ? "<=" : ">=", limit.bound, as_unit(limit.unit));
+    const bool is_count = limit.unit.starts_with("#/") && needs_no_quotes(limit.unit.substr(1));
+    out << fmt::format(" {} {:.12g} ", limit.is_upper ? "<=" : ">=", limit.bound);
+    out << (is_count ? limit.unit : as_word(limit.unit)) << '\n';
   }
 }
 

@@ -252,9 +252,9 @@ RunDocument CommandExecutor::results() const {
     Result& result = results.emplace_back(result_of(record, runner_->context()));
     result.criteria = request_.checks.criteria();
     if (record.lacked_cpus) {
-      result.warnings.push_back({"noisy-host",
-                                 "other work kept its threads from running at the same time\n"
-                                 "Measure a command that uses several CPUs when enough are free."});
+      add_warning(result.warnings, "noisy-host",
+                  "other work kept its threads from running at the same time\n"
+                  "Measure a command that uses several CPUs when enough are free.");
     }
     if (!finished_) result.warnings.push_back(unfinished_warning());
   }

@@ -51,8 +51,8 @@ Marks marked_by(const std::string& pattern, const std::vector<RunId>& ids) {
                                [&](auto each) { return each.first + "=" + each.second == pattern; });
   };
   if (mark(has_value)) return {marks.is_baseline, true};
-  return {
-      select_names(each_of(ids, [](const RunId& id) { return std::string_view(id.name); }), {pattern}, {})};
+  const auto names = each_of(ids, [](const RunId& id) { return std::string_view(id.name); });
+  return {select_names(names, {pattern}, {})};
 }
 
 // The baselines of one benchmark, or of one family of Google Benchmark.
@@ -118,14 +118,9 @@ using Families = std::map<std::string, Family>;
 // "Find.flat" belongs with "Find.std", and not with "Insert.std". Null if no one is nearest.
 Family* nearest_to(const std::string& name, Families& families) {
   const std::set<std::string> words = words_in(name);
-  Family* nearest = nullptr;
-  std::optional<std::size_t> most;
-  for (auto& [other, family] : families) {
-    const std::size_t shared = family.words_shared_with(words);
-    if (!most || shared >= *most) nearest = most == shared ? nullptr : &family;
-    most = std::max(most.value_or(0), shared);
-  }
-  return nearest;
+  std::map<std::size_t, std::vector<Family*>, std::greater<>> by_words;
+  for (auto& [other, family] : families) by_words[family.words_shared_with(words)].push_back(&family);
+  return by_words.begin()->second.size() == 1 ? by_words.begin()->second.front() : nullptr;
 }
 
 Ratios held_against(const std::vector<RunId>& ids, const Marks& marks) {
@@ -145,13 +140,10 @@ Ratios held_against(const std::vector<RunId>& ids, const Marks& marks) {
     if (marks.is_by_value && !families.contains(names[i])) continue;
     const auto [family, is_new] = chosen.try_emplace(names[i]);
     if (is_new) family->second = nearest_to(names[i], families);
-    if (marks.is_baseline[i]) {
-      ratios[i] = Ratio{.baseline = ids[i]};
-    } else if (family->second != nullptr) {
-      ratios[i] = family->second->ratio_for(ids[i]);
-    } else {
-      ratios[i] = Ratio{.note = "several benchmarks are baselines, and none is nearest to it in name"};
-    }
+    const Ratio none{.note = "several benchmarks are baselines, and none is nearest to it in name"};
+    ratios[i] = marks.is_baseline[i]        ? Ratio{ids[i]}
+                : family->second != nullptr ? family->second->ratio_for(ids[i])
+                                            : none;
   }
   return ratios;
 }
@@ -174,7 +166,7 @@ void require_in_suite(const std::string& pattern, const Run& run) {
 }
 
 void plan_suite(const std::vector<Run*>& runs) {
-  std::vector<RunId> ids;
+  const std::vector<RunId> ids = each_of(runs, [](const Run* run) { return run->trial.id; });
   Marks flagged;
   std::map<std::string, std::vector<std::size_t>> askers;  // by pattern
   for (const Run* run : runs) {
@@ -182,8 +174,7 @@ void plan_suite(const std::vector<Run*>& runs) {
     for (const auto& [name, value] : run->benchmark->settings) {
       if (name == "baseline") pattern = value;
     }
-    askers[pattern.value_or("")].push_back(ids.size());
-    ids.push_back(run->trial.id);
+    askers[pattern.value_or("")].push_back(flagged.is_baseline.size());
     flagged.is_baseline.push_back(pattern == "");
   }
   for (const auto& [pattern, asking] : askers) {

@@ -5,8 +5,6 @@
 // From the command line to the commands that are measured. All of these throw InputError.
 namespace benchrun::runner {
 
-bool mentions_param(std::string_view text, const std::string& name);
-
 // With each {name} replaced. Other braces stay, and values are not searched again.
 std::string with_values(std::string_view text, const NamedValues& values);
 

@@ -7,9 +7,8 @@
 namespace benchrun::runner {
 namespace {
 
-using FileAndName = std::pair<std::string, std::string>;
-using NewNames = std::map<FileAndName, std::string>;
-using DeclaredNames = std::map<FileAndName, std::string>;  // of every benchmark of a side
+// For a file and the name of a benchmark in it: its new name, or the one that it was declared with.
+using OtherNames = std::map<std::pair<std::string, std::string>, std::string>;
 
 std::string without_extension(const std::string& path) {
   const std::size_t versioned = path.find(".so.", path.rfind('/') + 1);
@@ -30,20 +29,19 @@ std::string qualifier_of(const std::string& path, const std::set<std::string>& f
   bool needs_extension = false;
   for (const std::string& other : files) {
     if (other == path || !fits(stem.substr(start), other)) continue;
-    const auto common =
-        std::mismatch(path.begin(), path.end(), other.begin(), other.end()).first - path.begin();
-    shared = std::min(shared, path.rfind('/', static_cast<std::size_t>(common) - 1) + 1);
+    const std::size_t common = std::ranges::mismatch(path, other).in1 - path.begin();
+    shared = std::min(shared, path.rfind('/', common - 1) + 1);
     needs_extension = needs_extension || without_extension(other) == stem;
     namesakes.push_back(other);
   }
   const std::string& whole = needs_extension ? path : stem;
   const auto is_ambiguous = [&](const std::string& other) { return fits(whole.substr(start), other); };
-  while (start > shared && std::any_of(namesakes.begin(), namesakes.end(), is_ambiguous))
+  while (start > shared && std::ranges::any_of(namesakes, is_ambiguous))
     start = whole.rfind('/', start - 2) + 1;
   return whole.substr(start);
 }
 
-Catalogs renamed(Catalogs catalogs, const NewNames& names) {
+Catalogs renamed(Catalogs catalogs, const OtherNames& names) {
   for (std::shared_ptr<const Catalog>& catalog : catalogs) {
     const std::string path = catalog->plugin.path;
     const auto first = names.lower_bound({path, ""});
@@ -52,8 +50,7 @@ Catalogs renamed(Catalogs catalogs, const NewNames& names) {
     copy.declared_names.clear();
     for (BenchmarkInfo& benchmark : copy.benchmarks) {
       const std::string declared = catalog->declared_name(benchmark.name);
-      if (const auto found = names.find({path, benchmark.name}); found != names.end())
-        benchmark.name = found->second;
+      if (names.contains({path, benchmark.name})) benchmark.name = names.at({path, benchmark.name});
       if (benchmark.name != declared) copy.declared_names.emplace_back(benchmark.name, declared);
     }
     std::sort(copy.declared_names.begin(), copy.declared_names.end());
@@ -62,7 +59,7 @@ Catalogs renamed(Catalogs catalogs, const NewNames& names) {
   return catalogs;
 }
 
-NewNames names_to_adopt(const DeclaredNames& own, const DeclaredNames& other) {
+OtherNames names_to_adopt(const OtherNames& own, const OtherNames& other) {
   std::multimap<std::string, std::string> qualified;  // by declared name
   for (const auto& [place, declared] : other) {
     if (place.second != declared) qualified.emplace(declared, place.second);
@@ -70,29 +67,28 @@ NewNames names_to_adopt(const DeclaredNames& own, const DeclaredNames& other) {
   std::set<std::string> taken;
   for (const auto& [place, declared] : own) taken.insert(place.second);
 
-  NewNames adopted;
+  OtherNames adopted;
   for (const auto& [place, declared] : own) {
     std::string longest = place.second;
     for (auto [match, end] = qualified.equal_range(declared); match != end; ++match) {
       const std::string& name = match->second;
-      if (name.size() > longest.size() &&
-          fits(name.substr(0, name.size() - declared.size() - 1), place.first))
-        longest = name;
+      const std::string qualifier = name.substr(0, name.size() - declared.size() - 1);
+      if (name.size() > longest.size() && fits(qualifier, place.first)) longest = name;
     }
     if (taken.insert(longest).second) adopted.emplace(place, longest);
   }
   return adopted;
 }
 
-DeclaredNames declared_in(const std::vector<Listed>& side) {
-  DeclaredNames names;
+OtherNames declared_in(const std::vector<Listed>& side) {
+  OtherNames names;
   for (const auto& [catalog, benchmark] : side)
     names[{catalog->plugin.path, benchmark->name}] = catalog->declared_name(benchmark->name);
   return names;
 }
 
-DeclaredNames declared_in(const RunDocument& side) {
-  DeclaredNames names;
+OtherNames declared_in(const RunDocument& side) {
+  OtherNames names;
   for (const Result& result : side) {
     if (!result.plugin) continue;
     const std::string& name = result.id.name;
@@ -104,7 +100,7 @@ DeclaredNames declared_in(const RunDocument& side) {
   return names;
 }
 
-void rename(std::vector<Listed>& side, const NewNames& names) {
+void rename(std::vector<Listed>& side, const OtherNames& names) {
   if (names.empty()) return;
   Catalogs catalogs;
   for (const Listed& listed : side) {
@@ -113,7 +109,7 @@ void rename(std::vector<Listed>& side, const NewNames& names) {
   side = all_benchmarks(renamed(catalogs, names));
 }
 
-void rename(RunDocument& side, const NewNames& names) {
+void rename(RunDocument& side, const OtherNames& names) {
   for (Result& result : side) {
     const auto found = result.plugin ? names.find({result.plugin->path, result.id.name}) : names.end();
     if (found != names.end()) result.id.name = found->second;
@@ -131,7 +127,7 @@ Catalogs with_collisions_qualified(const Catalogs& catalogs) {
   std::erase_if(owners, [](const auto& entry) { return entry.second.size() < 2; });
   std::set<std::string> files;
   for (const auto& [name, paths] : owners) files.insert(paths.begin(), paths.end());
-  NewNames names;
+  OtherNames names;
   for (const auto& [name, paths] : owners) {
     for (const std::string& path : paths) names[{path, name}] = qualifier_of(path, files) + ":" + name;
   }
@@ -157,12 +153,9 @@ std::vector<Listed> all_benchmarks(const Catalogs& catalogs) {
   const auto name_of = [](const Listed& listed) -> const std::string& { return listed.benchmark->name; };
   std::ranges::stable_sort(all, {}, name_of);
   const auto twin = std::ranges::adjacent_find(all, {}, name_of);
-  if (twin != all.end()) {
-    throw InputError(fmt::format("both {} and {} have a benchmark named '{}'; rename one of the files",
-                                 twin[0].catalog->plugin.path, twin[1].catalog->plugin.path,
-                                 twin->benchmark->name));
-  }
-  return all;
+  if (twin == all.end()) return all;
+  throw InputError(fmt::format("both {} and {} have a benchmark named '{}'; rename one of the files",
+                               twin[0].catalog->plugin.path, twin[1].catalog->plugin.path, name_of(*twin)));
 }
 
 std::vector<std::string_view> names_of(const std::vector<Listed>& benchmarks) {
@@ -230,22 +223,20 @@ void refuse_empty_selection(const std::vector<std::string>& patterns, bool any_d
 }
 
 void qualify_alike(std::vector<Listed>& base, std::vector<Listed>& candidate) {
-  const DeclaredNames before = declared_in(base), after = declared_in(candidate);
+  const OtherNames before = declared_in(base), after = declared_in(candidate);
   rename(base, names_to_adopt(before, after));
   rename(candidate, names_to_adopt(after, before));
 }
 
 void qualify_alike(RunDocument& base, RunDocument& candidate) {
-  const DeclaredNames before = declared_in(base), after = declared_in(candidate);
+  const OtherNames before = declared_in(base), after = declared_in(candidate);
   rename(base, names_to_adopt(before, after));
   rename(candidate, names_to_adopt(after, before));
-  std::map<std::string, std::array<std::vector<RunId*>, 2>>
-      commands;  // by their names with the values put in
+  std::map<std::string, std::array<std::vector<RunId*>, 2>> commands;
   for (const std::size_t side : {0, 1}) {
     for (Result& result : side == 0 ? base : candidate) {
-      if (!is_of_command(result)) continue;
-      commands[key_of({with_values(result.id.name, result.id.params), result.id.params})][side].push_back(
-          &result.id);
+      const RunId as_run{with_values(result.id.name, result.id.params), result.id.params};
+      if (is_of_command(result)) commands[key_of(as_run)][side].push_back(&result.id);
     }
   }
   for (const auto& [key, sides] : commands) {

@@ -1,4 +1,4 @@
-#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string.hpp>
 
 #include "analysis/scores.hpp"
 #include "analysis/units.hpp"
@@ -72,23 +72,20 @@ bool is_counter(const Field& entry, const std::string& key) {
   return !is_gbench_key(key) || (!entry["run_name"] && (key == "threads" || key == "repetitions"));
 }
 
-RunId identity_of(const std::string& name, const Field& entry) {
+int threads_of(const std::string& name, const Field& entry) {
   constexpr std::string_view mark = "/threads:";
+  const std::string last = name.substr(std::min(name.rfind('/'), name.size()));
   int threads = 1;
-  if (const std::size_t at = name.rfind('/');
-      at != std::string::npos && name.compare(at, mark.size(), mark) == 0)
-    std::from_chars(name.data() + at + mark.size(), name.data() + name.size(), threads);
+  if (last.starts_with(mark)) std::from_chars(&last[mark.size()], last.data() + last.size(), threads);
   if (threads < 1 || threads > bounds::threads) threads = 1;
-  if (!is_counter(entry, "threads"))
-    threads = static_cast<int>(entry["threads"].whole(1, bounds::threads, threads));
-  return {.name = name, .mode = default_mode_of_gbench(name), .threads = threads};
+  return is_counter(entry, "threads") ? threads
+                                      : static_cast<int>(entry["threads"].whole(1, bounds::threads, threads));
 }
 
 std::string unit_of(const Field& entry) {
   const Field unit = entry["time_unit"];
-  if (!unit) return "ns/op";
-  if (!is_gbench_time_unit(unit.text())) unit.refuse("must be ns, us, ms or s");
-  return unit.text() + "/op";
+  if (unit && !is_gbench_time_unit(unit.text())) unit.refuse("must be ns, us, ms or s");
+  return unit ? unit.text() + "/op" : "ns/op";
 }
 
 // What one entry says, by the label that benchrun gives the same figure. The score has the empty label.
@@ -97,10 +94,8 @@ std::map<std::string, Metric> figures_of(const Field& entry, const std::string& 
   std::map<std::string, Metric> figures{{"", {.unit = unit, .score = in_unit(time, unit_of(entry), unit)}}};
   entry.for_each_member([&](const std::string& key, const Field& value) {
     if (key.empty() || !is_counter(entry, key) || !value.is_real()) return;
-    const std::string label =
-        key.starts_with(counter_prefix) && is_gbench_key(key.substr(counter_prefix.size()))
-            ? key.substr(counter_prefix.size())
-            : key;
+    const std::string bare = boost::erase_first_copy(key, counter_prefix);
+    const std::string& label = key.starts_with(counter_prefix) && is_gbench_key(bare) ? bare : key;
     figures[label] = {.unit = key.ends_with("_per_second") ? "#/s" : "#", .score = value.real()};
   });
   for (const GbenchRate& rate : gbench_rates) {
@@ -234,8 +229,9 @@ std::vector<Result> read_gbench(const Field& root) {
 
   std::vector<Result> results;
   for (const auto& [name, entries] : by_benchmark(root["benchmarks"])) {
-    Result& result = results.emplace_back(
-        Result{.id = identity_of(name, entries.first()), .forks = 1, .invocation = facts, .plugin = plugin});
+    const RunId id{name, {}, default_mode_of_gbench(name), threads_of(name, entries.first())};
+    Result& result =
+        results.emplace_back(Result{.id = id, .forks = 1, .invocation = facts, .plugin = plugin});
     result.primary.unit = unit_of(entries.first());
     result.label = entries.first()["label"].text();
     const int time_factor = divides ? result.id.threads : 1;
