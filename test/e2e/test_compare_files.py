@@ -3,7 +3,7 @@
 import json
 
 from harness import FAKE_CLOCK, Case, plugin, warning_ids
-from result_files import entry, failed
+from result_files import entry, failed, metric
 
 TIMED = [plugin("timed"), *FAKE_CLOCK, "-f", "1", "-wi", "0", "-i", "1", "-r", "1ms"]
 
@@ -76,6 +76,36 @@ class Files(Case):
         new["benchrun"]["plugin"]["barrierVersion"] += 1
         found = [warning["id"] for warning in self.row(base, new, status=2)["warnings"]]
         self.assertEqual(found, ["different-hosts", "different-settings", "different-barriers"])
+
+    def test_nothing_but_memory_is_judged_across_cpus(self):
+        def verdicts(cpu, status):
+            for name, host, cost in ("base.json", "A", 100), ("new.json", cpu, 110):
+                units = {"icount.norm": "#/op", "alloc.rate.norm": "B/op"}
+                counts = {label: metric([[cost]] * 3, unit) for label, unit in units.items()}
+                run = entry("a", [[cost]] * 3, secondaryMetrics=counts, extras={"version": "1", "host": {"cpu": host}})
+                (self.folder / name).write_text(json.dumps([run]))
+            self.benchrun("compare", "base.json", "new.json", "--metric", "icount.norm", status=status)
+            rows = self.results("compare", "base.json", "new.json", "--metric", "icount.norm", "--metric", "alloc.rate.norm", status=3)
+            return {row.get("metric") for row in rows["comparisons"] if row["verdict"] == "slower"}
+
+        self.assertEqual(verdicts("A", 3), {None, "icount.norm", "alloc.rate.norm"})
+        self.assertEqual(verdicts("B", 2), {"alloc.rate.norm"})
+
+    def test_threads_that_had_fewer_cpus_get_no_verdict(self):
+        def side(cost, **host):
+            return entry("a", [[cost]] * 3, threads=4, extras={"version": "1", "host": host})
+
+        self.row(side(1, cpus=4), side(2, cpus=8), status=3)
+        for host in {"cpus": 2}, {"cpus": 8, "cpuQuota": 2}:
+            self.assertIn("more CPUs on one side", self.row(side(1, cpus=4), side(2, **host), status=2)["note"])
+
+    def test_time_that_other_work_took_is_no_regression(self):
+        def disturbed(cost, cpu_ns):
+            return entry("a", [[cost]] * 3, extras={"cpuNsPerOp": cpu_ns, "warnings": [{"id": "noisy-host", "message": "busy"}]})
+
+        calm = entry("a", [[100]] * 3)
+        self.assertEqual(self.row(calm, disturbed(150, 99), status=2)["verdict"], "unresolved")
+        self.assertEqual(self.row(calm, disturbed(450, 300), status=3)["verdict"], "slower")
 
     def test_the_warnings_of_each_run_are_shown(self):
         sound = jmh_entry(around(1), "ns/op")

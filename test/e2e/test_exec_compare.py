@@ -1,11 +1,10 @@
-"""Verdicts on whole commands: compare, the commands on revisions, and hyperfine's files."""
+"""Verdicts on whole commands: compare, and the commands on revisions."""
 
-import json
 import shutil
 import unittest
 
 from commands import FakeTimeCase
-from harness import Case, score, strict_json
+from harness import strict_json
 from projects import ProjectCase, RepositoryCase, cmake_lists
 
 
@@ -141,36 +140,3 @@ class Revisions(FakeTimeCase, RepositoryCase, ProjectCase):
         path = f"PATH={installed}:{self.tools}:/usr/bin:/bin"
         (row,) = self.document("gate", "--command", "tool 1000", "--env", path)["comparisons"]
         self.assertEqual(ids_of(row), ["installed-program"])
-
-
-class HyperfineFiles(Case):
-    def save(self, name, *entries):
-        (self.folder / name).write_text(json.dumps({"results": entries}))
-        return name
-
-    def entry(self, command, seconds, **more):
-        times = [seconds * factor for factor in (0.999, 1, 1.001, 1, 1)]
-        return {"command": command, "mean": seconds, "user": seconds / 2, "system": 0, "times": times, **more}
-
-    def test_report_reads_times_parameters_and_memory(self):
-        rich = self.entry("sort 8", 0.25, parameters={"n": "8"}, exit_codes=[0, 1, None, 0, 0], memory_usage_byte=[3 << 20] * 5)
-        self.save("h.json", rich, self.entry("ls", 0.5), self.entry("ls", 0.5), {"command": "old", "mean": 2})
-        rows = self.by_name("report", "h.json")
-        self.assertCountEqual(rows, ["sort 8", "ls", "ls #2", "old"])
-        row = rows["sort 8"]
-        self.assertAlmostEqual(score(row), 2.5e8, delta=1)
-        self.assertEqual((row["params"], score(row, "user"), score(row, "peak.rss")), ({"n": "8"}, 1.25e8, 3))
-        self.assertIn("not 0 in 2 runs", self.benchrun("report", "h.json").stdout)
-        self.assertEqual(score(rows["old"]), 2e9)
-
-    def test_compare_takes_two_files_or_two_commands_of_one(self):
-        before, after = self.save("a.json", self.entry("ls", 0.1)), self.save("b.json", self.entry("ls", 0.11))
-        self.assertAlmostEqual(self.results("compare", before, after, status=3)["comparisons"][0]["change"], 0.1)
-        failing = self.save("d.json", self.entry("ls", 0.01, exit_codes=[1] * 5))
-        self.assertIn("statuses-differ", self.benchrun("compare", before, failing).stdout)
-        both = self.save("c.json", self.entry("old", 0.2), self.entry("new", 0.1))
-        self.assertEqual(self.results("compare", both, "--base", "old", "--new", "new")["comparisons"][0]["verdict"], "faster")
-
-    def test_a_bad_file_is_refused_with_the_place(self):
-        self.assert_refused(["report", self.save("h.json", self.entry("ls", -1))], "times[0]")
-        self.assert_refused(["report", self.save("h.json", {"mean": 1})], "command")

@@ -194,6 +194,17 @@ class Building(Case):
         self.execute(*compiler, "main.cpp", "-Wl,--no-as-needed", self.folder / "libidle.so", "-ldl", "-o", "suite")
         self.assertEqual(list(self.by_name("./suite", *QUICK)), ["Idle"])
 
+    def test_max_iterations_reaches_printf_as_a_number(self):
+        source = HEADER + """void Counted(benchmark::State& state) {
+              char label[40];
+              std::snprintf(label, sizeof label, "%ld of %d", state.max_iterations, 9);
+              for (auto _ : state) {}
+              state.SetLabel(label);
+            }
+            BENCHMARK(Counted)->Iterations(7);"""
+        for compiler in ("g++", "clang++"):
+            self.assertEqual(self.result(self.build(source, compiler=compiler), *QUICK)["benchrun"]["label"], "7 of 9")
+
     def test_a_bad_registration_is_refused(self):
         self.assert_refused([self.build(IDLE + "BENCHMARK(Idle)->Range(9, 1);")], "no range from 9 to 1")
 
@@ -222,6 +233,12 @@ class Headers(Case):
         parts = sorted((SOURCE / "plugin-api/include/benchrun/compat/benchmark").glob("*.h"))
         self.assertEqual(len(parts), 13)
         self.execute("clang++", "-std=c++11", "-fsyntax-only", COMPAT, INCLUDE, "-x", "c++-header", *parts)
+
+    def test_a_value_is_hidden_also_where_its_type_is_named(self):
+        source = """#include <benchmark/utils.h>
+            void unknown();
+            void f() { int x = 1; benchmark::DoNotOptimize<int>(x); if (x != 1) unknown(); }"""
+        self.assertIn("unknown", self.preprocess(source, "-O2", "-S", "-o", "-"))
 
     def test_the_corners_of_the_api_compile_strictly(self):
         strict = ["-pedantic", "-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Wold-style-cast", "-Werror"]

@@ -102,6 +102,30 @@ class Reading(ReportCase):
             (row,) = self.read(repetitions("a/threads:4", [10], threads=4), context=context).values()
             self.assertEqual((score(row), "time-of-one-call" in warning_ids(row)), (expected, expected == 40))
 
+    def test_however_a_build_writes_its_version(self):
+        for version, cpu_time, expected in ("1.8.5", 5, 40), ("1.9.0", 40, 10), ("", 40, 40), ("v0.0.0", 40, 40), ("", 10, 10):
+            rows = [{**row, "cpu_time": cpu_time} for row in repetitions("a/threads:4", [10], threads=4)]
+            (row,) = self.read(rows, context={**CURRENT, "library_version": version}).values()
+            self.assertEqual(score(row), expected, version)
+
+    def test_a_rate_agrees_with_the_score(self):
+        rows = [{**row, "items_per_second": 1e9 / row["real_time"]} for row in repetitions("a", [1, 1, 10])]
+        (row,) = self.read(rows).values()
+        self.assertAlmostEqual(score(row) * score(row, "items") / 1e9, 1)
+
+    def test_what_a_run_would_warn_of(self):
+        context = {**CURRENT, "num_cpus": 2, "library_build_type": "debug"}
+        (row,) = self.read(repetitions("a/threads:4", [10], threads=4), context=context).values()
+        self.assertEqual(warning_ids(row), ["one-process", "unoptimized-build", "oversubscribed"])
+
+    def test_its_other_formats_are_refused_for_what_they_are(self):
+        context = "2026-01-01T10:00:00+00:00\nRunning ./bench\n"
+        for start in "", context:
+            csv = start + 'name,iterations,real_time,cpu_time,time_unit\n"a",10,1,1,ns\n'
+            self.assert_refused(["report", self.save(csv.encode())], "Google Benchmark's CSV", "--benchmark_out_format=json")
+        table = context + "Benchmark      Time             CPU   Iterations\n"
+        self.assert_refused(["report", self.save(table.encode())], "Google Benchmark's table")
+
     def test_a_name_that_is_registered_twice(self):
         for first, second in ({"family_index": 0}, {"family_index": 1}), ({}, {}):
             rows = self.read(repetitions("a", [1, 1], **first), repetitions("a", [5, 5], **second))
@@ -156,6 +180,13 @@ class Comparing(ReportCase):
         for deviation, verdict, status in (1, "slower", 3), (150, "unresolved", 2):
             new = document(aggregates("a", 5, mean=200, stddev=deviation))
             self.assertEqual(self.compared(self.steady(100), new, status)["verdict"], verdict)
+
+    def test_other_caches_are_another_cpu(self):
+        def on(size, time):
+            return {**self.steady(time), "context": {**CURRENT, "caches": [{"type": "Data", "level": 1, "size": size}]}}
+
+        self.assertIn("different kinds of CPU", self.compared(on(32768, 100), on(49152, 200), status=2)["note"])
+        self.compared(on(32768, 100), on(32000, 200), status=3)
 
     def test_against_a_run_of_ours(self):
         row = self.compared(self.steady(100), [entry("a", [[0.2]] * 3, "us/op")], status=3)

@@ -215,3 +215,11 @@ class Dashboards(Reading):
                          [{"mode": "thrpt"}, {"mode": "avgt"}, {"mode": "avgt", "threads": "2"},
                           {"threads": "x", "threads'": "2"}, None, None])
         self.assertEqual(self.results("report", "out.dashboard.json"), self.results("report", stored))
+
+    def test_a_throughput_is_given_as_a_time_and_reads_back(self):
+        stored = self.stored([entry("a", [[399], [400], [401]], "ops/ms", mode="thrpt", threads=2)])
+        self.benchrun("report", stored, "-rff", "out.dashboard.json")
+        (written,) = json.loads((self.folder / "out.dashboard.json").read_text())
+        self.assertEqual([written["primaryMetric"][key] for key in ("score", "scoreUnit")], [5000, "ns/op"])
+        self.assertEqual((written["mode"], written["params"]), ("avgt", {"threads": "2", "as": "time"}))
+        self.assertEqual(self.results("report", "out.dashboard.json"), self.results("report", stored))

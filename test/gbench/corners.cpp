@@ -33,6 +33,23 @@ BENCHMARK_PRIVATE_REGISTER_F(BENCHMARK_PRIVATE_CONCAT_NAME(Own, Case));
 
 static void WithArguments(State&, char*, void (*)(), const int (&)[2], const std::string&) {}
 
+static void WithNumber(State& state, int64_t) {
+  for (auto left = state.max_iterations; left > 0; --left) ClobberMemory();
+  auto count = state.max_iterations;
+  count = 1;
+  count += state.max_iterations;
+}
+BENCHMARK_CAPTURE(WithNumber, from_the_state, st.range(0))->Arg(1);
+
+static void UseExactSignatures(bool shows) {
+  std::map<std::string, std::string>*& context = internal::GetGlobalContext();
+  std::size_t (*run_all)() = RunSpecifiedBenchmarks;
+  std::size_t (*run_some)(std::string) = RunSpecifiedBenchmarks;
+  auto reporter = shows ? CreateDefaultDisplayReporter() : nullptr;
+  reporter = internal::make_unique<JSONReporter>();
+  if (context != nullptr) DoNotOptimize(run_all() + run_some("Own"));
+}
+
 int main(int argc, char** argv) {
   char buffer[4] = "abc";
   const int pair[2] = {};
@@ -40,6 +57,7 @@ int main(int argc, char** argv) {
   internal::RegisterBenchmarkInternal(
       internal::make_unique<internal::FunctionBenchmark>("Made", Unoptimized));
   Initialize(&argc, argv, PrintDefaultHelp);
+  UseExactSignatures(argc > 1);
   const std::unique_ptr<BenchmarkReporter> owned(CreateDefaultDisplayReporter());
   RunSpecifiedBenchmarks(owned.get(), "Own");
   RunSpecifiedBenchmarks(CreateDefaultDisplayReporter());

@@ -61,6 +61,32 @@ TEST(Plan, FindsThePatternsThatSelectNothing) {
   EXPECT_EQ(unmatched_patterns({"S.sort", "S.find"}, {"sort", "fnid"}), Texts{"fnid"});
 }
 
+TEST(Shards, GetAlikeNumbersOfEachKindOfRun) {
+  std::vector<RunId> ids;
+  for (int name = 0; name < 240; ++name) {
+    for (const char* size : {"1", "1000"}) {
+      for (const int threads : {1, 2})
+        ids.push_back({std::to_string(name), {{"n", size}}, Mode::avgt, threads});
+    }
+  }
+  for (const int count : {2, 3, 4, 40}) {
+    std::vector<int> holders(ids.size());
+    for (int index = 1; index <= count; ++index) {
+      const std::vector<bool> is_own = in_shard(Shard{index, count}, ids);
+      int threaded = 0;
+      int large = 0;
+      for (std::size_t i = 0; i < ids.size(); ++i) {
+        holders[i] += is_own[i];
+        threaded += is_own[i] && ids[i].threads == 2;
+        large += is_own[i] && ids[i].params[0].second == "1000";
+      }
+      EXPECT_EQ(threaded, 480 / count);
+      EXPECT_NEAR(large, 480.0 / count, 2);
+    }
+    EXPECT_EQ(holders, std::vector<int>(ids.size(), 1));
+  }
+}
+
 class ComparisonPlanning : public testing::Test {
  protected:
   ComparisonPlan plan(const Texts& words) {
