@@ -211,9 +211,8 @@ void apply_limits(const std::vector<Limit>& limits, std::vector<Result> compared
   std::map<std::string, const Result*> by_key;
   for (const Result& result : compared) by_key[key_of(result.id)] = &result;
   for (Comparison& row : document.comparisons) {
-    const auto own = by_key.find(key_of(row.id));
-    if (own == by_key.end() || !row.metric.empty()) continue;
-    const Result& result = *own->second;
+    if (!row.metric.empty() || !by_key.contains(key_of(row.id))) continue;
+    const Result& result = *by_key[key_of(row.id)];
     if (result.failure && row.verdict != Verdict::failed) mark_unmeasured(row, {}, result);
     row.limits = result.limits;
     std::ranges::copy_if(result.warnings, std::back_inserter(row.warnings), is_about_limits);

@@ -23,12 +23,8 @@ double thread_score(const TrialSpec& trial, double count, double ns) {
   return trial.id.mode == Mode::thrpt ? count / time : time / count;
 }
 
-double sum_of(const std::vector<double>& values) {
-  return std::accumulate(values.begin(), values.end(), 0.0);
-}
-double mean_of(const std::vector<double>& values) {
-  return sum_of(values) / static_cast<double>(values.size());
-}
+double sum_of(const std::vector<double>& all) { return std::accumulate(all.begin(), all.end(), 0.0); }
+double mean_of(const std::vector<double>& all) { return sum_of(all) / static_cast<double>(all.size()); }
 
 double over_threads(const TrialSpec& trial, const std::vector<double>& scores) {
   return trial.id.mode == Mode::thrpt && !scores.empty() ? sum_of(scores) : mean_of(scores);

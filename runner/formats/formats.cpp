@@ -7,12 +7,11 @@
 namespace benchrun::runner {
 namespace {
 
-using Extensions = decltype(Format::extensions);
-
 // A format that lays out a table serves runs and comparisons alike. One that is `for_people` has no
 // scripts to serve.
 template <void (*write)(std::ostream&, const Table&, Style), bool for_people = false>
-constexpr Format table_format(std::string_view name, Extensions extensions, std::string_view description) {
+constexpr Format table_format(std::string_view name, decltype(Format::extensions) extensions,
+                              std::string_view description) {
   return {name, extensions, description,
           [](std::ostream& out, std::span<const Result> results, Style style) {
             style.readable |= for_people;

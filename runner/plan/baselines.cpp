@@ -48,7 +48,7 @@ Marks marked_by(const std::string& pattern, const std::vector<RunId>& ids) {
 
   const auto has_value = [&pattern](const RunId& id) {
     return std::ranges::any_of(values_of(in_family(id)),
-                               [&](auto each) { return each.first + "=" + each.second == pattern; });
+                               [&](const auto& each) { return each.first + "=" + each.second == pattern; });
   };
   if (mark(has_value)) return {marks.is_baseline, true};
   const auto names = each_of(ids, [](const RunId& id) { return std::string_view(id.name); });

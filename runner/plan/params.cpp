@@ -19,17 +19,12 @@ std::string checked_value(const ParamInfo& param, const std::string& given) {
   return value;
 }
 
-[[noreturn]] void refuse_value(const std::string& name, const std::string& value,
-                               const std::set<std::string>& present) {
+std::string choices_text(const std::set<std::string>& present) {
   constexpr std::size_t most_named = 30;
   std::vector<std::string> values(present.begin(), present.end());
-  std::ranges::sort(
-      values, [](const std::string& a, const std::string& b) { return naturally_before("=" + a, "=" + b); });
+  std::ranges::sort(values, [](const auto& a, const auto& b) { return naturally_before("=" + a, "=" + b); });
   values.resize(std::min(values.size(), most_named));
-  if (present.size() > most_named) values.emplace_back("...");
-  throw InputError(
-      fmt::format("-p: no selected benchmark has {}={}; an argument can only be chosen among: {}", name,
-                  value, fmt::join(values, ", ")));
+  return fmt::format("{}{}", fmt::join(values, ", "), present.size() > most_named ? ", ..." : "");
 }
 
 void require_known(std::string_view option, std::string_view kind, const std::string& name,
@@ -64,8 +59,10 @@ void choose_by_arguments(std::vector<Listed>& benchmarks, const ParamOverrides& 
   });
   for (const auto& [name, values] : wanted) {
     for (const std::string& value : values) {
-      if (!replaceable.contains(name) && !present[name].contains(value))
-        refuse_value(name, value, present[name]);
+      if (replaceable.contains(name) || present[name].contains(value)) continue;
+      throw InputError(
+          fmt::format("-p: no selected benchmark has {}={}; an argument can only be chosen among: {}", name,
+                      value, choices_text(present[name])));
     }
   }
   if (benchmarks.empty()) throw InputError("-p: no selected benchmark has these arguments together");

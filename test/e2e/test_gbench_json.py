@@ -47,7 +47,7 @@ class Writing(ReportCase):
             "events": metric(raw, "#", score=24, total=True),
             "process_cpu_time": metric(raw),
         }
-        rows = self.written(entry("a", secondaryMetrics=counters))["benchmarks"]
+        rows = self.written(entry("a", [[8, 8]] * 3, secondaryMetrics=counters))["benchmarks"]
         for key in "bytes", "bytes_per_second", "items", "items_per_second", "counter.name", "cpu_time":
             self.assertEqual([row[key] for row in rows], [2, 4, 6, 4], key)
         self.assertEqual([row["events"] for row in rows], [4, 8, 12, 24])

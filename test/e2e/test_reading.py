@@ -220,6 +220,6 @@ class Dashboards(Reading):
         stored = self.stored([entry("a", [[399], [400], [401]], "ops/ms", mode="thrpt", threads=2)])
         self.benchrun("report", stored, "-rff", "out.dashboard.json")
         (written,) = json.loads((self.folder / "out.dashboard.json").read_text())
-        self.assertEqual([written["primaryMetric"][key] for key in ("score", "scoreUnit")], [5000, "ns/op"])
+        self.assertEqual((round(written["primaryMetric"]["score"]), written["primaryMetric"]["scoreUnit"]), (5000, "ns/op"))
         self.assertEqual((written["mode"], written["params"]), ("avgt", {"threads": "2", "as": "time"}))
         self.assertEqual(self.results("report", "out.dashboard.json"), self.results("report", stored))

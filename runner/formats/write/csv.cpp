@@ -23,6 +23,7 @@ std::string csv_cell(std::string_view text) {
 }
 
 std::string csv_cell(double value) { return exact_text(value); }
+std::string csv_cell(const std::optional<Change>& step) { return step ? exact_text(step->fraction) : ""; }
 std::string csv_cell(std::integral auto count) { return std::to_string(count); }
 
 std::string csv_cell(const std::vector<Warning>& warnings) {
@@ -75,11 +76,9 @@ void write_history(std::ostream& out, const History& history, char separator) {
   for (const HistorySeries& series : history.series) {
     for (const HistoryValue& value : series.values) {
       const Commit& commit = history.points[value.point].commit;
-      const auto add = [&](const auto& step) {
-        table.add(series.id, series.metric, commit.hash, commit.subject, value.verdict, value.change.fraction,
-                  value.change.confidence[0], value.change.confidence[1], value.score, series.unit, step);
-      };
-      value.step ? add(value.step->fraction) : add("");
+      const auto [low, high] = value.change.confidence;
+      table.add(series.id, series.metric, commit.hash, commit.subject, value.verdict, value.change.fraction,
+                low, high, value.score, series.unit, value.step);
     }
   }
   table.write(out, separator,
