@@ -196,14 +196,15 @@ class Building(Case):
 
     def test_max_iterations_reaches_printf_as_a_number(self):
         source = HEADER + """void Counted(benchmark::State& state) {
-              char label[40];
-              std::snprintf(label, sizeof label, "%ld of %d", state.max_iterations, 9);
+              char label[80];
               for (auto _ : state) {}
+              std::snprintf(label, sizeof label, "%ld %ld", state.max_iterations, state.iterations());
               state.SetLabel(label);
             }
-            BENCHMARK(Counted)->Iterations(7);"""
+            BENCHMARK(Counted); BENCHMARK(Counted)->Iterations(7);"""
         for compiler in ("g++", "clang++"):
-            self.assertEqual(self.result(self.build(source, compiler=compiler), *QUICK)["benchrun"]["label"], "7 of 9")
+            for entry in self.results(self.build(source, compiler=compiler), *QUICK):
+                self.assertRegex(entry["benchrun"]["label"], r"^(\d+) \1$")
 
     def test_a_bad_registration_is_refused(self):
         self.assert_refused([self.build(IDLE + "BENCHMARK(Idle)->Range(9, 1);")], "no range from 9 to 1")

@@ -38,6 +38,7 @@ static void WithNumber(State& state, int64_t) {
   auto count = state.max_iterations;
   count = 1;
   count += state.max_iterations;
+  state.counters["calls"] = state.max_iterations;
 }
 BENCHMARK_CAPTURE(WithNumber, from_the_state, st.range(0))->Arg(1);
 

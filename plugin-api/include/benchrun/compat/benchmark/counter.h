@@ -27,6 +27,10 @@ class Counter {
   Counter(double initial = 0, Flags meaning = kDefaults, OneK base = kIs1000)
       : value(initial), flags(meaning), oneK(base) {}
 
+  // For `counters["n"] = state.max_iterations`, which would take two conversions.
+  template <class Count, class = typename Count::IsCount>
+  Counter(const Count& count) : Counter(static_cast<double>(static_cast<IterationCount>(count))) {}
+
   operator double&() { return value; }
   operator const double&() const { return value; }
 

@@ -23,33 +23,6 @@ constexpr const char* bytes_counter = "bytes_per_second";
 constexpr const char* items_counter = "items_per_second";
 constexpr const char* error_prefix = "SkipWithError: ";  // --allow-skip looks for it
 
-// Stands in for an integer, to notice the few benchmarks that need their call count in advance. The state's
-// member is volatile, and asks the loop. A copy of it is not, and is nothing but the number: it can be
-// counted down, and it reaches printf as an integer does.
-class MaxIterations {
- public:
-  explicit MaxIterations(Loop& loop) : loop_(&loop) {}
-
-  // A template is no copy constructor, so the class is still passed in a register.
-  template <class = void>
-  MaxIterations(const volatile MaxIterations& member) : copied_(member.loop_->count()) {}
-
-  MaxIterations& operator=(IterationCount count) {
-    copied_ = count;
-    return *this;
-  }
-
-  operator IterationCount() const volatile { return loop_->count(); }
-  operator IterationCount() const { return copied_; }
-  operator IterationCount&() { return copied_; }
-
- private:
-  union {
-    Loop* loop_;
-    IterationCount copied_;
-  };
-};
-
 }  // namespace benchrun_detail
 
 class State {
@@ -147,7 +120,7 @@ class State {
   int thread_index() const { return thread_index_; }
   std::string name() const { return name_; }
 
-  const volatile benchrun_detail::MaxIterations max_iterations;
+  const volatile benchrun_detail::MaxIterations& max_iterations;
   UserCounters counters;
 
  private:
@@ -155,7 +128,7 @@ class State {
 
   State(benchrun_detail::Loop& loop, const std::string& family_name,
         const std::vector<std::int64_t>& arguments)
-      : max_iterations(loop),
+      : max_iterations(loop.max_iterations()),
         loop_(loop),
         name_(family_name),
         arguments_(arguments.data()),

@@ -17,18 +17,46 @@ constexpr const char* no_loop = "the benchmark function returned without running
 constexpr const char* unfinished_loop =
     "the benchmark function left its loop early, without SkipWithError() or SkipWithMessage()";
 
-class Loop {
+// Stands in for an integer, to notice the few benchmarks that need their call count in advance. The state's
+// is volatile, and is part of a Loop, which it asks. A copy is neither, and is nothing but the number. It
+// holds no more than the number, so that printf finds that. GCC passes it there unnoticed, and so as 0 while
+// the count is still open.
+class MaxIterations {
+ public:
+  using IsCount = void;  // for Counter
+
+  // A template is no copy constructor, so the class is still passed as an integer is.
+  template <class = void>
+  MaxIterations(const volatile MaxIterations& of_loop) : count_(of_loop) {}
+
+  MaxIterations& operator=(IterationCount count) {
+    count_ = count;
+    return *this;
+  }
+
+  operator const IterationCount&() const volatile;
+  operator const IterationCount&() const { return count_; }
+  operator IterationCount&() { return count_; }
+
+ protected:
+  MaxIterations() = default;
+
+  IterationCount count_ = 0;
+};
+
+class Loop : private MaxIterations {
+  friend class MaxIterations;
+
  public:
   enum class Kind { open, counted, rehearsal };  // a rehearsal is counted, and the runner does not see it
 
   Loop(benchrun_context& context, Clocks& clocks, ThreadSync& sync, bool manual_time, Kind kind,
        IterationCount count)
-      : context_(context),
-        clocks_(clocks),
-        sync_(sync),
-        manual_time_(manual_time),
-        kind_(kind),
-        count_(count) {}
+      : context_(context), clocks_(clocks), sync_(sync), manual_time_(manual_time), kind_(kind) {
+    count_ = count;
+  }
+
+  const volatile MaxIterations& max_iterations() const { return *this; }
 
   void profile_with(ProfilerManager* profiler) { profiler_ = profiler; }
 
@@ -120,6 +148,7 @@ class Loop {
   void leave() {
     if (kind_ == Kind::counted && !ended_) clocks_.stop();
     if (kind_ == Kind::rehearsal) left_at_ = read_clock_ns(CLOCK_MONOTONIC);
+    if (kind_ == Kind::open) count_ = granted_;
     phase_ = Phase::after;
     sync_.leave_loop();
     if (profiler_ != nullptr) profiler_->BeforeTeardownStop();
@@ -176,7 +205,6 @@ class Loop {
   ProfilerManager* profiler_ = nullptr;
   const bool manual_time_;
   Kind kind_;
-  IterationCount count_;
   IterationCount granted_ = 0;
   IterationCount reported_ = 0;
   Phase phase_ = Phase::before;
@@ -186,6 +214,11 @@ class Loop {
   std::int64_t entered_at_ = 0;
   std::int64_t left_at_ = 0;
 };
+
+inline MaxIterations::operator const IterationCount&() const volatile {
+  Loop& loop = static_cast<Loop&>(const_cast<MaxIterations&>(*this));
+  return loop.count_ = loop.count();
+}
 
 }  // namespace benchrun_detail
 }  // namespace benchmark
