@@ -24,11 +24,13 @@ class Findings {
       } else if (warning.id == warning_id::unfinished) {
         unfinished_ = true;
       } else if (warning.id == warning_id::limit_unmatched || warning.id == warning_id::metric_unmatched ||
-                 warning.id == warning_id::shard_problem) {
+                 warning.id == warning_id::shard_problem || warning.id == warning_id::accept_unmatched ||
+                 warning.id == warning_id::figure_unmatched) {
         add(exit_status::bad_input, first_line_of(warning.message));
       } else if (warning.id == warning_id::little_time) {
         if (criteria.fail_on.slower) add(exit_status::ok, first_line_of(warning.message));
-      } else if (criteria.strict && warning.id != warning_id::placement) {
+      } else if (criteria.strict && warning.id != warning_id::placement &&
+                 warning.id != warning_id::weaker_check) {
         add(exit_status::failed, "there are warnings, and --strict makes them fail the run");
       }
     }
@@ -84,6 +86,10 @@ class Findings {
   bool stopped_by_failure_ = false;
 };
 
+bool is_of_commands(const ComparisonDocument& document) {
+  return std::ranges::any_of(document.new_side.plugins, is_command);
+}
+
 void add_document(Findings& findings, const RunDocument& results) {
   for (const Result& result : results) findings.add_result(result, result.criteria);
 }
@@ -98,20 +104,40 @@ void add_document(Findings& findings, const ComparisonDocument& document) {
     findings.add(exit_status::failed,
                  fmt::format("{} is new, and failed: {}", to_text(result.id), result.failure->message));
   }
+  const bool is_shard = document.invocation && document.invocation->shard;
+  const bool is_nothing_left =
+      !is_shard && std::ranges::all_of(document.comparisons, [](const Comparison& row) {
+        return row.is_set_aside || row.verdict == Verdict::skipped;
+      });
   for (const Comparison& row : document.comparisons) {
+    const bool is_excused = row.is_set_aside && !criteria.strict && !is_nothing_left;
     // A broken base must not block its own fix.
-    if (row.verdict == Verdict::failed && row.failed_side != "base") findings.add_failure(criteria);
-    if ((row.verdict == Verdict::slower && criteria.fail_on.slower) ||
-        (row.verdict == Verdict::unresolved && criteria.fail_on.unresolved)) {
-      findings.add(exit_status::regression);
-    }
-    if (criteria.fail_on.slower && is_unchecked(row)) findings.add_unchecked(row);
+    if (row.verdict == Verdict::failed && row.failed_side != "base" && !is_excused)
+      findings.add_failure(criteria);
+    if (is_regression(row, criteria.fail_on)) findings.add(exit_status::regression);
+    const bool lacks_memory = criteria.fail_on.memory && !row.memory && row.metric.empty() &&
+                              !row.pairs.empty() && !is_of_commands(document);
+    if ((criteria.fail_on.slower && is_unchecked(row) && !is_within_acceptance(row)) || lacks_memory ||
+        (row.is_set_aside && !is_excused && row.verdict != Verdict::failed))
+      findings.add_unchecked(row);
     findings.add_warnings(row.warnings, &row.id, criteria);
     findings.add_limits(row.limits);
   }
 }
 
 }  // namespace
+
+bool is_within_acceptance(const Comparison& row) {
+  return row.accepted &&
+         (row.verdict == Verdict::unresolved ? row.change_confidence[1] : row.change) <= row.accepted->bound;
+}
+
+bool is_regression(const Comparison& row, const FailOn& fail_on) {
+  const bool is_worse = (row.verdict == Verdict::slower && fail_on.slower) ||
+                        (row.verdict == Verdict::unresolved && fail_on.unresolved && !row.is_set_aside);
+  return (is_worse && !is_within_acceptance(row)) || (fail_on.skipped && row.is_newly_skipped) ||
+         (fail_on.memory && row.memory && row.memory->change > (row.accepted ? row.accepted->bound : 0));
+}
 
 ExitStatus exit_status_of(const ResultDocument& document) {
   Findings findings;

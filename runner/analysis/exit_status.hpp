@@ -20,4 +20,10 @@ struct ExitStatus {
 // Whatever was to be checked, and was not, gives 2.
 ExitStatus exit_status_of(const ResultDocument& document);
 
+// Whether a trailer allows all that the row's change could be.
+bool is_within_acceptance(const Comparison& row);
+
+// Whether the row itself leads to the status of a regression. Its limits may do so too.
+bool is_regression(const Comparison& row, const FailOn& fail_on);
+
 }  // namespace benchrun::runner

@@ -192,6 +192,7 @@ ComparisonDocument merge_comparisons(NamedFiles<ComparisonDocument> files) {
     shards.add(rows.size(), file, part.invocation.get(), part.warnings);
     rows.emplace_back(file, std::move(part.comparisons));
     merged.paired = merged.paired && part.paired;
+    merged.is_gate |= part.is_gate;
     merged.criteria = joined(merged.criteria, part.criteria);
     boost::push_back(merged.added, part.added);
     boost::push_back(merged.added_results, part.added_results);

@@ -3,6 +3,7 @@
 #include "analysis/units.hpp"
 #include "analysis/warning_ids.hpp"
 #include "binary/code_file.hpp"
+#include "model/regex.hpp"
 #include "stats/sample.hpp"
 #include "verdict/judge.hpp"
 
@@ -67,6 +68,11 @@ std::vector<double> far_off_ratios(const Comparison& row) {
 
 }  // namespace
 
+bool are_alike(std::string_view fault, std::string_view other) {
+  static const Regex incidental(R"(0x[0-9a-f]+|(?<!status |\d)\d+|/benchrun[-.]\w+)");
+  return incidental.replaced_in(fault, "") == incidental.replaced_in(other, "");
+}
+
 bool mark_unmeasured(Comparison& row, const Result& base, const Result& candidate) {
   std::vector<std::string> notes;
   if (base.failure) notes.push_back(failure_note("base", *base.failure));
@@ -78,6 +84,9 @@ bool mark_unmeasured(Comparison& row, const Result& base, const Result& candidat
   row.verdict = base.failure || candidate.failure ? Verdict::failed : Verdict::skipped;
   if (row.verdict == Verdict::failed)
     row.failed_side = !candidate.failure ? "base" : base.failure ? "both" : "new";
+  row.fails_alike = base.failure && candidate.failure && base.failure->phase == candidate.failure->phase &&
+                    are_alike(base.failure->message, candidate.failure->message);
+  row.is_newly_skipped = candidate.skip_reason && !base.skip_reason && !base.failure;
   row.note = fmt::format("{}", fmt::join(notes, "; "));
   row.change = not_a_number;
   row.change_confidence = {not_a_number, not_a_number};

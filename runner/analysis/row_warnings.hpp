@@ -5,6 +5,9 @@
 // What there is to say about a comparison and its rows, beyond the figures.
 namespace benchrun::runner {
 
+// Whether two messages tell of one fault. Times, addresses and the folders of the sides differ anyway.
+bool are_alike(std::string_view fault, std::string_view other);
+
 // Gives the row the verdict `failed` or `skipped`, and returns true, if either side has no sound score.
 bool mark_unmeasured(Comparison& row, const Result& base, const Result& candidate);
 

@@ -6,6 +6,8 @@
 namespace benchrun::runner {
 
 namespace warning_id {
+inline constexpr const char* accept_unmatched = "accept-unmatched";
+inline constexpr const char* figure_unmatched = "figure-unmatched";
 inline constexpr const char* limit_exceeded = "limit-exceeded";
 inline constexpr const char* limit_unmatched = "limit-unmatched";
 inline constexpr const char* limit_unchecked = "limit-unchecked";
@@ -19,6 +21,7 @@ inline constexpr const char* same_files = "same-files";
 inline constexpr const char* shard_problem = "shard-problem";
 inline constexpr const char* statuses_differ = "statuses-differ";
 inline constexpr const char* unfinished = "unfinished";
+inline constexpr const char* weaker_check = "weaker-check";
 }  // namespace warning_id
 
 template <class... Values>

@@ -1,6 +1,8 @@
 #include "build/advice.hpp"
 
 #include "base/text.hpp"
+#include "build/build_files.hpp"
+#include "build/recipes.hpp"
 #include "os/text_file.hpp"
 
 namespace benchrun::runner {
@@ -19,7 +21,6 @@ bool mentions(std::string_view text, std::initializer_list<std::string_view> low
 }
 
 std::vector<CmakeOption> options_in(std::string_view cache) {
-  const std::set<std::string> false_values{"", "0", "off", "no", "false", "n"};
   std::vector<CmakeOption> options;
   std::string help;
   for (const std::string& line : split(cache, '\n')) {
@@ -31,8 +32,7 @@ std::vector<CmakeOption> options_in(std::string_view cache) {
     // BENCHMARK_ENABLE_* are the settings of Google Benchmark itself.
     if (type != std::string::npos && !line.starts_with("CMAKE_") && !line.starts_with("FETCHCONTENT_") &&
         !line.starts_with("BENCHMARK_ENABLE_") && !line.starts_with("BENCHRUN_")) {
-      options.push_back(
-          {line.substr(0, type), help, !false_values.contains(lower_case(line.substr(type + 6)))});
+      options.push_back({line.substr(0, type), help, means_on(line.substr(type + 6))});
     }
     help.clear();
   }
@@ -45,14 +45,14 @@ bool enables(const CmakeOption& option) {
 }
 
 template <class Wanted>
-std::string flipped(std::string_view heading, std::string_view cache, Wanted is_wanted) {
+std::string flipped(std::string_view heading, const BuildJob& job, Wanted is_wanted) {
   std::string lines;
-  for (const CmakeOption& option : options_in(cache)) {
-    if (!is_wanted(option)) continue;
-    const std::string argument =
-        shell_quoted(fmt::format("-D{}={}", option.name, option.is_on ? "OFF" : "ON"));
-    lines +=
-        fmt::format("  --cmake-arg {}{}{}\n", argument, option.help.empty() ? "" : "    # ", option.help);
+  for (const CmakeOption& option : options_in(text_of_file(fs::path(job.build_dir) / "CMakeCache.txt"))) {
+    if (!is_wanted(option) || !job.command.empty()) continue;
+    Recipe recipe{job.cmake_arguments};
+    recipe.cmake_arguments.push_back(fmt::format("-D{}={}", option.name, option.is_on ? "OFF" : "ON"));
+    lines += fmt::format("  {}{}{}{}\n", job.call, options_text(recipe), option.help.empty() ? "" : "    # ",
+                         option.help);
   }
   return lines.empty() ? lines : fmt::format("{}\n{}", heading, lines);
 }
@@ -72,58 +72,40 @@ std::vector<fs::path> empty_submodules(fs::path top) {
 
 }  // namespace
 
-std::string advice_on_build_system(const fs::path& source) {
-  if (fs::exists(source / "meson.build")) {
-    return "For Meson, try:\n"
-           "  --build 'meson setup --buildtype=release \"$BENCHRUN_BUILD_DIR\" && ninja -C "
-           "\"$BENCHRUN_BUILD_DIR\"'\n";
+std::string advice_on_no_benchmarks(const BuildJob& job) {
+  const auto has = [&job](const char* file) { return fs::exists(fs::path(job.source) / file); };
+  if (job.command.empty() && (has("configure") || has("configure.ac")) && !has("CMakeLists.txt")) {
+    return fmt::format("For Autotools, try:\n  {} --build '{}./configure && make'", job.call,
+                       has("configure") ? "" : "autoreconf -i && ");
   }
-  if (fs::exists(source / "Makefile") || fs::exists(source / "GNUmakefile") ||
-      fs::exists(source / "makefile"))
-    return "For Make, try --build 'make TARGET', with the target that builds the benchmarks.\n";
-  return "Name the project's folder, or say how to build it with --build COMMAND.\n";
+  const auto may_enable = [](const CmakeOption& option) {
+    return !enables(option) && (sounds_like_benchmark(option.name + " " + option.help) ||
+                                mentions(option.name, {"test", "develop"}));
+  };
+  return flipped("They may be part of what one of these turns on:", job, may_enable) +
+         "Otherwise say how to build them with --build, or what to measure with --command.";
 }
 
-std::string advice_on_options(const fs::path& source, std::string_view cache) {
-  std::string advice =
-      flipped("These options look as if they would turn them on:", cache, [](const CmakeOption& option) {
-        return !enables(option) &&
-               (mentions(option.name + " " + option.help, {"bench"}) ||
-                mentions("_" + option.name + "_", {"_perf_", "_performance_", "_perftest"}));
-      });
-  for (const fs::directory_entry& entry : fs::directory_iterator(source)) {
-    if (mentions(entry.path().filename().string(), {"bench", "perf"}) && entry.is_directory() &&
-        mentions("\n" + text_of_file(entry.path() / "CMakeLists.txt"), {"\nproject(", "\nproject ("})) {
-      advice +=
-          fmt::format("The folder {} is a project of its own; try naming that.\n", entry.path().string());
-    }
-  }
-  if (!advice.empty()) return advice;
-  return flipped("They may be part of what these options turn on:", cache, [](const CmakeOption& option) {
-    return !enables(option) && mentions(option.name, {"test", "develop"});
-  });
-}
-
-std::string advice_on_failure(const fs::path& source, std::string_view cache, std::string_view output) {
+std::string advice_on_failure(const BuildJob& job, std::string_view output) {
   if (mentions(output, {"cmake_make_program is not set"}))
     return "CMake has nothing to build with: install make.\n";
   if (mentions(output, {"no cmake_cxx_compiler could be found", "no cmake_c_compiler could be found"}))
     return "CMake found no compiler: install a compiler such as g++, or name one in CC and CXX.\n";
   std::string advice;
-  for (const fs::path& submodule : empty_submodules(source)) {
+  for (const fs::path& submodule : empty_submodules(job.source)) {
     const std::string name = lower_case(submodule.filename().string());
     const bool is_missed = name == "googletest" ? mentions(output, {"gtest/", "gmock/"})
                                                 : name != "benchmark" && mentions(output, {name});
     if (!is_missed) continue;
     advice += fmt::format("The submodule {} is empty. To fetch it: git submodule update --init {}\n",
                           submodule.string(), shell_quoted(submodule.string()));
-    advice += flipped("Or do without it:", cache, [&name](const CmakeOption& option) {
+    advice += flipped("Or do without it:", job, [&name](const CmakeOption& option) {
       return enables(option) && mentions(option.name, {name});
     });
   }
   if (!advice.empty() || !mentions(output, {"cmake error"})) return advice;
   return flipped(
-      "If only the tests are at fault, these options look as if they would turn them off:", cache,
+      "If only the tests are at fault, one of these may turn them off:", job,
       [](const CmakeOption& option) { return enables(option) && mentions(option.name, {"test"}); });
 }
 

@@ -101,19 +101,34 @@ class AgedProducts {
   std::map<fs::path, fs::file_time_type> times_;
 };
 
-std::vector<std::string> build_in_place(const BuildJob& job, const fs::path& named) {
-  const ObjectCache objects = open_object_cache({});
-  if (job.command.empty()) return build_from_nothing(job, objects);
-  const AgedProducts earlier(job.source);
-  std::vector<std::string> paths = build_from_nothing(job, objects, named);
-  std::erase_if(paths, [&earlier](const std::string& path) { return earlier.is_old(path); });
-  if (paths.empty()) throw NoBenchmarks("the command made no benchmarks; those that are there are older");
-  return paths;
+Products build_in_place(const BuildJob& job, const fs::path& named) {
+  std::optional<AgedProducts> earlier;
+  if (!job.command.empty() || !fs::exists(fs::path(job.source) / "CMakeLists.txt"))
+    earlier.emplace(job.source);
+  Products products = build_from_nothing(job, open_object_cache({}), named);
+  if (!products.unbuilt.names.empty()) throw BuildFailed(products.unbuilt.message);
+  if (!products.programs.empty()) {
+    throw NoBenchmarks(
+        fmt::format("{} has a timer of its own, and no framework that benchrun can replace\n"
+                    "To compare the figures that it prints, run this in the project:\n  benchrun gate",
+                    products.programs.front().name));
+  }
+  std::erase_if(products.suites,
+                [&earlier](const std::string& path) { return earlier && earlier->is_old(path); });
+  if (products.empty()) throw NoBenchmarks("the command made no benchmarks; those that are there are older");
+  return products;
 }
 
 }  // namespace
 
-std::vector<std::string> build_benchmarks(BuildJob job) try {
+std::optional<fs::path> cmake_folder_in(const std::vector<std::string>& cmake_arguments) {
+  for (const std::string& word : cmake_arguments) {
+    if (word.starts_with("-S") && word.size() > 2) return word.substr(2);
+  }
+  return std::nullopt;
+}
+
+Products build_benchmarks(BuildJob job) try {
   if (!fs::is_directory(job.source)) throw InputError(fmt::format("there is no folder {}", job.source));
   job.source = fs::canonical(job.source);
   check_build_system(job);
@@ -131,10 +146,10 @@ std::vector<std::string> build_benchmarks(BuildJob job) try {
   };
   if (uses_cache) {
     const CacheEntry entry(folder, lock());
-    std::vector<std::string> paths = build_in_place(job, folder);
+    Products products = build_in_place(job, folder);
     entry.record_size();
     trim_cache();
-    return paths;
+    return products;
   }
   const Descriptor outer_lock = lock();
   const NamedFolder named(folder);

@@ -3,23 +3,17 @@
 #include "base/text.hpp"
 #include "build/advice.hpp"
 #include "build/cmake_build.hpp"
+#include "build/recipes.hpp"
+#include "build/timer_programs.hpp"
 #include "launch/plugin_files.hpp"
 #include "launch/process_launcher.hpp"
+#include "model/regex.hpp"
 #include "os/affinity.hpp"
 #include "os/machine.hpp"
 #include "os/text_file.hpp"
 
 namespace benchrun::runner {
 namespace {
-
-// As a project of scripts does.
-bool needs_no_build(const BuildJob& job) {
-  const auto has = [&job](const char* file) { return fs::exists(fs::path(job.source) / file); };
-  return job.is_for_commands && job.command.empty() && job.cmake_arguments.empty() && job.targets.empty() &&
-         std::ranges::none_of(std::array{"CMakeLists.txt", "Makefile", "makefile", "GNUmakefile",
-                                         "meson.build", "configure", "configure.ac"},
-                              has);
-}
 
 // "g++", "clang++-17"
 bool names_compiler(const std::string& name) {
@@ -29,9 +23,23 @@ bool names_compiler(const std::string& name) {
          (dash == std::string::npos || name.find_first_not_of("0123456789.", dash + 1) == std::string::npos);
 }
 
-bool reports_error(std::string_view line) {
-  return line.find("error:") != std::string_view::npos || line.starts_with("CMake Error") ||
-         line.find("undefined reference") != std::string_view::npos;
+const Regex& error_report() {
+  static const Regex report(
+      R"(\b(?:error|ERROR): .*|undefined reference.*|CMake Error.*\n?.*|No rule to make.*)");
+  return report;
+}
+
+std::string first_error_in(std::string_view output) {
+  const Regex::Match error = error_report().first_in(output);
+  return error.empty() ? "" : Regex(R"(\s+)").replaced_in(error[0].substr(0, 300), " ");
+}
+
+std::set<std::string> errors_in(std::string_view output) {
+  static const Regex number(R"(\d+)");
+  std::set<std::string> errors;
+  for (const Regex::Match& match : error_report().all_in(output))
+    errors.insert(number.replaced_in(match[0], ""));
+  return errors;
 }
 
 // As in a revision from before there were benchmarks. A missing source file is "needed by" something.
@@ -66,26 +74,77 @@ Variables environment_for(const BuildJob& job) {
   return variables;
 }
 
-// Runs the job's command where Make, Meson and CMake find benchrun as Google Benchmark. What it makes may
-// also lie in `elsewhere`.
-std::vector<std::string> build_with_command(const BuildJob& job, BuildSteps& steps,
-                                            const fs::path& elsewhere) {
+// Runs the job's command where Make, Meson and CMake find benchrun as Google Benchmark.
+Products build_with_command(const BuildJob& job, BuildSteps& steps, const fs::path& elsewhere) {
+  // Files get their times from a clock that lags.
+  const auto start = fs::file_time_type::clock::now() - std::chrono::seconds(1);
   const HelperOutcome outcome = steps.run(
       "building",
       {.command = {"/bin/sh", "-c", job.command}, .folder = job.source, .variables = environment_for(job)});
   if (outcome.status != 0 && lacks_target(outcome.output))
     throw NoBenchmarks("the build has nothing of that name to make:\n  " +
                        std::string(trimmed(last_lines(outcome.output))));
-  if (outcome.status != 0) steps.fail("the build", outcome, "");
+  const bool keeps_going = !job.is_for_commands && (job.command + " ").find(" -k ") != std::string::npos;
+  if (outcome.status != 0 && !keeps_going) throw BuildFailed(steps.failure("the build", outcome, job));
+  if (job.is_for_commands) return {{job.source}};
 
-  if (job.is_for_commands) return {job.source};
+  Products products;
   for (const std::string& folder : {job.build_dir, elsewhere.string(), job.source}) {
-    if (!fs::is_directory(folder)) continue;
-    if (std::vector<std::string> paths = targets_under(folder); !paths.empty()) return paths;
+    if (products.empty() && fs::is_directory(folder)) products.suites = targets_under(folder);
   }
+  if (products.empty()) products.programs = timer_programs_of_command(job, start);
+  if (outcome.status != 0) {
+    products.unbuilt.names = {"part of the build"};
+    steps.note_failure(outcome, job, products);
+  }
+  if (products.empty()) throw NoBenchmarks(fmt::format("`{}` made no benchmarks", job.command));
+  return products;
+}
+
+BuildJob with_recipe(BuildJob job, const Recipe& recipe) {
+  job.cmake_arguments.insert(job.cmake_arguments.end(), recipe.cmake_arguments.begin(),
+                             recipe.cmake_arguments.end());
+  job.command += recipe.command;
+  return job;
+}
+
+// Only a recipe that gives nothing, or a guess that cannot be configured, leads on to the next. Otherwise a
+// change that breaks a suite would pass with another.
+Products build_with_first_of(const std::vector<Recipe>& recipes, const BuildJob& job, BuildSteps& steps,
+                             const fs::path& elsewhere) {
+  std::string why_none;
+  Unbuilt passed_over;
+  std::set<std::vector<std::string>> fruitless;
+  for (const Recipe& recipe : recipes) {
+    if (recipe.command.empty() && fruitless.contains(recipe.cmake_arguments)) continue;
+    const BuildJob tried = with_recipe(job, recipe);
+    if (const std::string options = options_text(recipe); !options.empty())
+      job.on_progress({.activity = "trying" + options});
+    try {
+      steps.start_again();
+      Products products = tried.command.empty() ? build_with_cmake(tried, steps, recipe.needs_framework)
+                                                : build_with_command(tried, steps, elsewhere);
+      if (products.empty()) continue;
+      products.recipe = recipe;
+      products.unbuilt.names.merge(passed_over.names);
+      products.unbuilt.errors.merge(passed_over.errors);
+      if (products.unbuilt.message.empty())
+        products.unbuilt.first_error = first_error_in(products.unbuilt.message = passed_over.message);
+      return products;
+    } catch (const NoBenchmarks& error) {
+      if (why_none.empty()) why_none = error.what();
+    } catch (const ConfiguringFailed& error) {
+      if (recipe.cmake_arguments.empty()) throw;
+      passed_over.names.insert(fmt::format("the build with {}", fmt::join(recipe.cmake_arguments, " ")));
+      passed_over.errors.merge(errors_in(error.what()));
+      if (passed_over.message.empty()) passed_over.message = error.what();
+    }
+    if (recipe.command.empty()) fruitless.insert(recipe.cmake_arguments);
+  }
+  if (!passed_over.message.empty()) throw BuildFailed(passed_over.message);
   throw NoBenchmarks(fmt::format(
-      "the build made no benchmarks in {} or in {}\nIf they lie elsewhere, name the folder with --build-dir.",
-      job.source, job.build_dir));
+      "{}\n{}", why_none.empty() ? "found no CMake, Meson or Make build in the project" : why_none,
+      advice_on_no_benchmarks(job)));
 }
 
 }  // namespace
@@ -93,18 +152,12 @@ std::vector<std::string> build_with_command(const BuildJob& job, BuildSteps& ste
 void check_build_system(const BuildJob& job) {
   if (!job.command.empty() && !(job.cmake_arguments.empty() && job.targets.empty()))
     throw InputError("--cmake-arg and --target do nothing with --build; put them in its command");
-  if (job.command.empty() && !needs_no_build(job) && !fs::exists(fs::path(job.source) / "CMakeLists.txt")) {
-    throw NoBenchmarks(fmt::format("there is no CMakeLists.txt in {}\n{}", job.source,
-                                   trimmed(advice_on_build_system(job.source))));
-  }
 }
 
-std::vector<std::string> build_from_nothing(BuildJob job, const ObjectCache& objects,
-                                            const fs::path& elsewhere) {
+Products build_from_nothing(BuildJob job, const ObjectCache& objects, const fs::path& elsewhere) {
   check_build_system(job);
   const fs::path notes = fs::path(job.build_dir) / notes_folder;
   fs::create_directories(notes);
-  if (needs_no_build(job)) return {job.source};
   job.variables.insert(job.variables.end(),
                        {{"BENCHRUN_NOTES", notes},
                         {"BENCHRUN_OBJECTS", objects.folder},
@@ -112,12 +165,21 @@ std::vector<std::string> build_from_nothing(BuildJob job, const ObjectCache& obj
                         // The project's or the user's own compiler cache may be set up to guess.
                         {"CCACHE_DISABLE", "1"},
                         {"SCCACHE_RECACHE", "1"}});
+  const std::vector<Recipe> recipes = recipes_for(job, [&job](const fs::path& folder) {
+    // With a goal that no Makefile has, it only reads them.
+    Variables variables = job.variables;
+    variables.emplace_back("LC_ALL", "C");
+    return run_helper({{"make", "-pRrq", ".benchrun"}, folder, variables}).output;
+  });
+  const bool is_only_scripts = job.is_for_commands && recipes.empty() && job.cmake_arguments.empty() &&
+                               job.targets.empty() && !fs::exists(fs::path(job.source) / "configure.ac") &&
+                               !fs::exists(fs::path(job.source) / "configure");
+  if (is_only_scripts) return {{job.source}};
   BuildSteps steps(job);
-  std::vector<std::string> paths =
-      job.command.empty() ? build_with_cmake(job, steps) : build_with_command(job, steps, elsewhere);
-  std::sort(paths.begin(), paths.end());
-  paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
-  return paths;
+  Products products = build_with_first_of(recipes, job, steps, elsewhere);
+  const std::set<std::string> sorted(products.suites.begin(), products.suites.end());
+  products.suites.assign(sorted.begin(), sorted.end());
+  return products;
 }
 
 fs::path drop_in_folder() {
@@ -189,7 +251,8 @@ std::string last_lines(std::string_view output) {
   if (lines.size() > most_lines) {
     // Notes on a template, or another job's warnings, can push the error itself far from the end.
     const auto tail = lines.end() - most_lines;
-    const auto error = std::find_if(lines.begin(), tail, reports_error);
+    const auto error =
+        std::find_if(lines.begin(), tail, [](const auto& line) { return error_report().is_in(line); });
     const auto kept_end = error + std::min<std::ptrdiff_t>(5, tail - error);
     const auto first = error - lines.begin();
     if (kept_end != tail) lines.insert(lines.erase(kept_end, tail), "...");
@@ -203,6 +266,13 @@ std::string last_lines(std::string_view output) {
 BuildSteps::BuildSteps(const BuildJob& job)
     : job_(job), log_path_(job.build_dir + "/benchrun-build.log"), log_(log_path_) {
   if (!log_) throw InputError("cannot write " + log_path_);
+  found_there_.insert(fs::directory_iterator(job.build_dir), {});
+}
+
+void BuildSteps::start_again() {
+  for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(job_.build_dir), {})) {
+    if (!found_there_.contains(path)) fs::remove_all(path);
+  }
 }
 
 HelperOutcome BuildSteps::run(std::string_view activity, HelperRequest step) {
@@ -234,11 +304,19 @@ HelperOutcome BuildSteps::run(std::string_view activity, HelperRequest step) {
   return run_helper(step);
 }
 
-void BuildSteps::fail(std::string_view what, const HelperOutcome& outcome, std::string_view cache) const {
+std::string BuildSteps::failure(std::string_view what, const HelperOutcome& outcome,
+                                const BuildJob& tried) const {
   const std::string lines = last_lines(outcome.output);
-  throw BuildFailed(fmt::format("{} failed with status {}:\n{}{}The whole output is in {}", what,
-                                outcome.status, lines, advice_on_failure(job_.source, cache, lines),
-                                log_path_));
+  return fmt::format("{} failed with status {}:\n{}{}The whole output is in {}", what, outcome.status, lines,
+                     advice_on_failure(tried, lines), log_path_);
+}
+
+void BuildSteps::note_failure(const HelperOutcome& outcome, const BuildJob& tried, Products& products) const {
+  Unbuilt& unbuilt = products.unbuilt;
+  unbuilt.errors = errors_in(outcome.output);
+  unbuilt.first_error = first_error_in(outcome.output);
+  unbuilt.message = failure("the build", outcome, tried);
+  if (products.empty() || unbuilt.names.empty() || unbuilt.errors.empty()) throw BuildFailed(unbuilt.message);
 }
 
 }  // namespace benchrun::runner

@@ -5,7 +5,7 @@
 #include "os/spawn.hpp"
 
 // Here a job's folders are real paths, and its build folder holds no build. Each build system is a function
-// that returns the programs and plugins, and throws BuildFailed, NoBenchmarks, InputError and Interrupted.
+// that returns its products, and throws BuildFailed, NoBenchmarks, InputError and Interrupted.
 namespace benchrun::runner {
 
 // The fraction in a line of Ninja's ("[3/12] ...") or of CMake's Makefiles ("[ 25%] ...").
@@ -19,23 +19,28 @@ class BuildSteps {
  public:
   explicit BuildSteps(const BuildJob& job);
 
+  // Removes what the steps so far have put into the build folder.
+  void start_again();
+
   HelperOutcome run(std::string_view activity, HelperRequest step);
 
-  // With advice. `cache` is the text of CMakeCache.txt, or empty without CMake.
-  [[noreturn]] void fail(std::string_view what, const HelperOutcome& outcome, std::string_view cache) const;
+  // With advice for `tried`, the job that failed.
+  std::string failure(std::string_view what, const HelperOutcome& outcome, const BuildJob& tried) const;
+  // For a build that kept going. Throws BuildFailed unless it has made some benchmarks all the same.
+  void note_failure(const HelperOutcome& outcome, const BuildJob& tried, Products& products) const;
 
  private:
   const BuildJob& job_;
   std::string log_path_;
   std::ofstream log_;
+  std::set<fs::path> found_there_;
 };
 
-// Throws NoBenchmarks, with advice, if none of them fits the job.
+// Throws InputError for choices that exclude each other.
 void check_build_system(const BuildJob& job);
 
-// With the one that fits. The paths are sorted.
-std::vector<std::string> build_from_nothing(BuildJob job, const ObjectCache& objects,
-                                            const fs::path& elsewhere = {});
+// Tries each recipe until one gives benchmarks. A command's files may also lie in `elsewhere`.
+Products build_from_nothing(BuildJob job, const ObjectCache& objects, const fs::path& elsewhere = {});
 
 // The stand-in for Google Benchmark that belongs to this runner.
 fs::path drop_in_folder();

@@ -96,7 +96,7 @@ std::vector<std::string> ignored_files(const Checkout& checkout, const Revision&
 }
 
 void copy_and_build(const Checkout& checkout, const CheckoutPaths& paths, const std::optional<Commit>& commit,
-                    BuildJob job, const ObjectCache& objects, Revision& revision) {
+                    BuildJob job, const EditCopy& edit, const ObjectCache& objects, Revision& revision) {
   const fs::path project = job.source;
   const fs::path within = project.lexically_relative(checkout.top());
   const fs::path copy = revision.sources();
@@ -105,6 +105,7 @@ void copy_and_build(const Checkout& checkout, const CheckoutPaths& paths, const 
 
   job.on_progress({.activity = "copying the sources"});
   const std::string missing = copy_sources(checkout, paths, commit, copy);
+  if (edit) edit(copy);
   if (!fs::is_directory(job.source)) throw NoBenchmarks("it has no folder " + within.string());
   // Like the arguments, these are the user's settings, which git is usually told to ignore.
   if (const fs::path presets = "CMakeUserPresets.json";
@@ -115,7 +116,7 @@ void copy_and_build(const Checkout& checkout, const CheckoutPaths& paths, const 
   job.variables = revision.variables = variables_into(copy, paths);
   add_tree_variables(job, revision.entry.folder(), checkout);
   try {
-    revision.suites = build_from_nothing(job, objects);
+    revision.products = build_from_nothing(job, objects);
   } catch (const BuildFailed& error) {
     std::string message = error.what();
     const std::string advice = missing + advice_on_ignored(ignored_files(checkout, revision), message);
@@ -129,7 +130,9 @@ void copy_and_build(const Checkout& checkout, const CheckoutPaths& paths, const 
         "the same files. Let it use a relative path.",
         word));
   }
-  if (const std::string own = job.command.empty() ? "" : library_path(revision); !own.empty()) {
+  if (const std::string own =
+          (job.command + revision.products.recipe.command).empty() ? "" : library_path(revision);
+      !own.empty()) {
     const std::string inherited = variable_of(job, "LD_LIBRARY_PATH");
     revision.variables.emplace_back("LD_LIBRARY_PATH", inherited.empty() ? own : own + ":" + inherited);
   }
@@ -150,7 +153,7 @@ void refuse_full_disk(const fs::path& folder) {
 }  // namespace
 
 Revision build_revision(const Checkout& checkout, const CheckoutPaths& paths,
-                        const std::optional<Commit>& commit, BuildJob job) {
+                        const std::optional<Commit>& commit, BuildJob job, const EditCopy& edit) {
   const bool uses_cache = job.build_dir.empty();
   job.source = fs::canonical(job.source);
   const fs::path entries = uses_cache ? project_cache(job.source) : fs::path(job.build_dir);
@@ -161,7 +164,7 @@ Revision build_revision(const Checkout& checkout, const CheckoutPaths& paths,
     revision.period.from = change_time(revision.entry.folder());
     revision.entry.pass_lock_to_children(true);
     try {
-      copy_and_build(checkout, paths, commit, std::move(job), objects, revision);
+      copy_and_build(checkout, paths, commit, std::move(job), edit, objects, revision);
     } catch (const NoBenchmarks& error) {
       revision.why_none = error.what();
     }

@@ -15,17 +15,20 @@ struct Revision {
   CacheEntry entry;
   std::string folder;  // the project's, in the revision's own copy of the sources
   std::string build_dir;
-  Variables variables;              // that its programs need, in the place of this process's
-  std::vector<std::string> suites;  // programs and plugins
+  Variables variables;  // that its programs need, in the place of this process's
+  Products products;
   BuildPeriod period;
   std::string why_none;  // set if there are none
 
   fs::path sources() const { return entry.folder() / "src"; }
 };
 
+using EditCopy = std::function<void(const fs::path& copy)>;
+
 // Builds a commit, or else the working tree. `job.source` is the project's folder in the checkout, and
-// `job.build_dir` takes the place of the cache. Throws BuildFailed, InputError and Interrupted.
+// `job.build_dir` takes the place of the cache. `edit` may change the copy of the sources first. Throws
+// BuildFailed, InputError and Interrupted.
 Revision build_revision(const Checkout& checkout, const CheckoutPaths& paths,
-                        const std::optional<Commit>& commit, BuildJob job);
+                        const std::optional<Commit>& commit, BuildJob job, const EditCopy& edit = {});
 
 }  // namespace benchrun::runner

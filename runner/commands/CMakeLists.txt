@@ -1,4 +1,4 @@
-benchrun_room(commands USES benchrun_console benchrun_measure benchrun_explain benchrun_build benchrun_search)
+benchrun_room(commands USES nlohmann_json::nlohmann_json benchrun_console benchrun_measure benchrun_explain benchrun_build benchrun_search)
 
 add_executable(benchrun main.cpp)
 target_link_libraries(benchrun PRIVATE benchrun_commands benchrun_by_hand)

@@ -1,7 +1,9 @@
 #include "commands/revisions.hpp"
 
-#include "binary/elf_file.hpp"
-#include "commands/conclusion.hpp"
+#include "build/recipes.hpp"
+#include "build/timer_programs.hpp"
+#include "commands/ci_reports.hpp"
+#include "commands/unmeasurable.hpp"
 #include "measure/build_comparison.hpp"
 #include "measure/command_comparison.hpp"
 #include "model/pattern.hpp"
@@ -14,15 +16,7 @@ std::string name_of(const std::optional<Commit>& commit) {
   return commit ? commit->hash.substr(0, 8) : "working tree";
 }
 
-// Scripts are left out: one named `test` or `install` would hide the system's from a setup.
-bool is_built_program(const fs::directory_entry& entry) {
-  std::error_code ignored;
-  return entry.is_regular_file(ignored) && access(entry.path().c_str(), X_OK) == 0 &&
-         entry.path().filename().string().find(".so") == std::string::npos &&
-         binary::is_elf_file(entry.path());
-}
-
-// The nearest to the top comes first.
+// The nearest to the top comes first. Scripts are left out: one named `test` would hide the system's.
 std::set<std::pair<int, std::string>> folders_with_programs(const fs::path& top) {
   std::set<std::pair<int, std::string>> folders;
   std::error_code error;
@@ -84,14 +78,59 @@ void redirect_commands(CommandChoices& commands, const CheckoutPaths& paths, con
   if (own != input && (is_made || std::ranges::all_of(sides, has_it))) commands.input = "{build}" / own;
 }
 
+// A base that lacks a program which gate has chosen is not at fault.
 std::array<CommandTree, 2> trees_of(const Revision& base, const Revision& candidate) {
-  return {{{base.build_dir, base.why_none}, {candidate.build_dir, candidate.why_none}}};
+  return {{{base.build_dir, candidate.products.programs.empty() ? base.why_none : ""},
+           {candidate.build_dir, candidate.why_none}}};
+}
+
+// A word of a command, with the revision's own folders spelt so that they serve both sides.
+std::string for_both_sides(const std::string& word, const Revision& revision) {
+  if (word.starts_with(revision.build_dir + "/"))
+    return "{build}/" + shell_quoted(word.substr(revision.build_dir.size() + 1));
+  const bool is_source = word.starts_with(revision.sources().native() + "/");
+  return shell_quoted(is_source ? "./" + fs::path(word).lexically_relative(revision.folder).string() : word);
+}
+
+void choose_timer_programs(CompareRequest& request, const Side& candidate) {
+  const Products& products = candidate.revision.products;
+  CommandChoices& commands = request.commands;
+  for (const TimerProgram& program : products.programs) {
+    std::string& text = commands.texts.emplace_back(for_both_sides(program.file, candidate.revision));
+    for (const std::string& word : program.arguments) text += " " + for_both_sides(word, candidate.revision);
+    for (const std::string& word : request.forks.plugin_args) text += " " + shell_quoted(word);
+    commands.names.push_back(program.name);
+  }
+  Recipe whole{candidate.choices.cmake_arguments, candidate.choices.command + products.recipe.command};
+  whole.cmake_arguments.insert(whole.cmake_arguments.end(), products.recipe.cmake_arguments.begin(),
+                               products.recipe.cmake_arguments.end());
+  commands.call = "benchrun gate" + options_text(whole);
+  commands.words = request.selection.patterns;
+}
+
+// The base's programs that the new side lacks, or no longer measures in the same way.
+std::vector<RunId> lost_programs(const Products& base, const Products& candidate) {
+  std::vector<RunId> lost;
+  for (const TimerProgram& program : base.programs) {
+    if (std::ranges::count(candidate.programs, program.name, &TimerProgram::name) == 0)
+      lost.push_back({.name = program.name, .mode = Mode::ss});
+  }
+  for (const fs::path suite : candidate.suites.empty() ? base.suites : std::vector<std::string>())
+    lost.push_back({suite.filename()});
+  return lost;
 }
 
 }  // namespace
 
+void say_recipe(const Recipe& recipe, Log& log) {
+  const std::vector<std::string> lines = ini_lines(recipe);
+  if (!lines.empty()) log.line("# Chosen from the project's files; to pin that, put into benchrun.ini:");
+  for (const std::string& line : lines) log.line("  " + line);
+}
+
 BuildJob job_for(const BuildChoices& choices, const std::string& subject, Log& log) {
   BuildJob job{choices.project, choices.build_dir, choices.cmake_arguments, choices.targets, choices.command};
+  job.call = choices.call;
   job.on_output = [&log](std::string_view bytes) {
     if (log.is_extra()) log.relay(bytes);
   };
@@ -124,33 +163,37 @@ Revisions::Revisions(const RevisionChoices& choices)
 
 Log& Revisions::log() { return log_ ? *log_ : log_.emplace(choices_.compare.output); }
 
-Side Revisions::build(const std::optional<Commit>& commit) {
+Side Revisions::build(const std::optional<Commit>& commit, const BuildChoices& choices,
+                      const EditCopy& edit) {
   const auto built = [&] {
     try {
-      BuildJob job = job_for(choices_.build, name_of(commit), log());
+      BuildJob job = job_for(choices, name_of(commit), log());
       job.is_for_commands = choices_.compare.commands.has_commands();
-      return build_revision(checkout_, paths_, commit, std::move(job));
+      return build_revision(checkout_, paths_, commit, std::move(job), edit);
     } catch (const BuildFailed& error) {
       throw BuildFailed(fmt::format("{}: {}", commit ? to_text(*commit) : "the working tree", error.what()));
     }
   };
-  Side side{commit, built()};
+  Side side{commit, built(), choices};
   periods_.push_back(side.revision.period);
   log().hide_progress();
+  Products& products = side.revision.products;
+  if (recipes_said_.insert(ini_lines(products.recipe)).second) say_recipe(products.recipe, log());
   if (choices_.suites.empty() || choices_.compare.commands.has_commands()) return side;
 
   Revision& revision = side.revision;
-  revision.suites.clear();
+  products.suites.clear();
+  products.programs.clear();
   for (const std::string& given : choices_.suites) {
     const std::string suite = paths_.moved(given, revision.sources());
     for (const fs::path folder : {revision.folder, revision.build_dir}) {
       if (!fs::exists(folder / suite)) continue;
-      revision.suites.push_back(folder / suite);
+      products.suites.push_back(folder / suite);
       break;
     }
   }
   // The base may lack one that the change adds.
-  revision.why_none = revision.suites.size() < choices_.suites.size()
+  revision.why_none = products.suites.size() < choices_.suites.size()
                           ? fmt::format("the build did not make {}", fmt::join(choices_.suites, " and "))
                           : "";
   return side;
@@ -165,10 +208,16 @@ Side Revisions::build_with_benchmarks(const Commit& commit) {
 CompareRequest Revisions::request_for(const Side& base, const Side& candidate) const {
   CompareRequest request = choices_.compare;
   request.comparison.checkout = checkout_.top();
+  if (!candidate.revision.products.programs.empty()) choose_timer_programs(request, candidate);
+  if (!request.commands.has_commands() && !request.commands.figures.empty())
+    throw InputError("--figure is for whole commands, and these benchmarks use a framework");
+  // Allocations cannot be counted from outside.
+  if (request.commands.has_commands() && request.checks.criteria().fail_on.memory)
+    request.comparison.metrics.emplace_back(command_metric::peak_memory);
   const auto describe = [&](const Side& side, std::string& name, SideChoices& own, const std::string& tag) {
     name = name_of(side.commit);
     const Revision& revision = side.revision;
-    own.inputs = revision.suites;
+    own.inputs = revision.products.suites;
     own.sources = {recorded_revision_folder,
                    revision.entry.folder(),
                    {revision.folder, revision.sources(), revision.build_dir}};
@@ -202,70 +251,84 @@ CompareRequest Revisions::request_for(const Side& base, const Side& candidate) c
   return request;
 }
 
-void Revisions::compare(const Side& base, const Side& candidate, ComparisonDocument& so_far, bool saves,
-                        const std::function<void(ComparisonChoices&)>& adjust) {
+void Revisions::compare(const Side& base, const Side& candidate, ComparisonDocument& so_far,
+                        const Sequel& sequel, const std::function<void(CompareRequest&)>& adjust) {
+  std::vector<Comparison> unmeasurable = unbuilt_rows(base.revision, candidate.revision);
   CompareRequest request = request_for(base, candidate);
-  if (adjust) adjust(request.comparison);
+  if (adjust) adjust(request);
+  const std::vector<Limit> limits = request.checks.limits_file ? limits_ : std::vector<Limit>();
+  const std::vector<std::string>& patterns = request.selection.patterns;
+  const bool are_all_named =
+      choices_.compare.commands.has_commands() || !choices_.suites.empty() || !choices_.build.targets.empty();
+  Sequel own = sequel;
+  own.complete = [&](ComparisonDocument& document) {
+    if (!request.selection.shard || request.selection.shard->index == 1) {
+      document.comparisons.insert(document.comparisons.begin(), unmeasurable.begin(), unmeasurable.end());
+      for (RunId& id : choices_.compare.commands.has_commands()
+                           ? std::vector<RunId>()
+                           : lost_programs(base.revision.products, candidate.revision.products))
+        document.removed.push_back(std::move(id));
+    }
+    for (Comparison& row : document.comparisons) {
+      const bool is_named = !patterns.empty() && select_names({row.id.name}, patterns, {}).front();
+      // The rows of a suite that the user has named are not named with it.
+      const bool is_program = row.unit.empty() || request.commands.has_commands();
+      row.is_set_aside |= row.fails_alike && !is_named && !(are_all_named && is_program);
+    }
+    sequel.complete(document);
+  };
+
   Host host(request.trials, request.forks, request.selection.shard);
   if (request.commands.has_commands()) {
-    CommandComparison commands(host, request, limits_, trees_of(base.revision, candidate.revision));
-    return measure_into(so_far, commands, saves ? &outputs_ : nullptr, log());
+    CommandComparison commands(host, request, limits, trees_of(base.revision, candidate.revision));
+    return measure_into(so_far, commands, host, request, own, log());
   }
-  BuildComparison comparison(host, request, limits_);
-  const Explaining explaining(request.comparison);
-  measure_into(so_far, comparison, saves ? &outputs_ : nullptr, log());
-  if (saves) explaining.add_to(so_far, host, comparison, &outputs_, log());
+  std::optional<BuildComparison> comparison;
+  try {
+    comparison.emplace(host, request, limits);
+  } catch (const InputError&) {
+    const std::vector<Comparison> unloadable =
+        are_all_named ? std::vector<Comparison>() : take_unloadable(host, request.comparison);
+    if (unloadable.empty()) throw;
+    unmeasurable.insert(unmeasurable.end(), unloadable.begin(), unloadable.end());
+    comparison.emplace(host, request, limits);
+  }
+  measure_into(so_far, *comparison, host, request, own, log());
 }
 
 std::vector<Comparison> Revisions::compare_rows(const Side& base, const Side& candidate,
                                                 const std::vector<Comparison>& rows, int effort,
                                                 bool explains) {
-  CompareRequest request = request_for(base, candidate);
-  request.selection.patterns.clear();
-  request.selection.shard.reset();
-  request.checks = {};
-  // Each comparison must draw layouts of its own.
-  if (request.forks.seed) *request.forks.seed += ++comparisons_;
   std::set<std::string> keys;
-  for (const Comparison& row : rows) {
-    request.selection.runs.push_back(row.id);
-    keys.insert(row_key_of(row));
-  }
-  ComparisonChoices& choices = request.comparison;
-  choices.effort = std::max(effort, 1);
-  choices.only_watches = effort == 0;
-
-  Host host(request.trials, request.forks, std::nullopt);
-  const auto asked_of = [&keys](std::vector<Comparison> found) {
-    std::erase_if(found, [&keys](const Comparison& row) { return !keys.contains(row_key_of(row)); });
-    return found;
+  const auto keep_to_rows = [&](CompareRequest& request) {
+    request.selection.patterns.clear();
+    request.selection.shard.reset();
+    request.checks = {};
+    // Each comparison must draw layouts of its own.
+    if (request.forks.seed) *request.forks.seed += ++comparisons_;
+    for (const Comparison& row : rows) {
+      request.selection.runs.push_back(row.id);
+      keys.insert(row_key_of(row));
+    }
+    request.comparison.effort = std::max(effort, 1);
+    request.comparison.only_watches = effort == 0;
   };
-  if (request.commands.has_commands()) {
-    CommandComparison commands(host, request, {}, trees_of(base.revision, candidate.revision));
-    commands.measure(log().events(), [] {});
-    return asked_of(commands.document().comparisons);
-  }
-  std::optional<BuildComparison> comparison;
+  ComparisonDocument document;
   try {
-    comparison.emplace(host, request, std::vector<Limit>());
+    compare(base, candidate, document, {.adds_memory = false, .explains = explains}, keep_to_rows);
   } catch (const InputError& error) {
+    // Once it is under way, an error is the machine's and not the commit's.
+    if (document.invocation) throw;
     log().line(error.what(), Log::Tone::bad);
-    return {};
   }
-  const Explaining explaining(choices);
-  comparison->measure(log().events(), [] {});
-  ComparisonDocument document = comparison->document();
-  if (explains) explaining.add_to(document, host, *comparison, nullptr, log());
-  return asked_of(std::move(document.comparisons));
+  std::erase_if(document.comparisons,
+                [&keys](const Comparison& row) { return !keys.contains(row_key_of(row)); });
+  return std::move(document.comparisons);
 }
 
 int Revisions::finish(const ComparisonDocument& document, int stopped) {
-  const std::string summary = variable("GITHUB_STEP_SUMMARY");
-  if (!summary.empty() && (stopped == 0 || has_rows(document))) {
-    std::ofstream file(summary, std::ios::app);
-    format_named("markdown")->write_comparison(file << '\n', document, {});
-    if (!file.flush()) log().alert("cannot write the job's summary to " + summary);
-  }
+  const fs::path project = fs::canonical(choices_.build.project).lexically_relative(checkout_.top());
+  if (stopped == 0 || has_rows(document)) report_to_ci(document, project, choices_.compare.output, log());
   return conclude(document, outputs_, log(), stopped);
 }
 

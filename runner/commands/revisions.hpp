@@ -2,9 +2,7 @@
 
 #include "build/build.hpp"
 #include "build/revision.hpp"
-#include "console/log.hpp"
-#include "console/outputs.hpp"
-#include "model/result.hpp"
+#include "commands/conclusion.hpp"
 #include "os/signals.hpp"
 
 namespace benchrun::runner {
@@ -12,10 +10,13 @@ namespace benchrun::runner {
 // Reports its progress to `log`, as that of `subject`.
 BuildJob job_for(const BuildChoices& choices, const std::string& subject, Log& log);
 
+void say_recipe(const Recipe& recipe, Log& log);
+
 // A commit, or the working tree, ready to be measured.
 struct Side {
   std::optional<Commit> commit;
   Revision revision;
+  BuildChoices choices;  // that it was built with
 };
 
 // What gate, bisect and history share: they build revisions of one checkout, and compare two at a time.
@@ -30,15 +31,17 @@ class Revisions {
   Log& log();
 
   // Throws BuildFailed.
-  Side build(const std::optional<Commit>& commit);
+  Side build(const std::optional<Commit>& commit) { return build(commit, choices_.build); }
+  Side build(const std::optional<Commit>& commit, const BuildChoices& choices, const EditCopy& edit = {});
 
   // Throws BuildFailed too if it has no benchmarks.
   Side build_with_benchmarks(const Commit& commit);
 
-  // Compares as the command line says. `so_far` is kept up to date, also when this throws. With `saves` it is
-  // the command's result, which is saved on the way and explained.
-  void compare(const Side& base, const Side& candidate, ComparisonDocument& so_far, bool saves = false,
-               const std::function<void(ComparisonChoices&)>& adjust = {});
+  // Compares as the command line says, unless `adjust` changes that. `so_far` is kept up to date, also when
+  // this throws.
+  void compare(const Side& base, const Side& candidate, ComparisonDocument& so_far,
+               const Sequel& sequel = {.adds_memory = false, .explains = false},
+               const std::function<void(CompareRequest&)>& adjust = {});
 
   // Compares only these rows, with `effort` times the budget. Returns those that both sides have. With no
   // effort they are only watched, and are `unaffected` or `unresolved`.
@@ -46,7 +49,7 @@ class Revisions {
                                        const std::vector<Comparison>& rows, int effort = 1,
                                        bool explains = false);
 
-  // Writes the document, also as the summary of a job in GitHub Actions, and returns the exit status.
+  // Writes the document, also for the CI service that runs this, and returns the exit status.
   int finish(const ComparisonDocument& document, int stopped);
 
  private:
@@ -60,6 +63,7 @@ class Revisions {
   std::vector<Limit> limits_;
   std::optional<Log> log_;
   std::vector<BuildPeriod> periods_;
+  std::set<std::vector<std::string>> recipes_said_;
   unsigned comparisons_ = 0;
 };
 

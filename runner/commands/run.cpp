@@ -1,6 +1,7 @@
 // The commands that measure what they are given, run, exec and compare, and those that only print.
 #include <unistd.h>
 
+#include "analysis/acceptance.hpp"
 #include "analysis/exit_status.hpp"
 #include "analysis/limits.hpp"
 #include "base/text_values.hpp"
@@ -24,30 +25,19 @@ bool is_result_file(const std::string& path) {
          !binary::is_elf_file(path);
 }
 
-int compare_builds(const CompareRequest& request) {
-  Outputs outputs(request.output, DocumentKind::comparison,
-                  {{request.base, request.candidate}, request.checks.limits_file});
-  const std::vector<Limit> limits = limits_for(request.checks);
+template <class AnyComparison>
+int compare_live(const CompareRequest& request, const std::vector<std::string>& inputs) {
+  Outputs outputs(request.output, DocumentKind::comparison, {inputs, request.checks.limits_file});
+  std::vector<Limit> limits = limits_for(request.checks);
   Host host(request.trials, request.forks, request.selection.shard);
-  BuildComparison comparison(host, request, limits);
+  AnyComparison comparison(host, request, std::move(limits));
 
   Log log(request.output);
   ComparisonDocument document;
-  const Explaining explaining(request.comparison);
-  const int stopped = until_stopped([&] { measure_into(document, comparison, &outputs, log); }, log);
-  if (stopped == 0) explaining.add_to(document, host, comparison, &outputs, log);
-  return conclude(document, outputs, log, stopped);
-}
-
-int compare_commands(const CompareRequest& request) {
-  Outputs outputs(request.output, DocumentKind::comparison,
-                  {{request.commands.input}, request.checks.limits_file});
-  Host host(request.trials, request.forks, request.selection.shard);
-  CommandComparison comparison(host, request, limits_for(request.checks));
-
-  Log log(request.output);
-  ComparisonDocument document;
-  const int stopped = until_stopped([&] { measure_into(document, comparison, &outputs, log); }, log);
+  const Sequel sequel{.outputs = &outputs,
+                      .complete = std::bind_front(apply_acceptances, request.checks.acceptances)};
+  const int stopped =
+      until_stopped([&] { measure_into(document, comparison, host, request, sequel, log); }, log);
   return conclude(document, outputs, log, stopped);
 }
 
@@ -111,10 +101,12 @@ int execute(const ExecRequest& request) {
 }
 
 int execute(const CompareRequest& request) {
-  if (request.commands.has_commands()) return compare_commands(request);
+  if (request.commands.has_commands())
+    return compare_live<CommandComparison>(request, {request.commands.input});
   const bool files = is_result_file(request.base);
   if (files == is_result_file(request.candidate))
-    return files ? compare_files(request) : compare_builds(request);
+    return files ? compare_files(request)
+                 : compare_live<BuildComparison>(request, {request.base, request.candidate});
   for (const std::string& input : {request.base, request.candidate}) {
     if (access(input.c_str(), F_OK) != 0) throw InputError("there is no file " + input);
   }

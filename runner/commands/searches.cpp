@@ -1,10 +1,12 @@
 #include <bit>
 
+#include "analysis/acceptance.hpp"
 #include "analysis/warning_ids.hpp"
 #include "commands/commands.hpp"
 #include "commands/conclusion.hpp"
 #include "commands/revisions.hpp"
 #include "formats/table/quantities.hpp"
+#include "git/change.hpp"
 #include "model/explanation.hpp"
 #include "search/bisection.hpp"
 #include "search/history.hpp"
@@ -97,6 +99,20 @@ class BuiltCommits {
   std::chrono::steady_clock::time_point start_;
 };
 
+// What the trailers between two commits say of a benchmark. One that is malformed was the gate's to refuse.
+std::string reason_for(const RunId& id, const Checkout& checkout, const Commit& from, const Commit& to) {
+  std::vector<std::string> reasons;
+  for (const auto& [hash, text] : accept_trailers(checkout, from.hash, to.hash)) {
+    try {
+      const Acceptance acceptance = parse_acceptance(text);
+      if (!acceptances_by_name({acceptance}, {id.name}).empty()) reasons.push_back(acceptance.reason);
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  return fmt::to_string(fmt::join(reasons, "; "));
+}
+
 void say_what_is_left(const Bisection& findings, const std::string& whole, Log& log) {
   std::set<std::string> ranges;
   for (const RangeChange& left : findings.unresolved) ranges.insert(left.from.hash + ".." + left.to.hash);
@@ -160,13 +176,15 @@ int execute(const BisectRequest& request) {
       log);
   document.bisection = bisector.findings();
   document.bisection->builds = built.builds();
+  for (RangeChange& culprit : stopped == 0 ? document.bisection->culprits : std::span<RangeChange>())
+    culprit.reason = reason_for(culprit.id, revisions.checkout(), culprit.from, culprit.to);
   if (stopped != 0) {
     say_what_is_left(*document.bisection, commits.front().hash + ".." + commits.back().hash, log);
     if (!has_warning(document.warnings, warning_id::unfinished))
       document.warnings.push_back(unfinished_warning());
   }
   if (const ComparisonChoices& choices = request.revisions.compare.comparison;
-      stopped == 0 && choices.explain == true && !request.revisions.compare.commands.has_commands())
+      stopped == 0 && choices.explain == true)
     explain_culprits(revisions, choices.explain_rows, document);
   return revisions.finish(document, stopped);
 }
@@ -181,10 +199,11 @@ int execute(const HistoryRequest& request) {
   const auto compare_all = [&](std::size_t from, std::size_t to, const std::set<std::string>& carried,
                                bool needs_scores) {
     ComparisonDocument document;
-    revisions.compare(built.at(from), built.at(to), document, false, [&](ComparisonChoices& choices) {
-      choices.carried = carried;
-      choices.scores_unaffected = needs_scores;
-    });
+    revisions.compare(built.at(from), built.at(to), document, {.adds_memory = false, .explains = false},
+                      [&](CompareRequest& compare) {
+                        compare.comparison.carried = carried;
+                        compare.comparison.scores_unaffected = needs_scores;
+                      });
     return document;
   };
   HistoryRun run({compare_all, std::bind_front(&BuiltCommits::compare, &built),
@@ -212,6 +231,15 @@ int execute(const HistoryRequest& request) {
   ComparisonDocument document = run.document();
   if (stopped == 0 && document.history->series.empty())
     throw InputError("no two commits of the range have a benchmark that could be compared" + last_error);
+  for (HistorySeries& series : stopped == 0 ? document.history->series : std::span<HistorySeries>()) {
+    const auto commit_of = [&](std::size_t i) {
+      return document.history->points[series.values[i].point].commit;
+    };
+    for (std::size_t i = 1; i < series.values.size(); ++i) {
+      if (const auto& step = series.values[i].step; step && step->fraction > 0)
+        series.values[i].reason = reason_for(series.id, revisions.checkout(), commit_of(i - 1), commit_of(i));
+    }
+  }
   // Limits and --fail-on are about the last commit, so another must not stand in for it.
   const CheckChoices& checks = request.revisions.compare.checks;
   const bool judges = checks.limits_file || checks.fail_on != FailOn{.slower = false};

@@ -252,6 +252,7 @@ class EventLog final : public Events {
       case Adaptation::unsliced:
         return say(cause + ", so the sides run one after the other");
       case Adaptation::alone:
+      case Adaptation::narrowed:
         return say(cause);
       case Adaptation::own_setups:
         return say("cannot be copied, so each fork has its own setup: " + cause);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/text_values.hpp"
+#include "model/regex.hpp"
 #include "os/spawn.hpp"
 
 namespace benchrun::runner {
@@ -37,9 +38,14 @@ Log::~Log() {
   if (file_ != nullptr) std::fclose(file_);
 }
 
+std::string for_job_log(std::string text) {
+  if (variable("GITHUB_ACTIONS") != "true") return text;
+  return Regex(R"(##\K\[)").replaced_in(Regex(R"(^\s*:\K:)").replaced_in(text, " :"), " [");
+}
+
 void Log::line(std::string_view text, Tone tone) {
   if (verbosity_ == Verbosity::silent) return;
-  std::string shown = printable(text);
+  std::string shown = for_job_log(printable(text));
   if (file_ != nullptr) {
     std::fprintf(file_, "%s\n", shown.c_str());
     std::fflush(file_);
@@ -52,7 +58,7 @@ void Log::line(std::string_view text, Tone tone) {
 
 void Log::alert(std::string_view text) {
   if (file_ != nullptr) line(text);
-  relay(fmt::format("{}benchrun: {}\n", mid_line_ ? "\n" : "", printable(text)));
+  relay(fmt::format("{}benchrun: {}\n", mid_line_ ? "\n" : "", for_job_log(printable(text))));
 }
 
 void Log::relay(std::string_view text) {

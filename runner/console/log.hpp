@@ -9,6 +9,9 @@ namespace benchrun::runner {
 // Whether a descriptor is a terminal that should get colour.
 bool wants_colour(int descriptor);
 
+// In a job of GitHub Actions, breaks up what its runner would obey as a command.
+std::string for_job_log(std::string text);
+
 class Log;
 
 // Writes what the engines report into the log.

@@ -145,7 +145,7 @@ void Outputs::finish(const ResultDocument& document, Log& log) const {
     if (log.has_file()) return log.write_table(table(false, false));
     if (standard_output_taken) return;
     log.line("");
-    print(table(wants_colour(STDOUT_FILENO), isatty(STDOUT_FILENO) != 0));
+    print(for_job_log(table(wants_colour(STDOUT_FILENO), isatty(STDOUT_FILENO) != 0)));
   });
   if (!errors.empty()) throw InputError(fmt::format("{}", fmt::join(errors, "; ")));
 }

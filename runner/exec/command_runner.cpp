@@ -147,6 +147,9 @@ void check_commands(const CommandTools& tools) {
   }
   if (static_cast<std::size_t>(tools.settings.iterations.value_or(0)) > most_runs_of_a_command)
     throw InputError("-i (--iterations): a command is run at most 100,000 times");
+  for (const std::string& pattern : choices.figures) figure_pattern(pattern);
+  if (!choices.figures.empty() && choices.output != CommandOutput::null)
+    throw InputError("--figure reads the output, so it does not go with --command-output");
   if (!choices.shell.empty()) find_program(choices.shell.front());
   std::error_code ignored;
   if (fs::is_fifo(choices.output_file, ignored) || fs::is_directory(choices.output_file, ignored))
@@ -172,6 +175,7 @@ CommandRunner::CommandRunner(const CommandTools& tools, Events& events)
                .has_warmup_by_choice = tools.settings.warmup_iterations || tools.settings.warmup_time},
       timeout_ns_(tools.settings.timeout.value_or(default_timeout).ns),
       timed_(tools.cpus) {
+  for (const std::string& pattern : choices_.figures) figure_patterns_.push_back(figure_pattern(pattern));
   for (const auto& profiler : tools.profilers) {
     const ProfilerChoice& choice = profiler->choice();
     context_.has_rusage = context_.has_rusage || choice.name == "rusage";
@@ -235,6 +239,12 @@ Launch CommandRunner::launch_of(const CommandRecord& record, std::size_t padding
   if (choices_.output == CommandOutput::file) launch.output = command.output_file;
   if (choices_.output == CommandOutput::pipe) launch.request.output = Sink::pipe;
   if (choices_.output == CommandOutput::show) launch.request.output = launch.request.errors = Sink::shown;
+  if ((record.looks_for_figures || !figure_patterns_.empty()) && choices_.output == CommandOutput::null) {
+    launch.request.output = launch.request.errors = Sink::kept;
+    launch.request.sends_kept = true;
+  }
+  if (choices_.are_guessed() && record.warmup_ns.empty() && !tools_.settings.timeout)
+    launch.request.timeout_ns = longest_trial.ns;
   return launch;
 }
 
@@ -372,6 +382,7 @@ std::optional<CommandSample> CommandRunner::run_once(CommandRecord& record, bool
   }
   if (choices_.output == CommandOutput::show) events_.yield_terminal();
   const starter::Reply reply = run(timed_, launch);
+  const std::string output = timed_.kept();
 
   std::vector<SpanCounter::Total> totals(counters.size());
   for (std::size_t i = 0; i < counters.size(); ++i) counters[i].read(totals[i].count);
@@ -388,16 +399,24 @@ std::optional<CommandSample> CommandRunner::run_once(CommandRecord& record, bool
     run_script(aside, command.conclude, "conclude");
     record.is_missing =
         reply.ending == starter::Ending::no_program || (context_.has_shell && shell_lacks_program(reply));
+    record.has_timed_out = reply.ending == starter::Ending::timed_out;
     fail(record, phase, fault, whole_output(aside, plain, reply));
     return std::nullopt;
   }
   record.statuses.insert(WEXITSTATUS(reply.status));
   record.runs_with_strays += reply.strays > 0 ? 1 : 0;
   record.writes_many_errors = record.writes_many_errors || reply.kept_bytes > many_error_bytes;
+  Printed printed = read_figures(output, figure_patterns_);
+  // Output that is too long to be read must not pass for silence.
+  if (launch.request.sends_kept && output.empty()) printed.rest = reply.kept_bytes == 0 ? 0 : reply.wall_ns;
+  for (const Figure& figure : record.looks_for_figures ? std::span<const Figure>() : printed.figures)
+    counts.values.push_back({figure.label, figure.unit, ProbeKind::mean, figure.value});
+  if (is_warmup) record.printed = printed;
   if (!run_script(record, command.conclude, "conclude")) return std::nullopt;
   events_.command_ran(command.id, phase, static_cast<std::size_t>(number + 1),
                       static_cast<double>(reply.wall_ns));
-  return CommandSample{static_cast<double>(reply.wall_ns), reply.usage, std::move(counts.values)};
+  return CommandSample{static_cast<double>(reply.wall_ns), reply.usage, std::move(counts.values),
+                       std::move(printed)};
 }
 
 void CommandRunner::begin(CommandGroup group) {
@@ -412,13 +431,27 @@ void CommandRunner::begin(CommandGroup group) {
   for (CommandRecord* record : group) {
     const double end_ns = static_cast<double>(read_clock_ns()) + time_ns;
     while (!record->failure &&
-           (record->warmup_ns.size() < std::max<std::size_t>(runs, record->adapt ? 1 : 0) ||
+           (record->warmup_ns.size() <
+                std::max<std::size_t>(runs, record->adapt || record->looks_for_figures ? 1 : 0) ||
             static_cast<double>(read_clock_ns()) < end_ns)) {
       if (const auto sample = run_once(*record, true)) record->warmup_ns.push_back(sample->wall_ns);
     }
   }
+  // To keep output changes the time, and some programs do less when it is dropped.
+  const bool are_silent =
+      std::ranges::all_of(group, [](const auto* one) { return one->printed.figures.empty(); });
   const CpuTimes now = cpu_times();
-  for (CommandRecord* record : group) record->at_begin = now;
+  for (CommandRecord* record : group) {
+    record->at_begin = now;
+    if (are_silent && !choices_.are_guessed() && figure_patterns_.empty()) record->looks_for_figures = false;
+  }
+}
+
+std::optional<Printed> CommandRunner::try_out(const PlannedCommand& command) {
+  const Launch launch =
+      launch_of({.command = &command, .program = program_of(command), .looks_for_figures = true}, 0);
+  const bool ends_well = fault_in(run(timed_, launch), launch).empty();
+  return ends_well ? std::optional(read_figures(timed_.kept(), figure_patterns_)) : std::nullopt;
 }
 
 void CommandRunner::measure(CommandRecord& record) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "exec/figures.hpp"
 #include "exec/starter_link.hpp"
 #include "model/events.hpp"
 #include "model/measurement.hpp"
@@ -17,6 +18,7 @@ struct CommandSample {
   double wall_ns = 0;
   starter::Usage usage;
   std::vector<ProbeValue> probes;
+  Printed printed;
 
   double cpu_ns() const { return static_cast<double>(usage.user_ns + usage.system_ns); }
 };
@@ -30,10 +32,13 @@ struct CommandRecord {
   std::function<void(Launch&)> adapt;
   std::string fault_of_adapting;
   std::vector<double> warmup_ns;
+  bool looks_for_figures = false;
+  Printed printed;  // in the last run of the warmup
   std::vector<CommandSample> samples;
   double spent_ns = 0;  // since the warmup, with prepare and conclude
   std::optional<Failure> failure;
   bool is_missing = false;
+  bool has_timed_out = false;
   std::set<int> statuses;
   std::size_t runs_with_strays = 0;
   bool writes_many_errors = false;
@@ -58,6 +63,8 @@ struct CommandContext {
 };
 
 inline constexpr std::size_t most_runs_of_a_command = 100'000;
+// For the first run of a program that gate has chosen itself.
+inline constexpr TimeSpan longest_trial{60'000'000'000, TimeUnit::s};
 
 // Commands that take turns, between one setup and its cleanup.
 using CommandGroup = std::span<CommandRecord* const>;
@@ -85,9 +92,13 @@ class CommandRunner {
   std::size_t cpu_count() const { return tools_.cpus.size(); }
   const std::string& scratch() const { return cleaner_.scratch(); }
   const CommandContext& context() const { return context_; }
+  // The parent of every timed command.
+  pid_t starter() const { return timed_.process(); }
 
   // Runs each distinct setup once, and then the warmup.
   void begin(CommandGroup group);
+  // What one run prints, or nothing if it fails. It is not reported.
+  std::optional<Printed> try_out(const PlannedCommand& command);
   // One more sample. Those of one number have environments of one size.
   void measure(CommandRecord& record);
   // Counts instructions, if that was asked for, and then cleans up.
@@ -114,6 +125,7 @@ class CommandRunner {
   Events& events_;
   CommandContext context_;
   std::int64_t timeout_ns_;
+  std::vector<Regex> figure_patterns_;
   std::vector<PerfEvent> perf_events_;
   std::string missing_events_;
   bool counts_instructions_ = false;

@@ -71,9 +71,17 @@ starter::Reply StarterLink::run(const Launch& launch) {
     poll(watched, 2, -1);
     InterruptWatch::throw_if_interrupted();
   }
+  const auto receive = [this](void* into, std::size_t bytes) {
+    for (auto rest = std::span(static_cast<char*>(into), bytes); !rest.empty();) {
+      const ssize_t count = TEMP_FAILURE_RETRY(recv(socket_.get(), rest.data(), rest.size(), 0));
+      if (count <= 0) throw_starter_gone();
+      rest = rest.subspan(count);
+    }
+  };
   starter::Reply reply;
-  if (TEMP_FAILURE_RETRY(recv(socket_.get(), &reply, sizeof reply, MSG_WAITALL)) != sizeof reply)
-    throw_starter_gone();
+  receive(&reply, sizeof reply);
+  kept_.resize(launch.request.sends_kept && reply.kept_bytes <= starter::most_sent ? reply.kept_bytes : 0);
+  receive(kept_.data(), kept_.size());
   return reply;
 }
 

@@ -33,12 +33,16 @@ class StarterLink {
   // Throws Interrupted, and InputError if the starter is gone.
   starter::Reply run(const Launch& launch);
 
+  // Of the last run, if its request asked for it.
+  const std::string& kept() const { return kept_; }
+
   // Waits until the starter has ended its descendants and itself. The caller reaps it.
   void close();
 
  private:
   Descriptor socket_;
   pid_t process_ = 0;
+  std::string kept_;
 };
 
 inline std::string_view output_of(const starter::Reply& reply) { return {reply.tail, reply.tail_bytes}; }

@@ -1,6 +1,6 @@
 #include "explain/explain.hpp"
 
-#include "explain/functions.hpp"
+#include "explain/command_explanation.hpp"
 #include "explain/profiled_pairs.hpp"
 #include "explain/sentence.hpp"
 #include "explain/stack_reader.hpp"
@@ -43,13 +43,6 @@ std::size_t blocks_for(const Comparison& score) {
   return score.basis == "long" || !is_change(score.verdict) ? 2 : size >= 0.25 ? 3 : size >= 0.1 ? 5 : 7;
 }
 
-// On one thread.
-double base_time_ns(const TrialSpec& trial, const Comparison& score) {
-  const auto unit_ns = static_cast<double>(nanoseconds_in(trial.settings.unit));
-  return trial.id.mode == Mode::thrpt ? unit_ns * trial.id.threads / score.base_score
-                                      : unit_ns * score.base_score;
-}
-
 // Profiles both sides of a match, until `end_ns` on the launcher's clock at the latest. `score` is its row
 // for the score, and `changed` its worst row. What fails is named in the result; only Interrupted is thrown.
 class MatchExplanation {
@@ -61,10 +54,11 @@ class MatchExplanation {
         score_(score),
         direction_((is_change(score.verdict) ? score : changed).verdict == Verdict::slower ? 1 : -1),
         end_ns_(end_ns),
-        base_ns_(base_time_ns(match.candidate.trial, score)),
+        base_ns_(time_of_operation_ns(match.candidate.trial, score)),
         reader_(profile_, tools.files, tools.sources,
                 [this](const std::string& path) { return tools_.layouts.original_of(match_, {path}).path; }) {
     evidence_.change = is_change(score.verdict) ? score.change : 0;
+    if (score.memory && score.memory->leaks) evidence_.leak = score.memory->finding;
   }
 
   Explanation run() {
@@ -80,6 +74,7 @@ class MatchExplanation {
               [this](const TimeLimit& limit) { emulate(limit); });
     }
     found_.sentence = sentence_for(found_, evidence_);
+    say_if_figures_differ(found_, score_, evidence_);
     return std::move(found_);
   }
 
@@ -166,10 +161,7 @@ class MatchExplanation {
   }
 
   void read_profile() {
-    for (Call& call : profile_.calls)
-      call.is_changed =
-          call.is_edited || std::ranges::count(tools_.changed, call.name, &ChangedFunction::name) != 0;
-    complete_names(profile_.calls);
+    mark_changed(profile_, tools_.changed);
     found_.functions = changed_functions(profile_, direction_, base_ns_);
     if (!found_.functions.empty()) evidence_.hosts = hosts_of(profile_, found_.functions.front().name);
     found_.calls = call_nodes(profile_, base_ns_);
@@ -293,18 +285,16 @@ std::vector<std::size_t> explaining_order(const std::vector<Comparison>& rows) {
   return order;
 }
 
-void explain_rows(Host& host, const std::vector<Match>& matches, const ExplainRequest& request, Log& log,
-                  ComparisonDocument& document) {
+// `explain` gets a row, that of its score, and the time by which to end.
+template <class Explain>
+static void explain_each(Host& host, const ExplainRequest& request, Log& log, ComparisonDocument& document,
+                         const Explain& explain) {
   std::vector<Comparison>& rows = document.comparisons;
   const std::vector<std::size_t> order = explaining_order(rows);
   std::map<std::string, std::shared_ptr<const Explanation>> explained;  // by run
   std::string why_omitted;
   try {
-    const Launcher& launcher = host.launcher();
-    const double start_ns = launcher.now_ns();
-    LayoutFiles layouts(host.processes().scratch() + "/explain", host.invocation()->seed);
-    Tools tools{host, layouts, SourceFiles(request.sources),
-                document.changed.value_or(ChangedFunctions()).list};
+    const double start_ns = host.now_ns();
     std::set<std::string> runs;
     for (const std::size_t index : order) runs.insert(key_of(rows[index].id));
     const std::size_t planned = std::min(runs.size(), request.most_runs);
@@ -312,25 +302,22 @@ void explain_rows(Host& host, const std::vector<Match>& matches, const ExplainRe
     for (const std::size_t index : order) {
       const Comparison& row = rows[index];
       if (explained.contains(key_of(row.id))) continue;
-      const double spent_ns = launcher.now_ns() - start_ns;
+      const double spent_ns = host.now_ns() - start_ns;
       const double left_ns = request.budget_ns - spent_ns;
       if (explained.size() == planned || left_ns < least_useful_ns) {
         why_omitted = explained.size() == planned ? fmt::format("--explain-rows is {}", planned)
                                                   : "too little of --total-budget was left";
         break;
       }
-      const auto match = std::ranges::find_if(
-          matches, [&row](const Match& one) { return one.candidate.trial.id == row.id; });
       const auto score = std::ranges::find_if(
           rows, [&row](const Comparison& one) { return one.id == row.id && one.metric.empty(); });
-      if (match == matches.end() || score == rows.end()) continue;
+      if (score == rows.end()) continue;
       const auto to_come = static_cast<double>(planned - explained.size());
       log.line("# Explaining " + to_text(row.id), Log::Tone::faint);
       log.show_progress(1 - to_come / static_cast<double>(planned),
                         std::min(left_ns, to_come * fair_share_ns) / 1e9, "explaining");
       const double own_ns = std::min(left_ns, std::max(fair_share_ns, left_ns / to_come));
-      explained[key_of(row.id)] = std::make_shared<Explanation>(
-          MatchExplanation(tools, *match, *score, row, launcher.now_ns() + own_ns).run());
+      explained[key_of(row.id)] = std::make_shared<Explanation>(explain(row, *score, host.now_ns() + own_ns));
     }
   } catch (const Interrupted& interruption) {
     why_omitted = "stopped by " + describe_signal(interruption.signal);
@@ -344,6 +331,38 @@ void explain_rows(Host& host, const std::vector<Match>& matches, const ExplainRe
     const auto found = explained.find(key_of(rows[index].id));
     rows[index].explanation = found != explained.end() ? found->second : omitted;
   }
+}
+
+void explain_rows(Host& host, const std::vector<Match>& matches, const ExplainRequest& request, Log& log,
+                  ComparisonDocument& document) {
+  LayoutFiles layouts(host.processes().scratch() + "/explain", host.invocation()->seed);
+  Tools tools{host, layouts, SourceFiles(request.sources),
+              document.changed.value_or(ChangedFunctions()).list};
+  explain_each(
+      host, request, log, document, [&](const Comparison& row, const Comparison& score, double end_ns) {
+        const auto match =
+            std::ranges::find(matches, row.id, [](const Match& one) { return one.candidate.trial.id; });
+        return MatchExplanation(tools, *match, score, row, end_ns).run();
+      });
+}
+
+void explain_rows(Host& host, const CommandChoices& choices, const std::vector<CommandPair>& commands,
+                  const ExplainRequest& request, Log& log, ComparisonDocument& document) {
+  CodeFiles files;
+  SourceFiles sources(request.sources);
+  std::map<const CommandPair*, std::pair<Profile, Explanation>> profiles;  // which a command's figures share
+  explain_each(
+      host, request, log, document, [&](const Comparison& row, const Comparison& score, double end_ns) {
+        const CommandPair& pair =
+            *std::ranges::find_if(commands, [&row](const auto& one) { return is_row_of(one[1].id, row.id); });
+        auto& [profile, found] = profiles[&pair];
+        if (profile.pairs.empty()) {
+          profile = profile_commands(host, choices, pair, files, sources,
+                                     std::min(end_ns, host.now_ns() + usual_sampling_ns), found);
+          mark_changed(profile, document.changed.value_or(ChangedFunctions()).list);
+        }
+        return explain_command(profile, score, row.id != pair[1].id, found);
+      });
 }
 
 }  // namespace benchrun::runner::explain

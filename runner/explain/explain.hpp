@@ -21,5 +21,7 @@ std::vector<std::size_t> explaining_order(const std::vector<Comparison>& rows);
 // or a signal only ends it early.
 void explain_rows(Host& host, const std::vector<Match>& matches, const ExplainRequest& request, Log& log,
                   ComparisonDocument& document);
+void explain_rows(Host& host, const CommandChoices& choices, const std::vector<CommandPair>& commands,
+                  const ExplainRequest& request, Log& log, ComparisonDocument& document);
 
 }  // namespace benchrun::runner::explain

@@ -220,14 +220,17 @@ void join_replaced(Functions& functions, const Noise& noise) {
         functions[name].note = change > 0 ? "not seen in the base" : "seen in the base only";
       continue;
     }
-    // The name that the new side has is the one to look for.
-    const std::string kept = change > 0 ? name : other;
-    const std::string dropped = change > 0 ? other : name;
+    // The name that the new side has is the one to look for, but a call that was added has saved nothing.
+    const bool keeps_own = change > 0 && (is_renamed || change + changes[other] > 0);
+    const std::string kept = keeps_own ? name : other;
+    const std::string dropped = keeps_own ? other : name;
     Function& function = functions[kept];
     function.counts.add(functions[dropped].counts);
-    function.note = is_renamed   ? "in place of " + dropped
-                    : change > 0 ? "counted with " + dropped + ", which held this time in the base"
-                                 : "counted with " + dropped + ", which only the base calls";
+    for (const auto& [callee, gain] : functions[dropped].callees) function.callees[callee] += gain;
+    function.note = is_renamed  ? "in place of " + dropped
+                    : keeps_own ? "counted with " + dropped + ", which held this time in the base"
+                                : fmt::format("counted with {}, which only the {} calls", dropped,
+                                              change > 0 ? "new side" : "base");
     changes[kept] += changes[dropped];
     functions.erase(dropped);
   }
@@ -348,7 +351,12 @@ std::vector<CallNode> call_nodes(const Profile& profile, double base_ns) {
   return nodes;
 }
 
-void complete_names(std::vector<Call>& calls) {
+// Debug information often has only the last part of an inlined function's name. The rest is taken from where
+// the function was not inlined.
+void mark_changed(Profile& profile, const std::vector<ChangedFunction>& changed) {
+  std::vector<Call>& calls = profile.calls;
+  for (Call& call : calls)
+    call.is_changed = call.is_edited || std::ranges::count(changed, call.name, &ChangedFunction::name) != 0;
   const auto key_of = [](const Call& call) {
     const std::size_t scope_end = call.name.rfind("::");
     return std::pair(call.name.substr(scope_end == std::string::npos ? 0 : scope_end + 2),

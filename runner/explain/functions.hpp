@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/comparison.hpp"
 #include "model/explanation.hpp"
 
 namespace benchrun::runner::explain {
@@ -44,6 +45,7 @@ struct Profile {
   std::vector<Call> calls;
   std::vector<SampledStack> stacks;
   std::vector<SampledPair> pairs;
+  double base_ns = 0;  // of a whole command
 
   // What a stack adds to the mean over the pairs.
   double time_of(const SampledStack& stack) const {
@@ -51,9 +53,9 @@ struct Profile {
   }
 };
 
-// Debug information often has only the last part of an inlined function's name. This takes the rest from
-// where the function was not inlined.
-void complete_names(std::vector<Call>& calls);
+// Marks the calls of functions that were edited or are among `changed`, and completes the names of inlined
+// ones.
+void mark_changed(Profile& profile, const std::vector<ChangedFunction>& changed);
 
 // The functions whose time differs beyond the noise, the largest share of the difference first. `direction`
 // is 1 for a row that is slower and -1 for one that is faster; `base_ns` is the base's time for an operation.

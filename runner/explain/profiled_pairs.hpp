@@ -11,6 +11,18 @@ namespace benchrun::runner::explain {
 
 using ForkPair = std::array<ForkMeasurement, 2>;
 
+inline ForkChoices with_profilers(ForkChoices forks, std::vector<std::string> profilers) {
+  forks.profilers = std::move(profilers);
+  return forks;
+}
+
+// The base's, on one thread.
+inline double time_of_operation_ns(const TrialSpec& trial, const Comparison& score) {
+  const auto unit_ns = static_cast<double>(nanoseconds_in(trial.settings.unit));
+  return trial.id.mode == Mode::thrpt ? unit_ns * trial.id.threads / score.base_score
+                                      : unit_ns * score.base_score;
+}
+
 // Runs further pairs of a match as its verdict's were run, but with profilers of its own, and in silence.
 class ProfiledPairs {
  public:
@@ -62,11 +74,6 @@ class ProfiledPairs {
  private:
   // In slices about as short as the sampling period, each side loses another share of its samples.
   static constexpr double least_slice_ns = 2e6;
-
-  static ForkChoices with_profilers(ForkChoices forks, std::vector<std::string> profilers) {
-    forks.profilers = std::move(profilers);
-    return forks;
-  }
 
   // A copy of a set-up process would not inherit what a profiler has opened.
   static Match with_own_setups(Match match) {

@@ -49,6 +49,8 @@ class Sentence {
       : found_(found), evidence_(evidence), is_slower_(evidence.change > 0) {}
 
   std::string text() const {
+    if (!evidence_.leak.empty() && is_slower_)
+      return evidence_.leak + (found_.functions.empty() ? "" : "; " + place());
     if (evidence_.change == 0) return without_time("its time did not change measurably");
     if (std::isnan(evidence_.sampled_change)) return without_time("it could not be profiled");
     const double on_cpu = share_on_cpu(found_, evidence_);
@@ -96,10 +98,13 @@ class Sentence {
     if (found_.functions.empty() || share(found_.functions.front().change) <= 0)
       return "no function stands out from the sampling noise";
     const FunctionChange& first = found_.functions.front();
-    return fmt::format(
-        "{} of the {} is in {}{}", share_of_cpu(first.change) >= most ? "most" : "the largest part",
-        is_slower_ ? "extra time" : "saving", first.name,
-        first.callee.empty() || first.callee.starts_with('[') ? "" : ", calling " + first.callee);
+    return fmt::format("{} of the {} is in {}{}",
+                       share_of_cpu(first.change) >= most ? "most" : "the largest part",
+                       is_slower_ ? "extra time" : "saving", first.name,
+                       first.note.starts_with("in place of") ? ", " + first.note
+                       : first.callee.empty() || first.callee.starts_with('[')
+                           ? ""
+                           : (is_slower_ ? ", calling " : ", which spends less in ") + first.callee);
   }
 
   std::string in_kernel() const {
@@ -196,6 +201,27 @@ bool blames_waiting(const Explanation& found, const Evidence& evidence) {
 
 std::string sentence_for(const Explanation& found, const Evidence& evidence) {
   return Sentence(found, evidence).text();
+}
+
+void say_if_figures_differ(Explanation& found, const Comparison& row, const Evidence& evidence) {
+  if (found.functions.empty() || evidence.change == 0) return;
+  const auto fits = [&row](double change) {
+    const double slack = some * std::abs(row.change);
+    return change >= std::fmin(row.change_confidence[0], row.change - slack) &&
+           change <= std::fmax(row.change_confidence[1], row.change + slack);
+  };
+  double listed = 0;
+  for (const FunctionChange& function : found.functions) listed += function.change;
+  const double first = found.functions.front().change;
+  if (fits(listed) && (fits(first) || first / row.change < 1)) return;
+  const std::string cause =
+      fits(listed) ? "other functions make up for the first"
+      : !fits(evidence.sampled_change)
+          ? fmt::format("under the profiler the time changed by {:+.3g}%", 100 * evidence.sampled_change)
+      : fits(evidence.uses.cpu.change()) ? "the rest is spread over functions that are not listed"
+                                         : "they count the CPU time of all threads, and no waiting";
+  found.missing.push_back(fmt::format("The functions come to {:+.3g}%, and the verdict to {:+.3g}%: {}.",
+                                      100 * listed, 100 * row.change, cause));
 }
 
 bool needs_more_samples(const Profile& profile, double change, double direction, double base_ns) {

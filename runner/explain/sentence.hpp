@@ -26,6 +26,7 @@ struct Evidence {
   double unsampled_cpu = 0;          // the change of CPU time that the sampler could not see
   std::set<std::string> hosts;       // the symbols that hold the code of the first function
   bool doubts_instructions = false;  // the count may lack what has changed
+  std::string leak;                  // in words, if memory grows with each call
   std::string counted_in;            // the function with most of the difference in instructions
 };
 
@@ -37,6 +38,9 @@ bool needs_more_samples(const Profile& profile, double change, double direction,
 
 // What follows from the functions and measures of an explanation, with the benchmark for its subject.
 std::string sentence_for(const Explanation& found, const Evidence& evidence);
+
+// Says why, where the functions do not add up to the row's change.
+void say_if_figures_differ(Explanation& found, const Comparison& row, const Evidence& evidence);
 
 // What one fork of each side counted.
 struct CountedPair {

@@ -118,7 +118,11 @@ BuildComparison::BuildComparison(Host& host, const CompareRequest& request, std:
       .added = ids_of(plan_.added),
       .removed = plan_.removed,
       .invocation = host.invocation(),
-      .criteria = request.checks.criteria()};
+      .criteria = request.checks.criteria(),
+      .declared = std::set<std::string>()};
+  for (const std::vector<Listed>& side : sides) {
+    for (const std::string_view name : names_of(side)) outline_.declared->emplace(name);
+  }
 }
 
 void BuildComparison::measure(Events& events, const std::function<void()>& after_fork) {

@@ -1,362 +1,9 @@
 #include "measure/command_comparison.hpp"
 
 #include "analysis/limits.hpp"
-#include "analysis/row_warnings.hpp"
-#include "analysis/warning_ids.hpp"
-#include "formats/table/quantities.hpp"
-#include "measure/command_executor.hpp"
-#include "stats/random.hpp"
+#include "os/text_file.hpp"
 
 namespace benchrun::runner {
-namespace {
-
-// What happens in one run of ten shows in 99 of 100 samples of this size.
-constexpr std::size_t runs_for_early_same = 44;
-
-// The time off the CPU that runs have when nothing disturbs them. None for a command that waits, uses several
-// CPUs or never had one to itself, since what it lost cannot then be told from what it spent.
-std::optional<double> usual_time_off_cpu(const CommandRecord& record) {
-  std::vector<double> undisturbed;
-  for (const CommandSample& sample : record.samples) {
-    if (sample.cpu_ns() > 1.02 * sample.wall_ns) return std::nullopt;
-    if (sample.cpu_ns() > 0.985 * sample.wall_ns) undisturbed.push_back(sample.wall_ns - sample.cpu_ns());
-  }
-  return undisturbed.empty() ? std::nullopt : std::optional(stats::Sample(undisturbed).median());
-}
-
-double usual_waits(const CommandRecord& record) {
-  std::vector<double> waits;
-  waits.reserve(record.samples.size());
-  for (const CommandSample& sample : record.samples) waits.push_back(static_cast<double>(sample.usage.waits));
-  return stats::Sample(waits).median();
-}
-
-// In two revisions, a command that names nothing of theirs probably runs an installed copy.
-bool ignores_the_trees(const CommandRecord& base, const CommandRecord& candidate) {
-  const PlannedCommand& command = *candidate.command;
-  const auto lies_in_tree = [&command](const std::string& word) {
-    std::error_code ignored;
-    return !word.starts_with('/') && fs::exists(fs::path(command.folder) / word, ignored);
-  };
-  return !command.tree.build_dir.empty() && base.program == candidate.program &&
-         base.command->words == command.words &&
-         std::none_of(command.words.begin() + 1, command.words.end(), lies_in_tree);
-}
-
-bool runs_its_own_program(const CommandRecord& record) {
-  const PlannedCommand& command = *record.command;
-  return record.program.starts_with(command.folder + "/") ||
-         record.program.starts_with(command.tree.build_dir + "/");
-}
-
-std::optional<Warning> warning_of_foreign_program(const CommandRecord& base, const CommandRecord& candidate) {
-  if (ignores_the_trees(base, candidate)) {
-    return Warning{warning_id::same_files,
-                   fmt::format("both sides ran {}\nIt is no part of either revision. Name a file that the "
-                               "project holds or builds, by a relative path.",
-                               candidate.program)};
-  }
-  const bool is_base_own = runs_its_own_program(base);
-  if (candidate.command->tree.build_dir.empty() || is_base_own == runs_its_own_program(candidate))
-    return std::nullopt;
-  return Warning{"installed-program",
-                 fmt::format("the {} side ran {}, which is no part of it\nThat revision does not build the "
-                             "program. With a relative path, its row would fail instead.",
-                             side_names[is_base_own ? 1 : 0], (is_base_own ? candidate : base).program)};
-}
-
-// The pairs of two commands: one run of each.
-class CommandPairs final : public PairSource {
- public:
-  CommandPairs(const CommandPair& commands, CommandRunner& runner, LayoutFiles& layouts,
-               const CompareRequest& request, std::size_t runs_without_base, CommandWatch* watch)
-      : sides_{{{.command = &commands[0]}, {.command = &commands[1]}}},
-        runner_(runner),
-        layouts_(layouts),
-        request_(request),
-        runs_without_base_(runs_without_base),
-        watch_(watch),
-        threshold_(request.trials.settings.threshold.value_or(default_threshold)) {}
-
-  const RunId& id() const override { return sides_[1].command->id; }
-
-  // Another command's scripts may change what these have set up.
-  PairNeeds needs() const override {
-    const CommandChoices& choices = request_.commands;
-    return {.machine = true,
-            .one_stretch = !choices.setup.empty() || !choices.cleanup.empty() || !choices.prepare.empty(),
-            .pairs_for_same = request_.comparison.min_pairs ? 0 : runs_for_early_same};
-  }
-
-  std::optional<double> expected_ns(PairLife) const override { return pair_ns_; }
-
-  PairEnd run_pair(const PairOrder& order, SharedCpu&) override {
-    const std::int64_t start_ns = read_clock_ns();
-    PairEnd end;
-    if (pair_ns_) {
-      end.kind = measure_in(order.layout) ? PairEnd::Kind::counted : PairEnd::Kind::started_again;
-      if (end.kind == PairEnd::Kind::started_again) drop_pairs();
-    } else {
-      begin();
-      pair_ns_ = 0;
-      for (const CommandRecord& side : sides_)
-        *pair_ns_ += side.warmup_ns.empty() ? 0 : side.warmup_ns.back();
-      if (!request_.commands.setup.empty() || runner_.context().has_warmup_by_choice)
-        end.uncharged_ns = static_cast<double>(read_clock_ns() - start_ns);
-      const std::int64_t watching_ns = read_clock_ns();
-      find_if_affected();
-      end.uncharged_ns += static_cast<double>(read_clock_ns() - watching_ns);
-    }
-    if (request_.comparison.only_watches) return {PairEnd::Kind::broken};
-    if (!sides_[0].failure && !sides_[1].failure && !is_unaffected_) return end;
-    while (!sides_[1].failure && sides_[1].samples.size() < runs_without_base_) runner_.measure(sides_[1]);
-    return {PairEnd::Kind::broken};
-  }
-
-  void drop_pairs() override {
-    layouts_met_.clear();
-    for (CommandRecord& side : sides_) {
-      side.samples.clear();
-      side.spent_ns = 0;
-    }
-  }
-
-  void end() override {
-    if (pair_ns_) runner_.end(group());
-    // Where the user has named the base, a typing error must not pass for a base that is broken.
-    if (const auto& failure = sides_[0].failure; failure && request_.commands.base && sides_[0].is_missing)
-      throw InputError("--base-command: " + failure->message);
-  }
-
-  std::vector<Comparison> rows() const override {
-    const std::array<Result, 2> both = results();
-    std::vector rows{row_of_runs(both[0], both[1], "", threshold_).value()};
-    if (mark_unmeasured(rows[0], both[0], both[1])) {
-      rows[0].base_score = both[0].primary.score;
-      rows[0].new_score = both[1].primary.score;
-      return rows;
-    }
-    if (is_unaffected_ || request_.comparison.only_watches) {
-      for (const std::string& label : request_.comparison.metrics)
-        rows.push_back({.id = id(), .metric = label, .threshold = threshold_});
-      for (Comparison& row : rows) {
-        row.verdict = is_unaffected_ ? Verdict::unaffected : Verdict::unresolved;
-        row.change = 0;
-      }
-      rows[0].base_score = rows[0].new_score = both[1].primary.score;
-      if (const auto foreign = warning_of_foreign_program(sides_[0], sides_[1]);
-          foreign && !runner_.context().has_shell)
-        rows[0].warnings.push_back(*foreign);
-      return rows;
-    }
-    leave_out_other_work(rows[0], sides_[0], sides_[1]);
-    for (const std::string& label : request_.comparison.metrics) {
-      if (std::ranges::count(rows, label, &Comparison::metric) > 0) continue;
-      if (auto row =
-              label == icount_label ? row_of_counts() : row_of_runs(both[0], both[1], label, threshold_))
-        rows.push_back(std::move(*row));
-    }
-    for (Comparison& row : rows) {
-      if (row.metric == icount_label || row.pairs.size() != layouts_met_.size()) continue;
-      for (std::size_t i = 0; i < row.pairs.size(); ++i) row.pairs[i].layout = layouts_met_[i];
-      row.layouts = std::set(layouts_met_.begin(), layouts_met_.end()).size();
-    }
-    return rows;
-  }
-
-  // By itself, a command that lacked CPUs might have kept them all busy.
-  Doubt doubt() const override {
-    const auto slowing = [this](const CommandRecord& side) {
-      return side.lacked_cpus ? std::max(1.0, static_cast<double>(runner_.cpu_count()) / side.cpus_used())
-                              : 1;
-    };
-    return {slowing(sides_[0]), slowing(sides_[1])};
-  }
-
-  void add_remarks(Comparison& row) const override {
-    if (placing_)
-      placing_->add_remarks(row,
-                            [this](Placing placing) { return layouts_.layouts_of(builds_, placing).luck(); });
-    if (!row.metric.empty()) return;
-    warn_of_placement(row, {});
-    const CommandContext& context = runner_.context();
-    const std::array<Result, 2> both = results();
-    for (const std::size_t side : {0, 1}) add_side_warnings(row, side_names[side], both[side].warnings);
-    if (sides_[0].statuses != sides_[1].statuses) warn_of_statuses(row);
-    if (const auto foreign = warning_of_foreign_program(sides_[0], sides_[1]); foreign && !context.has_shell)
-      row.warnings.push_back(*foreign);
-    if (context.has_shell)
-      add_note(row, fmt::format("each side includes {} for the shell",
-                                time_text(stats::Sample(context.empty_ns).mean())));
-    const std::optional<Comparison> counts = row_of_counts();
-    if (counts && !std::isnan(counts->change) &&
-        std::ranges::count(request_.comparison.metrics, icount_label) == 0) {
-      add_note(row, fmt::format("instructions: {} → {} ({:+.2f}%)", count_text(counts->base_score),
-                                count_text(counts->new_score), 100 * counts->change));
-    }
-  }
-
-  Result new_result(bool) const override { return result_of(sides_[1], runner_.context()); }
-
- private:
-  std::array<CommandRecord*, 2> group() { return {&sides_[0], &sides_[1]}; }
-
-  // The warmup shows which files each side runs.
-  void begin() {
-    const auto log_of = [this](std::size_t side) {
-      return fmt::format("{}/files{}", runner_.scratch(), side);
-    };
-    for (const std::size_t side : {0, 1})
-      sides_[side].adapt = [&, side](Launch& launch) {
-        watch_files(launch.environment, helper_folder(), log_of(side));
-      };
-    runner_.begin(group());
-    for (const std::size_t side : {0, 1}) {
-      sides_[side].adapt = nullptr;
-      if (sides_[0].failure || sides_[1].failure) continue;
-      LinkedBuild& build = builds_[side];
-      build = watched_build(fs::path(sides_[side].command->folder) / sides_[side].program, log_of(side));
-      for (const auto& paths : {std::vector{build.path}, build.programs, build.libraries}) {
-        for (const std::string& path : paths) {
-          (side == 0 ? request_.comparison.base : request_.comparison.candidate)
-              .later_builds.refuse_if_they_wrote(path);
-          build.stamp += file_stamp({path});
-        }
-      }
-    }
-    if (sides_[0].failure || sides_[1].failure) return;
-    placing_.emplace(request_.comparison,
-                     [this] { return layouts_.layouts_of(builds_, Placing::moved).obstacle(); });
-    for (CommandRecord& side : sides_) {
-      const std::string fault = std::exchange(side.fault_of_adapting, {});
-      while (!fault.empty() && placing_->placing()) placing_->give_up(fault);
-    }
-  }
-
-  void find_if_affected() {
-    is_unaffected_ = request_.comparison.carried.contains(key_of(id()));
-    if (watch_ == nullptr || is_unaffected_ || sides_[0].failure || sides_[1].failure) return;
-    const reach::Reach::Finding found = watch_commands(watch_->reach, runner_, request_.comparison, sides_);
-    watch_->unwatched += found.is_blind ? 1 : 0;
-    is_unaffected_ = found.cause.empty();
-    if (!is_unaffected_) watch_->events.watched({id()}, found.cause);
-  }
-
-  // A program that looks at its own file or folder may do other work in a stand-in, and still end well. The
-  // warmup ran as linked, but may have been cold, so a difference has to show once more.
-  bool works_otherwise_as_linked(const CommandRecord& side) {
-    const auto differs = [&side](double linked_ns) {
-      constexpr double noise_ns = 2e6;
-      const auto [least, most] = std::ranges::minmax(side.samples, {}, &CommandSample::wall_ns);
-      return linked_ns > 2 * most.wall_ns + noise_ns || least.wall_ns > 2 * linked_ns + noise_ns;
-    };
-    if (side.failure || !differs(side.warmup_ns.back())) return false;
-    CommandRecord linked{.command = side.command};
-    for (int run = 0; run < 3; ++run) {
-      runner_.measure(linked);
-      if (linked.failure || !differs(linked.samples.back().wall_ns)) return false;
-    }
-    return true;
-  }
-
-  // False if the stand-ins have failed.
-  bool measure_in(std::size_t layout) {
-    // Of two pairs in a row, each side leads one.
-    const std::size_t number = sides_[1].samples.size();
-    const std::uint64_t seed = runner_.context().invocation->seed;
-    const std::size_t first =
-        (stats::derive_seed(seed, "order", static_cast<std::int64_t>(number / 2)) + number) % 2;
-    PairedLayouts& files = layouts_.layouts_of(builds_, placing_->placing().value_or(Placing::copied));
-    layouts_.make_room(files, layout);
-    for (const std::size_t side : {first, 1 - first}) {
-      // Each side's files are written just before it runs, so that neither finds more of them in the caches.
-      if (placing_->placing() && files.replaces_any())
-        sides_[side].adapt = [&](Launch& launch) {
-          redirect(launch.program, launch.environment, helper_folder(), files, side, layout);
-        };
-      runner_.measure(sides_[side]);
-      sides_[side].adapt = nullptr;
-      if (const std::string fault = std::exchange(sides_[side].fault_of_adapting, {}); !fault.empty()) {
-        placing_->give_up(fault);
-        return false;
-      }
-    }
-    if (placing_->placing() && files.replaces_any() && number + 1 == layouts_per_block &&
-        (works_otherwise_as_linked(sides_[0]) || works_otherwise_as_linked(sides_[1]))) {
-      while (placing_->placing())
-        placing_->give_up("a copy of its files takes quite another time than they do");
-      return false;
-    }
-    if (placing_->moves_code()) layouts_met_.push_back(layout);
-    pair_ns_ = (sides_[0].spent_ns + sides_[1].spent_ns) / static_cast<double>(number + 1);
-    return true;
-  }
-
-  std::array<Result, 2> results() const {
-    return {result_of(sides_[0], runner_.context()), result_of(sides_[1], runner_.context())};
-  }
-
-  // A count that failed must not pass for one that nobody asked for.
-  std::optional<Comparison> row_of_counts() const {
-    if (!sides_[0].instructions || !sides_[1].instructions) return std::nullopt;
-    Comparison row{.id = id(), .metric = icount_label, .unit = icount_unit, .threshold = threshold_};
-    if (sides_[0].command->id != id()) row.base_id = sides_[0].command->id;
-    const InstructionCount& base = *sides_[0].instructions;
-    const InstructionCount& candidate = *sides_[1].instructions;
-    if (!mark_unmeasured(row, outcome_as_result(base), outcome_as_result(candidate)))
-      judge_counts(row, base.forks, candidate.forks, table_alpha);
-    return row;
-  }
-
-  std::array<CommandRecord, 2> sides_;
-  CommandRunner& runner_;
-  LayoutFiles& layouts_;
-  LayoutFiles::Builds builds_;  // as the warmup has shown them
-  std::optional<RowPlacing> placing_;
-  std::vector<std::size_t> layouts_met_;  // by each pair, if its code moved
-  const CompareRequest& request_;
-  std::size_t runs_without_base_;  // that the new side gets if the base fails
-  CommandWatch* watch_;            // null where all are measured
-  bool is_unaffected_ = false;
-  double threshold_;
-  std::optional<double> pair_ns_;  // once the warmup is done
-};
-
-}  // namespace
-
-void leave_out_other_work(Comparison& row, const CommandRecord& base, const CommandRecord& candidate) {
-  const std::optional<double> base_off_ns = usual_time_off_cpu(base);
-  const std::optional<double> new_off_ns = usual_time_off_cpu(candidate);
-  if (!row.metric.empty() || !base_off_ns || !new_off_ns) return;
-  // The kernel may count the exit as a wait.
-  const double free_waits = std::min({1.0, usual_waits(base), usual_waits(candidate)});
-  for (std::size_t i = 0; i < row.pairs.size(); ++i) {
-    const CommandSample& before = base.samples[i];
-    const CommandSample& after = candidate.samples[i];
-    if (static_cast<double>(std::max(before.usage.waits, after.usage.waits)) > free_waits) continue;
-    row.pairs[i].median_log_ratio = row.pairs[i].total_log_ratio =
-        log_cost(after.cpu_ns() + *new_off_ns) - log_cost(before.cpu_ns() + *base_off_ns);
-  }
-}
-
-std::optional<Comparison> row_of_runs(const Result& base, const Result& candidate, const std::string& label,
-                                      double threshold) {
-  if (!label.empty() && (!base.secondary.contains(label) || !candidate.secondary.contains(label)))
-    return std::nullopt;
-  const Metric& before = label.empty() ? base.primary : base.secondary.at(label);
-  const Metric& after = label.empty() ? candidate.primary : candidate.secondary.at(label);
-  Comparison row{.id = candidate.id, .metric = label, .unit = after.unit, .threshold = threshold};
-  row.better = after.better;
-  if (base.id != candidate.id) row.base_id = base.id;
-  for (std::size_t i = 0; i < std::min(before.raw.size(), after.raw.size()); ++i) {
-    const double from = before.raw[i].front();
-    const double to = after.raw[i].front();
-    const double log_ratio = (row.better == Better::higher ? -1 : 1) * (log_cost(to) - log_cost(from));
-    if (!std::isnan(from + to)) row.pairs.push_back({from, to, log_ratio, log_ratio});
-  }
-  if (!label.empty() && row.pairs.empty()) return std::nullopt;
-  return row;
-}
 
 CommandComparison::CommandComparison(Host& host, const CompareRequest& request, std::vector<Limit> limits,
                                      const std::array<CommandTree, 2>& trees)
@@ -376,14 +23,21 @@ CommandComparison::CommandComparison(Host& host, const CompareRequest& request, 
 
   std::vector<std::string_view> names;
   for (const CommandPair& pair : planned_) names.emplace_back(pair[1].id.name);
-  const std::vector<bool> named = select_names(names, request.selection.patterns, {});
+  named_ = select_names(names, request.selection.patterns, {});
+  if (request.commands.are_guessed() || !request.commands.figures.empty())
+    figure_patterns_ = unmatched_patterns(names, request.selection.patterns);
+  const std::vector<bool> kept = select_names(
+      names, {}, request.commands.are_guessed() ? request.selection.excludes : std::vector<std::string>());
   const std::vector<RunId>& only = request.selection.runs;
-  std::vector<const CommandPair*> selected;
+  std::vector<CommandPair*> selected;
   std::vector<RunId> ids;
   std::vector<Result> expected;
   for (std::size_t i = 0; i < planned_.size(); ++i) {
     const PlannedCommand& candidate = planned_[i][1];
-    if (!named[i] || (!only.empty() && std::ranges::count(only, candidate.id) == 0)) continue;
+    const auto is_its_row = [&candidate](const RunId& row) { return is_row_of(candidate.id, row); };
+    if (!kept[i] || (!named_[i] && figure_patterns_.empty()) ||
+        (!only.empty() && std::ranges::none_of(only, is_its_row)))
+      continue;
     selected.push_back(&planned_[i]);
     ids.push_back(candidate.id);
     expected.push_back(expected_result(candidate, settings.unit.value_or(TimeUnit::ns)));
@@ -399,11 +53,56 @@ CommandComparison::CommandComparison(Host& host, const CompareRequest& request, 
   }
 }
 
+// A long program is mostly able to run a part of its benchmarks. Its own text shows how it takes their names.
+void CommandComparison::narrow_to_patterns(Events& events) {
+  static const Regex plain_word(R"(\A\w[\w ./-]*\z)");
+  const std::vector<std::string>& words = request_.commands.words;
+  if (words.empty() || !std::ranges::all_of(words, [](const auto& word) { return plain_word.is_in(word); }))
+    return;
+  std::set<const CommandPair*> lack_the_words;
+  bool has_narrowed = false;
+  for (CommandPair* pair : own_) {
+    if (select_names({pair->back().id.name}, words, {}).front()) continue;
+    const std::string text = text_of_file(program_of(pair->back()));
+    const auto holds = [&text](const std::string& part) { return text.find(part) != std::string::npos; };
+    if (std::ranges::none_of(words, holds)) lack_the_words.insert(pair);
+    if (!std::ranges::all_of(words, holds)) continue;
+    const std::string any = fmt::format("*{}*", fmt::join(words, "*,*"));
+    const std::vector<std::string> more = holds("[doctest]")              ? std::vector{"--test-case=" + any}
+                                          : holds("benchmark-resamples")  ? std::vector{any}
+                                          : holds('\0' + words[0] + '\0') ? words
+                                                                          : std::vector<std::string>();
+    CommandPair narrowed = *pair;
+    for (PlannedCommand& command : narrowed) {
+      if (holds("benchmark-resamples"))
+        std::erase_if(command.words, [](const auto& word) { return word.starts_with('['); });
+      command.words.insert(command.words.end(), more.begin(), more.end());
+    }
+    if (more.empty() || runner_->try_out(narrowed[1]).value_or(Printed()).figures.empty()) continue;
+    *pair = narrowed;
+    has_narrowed = true;
+    // Its benchmarks may go by other names than their figures.
+    named_[pair - planned_.data()] = more != words;
+    events.adapted(pair->back().id, Adaptation::narrowed, fmt::format("run with {}", fmt::join(more, " ")));
+  }
+  for (const CommandPair* pair : has_narrowed ? lack_the_words : std::set<const CommandPair*>()) {
+    events.adapted(pair->back().id, Adaptation::narrowed, "not run, as it does not hold the pattern");
+    std::erase(own_, pair);
+  }
+}
+
+std::vector<CommandPair> CommandComparison::commands() const {
+  std::vector<CommandPair> pairs;
+  for (const CommandPair* pair : own_) pairs.push_back(*pair);
+  return pairs;
+}
+
 void CommandComparison::measure(Events& events, const std::function<void()>& after_pair) {
   const CommandChoices& commands = request_.commands;
   events.comparison_begins(*host_.invocation(), commands.base.value_or(request_.base),
                            commands.candidate.value_or(request_.candidate));
   runner_.emplace(host_.tools_for(commands), events);
+  narrow_to_patterns(events);
   layouts_.emplace(runner_->scratch(), host_.invocation()->seed);
   scheduler_.emplace(host_, events, choices_,
                      ComparisonSize{.matches = own_.size(),
@@ -412,9 +111,11 @@ void CommandComparison::measure(Events& events, const std::function<void()>& aft
   if (choices_.only_affected) watch_ = std::make_unique<CommandWatch>(runner_->scratch(), choices_, events);
   // A failed base excuses the new side from a verdict, but not from working, nor from its limits.
   const std::size_t runs_without_base = limits_.empty() ? 1 : Looks(1, choices_.min_pairs).owed_size();
-  for (const CommandPair* pair : own_)
-    scheduler_->add(std::make_unique<CommandPairs>(*pair, *runner_, *layouts_, request_, runs_without_base,
-                                                   watch_.get()));
+  for (CommandPair* pair : own_) {
+    scheduler_->add(std::make_unique<CommandPairs>(
+        *pair, *runner_, *layouts_, request_, runs_without_base, watch_.get(),
+        named_[pair - planned_.data()] ? std::vector<std::string>() : figure_patterns_));
+  }
   finished_ = scheduler_->run(request_.checks.fail_on_error, after_pair);
 }
 
@@ -422,7 +123,9 @@ ComparisonDocument CommandComparison::document() const {
   ComparisonDocument document{.base_side = {.source = request_.base},
                               .new_side = {.source = request_.candidate},
                               .invocation = host_.invocation(),
-                              .criteria = request_.checks.criteria()};
+                              .criteria = request_.checks.criteria(),
+                              .declared = std::set<std::string>()};
+  for (const CommandPair& pair : planned_) document.declared->insert(pair[1].id.name);
   for (const CommandPair* pair : own_) {
     document.base_side.plugins.push_back(facts_of_command(pair->front().text));
     document.new_side.plugins.push_back(facts_of_command(pair->back().text));
@@ -432,11 +135,32 @@ ComparisonDocument CommandComparison::document() const {
   if (finished_) {
     for (const std::string& metric : metrics_without_row(document.comparisons, choices_.metrics))
       document.warnings.push_back(unmatched_metric_warning(metric));
+    if (!figure_patterns_.empty() && document.comparisons.empty() && document.added.empty() &&
+        !request_.selection.shard)
+      add_warning(document.warnings, warning_id::figure_unmatched,
+                  "no program or printed figure matches '{}'", fmt::join(figure_patterns_, "' or '"));
+    if (!request_.commands.figures.empty() && document.declared->size() == planned_.size() &&
+        document.added.empty() && document.removed.empty() && !own_.empty())
+      add_warning(document.warnings, warning_id::figure_unmatched,
+                  "--figure matches nothing in the first MiB of the output");
   } else {
     document.warnings.push_back(unfinished_warning());
   }
   apply_limits(limits_, scheduler_ && !limits_.empty() ? scheduler_->new_results() : RunDocument(), document);
   warn_of_unmeasured_limits(limits_, document);
+  // The time of a process is not `same` while what it has timed itself is not.
+  for (const CommandPair* pair :
+       document.declared->size() > planned_.size() ? own_ : std::vector<CommandPair*>()) {
+    const auto differs = [&id = pair->back().id](const Comparison& row) {
+      return row.verdict != Verdict::same && row.id != id && is_row_of(id, row.id);
+    };
+    if (std::ranges::none_of(document.comparisons, differs)) continue;
+    std::erase_if(document.comparisons, [pair](const Comparison& row) {
+      return row.id == pair->back().id && row.metric.empty() && row.verdict == Verdict::same &&
+             row.limits.empty();
+    });
+  }
+  if (!request_.selection.patterns.empty() || request_.selection.shard) document.declared.reset();
   return document;
 }
 

@@ -1,31 +1,13 @@
 #pragma once
 
 #include "exec/command_runner.hpp"
+#include "measure/command_pairs.hpp"
 #include "measure/comparison_scheduler.hpp"
 #include "measure/layout_files.hpp"
 #include "measure/watching.hpp"
 #include "model/result.hpp"
 
 namespace benchrun::runner {
-
-// The row of the score (for an empty label) or of a metric, with a pair for each run of both. None if a side
-// lacks the metric.
-std::optional<Comparison> row_of_runs(const Result& base, const Result& candidate, const std::string& label,
-                                      double threshold);
-
-// Where both commands only compute, on one CPU, this takes the time for which other work had that CPU out of
-// the ratios of the score's row.
-void leave_out_other_work(Comparison& row, const CommandRecord& base, const CommandRecord& candidate);
-
-// Where the commands of one comparison are watched, and what that has found.
-struct CommandWatch {
-  CommandWatch(const std::string& scratch, const ComparisonChoices& choices, Events& its_events)
-      : reach(scratch, {choices.base.sources, choices.candidate.sources}), events(its_events) {}
-
-  reach::Reach reach;
-  Events& events;
-  std::size_t unwatched = 0;
-};
 
 // The whole comparison of commands.
 class CommandComparison {
@@ -39,14 +21,20 @@ class CommandComparison {
   void measure(Events& events, const std::function<void()>& after_pair);
 
   ComparisonDocument document() const;
+  // As they were run.
+  std::vector<CommandPair> commands() const;
 
  private:
+  void narrow_to_patterns(Events& events);
+
   Host& host_;
   const CompareRequest& request_;
   std::vector<CommandPair> planned_;  // of all shards
   ComparisonChoices choices_;
   std::vector<Limit> limits_;
-  std::vector<const CommandPair*> own_;
+  std::vector<CommandPair*> own_;
+  std::vector<bool> named_;  // for each of `planned_`: whether all its figures are wanted
+  std::vector<std::string> figure_patterns_;
   std::size_t table_rows_ = 0;
   std::optional<CommandRunner> runner_;
   std::optional<LayoutFiles> layouts_;

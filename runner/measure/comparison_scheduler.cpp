@@ -28,7 +28,7 @@ ComparisonRules rules_of(const ComparisonChoices& choices, const ComparisonSize&
   const double budget_ns = choices.budget || !choices.total_budget ? own_ns : unlimited;
   // With less than a block, no code moves, and these are the numbers of copies.
   const std::size_t blocks = choices.layouts.value_or(default_layouts) / layouts_per_block;
-  return {.table_rows = size.table_rows,
+  return {.table_rows = size.table_rows * choices.tables,
           .min_pairs = choices.min_pairs,
           .has_fixed_count = size.has_fixed_count,
           .most_layouts = blocks > 0 ? blocks * layouts_per_block : default_layouts,
@@ -183,6 +183,8 @@ void ComparisonScheduler::take_turn(std::set<Turn>& queue, SharedCpu& cpu) {
     report_progress(match.source().id());
     goes_on = match.run_pair(cpu, is_glance ? patience_ns() : unlimited, [this] { return host_.now_ns(); }) &&
               keeps_turn(entry, cpu);
+    const std::size_t further_rows = match.source().needs().further_rows;
+    rules_.table_rows += further_rows - std::exchange(entry.further_rows, further_rows);
     after_pair_();
   }
   running_.erase(&match);
@@ -225,6 +227,7 @@ std::vector<Comparison> ComparisonScheduler::rows() const {
 void ComparisonScheduler::add_rows_to(ComparisonDocument& document) const {
   const std::vector<Comparison> measured = rows();
   document.comparisons.insert(document.comparisons.begin(), measured.begin(), measured.end());
+  for (const Entry& entry : entries_) entry.comparison.source().add_unpaired_to(document);
   if (total_budget_ns_ == unlimited || ended_ < entries_.size()) return;
   std::vector<Task> tasks;
   for (const Entry& entry : entries_) {

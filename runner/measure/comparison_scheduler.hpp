@@ -52,6 +52,7 @@ class ComparisonScheduler {
     PairedComparison comparison;
     std::size_t wave = 0;
     bool had_glance = false;
+    std::size_t further_rows = 0;
     std::optional<double> cost_in_group_ns;
   };
 

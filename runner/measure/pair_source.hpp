@@ -37,6 +37,7 @@ struct PairNeeds {
   bool one_stretch = false;        // no other match may run between its pairs
   std::size_t setups = 0;          // with --setups, the least number; each order then runs all pairs of one
   std::size_t shared_setup = 0;    // not 0, and equal, for matches that had best do each layout together
+  std::size_t further_rows = 0;    // beyond those that were planned: the figures that a command prints
   std::size_t pairs_for_same = 0;  // to stop early as `same`, where that takes more than usual
 };
 
@@ -61,6 +62,8 @@ class PairSource {
   virtual Doubt doubt() const = 0;
   // Adds warnings and notes to one of those rows, once it is judged.
   virtual void add_remarks(Comparison& row) const = 0;
+  // Adds what only one side has turned out to have.
+  virtual void add_unpaired_to(ComparisonDocument&) const {}
   // For limits.
   virtual Result new_result(bool from_long_slices) const = 0;
 };

@@ -142,6 +142,8 @@ bool PairedComparison::wants_more() const {
   if (owes_pairs()) return true;
   if (rules_.has_fixed_count || units_ >= most_units) return false;
   if (is_within_block() && units_ != looks().owed_size()) return true;
+  // --setups must not cost a verdict, so an open row gets as many as it would have without.
+  if (outlook_.is_open && units_ < Looks(1, rules_.min_pairs).owed_size()) return true;
   const double spent_ns = charged_ns_ + expected_ns(units_ + layouts_per_block) / 2;
   if (spent_ns < rules_.budget_ns) return true;
   if (!rules_.may_extend || !outlook_.is_open) return false;
@@ -226,12 +228,18 @@ std::vector<Comparison> PairedComparison::rows() const {
   const Standard standard = settled_by_.value_or(looks().last());
   for (Comparison& row : rows) {
     if (!awaits_verdict(row)) continue;
-    const Doubt doubt = is_timed(row) ? source_->doubt() : Doubt();
+    Doubt doubt = is_timed(row) ? source_->doubt() : Doubt();
+    doubt.rounding = row.rounding;
     const Judgement found = judge(row, standard, doubt);
     record_judgement(row, found);
-    const Verdict undoubted = doubt.base * doubt.candidate == 1 ? row.verdict : judge(row, standard).verdict;
-    if (row.verdict == Verdict::unresolved && undoubted == row.verdict) row.note = advice_on(row, found);
-    if (doubt.base * doubt.candidate != 1) warn_of_busy_cpus(row, undoubted);
+    const Verdict undoubted =
+        doubt.is_of_other_work() || doubt.rounding > 0 ? judge(row, standard).verdict : row.verdict;
+    if (found.lacks_cpus) {
+      row.note = "other work held up the base's threads more than the new side's; run it when CPUs are free";
+    } else if (row.verdict == Verdict::unresolved && undoubted == row.verdict) {
+      row.note = advice_on(row, found);
+    }
+    if (doubt.is_of_other_work()) warn_of_busy_cpus(row, found.lacks_cpus ? row.verdict : undoubted);
     if (row.pairs.empty()) continue;
     if (row.verdict == Verdict::same && rules_.is_cut_by_total && !std::isnan(row.watched_seconds))
       add_note(row, "little time: watched more briefly than usual");
@@ -257,7 +265,9 @@ double PairedComparison::missing_ns() const {
 
 void PairedComparison::report_end(Events& events, std::size_t number, std::size_t count) const {
   using Overrun = MatchEnd::Overrun;
-  const std::vector<Comparison> found = rows();
+  std::vector<Comparison> found = rows();
+  std::erase_if(found, [](const Comparison& row) { return !row.metric.empty(); });
+  sort_worst_first(found);
   const Overrun overrun = charged_ns_ - expected_ns(units_ + 1) <= rules_.budget_ns ? Overrun::none
                           : units_ > usual_units() && rules_.may_extend             ? Overrun::as_it_was_open
                                                                                     : Overrun::for_pairs;

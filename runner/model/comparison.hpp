@@ -36,6 +36,31 @@ struct PairReading {
   std::optional<std::size_t> setup;  // that its forks are copies of; none if they had their own
 };
 
+// A place in the new side's sources, relative to the project.
+struct CodePlace {
+  std::string function;
+  std::string file;
+  int line = 0;
+};
+
+// For one operation.
+struct MemoryUse {
+  double allocations = 0;
+  double bytes = 0;
+  double growth = 0;  // the bytes that stay allocated
+
+  bool operator==(const MemoryUse&) const = default;
+};
+
+struct MemoryComparison {
+  MemoryUse base;
+  MemoryUse candidate;
+  double change = 0;  // the worst that is beyond noise and the threshold, as a fraction
+  bool leaks = false;
+  std::string finding;  // in words; empty if nothing has changed
+  CodePlace place;      // that allocates
+};
+
 struct Explanation;
 
 struct Comparison {
@@ -63,6 +88,13 @@ struct Comparison {
   std::size_t layouts = 0;                // that were measured; 0 where that is not known
   double watched_seconds = not_a_number;  // that both forks of the longest pair ran
 
+  double rounding = 0;  // the fraction by which a printed figure's digits may be off
+
+  bool fails_alike = false;       // on both sides
+  bool is_newly_skipped = false;  // by the new side alone
+  bool is_set_aside = false;      // it cannot be checked, which is no doing of the change
+  std::optional<Acceptance> accepted;
+  std::optional<MemoryComparison> memory;
   std::shared_ptr<const Explanation> explanation;  // null unless one was asked for
 };
 
@@ -97,6 +129,7 @@ struct RangeChange {
   std::string metric;
   Change change;
   std::vector<Commit> untested;  // between the two, and so as likely to be the cause as `to`
+  std::string reason;            // that a trailer gives for it
 };
 
 struct Bisection {
@@ -127,6 +160,7 @@ struct HistoryValue {
   std::string verdict;
   std::optional<Change> step;       // against the value before, where that is `slower` or `faster`
   std::optional<Change> open_step;  // the same, where it is `unresolved`
+  std::string reason;               // that a trailer gives for the step
 };
 
 struct HistorySeries {
@@ -173,8 +207,15 @@ struct ComparisonDocument {
   Criteria criteria;
   std::optional<Bisection> bisection;  // of the commits between the sides
   std::optional<History> history;
-  std::optional<ChangedFunctions> changed;  // where rows were watched
+  std::optional<ChangedFunctions> changed;        // where rows were watched
+  bool is_gate = false;                           // so it is laid out for the reviewer of a change
+  std::optional<std::set<std::string>> declared;  // all names, selected or not, where known; not saved
 };
+
+// Whether a row is that of this run, or of a figure that it prints.
+inline bool is_row_of(const RunId& run, const RunId& row) {
+  return row == run || (row.params == run.params && row.name.starts_with(run.name + ": "));
+}
 
 // Equal for the same row of two comparisons.
 inline std::string row_key_of(const Comparison& row) { return key_of(row.id) + '\0' + row.metric; }

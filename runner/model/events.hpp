@@ -59,7 +59,7 @@ struct MatchEnd {
 enum class Stage { watching, unpaired_runs, counting, counting_for_nothing, ratios };
 
 // How a benchmark has to be measured, as it has turned out.
-enum class Adaptation { as_linked, unsliced, alone, own_setups, shared_setup, small_saving };
+enum class Adaptation { as_linked, unsliced, alone, own_setups, shared_setup, small_saving, narrowed };
 
 // What the engines report as they work; they print nothing. This class ignores it all.
 class Events {

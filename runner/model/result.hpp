@@ -144,8 +144,17 @@ struct FailOn {
   bool slower = true;
   bool unresolved = false;
   bool removed = false;
+  bool skipped = false;  // by the new side alone
+  bool memory = false;
 
   bool operator==(const FailOn&) const = default;
+};
+
+// Lets the rows that a pattern selects be slower, up to a bound.
+struct Acceptance {
+  std::string pattern;
+  double bound = 0;  // a fraction
+  std::string reason;
 };
 
 struct Criteria {

@@ -97,9 +97,10 @@ void add_tag(OptionValues& options, Text value) {
 void set_fail_on(OptionValues& options, Text value) {
   FailOn& fail_on = options.checks.fail_on.emplace(FailOn{.slower = false});
   bool nothing = false;
-  const std::array flags{&fail_on.slower, &fail_on.unresolved, &fail_on.removed, &nothing};
+  const std::array flags{&fail_on.slower,  &fail_on.unresolved, &fail_on.removed,
+                         &fail_on.skipped, &fail_on.memory,     &nothing};
   for (const std::string& word : split(value, ',')) {
-    *flags.at(parse_word(word, {"slower", "unresolved", "removed", "none"})) = true;
+    *flags.at(parse_word(word, {"slower", "unresolved", "removed", "skipped", "memory", "none"})) = true;
   }
 }
 
@@ -209,8 +210,10 @@ constexpr OptionSpec forking[] = {
 };
 
 constexpr OptionSpec gating[] = {
-  {"fail-on", "", "LIST", "What exits with 3: any of slower, unresolved and removed, or none (slower)",
+  {"fail-on", "", "LIST", "What exits with 3: any of slower, unresolved, removed, skipped and memory, or none (slower)",
    compare | report, set_fail_on},
+  many({"accept", "", "'PATTERN +N% REASON'", "Let these rows be slower by up to so much, as a trailer Benchrun-Accept does",
+        compare_itself | gate, [](O& o, Text v) { o.checks.acceptances.push_back(parse_acceptance(v)); }}),
   {"fail-on-error", "foe", "true|false", "Stop at the first failure (false)", measuring | exec,
    store<&CheckChoices::fail_on_error, parse_boolean>},
   {"strict", "", "", "Exit with 1 if there is any warning", writing, raise<&CheckChoices::strict>},
@@ -303,6 +306,8 @@ constexpr OptionSpec whole_commands[] = {
    store<&CommandChoices::input, parse_path>},
   {"command-output", "", "WHERE", "Where a command's output goes: null, pipe, show, or a file such as ./out (null)",
    commanding, set_command_output},
+  many({"figure", "", "PATTERN", "Read figures from the output, by the named groups name, value and unit", commanding,
+        collect<&CommandChoices::figures>}),
   {"ignore-failure", "", "", "Accept any exit status of a command", commanding, raise<&CommandChoices::ignores_failure>},
 };
 
@@ -313,7 +318,7 @@ constexpr OptionSpec project[] = {
         collect<&BuildChoices::cmake_arguments>}),
   many({"target", "", "NAME", "Build this CMake target, and not all benchmarks", building,
         collect<&BuildChoices::targets>}),
-  {"build", "", "COMMAND", "Build with this shell command, for Meson or Make", building,
+  {"build", "", "COMMAND", "Build with this shell command", building,
    [](O& o, Text v) { o.build.command = v; }},
   {"project", "", "DIR", "The project's folder in the checkout (the one around the current folder)", revisions,
    store<&BuildChoices::project, parse_path>},

@@ -69,7 +69,7 @@ GivenOption option_of(const std::string& name, const std::string& text, const fs
   const OptionSpec* spec = option_named(name);
   if (spec == nullptr)
     throw InputError(fmt::format("unknown option '{}'; write its long name, without dashes", name));
-  if (name == "help" || name == "version" || name == "clear-cache" || name == "project")
+  if (name == "help" || name == "version" || name == "clear-cache" || name == "project" || name == "accept")
     throw InputError(name + " belongs on the command line");
   std::string value = unquoted(text);
   if (value.empty()) throw InputError(name + " needs a value");

@@ -1,5 +1,6 @@
 #include "options/requests.hpp"
 
+#include "model/regex.hpp"
 #include "options/command_line.hpp"
 #include "options/usage.hpp"
 
@@ -131,8 +132,20 @@ std::string first_measuring_option(const std::vector<GivenOption>& options) {
   return {};
 }
 
-CompareRequest comparison_of(const std::string& base, const std::string& candidate,
-                             const OptionValues& values, const std::string& measuring_option = "") {
+CompareRequest comparison_of(const std::string& base, const std::string& candidate, OptionValues values,
+                             const std::string& measuring_option = "") {
+  values.comparison.compares_memory |= values.checks.criteria().fail_on.memory;
+  // A metric switches on the profiler that gives it.
+  std::vector<std::string>& profilers = values.forks.profilers;
+  for (const std::string& metric : values.comparison.metrics) {
+    const std::string name = metric.substr(0, metric.find('.'));
+    const auto gives_it = [&name](const std::string& given) {
+      return given.starts_with(name) || (name == "alloc" && given.starts_with("gc"));
+    };
+    if (name != metric && std::set<std::string>{"alloc", "icount", "pauses", "rusage"}.contains(name) &&
+        std::ranges::none_of(profilers, gives_it))
+      profilers.push_back(name);
+  }
   return {base,          candidate,     values.selection, values.trials,  values.forks, values.comparison,
           values.checks, values.output, measuring_option, values.commands};
 }
@@ -155,9 +168,9 @@ bool is_only_for_commands(const OptionSpec& spec) {
 
 bool serves_compared_commands(const OptionSpec& spec) {
   static const std::set<std::string_view> comparing{
-      "budget",   "total-budget", "min-pairs",    "threshold",   "fail-on",      "metric",
-      "base-env", "new-env",      "base-preload", "new-preload", "base-command", "new-command",
-      "command",  "no-explain",   "layouts",      "affected",    "all"};
+      "budget",  "total-budget", "min-pairs",   "threshold",    "fail-on",     "metric",      "base-env",
+      "new-env", "base-preload", "new-preload", "base-command", "new-command", "command",     "no-explain",
+      "layouts", "affected",     "all",         "accept",       "explain",     "explain-rows"};
   const bool is_about_revisions = !spec.applies_to(Command::compare);
   return spec.name != "time" && spec.name != "suite" &&
          (spec.applies_to(Command::exec) || is_about_revisions || comparing.contains(spec.name));
@@ -168,7 +181,8 @@ void check_command_options(const std::vector<GivenOption>& given, const OptionVa
   const bool has_commands = values.commands.has_commands();
   for (const GivenOption& option : given) {
     const OptionSpec& spec = *option.spec;
-    if (!has_commands && is_only_for_commands(spec))
+    if (!has_commands && is_only_for_commands(spec) &&
+        (spec.name != "figure" || values.build.project.empty()))
       throw InputError(both_spellings(spec) + " is for whole commands, and none is given");
     if (has_commands && !serves_compared_commands(spec)) {
       throw InputError(both_spellings(spec) + " is not available for whole commands" +
@@ -221,6 +235,13 @@ Request building_request(CommandLine line, Command command, const OptionValues& 
   if (command == Command::build && !line.words.empty()) project = line.words.front();
   if (project.empty()) project = current_project(given.build.command.empty());
 
+  std::string call = fmt::format("benchrun {}", usage_of(command).name);
+  for (const std::string& word : line.words) call += " " + shell_quoted(word);
+  for (const auto& [spec, value] : line.options) {
+    if (spec->name != "cmake-arg")
+      call += fmt::format(" --{}{}", spec->name, spec->argument.empty() ? "" : " " + shell_quoted(value));
+  }
+
   const std::vector<GivenOption> usual = options_of_project(project, command, line.options);
   line.options.insert(line.options.begin(), usual.begin(), usual.end());
   OptionValues values = values_of(line.options, command);
@@ -228,10 +249,12 @@ Request building_request(CommandLine line, Command command, const OptionValues& 
       std::ranges::count(line.options, option_named("all"), &GivenOption::spec) == 0;
   values.forks.plugin_args = given.forks.plugin_args;
   values.build.project = project;
+  values.build.call = call;
   if (command == Command::build) return build_request(line.words, values);
   // The project's file may hold options for benchmarks and for commands alike.
   check_command_options({line.options.begin() + std::ssize(usual), line.options.end()}, values);
   if (command == Command::gate) {
+    values.comparison.compares_memory = true;
     values.comparison.jobs = values.comparison.jobs.value_or(0);
     values.comparison.explain = values.comparison.explain.value_or(true);
     return GateRequest{revision_choices(line.words, values), values.against, values.revision};
@@ -247,6 +270,19 @@ Request building_request(CommandLine line, Command command, const OptionValues& 
 }
 
 }  // namespace
+
+BuildChoices build_choices_in(const std::string& project) {
+  return values_of(options_of_project(project, Command::gate, {}), Command::gate).build;
+}
+
+Acceptance parse_acceptance(std::string_view text) {
+  static const Regex form(R"(\A\s*(['"`]?)(\S.*?)\1\s+\+(\d{1,9}(?:\.\d+)?)%\s+(\S.*?)\s*\z)");
+  constexpr std::size_t longest = 8192;
+  const Regex::Match parts = form.first_in(text.size() > longest ? "" : text);
+  if (parts.empty())
+    throw InputError("expected PATTERN +N% REASON within 8 KiB, such as: parse +15% checks bounds");
+  return {std::string(parts[2]), as_number<double>(parts[3]).value_or(0) / 100, std::string(parts[4])};
+}
 
 Request parse_request(const std::vector<std::string>& words, const InputTest& is_further_input) {
   const auto separator = std::find(words.begin(), words.end(), "--");

@@ -57,6 +57,7 @@ struct CheckChoices {
   bool fail_on_error = false;
   std::optional<FailOn> fail_on;
   std::optional<std::string> limits_file;
+  std::vector<Acceptance> acceptances;
 
   // These choices, over what a stored document recorded.
   Criteria criteria(const Criteria& recorded = {}) const {
@@ -95,7 +96,9 @@ struct ComparisonChoices {
   std::optional<bool> explain;
   std::size_t explain_rows = 5;
   bool only_affected = false;
+  bool compares_memory = false;
   // For gate, bisect and history.
+  std::size_t tables = 1;  // that share the error rate, and may each lack what the others have
   std::string checkout;
   bool only_watches = false;
   bool scores_unaffected = false;
@@ -108,6 +111,7 @@ struct BuildChoices {
   std::vector<std::string> cmake_arguments;
   std::vector<std::string> targets;
   std::string command;
+  std::string call;  // the command line without its arguments for CMake, for hints
 };
 
 enum class CommandOutput { null, pipe, show, file };
@@ -124,7 +128,12 @@ struct CommandChoices {
   CommandOutput output = CommandOutput::null;
   std::string output_file;
   bool ignores_failure = false;
+  std::vector<std::string> figures;  // patterns
+  // Set where gate has chosen the commands itself.
+  std::string call;                // the start of a command line that measures one of them
+  std::vector<std::string> words;  // the user's patterns, by which a program may choose among its benchmarks
 
+  bool are_guessed() const { return !call.empty(); }
   bool has_commands() const { return !texts.empty() || base || candidate; }
 };
 
@@ -228,6 +237,12 @@ using Request =
 
 // Whether a word that could be a pattern names something to measure, given the inputs before it.
 using InputTest = std::function<bool(const std::string& word, const std::vector<std::string>& earlier)>;
+
+// How the benchrun.ini in this folder has the project built. Throws InputError.
+BuildChoices build_choices_in(const std::string& project);
+
+// Of "PATTERN +15% REASON". Throws InputError.
+Acceptance parse_acceptance(std::string_view text);
 
 // `words` leaves out the program's name. Throws InputError.
 Request parse_request(const std::vector<std::string>& words, const InputTest& is_further_input = {});

@@ -15,7 +15,7 @@ constexpr Described stopped{"128+n", "Stopped by signal n; what had finished was
 constexpr Described result_file{"result-file", "Also write results, as .json, .html, .md, .csv, ..."};
 constexpr Described threshold{"threshold", "The smallest change that matters (2)"};
 constexpr Described cmake_arg{"cmake-arg", "Pass this to CMake, such as -DWITH_BENCHMARKS=ON"};
-constexpr Described build_command{"build", "Build with this shell command, for Meson or Make"};
+constexpr Described build_command{"build", "Build with this shell command"};
 constexpr Described one_command{"command", "Measure this command in the place of benchmarks"};
 constexpr Described jobs{"jobs", "Measure N benchmarks at once, each on its own core"};
 
@@ -150,8 +150,8 @@ constexpr Wording wordings[] = {
   {"total-budget", in_bisect | in_history, "Time for all benchmarks together in each comparison"},
   {"jobs", bit_of(Command::gate), "Pairs to run at once, each on a core of its own, or auto (auto)"},
   {"explain", bit_of(Command::gate), "Say in which function the difference is (on)"},
-  {"fail-on", in_history, "What exits with 3 at the last commit: any of slower, unresolved and removed, or none (none)"},
-  {"fail-on", bit_of(Command::report), "What exits with 3: any of slower, unresolved and removed, or none (as it was measured)"},
+  {"fail-on", in_history, "What exits with 3 at the last commit: any of slower, unresolved, removed, skipped and memory, or none (none)"},
+  {"fail-on", bit_of(Command::report), "What exits with 3: any of slower, unresolved, removed, skipped and memory, or none (as it was measured)"},
   {"baseline", in_exec, "Give ratios to this command (the fastest)"},
   {"time-unit", in_exec, "The unit of scores (one that suits each; ns in files and pipes)"},
   {"pin", in_exec, "Run on these CPUs, such as 0,2-3"},

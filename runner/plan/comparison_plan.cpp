@@ -218,7 +218,7 @@ Pairing pair_runs(const std::vector<RunId>& base, const std::vector<RunId>& cand
     if (!matched[row]) pairing.removed.push_back(base[row]);
   }
   // A benchmark that is only new, or only old, is news. Two sides with nothing in common are a mistake.
-  if (pairing.matches.empty() && pairing.added.empty() == pairing.removed.empty()) {
+  if (pairing.matches.empty() && pairing.added.empty() == pairing.removed.empty() && sides.tables == 1) {
     throw InputError("the two sides have no run in common: names, parameters, mode and threads must agree" +
                      (pairing.added.empty()
                           ? ""

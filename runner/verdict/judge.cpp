@@ -116,7 +116,9 @@ Judgement judge(const Comparison& row, const Standard& standard, const Doubt& do
     if (is_for_change && added.empty())
       found =
           with_direction(found, change_of_mean(units_of(row, Stalls::left_out), alpha / 2), plain.estimate);
-    return Interval{found.estimate, found.low - std::log(doubt.candidate), found.high + std::log(doubt.base)};
+    const double rounding = 1 + doubt.rounding;
+    return Interval{found.estimate, found.low - std::log(doubt.candidate * rounding),
+                    found.high + std::log(doubt.base * rounding)};
   };
   Judgement judgement{.in_table = interval(standard.change_alpha, true),
                       .in_row = interval(standard.same_alpha, false),
@@ -128,6 +130,9 @@ Judgement judge(const Comparison& row, const Standard& standard, const Doubt& do
       count < (verdict == Verdict::same ? standard.fewest_for_same : standard.fewest_for_change) ||
       (!added.empty() && added.size() < standard.fewest_long_pairs);
   if (!judgement.lacks_pairs) judgement.verdict = verdict;
+  judgement.lacks_cpus =
+      judgement.verdict == Verdict::unresolved && doubt.is_of_other_work() &&
+      std::exp(judgement.in_row.estimate) * doubt.base / doubt.candidate > 1 + large_change(row.threshold);
   return judgement;
 }
 
@@ -140,7 +145,8 @@ void record_judgement(Comparison& row, const Judgement& judgement) {
   row.verdict = judgement.verdict;
   row.change = change_of(shown.estimate);
   row.change_confidence = {not_a_number, not_a_number};
-  if (!judgement.lacks_pairs) row.change_confidence = {change_of(shown.low), change_of(shown.high)};
+  if (!judgement.lacks_pairs && !judgement.lacks_cpus)
+    row.change_confidence = {change_of(shown.low), change_of(shown.high)};
   if (row.pairs.empty()) return;
   row.basis = judgement.long_pairs_disagree ? "long" : "totals";
   set_scores(row);
@@ -181,7 +187,7 @@ double effort_to_settle(const Judgement& judgement, double threshold) {
 double large_change(double threshold) { return std::max(0.10, threshold); }
 
 bool is_unchecked(const Comparison& row) {
-  return row.verdict == Verdict::unresolved &&
+  return row.verdict == Verdict::unresolved && !row.is_set_aside &&
          (!(row.change_confidence[0] > -1) || row.change > large_change(row.threshold));
 }
 

@@ -12,6 +12,9 @@ namespace benchrun::runner {
 struct Doubt {
   double base = 1;
   double candidate = 1;
+  double rounding = 0;  // the fraction by which the readings may be off, either way
+
+  bool is_of_other_work() const { return base * candidate != 1; }
 };
 
 struct Judgement {
@@ -20,6 +23,7 @@ struct Judgement {
   stats::Interval in_row;    // decides `same`
   bool lacks_pairs = false;  // so it has no verdict, whatever the intervals say
   bool long_pairs_disagree = false;
+  bool lacks_cpus = false;  // it is open, and would look much slower if neither side had been held up
 };
 
 // The one judge of pairs, for benchmarks, commands and setups. It reads the row's pairs and its threshold.

@@ -82,6 +82,11 @@ bool could_be_luck(std::size_t agreeing, double alpha) { return 2 * std::pow(0.2
 
 double log_cost(double cost) { return std::log(std::clamp(cost, 1e-40, 1e40)); }
 
+PairReading pair_of_scores(double base, double candidate, Better better) {
+  const double log_ratio = (better == Better::higher ? -1 : 1) * (log_cost(candidate) - log_cost(base));
+  return {base, candidate, log_ratio, log_ratio};
+}
+
 std::vector<Unit> costs_of_pairs(const Comparison& row, Stalls kept) {
   // Totals exceed the median slice by the stalls.
   std::vector<double> stalls;

@@ -12,6 +12,9 @@ inline constexpr double widest_luck = 1.5;
 // The logarithm of a time or another cost, kept finite for zero and infinity.
 double log_cost(double cost);
 
+// The pair of two whole runs.
+PairReading pair_of_scores(double base, double candidate, Better better);
+
 // The mean costs in one pair, or in all that share a layout or a setup.
 struct Unit {
   double base = 0;

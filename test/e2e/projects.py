@@ -38,7 +38,7 @@ class ProjectCase(Case):
 
     def execute(self, *command, env=None, **options):
         # The tests may themselves run as a job of such a service.
-        no_service = {name: "" for name in os.environ if name.startswith(("GITHUB_", "CI_"))}
+        no_service = {name: "" for name in os.environ if name.startswith(("GITHUB_", "GITLAB_", "CI_"))}
         # Only file: addresses work, so that no mistake reaches the network.
         isolated = {**GIT, **no_service, "XDG_CACHE_HOME": str(self.cache), "GIT_ALLOW_PROTOCOL": "file"}
         return super().execute(*command, env={**isolated, **(env or {})}, **options)

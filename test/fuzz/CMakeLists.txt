@@ -13,7 +13,7 @@ add_custom_command(OUTPUT ${seed_plugin} ${seed_program} DEPENDS seed_code.c VER
 
 add_library(fuzz_targets STATIC target.cpp mutation.cpp time_values.cpp parameters.cpp fork_messages.cpp
             result_files.cpp limits_files.cpp other_documents.cpp patterns.cpp project_files.cpp elf_files.cpp
-            callgrind_output.cpp commands.cpp ${seed_plugin} ${seed_program})
+            callgrind_output.cpp commands.cpp printed_text.cpp ${seed_plugin} ${seed_program})
 set_target_properties(fuzz_targets PROPERTIES UNITY_BUILD ${BENCHRUN_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(fuzz_targets PRIVATE SEED_PLUGIN="${seed_plugin}" SEED_PROGRAM="${seed_program}")
 target_link_libraries(fuzz_targets PUBLIC benchrun_plan benchrun_protocol benchrun_formats benchrun_build

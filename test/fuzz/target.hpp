@@ -37,6 +37,8 @@ Target instructions();
 Target callgrind_output();
 Target commands();
 Target hyperfine_files();
+Target printed_figures();
+Target trailers();
 
 std::vector<Target> all_targets();
 

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/sendfile.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -203,7 +204,8 @@ void finish(pid_t child, const Request& request, Reply& reply) {
   reply.status = start->error;
 }
 
-void run(const Request& request, const Strings& strings, Reply& reply) {
+void run(const Request& request, const Strings& strings) {
+  Reply reply;
   const int kept = memfd_create("output", MFD_CLOEXEC);
   int ends[2] = {-1, -1};
   const auto descriptor_for = [&](Sink sink, int file) {
@@ -229,6 +231,10 @@ void run(const Request& request, const Strings& strings, Reply& reply) {
     const off_t from = reply.kept_bytes - static_cast<off_t>(sizeof reply.tail);
     const ssize_t count = pread(kept, reply.tail, sizeof reply.tail, from > 0 ? from : 0);
     reply.tail_bytes = count > 0 ? count : 0;
+  }
+  if (send(host, &reply, sizeof reply, MSG_NOSIGNAL) != sizeof reply) leave();
+  for (off_t sent = 0; request.sends_kept && reply.kept_bytes <= most_sent && sent < reply.kept_bytes;) {
+    if (sendfile(host, kept, &sent, reply.kept_bytes - sent) <= 0) leave();
   }
   for (const int descriptor : {kept, ends[0], ends[1]}) {
     if (descriptor >= 0) close(descriptor);
@@ -258,10 +264,8 @@ void serve_one() {
   for (std::uint32_t i = 0; i < request.arguments; ++i) strings.arguments[i] = next();
   for (std::uint32_t i = 0; i < request.variables; ++i) strings.variables[i] = next();
 
-  Reply reply;
-  run(request, strings, reply);
+  run(request, strings);
   munmap(lists, bytes);
-  if (send(host, &reply, sizeof reply, MSG_NOSIGNAL) != sizeof reply) leave();
 }
 
 [[noreturn]] void serve() {
@@ -271,7 +275,7 @@ void serve_one() {
   prctl(PR_SET_NAME, "starter");
   sigset_t awaited;
   sigemptyset(&awaited);
-  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaddset(&awaited, signal);
+  for (const int signal : {SIGCHLD, SIGPIPE, SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaddset(&awaited, signal);
   sigprocmask(SIG_BLOCK, &awaited, nullptr);
   signals = signalfd(-1, &awaited, SFD_CLOEXEC);
   nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);

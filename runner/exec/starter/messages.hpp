@@ -22,7 +22,10 @@ struct Request {
   Sink output = Sink::file;
   Sink errors = Sink::kept;
   bool ends_strays = true;  // otherwise they live as long as the starter
+  bool sends_kept = false;  // all that is kept follows the reply, unless it is more than `most_sent`
 };
+
+inline constexpr std::int64_t most_sent = 1 << 20;
 
 enum class Ending : std::uint8_t {
   ended,

@@ -6,7 +6,6 @@
 #include "formats/flame_graph.hpp"
 #include "formats/table/parts.hpp"
 #include "formats/write/writers.hpp"
-#include "verdict/judge.hpp"
 
 // The page's markup. All but its charts are plain HTML, so they show where scripts are blocked.
 namespace benchrun::runner {
@@ -157,6 +156,7 @@ void write_facts(std::ostream& out, const Facts& facts) {
 // What a page has beside its table, in the order in which it is read.
 struct Page {
   const char* kind = "results";
+  std::string answer;  // of a gate
   std::vector<Note> caveats;
   std::vector<Note> regressions;  // with any, all after `unchecked` is folded away
   std::vector<Note> unchecked;
@@ -164,30 +164,14 @@ struct Page {
   Facts facts;
 };
 
-// The function that the profile blames; failing that, the first few that were changed and that the row runs.
-std::string suspects_text(const Comparison& row, const ComparisonDocument& report) {
-  const auto named = [](const auto& function) {
-    return function.name +
-           (function.file.empty() ? "" : fmt::format(" at {}:{}", function.file, function.line));
-  };
-  if (row.explanation && !row.explanation->functions.empty() && row.explanation->functions.front().change > 0)
-    return ", in " + named(row.explanation->functions.front());
-  if (!report.changed) return "";
-  constexpr std::size_t most_named = 3;
-  const std::string run = to_text(row.id);
-  std::vector<std::string> changed;
-  for (const ChangedFunction& function : report.changed->list) {
-    if (function.runs.contains(run)) changed.push_back(changed.size() < most_named ? named(function) : "…");
-    if (changed.size() > most_named) break;
-  }
-  return changed.empty() ? "" : fmt::format("; it runs the changed {}", fmt::join(changed, ", "));
-}
-
 Note regression_note(const Comparison& row, const ComparisonDocument& report, Style style) {
   const ScoreCells scores(row.unit, style, row.metric.empty() || style.keeps_time_unit);
   Note note{printable(subject_of(row)) + ": " + outcome_text(row, style), Tone::bad};
-  note.advice = {fmt::format("{} → {}{}", scores.score(row.base_score).text, scores.score(row.new_score).text,
-                             printable(suspects_text(row, report)))};
+  std::string text = scores.score(row.base_score).text + " → " + scores.score(row.new_score).text;
+  const CodePlace place = place_to_blame(row, report);
+  if (!place.function.empty()) text += ", in " + printable(place.function);
+  if (!place.file.empty()) text += fmt::format(" at {}:{}", printable(place.file), place.line);
+  note.advice = {text};
   if (!row.note.empty()) note.advice.push_back(printable(row.note));
   if (row.explanation && !row.explanation->sentence.empty())
     note.advice.push_back(printable(row.explanation->sentence));
@@ -212,18 +196,19 @@ Note take_warnings(std::vector<Warning>& warnings, std::string_view id, std::str
 
 // Moves what a reviewer must read from the document to the top of the page, so that it is not said twice.
 void take_findings(Page& page, ComparisonDocument& report, Style style) {
-  const Note weaker = take_warnings(report.warnings, "weaker-check", "What makes this check weaker");
+  const Note weaker =
+      take_warnings(report.warnings, warning_id::weaker_check, "What makes this check weaker");
   if (!weaker.items.empty()) page.caveats = {weaker};
   Note unchecked = take_warnings(report.warnings, "set-aside", "Not checked");
   // A history's rows are only those of its last commit.
   for (Comparison& row : report.history ? std::span<Comparison>() : report.comparisons) {
-    if (is_unchecked(row) || row.verdict == Verdict::failed || row.verdict == Verdict::skipped) {
+    if (was_not_checked(row) || row.verdict == Verdict::failed) {
       unchecked.items.push_back(printable(subject_of(row) + ": " + outcome_text(row, style) +
                                           (row.note.empty() ? "" : ": " + row.note)));
       if (row.verdict == Verdict::failed) unchecked.tone = Tone::bad;
       row.note.clear();
     }
-    if (row.verdict == Verdict::slower || has_warning(row.warnings, warning_id::limit_exceeded)) {
+    if (is_worse(row) && row.verdict != Verdict::failed) {
       page.regressions.push_back(regression_note(row, report, style));
       row.note.clear();
     }
@@ -251,8 +236,9 @@ void write_page(std::ostream& out, const Page& page, const Data& data, Style sty
   out << "<title>Benchmark " << page.kind << "</title>\n<style>\n" << page_style << "</style>\n";
   out << "<header>\n<h1>Benchmark " << page.kind << "</h1>\n";
   // Nothing stands between an answer and the reasons for it.
-  const bool has_answer = !table.summary.empty();
-  if (has_answer) out << "<p id=summary>" << markup_text(table.summary) << "</p>\n";
+  const std::string& answer = page.answer.empty() ? table.summary : page.answer;
+  const bool has_answer = !answer.empty();
+  if (has_answer) out << "<p id=summary>" << markup_text(answer) << "</p>\n";
   if (!has_answer) write_facts(out, page.facts);
   write_notes(out, "caveats", page.caveats);
   out << "</header>\n";
@@ -293,6 +279,12 @@ void write_html(std::ostream& out, const ComparisonDocument& report, Style style
   for (const PluginFacts& plugin : report.new_side.plugins) add_facts(page.facts, "New", plugin);
   ComparisonDocument rest = report;
   take_findings(page, rest, style);
+  const Table review = report.is_gate ? table_of(report, style) : Table();
+  page.answer = review.answer;
+  for (const Note& note : review.lead) {
+    if (!note.verbatim.empty()) page.regressions.push_back({note.heading, Tone::doubtful, {}, note.verbatim});
+    if (note.heading.starts_with("Changed functions")) page.unchecked.push_back(note);
+  }
   write_page(out, page, rest, style);
 }
 

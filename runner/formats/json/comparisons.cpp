@@ -72,6 +72,28 @@ static void fields(const Record& record, Verdict& verdict) {
               "failed, slower, unresolved, faster, same, skipped or unaffected");
 }
 
+static void fields(const Record& record, Acceptance& accepted) {
+  record("bound", accepted.bound);
+  record("reason", accepted.reason);
+}
+
+static void fields(const Record& record, MemoryUse& use) {
+  record("allocations", use.allocations);
+  record("bytes", use.bytes);
+  record("growth", use.growth);
+}
+
+static void fields(const Record& record, MemoryComparison& memory) {
+  record("base", memory.base);
+  record("new", memory.candidate);
+  record("change", memory.change);
+  record.if_set("leaks", memory.leaks);
+  record.if_set("finding", memory.finding);
+  record.if_set("function", memory.place.function);
+  record.if_set("file", memory.place.file);
+  record.if_set("line", memory.place.line);
+}
+
 static void fields(const Record& record, Comparison& row) {
   fields(record, row.id);
   record.if_set("base", row.base_id);
@@ -88,6 +110,10 @@ static void fields(const Record& record, Comparison& row) {
   record.if_set("watchedSeconds", row.watched_seconds);
   record.if_set("note", row.note);
   record.if_set("failedSide", row.failed_side);
+  record.if_set("setAside", row.is_set_aside);
+  record.if_set("newlySkipped", row.is_newly_skipped);
+  record.if_set("accepted", row.accepted);
+  record.if_set("memory", row.memory);
   record("warnings", row.warnings);
   record.if_set("limits", row.limits);
   explanation_fields(record, row.explanation);
@@ -111,6 +137,7 @@ static void fields(const Record& record, RangeChange& found) {
   record.if_set("metric", found.metric);
   fields(record, found.change);
   record.if_set("untested", found.untested);
+  record.if_set("reason", found.reason);
 }
 
 static void fields(const Record& record, Bisection& bisection) {
@@ -139,6 +166,7 @@ static void fields(const Record& record, History& history) {
     fields(each, value.change);
     each.if_set("step", value.step);
     each.if_set("unresolvedStep", value.open_step);
+    each.if_set("reason", value.reason);
   };
   record["series"].list(history.series, [&value_fields](const Record& each, HistorySeries& series) {
     fields(each, series.id);
@@ -176,11 +204,14 @@ static void fields(const Record& record, FailOn& fail_on) {
   record("slower", fail_on.slower);
   record("unresolved", fail_on.unresolved);
   record("removed", fail_on.removed);
+  record.if_set("skipped", fail_on.skipped);
+  record.if_set("memory", fail_on.memory);
 }
 
 void fields(const Record& record, ComparisonDocument& report) {
   format_version_field(record);
   record("paired", report.paired);
+  record.if_set("gate", report.is_gate);
   record("base", report.base_side);
   record("new", report.new_side);
   record("warnings", report.warnings);

@@ -9,8 +9,10 @@ std::string range_text(const RangeChange& found) {
   return fmt::format("{:.8}..{:.8}", found.from.hash, found.to.hash);
 }
 
+std::string reason_text(const std::string& reason) { return reason.empty() ? "" : "; accepted: " + reason; }
+
 std::string finding_text(const RangeChange& found) {
-  return subject_of(found.id, found.metric) + " " + to_text(found.change);
+  return subject_of(found.id, found.metric) + " " + to_text(found.change) + reason_text(found.reason);
 }
 
 std::string outcome_text(const Bisection& bisection, bool is_finished) {
@@ -76,7 +78,7 @@ std::vector<Note> notes_of(const History& history) {
       if (value.open_step) open_steps.push_back(text_of(*value.open_step));
       if (!value.step) continue;
       in_steps += std::log1p(value.step->fraction);
-      steps.push_back(text_of(*value.step));
+      steps.push_back(text_of(*value.step) + reason_text(value.reason));
     }
     const Change& total = series.values.back().change;
     const auto rest = [in_steps](double fraction) { return std::expm1(std::log1p(fraction) - in_steps); };

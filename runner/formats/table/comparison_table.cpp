@@ -157,6 +157,9 @@ std::string summary_of(const ComparisonDocument& report) {
   add(report.removed.size(), "removed");
   if (tally.empty()) tally = "nothing compared";
   counts.erase(Verdict::skipped);
+  if (std::ranges::all_of(report.comparisons,
+                          [](const auto& row) { return row.verdict != Verdict::failed || row.is_set_aside; }))
+    counts.erase(Verdict::failed);
   if (counts.size() == 1 && counts.contains(Verdict::unaffected) && report.added.empty())
     return printable(
         fmt::format("{} → {}: nothing was measured, as no benchmark runs anything that changed; {}",
@@ -183,19 +186,25 @@ std::vector<std::string> lone_run_texts(std::vector<RunId> ids, std::span<const 
 }
 
 std::vector<Note> notes_of(const ComparisonDocument& report, Style style) {
+  const auto is_in_lead = [&report](const Comparison& row) {
+    return report.is_gate && (is_worse(row) || was_not_checked(row));
+  };
   std::map<Verdict, std::vector<std::string>> remarks;
   WarningNotes warnings;
-  warnings.add("", report.warnings);
+  std::vector<Warning> general = report.warnings;
+  std::erase_if(general, [](const Warning& warning) { return warning.id == warning_id::weaker_check; });
+  warnings.add("", general);
   for (const Comparison& row : report.comparisons) {
-    if (!row.note.empty()) remarks[row.verdict].push_back(subject_of(row) + ": " + row.note);
+    if (!row.note.empty() && !is_in_lead(row))
+      remarks[row.verdict].push_back(subject_of(row) + ": " + row.note);
     warnings.add(subject_of(row), row.warnings);
   }
   for (const Result& result : report.added_results) warnings.add(to_text(result.id), result.warnings);
   std::vector<Note> notes = explanation_notes(report);
-  for (const bool is_run : {true, false}) {
-    add_list(notes, is_run ? "Changed functions" : "Changed functions that " + unrun_text(report),
-             is_run ? Tone::plain : Tone::doubtful, changed_function_texts(report, is_run), 20);
-  }
+  add_list(notes, "Changed functions", Tone::plain, changed_function_texts(report, true), 20);
+  if (!report.is_gate)
+    add_list(notes, "Changed functions that " + unrun_text(report), Tone::doubtful,
+             changed_function_texts(report, false), 20);
   for (auto& [verdict, items] : remarks) {
     std::string heading(name_of(verdict));
     heading.front() = static_cast<char>(std::toupper(heading.front()));
@@ -247,7 +256,12 @@ std::string unrun_text(const ComparisonDocument& report) {
 
 std::vector<std::string> changed_function_texts(const ComparisonDocument& report, bool are_run) {
   std::multimap<std::string, Verdict> verdicts;
-  for (const Comparison& row : report.comparisons) verdicts.emplace(to_text(row.id), row.verdict);
+  for (const Comparison& row : report.comparisons) {
+    verdicts.emplace(to_text(row.id), row.verdict);
+    // A printed figure counts for its command.
+    if (const std::size_t end = row.id.name.find(": "); end != std::string::npos && row.id.mode != Mode::ss)
+      verdicts.emplace(to_text(RunId{row.id.name.substr(0, end), row.id.params, Mode::ss}), row.verdict);
+  }
   std::vector<std::string> texts;
   for (const ChangedFunction& function :
        report.changed ? report.changed->list : std::span<const ChangedFunction>()) {
@@ -271,6 +285,7 @@ Table table_of(const ComparisonDocument& report, Style style) {
   Table table = report.history ? table_of(*report.history, style)
                                : Table{summary_of(report), grid_of(report.comparisons, style), {}};
   for (Note& note : notes_of(report, style)) table.notes.push_back(std::move(note));
+  if (report.is_gate) add_review(table, report);
   if (report.bisection)
     add_bisection(table, *report.bisection, !has_warning(report.warnings, warning_id::unfinished));
   return table;

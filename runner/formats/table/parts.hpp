@@ -121,10 +121,24 @@ std::string ratio_in_words(const Result& result);
 // The rows that share a baseline's run together, fastest first; after them those that have none.
 std::vector<Result> ranked(std::span<const Result> results);
 
+// Puts the answer of a gate, its regressions and what it did not check before the table.
+void add_review(Table& table, const ComparisonDocument& report);
+// Whether it is slower, uses more memory, is beyond a limit or has failed. That may be accepted.
+bool is_worse(const Comparison& row);
+bool was_not_checked(const Comparison& row);
+// Empty where it is not known.
+CodePlace place_to_blame(const Comparison& row, const ComparisonDocument& report);
+// With its size, its interval, its function and its line.
+std::string regression_text(const Comparison& row, const ComparisonDocument& report);
+
 // Whether tables and charts leave it out.
 bool is_only_counted(const Comparison& row);
 // "no benchmark runs", as far as that is known.
 std::string unrun_text(const ComparisonDocument& report);
+// Whether one of a changed function's runs is this row, or the command that prints it.
+inline bool runs_as(const std::pair<const std::string, std::string>& run, const RunId& row) {
+  return run.first == to_text(row) || row.name.starts_with(run.second + ": ");
+}
 // Each with its place, and with the verdicts of the rows that run it.
 std::vector<std::string> changed_function_texts(const ComparisonDocument& report, bool are_run);
 

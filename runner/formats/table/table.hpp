@@ -51,6 +51,9 @@ struct Table {
   std::string summary;
   Grid grid;
   std::vector<Note> notes;
+  // Only a gate has these. They come first, and the rest may be folded away.
+  std::string answer;
+  std::vector<Note> lead;
 };
 
 Table table_of(std::span<const Result> results, Style style = {});

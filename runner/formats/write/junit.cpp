@@ -86,7 +86,9 @@ void write_junit(std::ostream& out, const ComparisonDocument& report, Style) {
   TestSuite suite;
   for (const Comparison& row : report.comparisons) {
     ComparisonDocument alone{.comparisons = {row}, .criteria = report.criteria};
+    if (!report.new_side.plugins.empty()) alone.new_side.plugins = {report.new_side.plugins.front()};
     alone.comparisons.front().limits.clear();
+    if (row.is_set_aside && !report.criteria.strict) alone.comparisons.clear();
     std::string finding(name_of(row.verdict));
     for (const std::string& part : {change_text(row.change), interval_text(row.change_confidence), row.note})
       finding += part.empty() ? "" : " " + part;

@@ -1,5 +1,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
+#include <sstream>
+
 #include "base/text.hpp"
 #include "formats/write/writers.hpp"
 
@@ -83,9 +85,44 @@ void write_note(std::ostream& out, const Note& note) {
   for (const auto& line : note.advice) out << prose(line, true) << '\n';
 }
 
+// It fits into a comment on GitHub, of 65,536 characters: what does not is left out, in whole notes and rows.
+void write_review(std::ostream& out, const Table& table) {
+  std::size_t room = 60'000;
+  const auto write_if_it_fits = [&](const auto& write) {
+    std::ostringstream part;
+    write(part);
+    const bool fits = part.view().size() <= room;
+    if (fits) room -= part.view().size();
+    if (fits) out << part.view();
+    return fits;
+  };
+  const auto write_notes = [&](const std::vector<Note>& notes) {
+    for (Note note : notes) {
+      while (!write_if_it_fits([&note](std::ostream& part) { write_note(part, note); }) &&
+             !note.items.empty()) {
+        note.items.resize(note.items.size() / 2);
+        note.advice = {"The rest is in the log."};
+      }
+    }
+  };
+  out << "### " << prose(table.answer) << '\n';
+  write_notes(table.lead);
+  if (table.grid.rows.empty() && table.notes.empty()) return;
+  out << "\n<details><summary>All that was measured, and why</summary>\n";
+  write_notes(table.notes);
+  std::span<const Row> rows = table.grid.rows;
+  while (!rows.empty() &&
+         !write_if_it_fits([&](std::ostream& part) { write_table(part << '\n', table.grid.columns, rows); }))
+    rows = rows.first(rows.size() * 3 / 4);
+  if (rows.size() < table.grid.rows.size())
+    out << "\n" << table.grid.rows.size() - rows.size() << " more rows are in the log.\n";
+  out << "\n</details>\n";
+}
+
 }  // namespace
 
 void write_markdown(std::ostream& out, const Table& table, Style) {
+  if (!table.answer.empty()) return write_review(out, table);
   const std::span<const Row> rows = table.grid.rows;
   std::size_t unfolded = rows.size();
   if (!table.summary.empty()) {

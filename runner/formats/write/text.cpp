@@ -54,16 +54,24 @@ void write_table(std::ostream& out, const Grid& table, Style style) {
   }
 }
 
+void write_note(std::ostream& out, const Note& note, Style style) {
+  write_line(out, style, note.heading, note.tone, true);
+  for (const auto& item : note.items) write_line(out, style, "  " + item);
+  for (const auto& line : note.verbatim) write_line(out, style, "  " + line);
+  for (const auto& line : note.advice) write_line(out, style, "  " + line, Tone::quiet);
+}
+
 }  // namespace
 
 void write_text(std::ostream& out, const Table& table, Style style) {
-  if (!table.grid.columns.empty()) write_table(out, table.grid, style);
+  // A terminal cannot fold, and shows the end. So there the answer stands last as well.
+  const bool has_answer = !table.answer.empty();
+  if (has_answer) write_line(out, style, table.answer, Tone::plain, true);
+  for (const Note& note : table.lead) write_note(out << '\n', note, style);
+  if (!table.grid.columns.empty()) write_table(out << (has_answer ? "\n" : ""), table.grid, style);
   for (const Note& note : table.notes) {
-    if (!table.grid.columns.empty() || &note != table.notes.data()) out << '\n';
-    write_line(out, style, note.heading, note.tone, true);
-    for (const auto& item : note.items) write_line(out, style, "  " + item);
-    for (const auto& line : note.verbatim) write_line(out, style, "  " + line);
-    for (const auto& line : note.advice) write_line(out, style, "  " + line, Tone::quiet);
+    if (has_answer || !table.grid.columns.empty() || &note != table.notes.data()) out << '\n';
+    write_note(out, note, style);
   }
   if (!table.summary.empty()) {
     out << '\n';

@@ -24,6 +24,9 @@ struct Ledger {
   // The file whose allocation functions the plugin uses behind the library's back, or null.
   const char* (*find_bypass)();
   bool tracks_peak = false;
+  bool tracks_all = false;                            // `all_live`, in the place of the peak
+  void (*on_allocation)(std::size_t size) = nullptr;  // for each that is counted
+  std::atomic<std::int64_t> all_live{0};              // timed or not
 
   alignas(64) std::atomic<int> open_spans{0};
   alignas(64) std::atomic<std::uint64_t> helper_count{0};

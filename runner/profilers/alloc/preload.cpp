@@ -73,12 +73,14 @@ bool counts_now() {
 }
 
 std::int64_t tracked_size(void* block) {
-  const bool tracked = block != nullptr && counts_now() && ledger.tracks_peak;
+  const bool tracked =
+      block != nullptr && (ledger.tracks_all ? !this_thread.muted : counts_now() && ledger.tracks_peak);
   return tracked ? static_cast<std::int64_t>(next.usable_size(block)) : 0;
 }
 
 void hold(std::int64_t bytes) {
-  if (bytes == 0) return;
+  if (ledger.tracks_all) ledger.all_live += bytes;
+  if (bytes == 0 || ledger.tracks_all) return;
   this_thread.held += bytes;
   ledger.change_live(bytes);
 }
@@ -86,6 +88,7 @@ void hold(std::int64_t bytes) {
 // Returns the block, which may be null.
 void* note_allocated(void* block, std::size_t size) {
   ++this_thread.blocks_seen;
+  hold(tracked_size(block));
   if (block == nullptr || !counts_now()) return block;
   if (this_thread.state == ThreadLedger::State::helper) {
     ++ledger.helper_count;
@@ -94,7 +97,10 @@ void* note_allocated(void* block, std::size_t size) {
     ++this_thread.count;
     this_thread.bytes += size;
   }
-  hold(tracked_size(block));
+  if (ledger.on_allocation == nullptr) return block;
+  this_thread.muted = true;
+  ledger.on_allocation(size);
+  this_thread.muted = false;
   return block;
 }
 

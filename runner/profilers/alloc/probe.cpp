@@ -3,6 +3,7 @@
 #include "profilers/alloc/ledger.hpp"
 #include "profilers/counting/background.hpp"
 #include "profilers/probe.hpp"
+#include "profilers/sampling/unwinder.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -23,9 +24,33 @@ Ledger& live_ledger() {
   return *ledger;
 }
 
+// The stacks that allocate, weighed by their bytes or their number.
+std::optional<CallTree> allocation_sites;
+
+template <bool WeighsBytes>
+void note_allocation_site(std::size_t size) {
+  std::array<std::uintptr_t, 32> frames;
+  std::size_t depth = 0;
+  for_each_frame([&](std::uintptr_t address) {
+    frames[depth++] = address - 1;
+    return depth < frames.size();
+  });
+  if (depth > 0)
+    allocation_sites->add(std::span(frames).first(depth),
+                          WeighsBytes ? std::min<std::size_t>(size, 1 << 26) : 1);
+}
+
 class AllocProbe final : public Probe, ThreadProbe {
  public:
-  explicit AllocProbe(bool tracks_peak) { ledger_.tracks_peak = tracks_peak; }
+  // The option `ledger` is the gate's own. It asks for all that is live, and its value for the sites.
+  explicit AllocProbe(const ProfilerChoice& choice) {
+    ledger_.tracks_peak = option_of(choice, "peak") == "true";
+    ledger_.tracks_all = choice.options.back().first == "ledger";
+    if (!ledger_.tracks_all || choice.options.back().second.empty()) return;
+    allocation_sites.emplace(1 << 15);
+    ledger_.on_allocation =
+        choice.options.back().second == "bytes" ? note_allocation_site<true> : note_allocation_site<false>;
+  }
 
   ThreadProbes attach_thread() override {
     threads_.emplace_back(ledger_.this_thread())->state = ThreadLedger::State::untimed;
@@ -36,11 +61,14 @@ class AllocProbe final : public Probe, ThreadProbe {
   void end_calls() override { background_.end(); }
 
   std::string finish() override {
+    if (std::exchange(ledger_.on_allocation, nullptr) != nullptr) return encode_samples(*allocation_sites);
     return background_.take().cpu.children_ns > 0 ? "The allocations of its child processes are not counted"
                                                   : "";
   }
 
   void end_window(std::vector<ProbeValue>& values) override {
+    if (ledger_.tracks_all)
+      values.push_back({"alloc.live", "B", ProbeKind::max, static_cast<double>(ledger_.all_live)});
     auto count = static_cast<double>(ledger_.helper_count.exchange(0));
     auto bytes = static_cast<double>(ledger_.helper_bytes.exchange(0));
     for (ThreadLedger* thread : threads_) {
@@ -83,7 +111,7 @@ class AllocProbe final : public Probe, ThreadProbe {
 }  // namespace
 
 std::unique_ptr<Probe> make_alloc_probe(const ProfilerChoice& choice) {
-  return std::make_unique<AllocProbe>(option_of(choice, "peak") == "true");
+  return std::make_unique<AllocProbe>(choice);
 }
 
 }  // namespace benchrun::runner

@@ -141,6 +141,12 @@ TEST(Judge, ADoubtWidensTheIntervalAndErasesNoLargeChange) {
   EXPECT_EQ(judged(steady_row(1), {2, 1}).verdict, Verdict::unresolved);
 }
 
+TEST(Judge, ARowThatMayHaveLostItsParallelismOnABusyHostIsNotChecked) {
+  EXPECT_TRUE(is_unchecked(judged(steady_row(1), {2, 1})));
+  EXPECT_FALSE(is_unchecked(judged(steady_row(1), {2, 2})));
+  EXPECT_FALSE(is_unchecked(judged(steady_row(1), {1, 2})));
+}
+
 TEST(Judge, WhatOffsetsDoInEveryBlockHidesNoChange) {
   const auto time = [](std::size_t i) {
     return 1.1 * std::array{0.8, 1.2, 1.0, 1.0}.at(i % 4) + 0.01 * static_cast<double>(i % 3);

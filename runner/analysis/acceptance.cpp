@@ -1,0 +1,79 @@
+#include "analysis/acceptance.hpp"
+
+#include "analysis/exit_status.hpp"
+#include "analysis/row_warnings.hpp"
+#include "analysis/warning_ids.hpp"
+#include "base/error.hpp"
+#include "model/pattern.hpp"
+#include "verdict/judge.hpp"
+
+namespace benchrun::runner {
+
+std::map<std::string, const Acceptance*> acceptances_by_name(const std::vector<Acceptance>& acceptances,
+                                                             const std::set<std::string>& names) {
+  const std::vector<std::string_view> all(names.begin(), names.end());
+  std::map<std::string, const Acceptance*> found;
+  for (const Acceptance& acceptance : acceptances) {
+    const std::vector<bool> selected = match_names(acceptance.pattern, all);
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (!selected[i]) continue;
+      const Acceptance*& largest = found[std::string(all[i])];
+      if (largest == nullptr || acceptance.bound > largest->bound) largest = &acceptance;
+    }
+  }
+  return found;
+}
+
+void apply_acceptances(const std::vector<Acceptance>& acceptances, ComparisonDocument& document) {
+  std::set<std::string> names = document.declared.value_or(std::set<std::string>());
+  for (const Comparison& row : document.comparisons) names.insert(row.id.name);
+  std::vector<Acceptance> usable;
+  for (const Acceptance& acceptance : acceptances) {
+    std::string fault = "matches no benchmark";
+    try {
+      if (!acceptances_by_name({acceptance}, names).empty()) fault.clear();
+    } catch (const InputError& error) {
+      fault = error.what();
+    }
+    if (fault.empty()) {
+      usable.push_back(acceptance);
+    } else if (document.declared && !has_warning(document.warnings, warning_id::unfinished)) {
+      add_warning(document.warnings, warning_id::accept_unmatched,
+                  "Benchrun-Accept: '{}' {}\nGive a benchmark's name or a regular expression.",
+                  acceptance.pattern, fault);
+    }
+  }
+  const auto by_name = acceptances_by_name(usable, names);
+  for (Comparison& row : document.comparisons) {
+    const bool is_worse = row.verdict == Verdict::slower || (row.memory && row.memory->change > 0) ||
+                          (row.verdict == Verdict::unresolved && row.change > row.threshold);
+    if (!is_worse || row.accepted || !by_name.contains(row.id.name)) continue;
+    row.accepted = *by_name.at(row.id.name);
+    const bool is_within = !is_regression(row, {.memory = document.criteria.fail_on.memory}) &&
+                           (!is_unchecked(row) || is_within_acceptance(row));
+    add_note(row, fmt::format("{} +{:g}%: {}", is_within ? "accepted up to" : "beyond the accepted",
+                              100 * row.accepted->bound, row.accepted->reason));
+  }
+}
+
+std::vector<std::string> trailers_to_pass(const ComparisonDocument& document) {
+  const FailOn& fail_on = document.criteria.fail_on;
+  std::map<std::string, double> bounds;
+  for (const Comparison& row : document.comparisons) {
+    if (!is_regression(row, {.slower = fail_on.slower, .memory = fail_on.memory})) continue;
+    double& bound = bounds[row.id.name];
+    if (row.verdict == Verdict::slower)
+      bound = std::fmax(bound, std::fmin(row.change_confidence[1], 2 * row.change));
+    if (fail_on.memory && row.memory) bound = std::fmax(bound, row.memory->change);
+  }
+  std::vector<std::string> trailers;
+  for (const auto& [name, bound] : bounds) {
+    // With some room, since the next run has noise of its own.
+    if (std::isfinite(bound))
+      trailers.push_back(
+          fmt::format("Benchrun-Accept: {} +{:.0f}% REASON", name, std::ceil(102 * bound + 2)));
+  }
+  return trailers;
+}
+
+}  // namespace benchrun::runner
