@@ -1,8 +1,6 @@
-#include "analysis/acceptance.hpp"
+#include "analysis/checks.hpp"
 
-#include "analysis/exit_status.hpp"
-#include "analysis/row_warnings.hpp"
-#include "analysis/warning_ids.hpp"
+#include "analysis/warnings.hpp"
 #include "base/error.hpp"
 #include "model/pattern.hpp"
 #include "verdict/judge.hpp"

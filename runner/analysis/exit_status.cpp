@@ -1,6 +1,6 @@
-#include "analysis/exit_status.hpp"
+#include "analysis/checks.hpp"
 
-#include "analysis/warning_ids.hpp"
+#include "analysis/warnings.hpp"
 #include "verdict/judge.hpp"
 
 namespace benchrun::runner {

@@ -1,11 +1,8 @@
-#include "analysis/limits.hpp"
+#include "analysis/checks.hpp"
 
 #include <boost/range/algorithm_ext/push_back.hpp>
 
-#include "analysis/result_builder.hpp"
-#include "analysis/row_warnings.hpp"
-#include "analysis/units.hpp"
-#include "analysis/warning_ids.hpp"
+#include "analysis/scores.hpp"
 #include "base/error.hpp"
 #include "model/jmh_labels.hpp"
 #include "model/pattern.hpp"

@@ -2,7 +2,7 @@
 #include <boost/range/algorithm_ext/push_back.hpp>
 
 #include "analysis/unpaired.hpp"
-#include "analysis/warning_ids.hpp"
+#include "analysis/warnings.hpp"
 
 namespace benchrun::runner {
 namespace {

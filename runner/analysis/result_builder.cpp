@@ -1,7 +1,5 @@
-#include "analysis/result_builder.hpp"
+#include "analysis/scores.hpp"
 
-#include "analysis/units.hpp"
-#include "analysis/warning_ids.hpp"
 #include "stats/sample.hpp"
 
 namespace benchrun::runner {

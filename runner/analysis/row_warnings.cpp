@@ -1,10 +1,6 @@
-#include "analysis/row_warnings.hpp"
-
-#include "analysis/units.hpp"
-#include "analysis/warning_ids.hpp"
+#include "analysis/scores.hpp"
 #include "binary/code_file.hpp"
-#include "model/regex.hpp"
-#include "stats/sample.hpp"
+#include "model/pattern.hpp"
 #include "verdict/judge.hpp"
 
 namespace benchrun::runner {

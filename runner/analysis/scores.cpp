@@ -2,7 +2,6 @@
 
 #include <boost/range/algorithm_ext/push_back.hpp>
 
-#include "analysis/units.hpp"
 #include "stats/sample.hpp"
 
 namespace benchrun::runner {

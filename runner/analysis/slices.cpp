@@ -1,9 +1,7 @@
 #include "analysis/slices.hpp"
 
 #include "analysis/scores.hpp"
-#include "analysis/units.hpp"
-#include "stats/sample.hpp"
-#include "verdict/units.hpp"
+#include "verdict/judge.hpp"
 
 namespace benchrun::runner {
 namespace {

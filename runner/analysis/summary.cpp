@@ -1,6 +1,5 @@
-#include "analysis/summary.hpp"
+#include "analysis/scores.hpp"
 
-#include "base/text_values.hpp"
 #include "stats/sample.hpp"
 
 namespace benchrun::runner {

@@ -1,6 +1,4 @@
-#include "analysis/units.hpp"
-
-#include "base/time.hpp"
+#include "analysis/scores.hpp"
 
 namespace benchrun::runner {
 namespace {

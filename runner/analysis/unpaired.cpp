@@ -1,9 +1,6 @@
 #include "analysis/unpaired.hpp"
 
-#include "analysis/row_warnings.hpp"
 #include "analysis/scores.hpp"
-#include "analysis/units.hpp"
-#include "analysis/warning_ids.hpp"
 #include "verdict/judge.hpp"
 
 namespace benchrun::runner {

@@ -1,9 +1,7 @@
 #include "analysis/warnings.hpp"
 
-#include "analysis/summary.hpp"
-#include "analysis/warning_ids.hpp"
+#include "analysis/scores.hpp"
 #include "binary/code_file.hpp"
-#include "model/arguments.hpp"
 #include "stats/sample.hpp"
 
 namespace benchrun::runner {

@@ -1,4 +1,4 @@
-#include "base/text_values.hpp"
+#include "base/text.hpp"
 
 #include <boost/locale/utf.hpp>
 #include <clocale>

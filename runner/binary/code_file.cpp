@@ -6,7 +6,7 @@
 
 #include <boost/algorithm/string/erase.hpp>
 
-#include "base/text_values.hpp"
+#include "base/text.hpp"
 #include "binary/machine.hpp"
 
 namespace benchrun::runner {

@@ -1,9 +1,6 @@
 #include "binary/elf_file.hpp"
 
-#include <fcntl.h>
 #include <gelf.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "os/descriptor.hpp"
 

@@ -1,8 +1,6 @@
-#include "build/advice.hpp"
+#include "build/finding.hpp"
 
 #include "base/text.hpp"
-#include "build/build_files.hpp"
-#include "build/recipes.hpp"
 #include "os/text_file.hpp"
 
 namespace benchrun::runner {

@@ -1,11 +1,7 @@
 #include "build/build.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
-#include "build/build_cache.hpp"
 #include "build/build_systems.hpp"
-#include "git/source_copy.hpp"
+#include "git/git.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -2,13 +2,11 @@
 
 #include <poll.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 
 #include <boost/crc.hpp>
 
 #include "base/text.hpp"
-#include "os/signals.hpp"
-#include "os/spawn.hpp"
+#include "os/processes.hpp"
 #include "os/text_file.hpp"
 
 namespace benchrun::runner {

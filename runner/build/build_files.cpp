@@ -1,7 +1,7 @@
-#include "build/build_files.hpp"
+#include "build/finding.hpp"
 
 #include "base/text.hpp"
-#include "model/regex.hpp"
+#include "model/pattern.hpp"
 #include "os/text_file.hpp"
 
 namespace benchrun::runner {

@@ -1,15 +1,9 @@
 #include "build/build_systems.hpp"
 
-#include "base/text.hpp"
-#include "build/advice.hpp"
-#include "build/cmake_build.hpp"
-#include "build/recipes.hpp"
-#include "build/timer_programs.hpp"
-#include "launch/plugin_files.hpp"
+#include "build/finding.hpp"
 #include "launch/process_launcher.hpp"
-#include "model/regex.hpp"
+#include "model/pattern.hpp"
 #include "os/affinity.hpp"
-#include "os/machine.hpp"
 #include "os/text_file.hpp"
 
 namespace benchrun::runner {

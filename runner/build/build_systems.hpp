@@ -2,7 +2,7 @@
 
 #include "build/build.hpp"
 #include "build/build_cache.hpp"
-#include "os/spawn.hpp"
+#include "os/processes.hpp"
 
 // Here a job's folders are real paths, and its build folder holds no build. Each build system is a function
 // that returns its products, and throws BuildFailed, NoBenchmarks, InputError and Interrupted.
@@ -57,5 +57,26 @@ std::string variable_of(const BuildJob& job, const char* name);
 // In the build folder. There compile.sh leaves "linked" if it linked anything, and so told it where its
 // libraries are, and lists in "checkout" the arguments in which it saw the user's checkout.
 inline constexpr const char* notes_folder = ".benchrun-notes";
+
+struct CmakeTarget {
+  std::string name;
+  std::string file;                       // empty unless it is an executable or a loadable library
+  bool is_library = false;                // one that other targets link
+  bool uses_harness = false;              // Google Benchmark or benchrun, itself or through a library
+  fs::path place;                         // its name in its folder of the project
+  std::vector<fs::path> sources;          // of an executable, relative to the project unless absolute
+  std::vector<std::size_t> dependencies;  // indexes of other targets
+};
+
+struct CmakeTargets {
+  std::string configuration;
+  std::vector<CmakeTarget> all;
+};
+
+// Reads a configured project through CMake's file API. Throws InputError.
+CmakeTargets read_targets(const fs::path& build_dir);
+
+// With `needs_framework`, it builds nothing where there are only programs with a timer of their own.
+Products build_with_cmake(const BuildJob& job, BuildSteps& steps, bool needs_framework);
 
 }  // namespace benchrun::runner

@@ -1,12 +1,11 @@
-#include "build/cmake_build.hpp"
+#include "build/build_systems.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <nlohmann/json.hpp>
 
-#include "base/text.hpp"
-#include "build/timer_programs.hpp"
-#include "launch/plugin_files.hpp"
-#include "model/regex.hpp"
+#include "build/finding.hpp"
+#include "launch/process_launcher.hpp"
+#include "model/pattern.hpp"
 #include "os/text_file.hpp"
 
 namespace benchrun::runner {

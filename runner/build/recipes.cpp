@@ -1,8 +1,7 @@
-#include "build/recipes.hpp"
+#include "build/finding.hpp"
 
 #include "base/text.hpp"
-#include "build/build_files.hpp"
-#include "model/regex.hpp"
+#include "model/pattern.hpp"
 #include "os/text_file.hpp"
 
 namespace benchrun::runner {

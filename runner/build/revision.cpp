@@ -1,9 +1,8 @@
 #include "build/revision.hpp"
 
-#include "build/advice.hpp"
 #include "build/build_systems.hpp"
-#include "launch/plugin_files.hpp"
-#include "os/text_file.hpp"
+#include "build/finding.hpp"
+#include "launch/process_launcher.hpp"
 
 namespace benchrun::runner {
 namespace {

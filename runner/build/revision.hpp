@@ -2,8 +2,8 @@
 
 #include "build/build.hpp"
 #include "build/build_cache.hpp"
-#include "git/source_copy.hpp"
-#include "os/later_builds.hpp"
+#include "git/git.hpp"
+#include "os/text_file.hpp"
 
 namespace benchrun::runner {
 

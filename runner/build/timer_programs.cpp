@@ -1,13 +1,10 @@
-#include "build/timer_programs.hpp"
-
-#include <unistd.h>
+#include "build/finding.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
 #include "binary/elf_file.hpp"
-#include "build/build_files.hpp"
-#include "model/regex.hpp"
+#include "model/pattern.hpp"
 #include "os/text_file.hpp"
 
 namespace benchrun::runner {

@@ -2,12 +2,10 @@
 
 #include <sys/prctl.h>
 
-#include <bit>
-#include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
-#include "os/spawn.hpp"
+#include "os/processes.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,15 +1,8 @@
-#include "commands/ci_reports.hpp"
+#include "commands/revisions.hpp"
 
 #include <nlohmann/json.hpp>
-#include <sstream>
 
-#include "analysis/exit_status.hpp"
-#include "base/text_values.hpp"
-#include "console/outputs.hpp"
-#include "formats/table/parts.hpp"
-#include "os/spawn.hpp"
-#include "os/text_file.hpp"
-#include "stats/random.hpp"
+#include "analysis/checks.hpp"
 
 namespace benchrun::runner {
 namespace {

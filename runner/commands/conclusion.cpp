@@ -1,8 +1,7 @@
-#include "commands/conclusion.hpp"
+#include "commands/commands.hpp"
 
-#include "analysis/exit_status.hpp"
+#include "analysis/checks.hpp"
 #include "explain/explain.hpp"
-#include "explain/memory.hpp"
 #include "measure/command_comparison.hpp"
 
 namespace benchrun::runner {

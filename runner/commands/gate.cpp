@@ -1,12 +1,7 @@
 // The commands gate and build.
-#include "analysis/acceptance.hpp"
-#include "analysis/exit_status.hpp"
-#include "build/build_cache.hpp"
-#include "commands/commands.hpp"
+#include "analysis/checks.hpp"
 #include "commands/like_for_like.hpp"
 #include "commands/weaker_check.hpp"
-#include "git/base_commit.hpp"
-#include "os/signals.hpp"
 
 namespace benchrun::runner {
 namespace {

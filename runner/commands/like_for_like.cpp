@@ -1,10 +1,6 @@
 #include "commands/like_for_like.hpp"
 
-#include "analysis/row_warnings.hpp"
-#include "build/build_files.hpp"
-#include "formats/table/parts.hpp"
-#include "model/regex.hpp"
-#include "verdict/judge.hpp"
+#include "build/finding.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "commands/revisions.hpp"
-#include "git/change.hpp"
 
 namespace benchrun::runner {
 

@@ -1,14 +1,9 @@
 #include <new>
 
-#include "analysis/exit_status.hpp"
-#include "base/error.hpp"
-#include "base/text.hpp"
-#include "base/text_values.hpp"
+#include "analysis/checks.hpp"
 #include "by_hand/repetition.hpp"
 #include "commands/commands.hpp"
-#include "launch/plugin_files.hpp"
-#include "options/usage.hpp"
-#include "os/signals.hpp"
+#include "options/option_table.hpp"
 
 int main(int argc, char** argv) {
   using namespace benchrun::runner;

@@ -1,13 +1,7 @@
 #include "commands/revisions.hpp"
 
-#include "build/recipes.hpp"
-#include "build/timer_programs.hpp"
-#include "commands/ci_reports.hpp"
-#include "commands/unmeasurable.hpp"
-#include "measure/build_comparison.hpp"
+#include "build/finding.hpp"
 #include "measure/command_comparison.hpp"
-#include "model/pattern.hpp"
-#include "os/spawn.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,9 +1,7 @@
 #pragma once
 
-#include "build/build.hpp"
 #include "build/revision.hpp"
-#include "commands/conclusion.hpp"
-#include "os/signals.hpp"
+#include "commands/commands.hpp"
 
 namespace benchrun::runner {
 
@@ -66,5 +64,19 @@ class Revisions {
   std::set<std::vector<std::string>> recipes_said_;
   unsigned comparisons_ = 0;
 };
+
+// Programs that give no row at all. One that fails in the same way on both sides is no doing of the change,
+// and must not stop the rest. Each function returns a failed row for each such program.
+
+// Those that were not built. Throws BuildFailed for one that only the new side fails to build.
+std::vector<Comparison> unbuilt_rows(const Revision& base, const Revision& candidate);
+
+// Those that do not start, which are taken out of the sides' inputs.
+std::vector<Comparison> take_unloadable(Host& host, ComparisonChoices& sides);
+
+// In a job of GitHub Actions, adds to its summary and annotates each regression's line. In one of GitLab,
+// writes the Code Quality report. `project` is the project's folder, from the top of the checkout.
+void report_to_ci(const ComparisonDocument& document, const fs::path& project, const OutputChoices& output,
+                  Log& log);
 
 }  // namespace benchrun::runner

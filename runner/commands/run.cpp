@@ -1,20 +1,9 @@
 // The commands that measure what they are given, run, exec and compare, and those that only print.
-#include <unistd.h>
-
-#include "analysis/acceptance.hpp"
-#include "analysis/exit_status.hpp"
-#include "analysis/limits.hpp"
-#include "base/text_values.hpp"
-#include "binary/elf_file.hpp"
+#include "analysis/checks.hpp"
 #include "commands/commands.hpp"
-#include "commands/conclusion.hpp"
-#include "launch/process_launcher.hpp"
 #include "measure/command_comparison.hpp"
-#include "measure/command_executor.hpp"
-#include "measure/counted_rows.hpp"
 #include "measure/paired_ratios.hpp"
-#include "measure/run_executor.hpp"
-#include "options/usage.hpp"
+#include "options/option_table.hpp"
 
 namespace benchrun::runner {
 namespace {

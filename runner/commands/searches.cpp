@@ -1,15 +1,6 @@
-#include <bit>
-
-#include "analysis/acceptance.hpp"
-#include "analysis/warning_ids.hpp"
-#include "commands/commands.hpp"
-#include "commands/conclusion.hpp"
+#include "analysis/checks.hpp"
 #include "commands/revisions.hpp"
-#include "formats/table/quantities.hpp"
-#include "git/change.hpp"
-#include "model/explanation.hpp"
 #include "search/bisection.hpp"
-#include "search/history.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,16 +1,8 @@
-#include "analysis/exit_status.hpp"
-#include "analysis/limits.hpp"
-#include "analysis/row_warnings.hpp"
-#include "analysis/summary.hpp"
+#include "analysis/checks.hpp"
 #include "analysis/unpaired.hpp"
-#include "analysis/warning_ids.hpp"
 #include "commands/commands.hpp"
-#include "commands/conclusion.hpp"
 #include "model/bounds.hpp"
 #include "model/jmh_labels.hpp"
-#include "os/text_file.hpp"
-#include "plan/comparison_plan.hpp"
-#include "verdict/judge.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,6 +1,4 @@
-#include "commands/unmeasurable.hpp"
-
-#include "analysis/row_warnings.hpp"
+#include "commands/revisions.hpp"
 
 namespace benchrun::runner {
 namespace {

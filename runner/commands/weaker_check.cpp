@@ -1,9 +1,8 @@
 #include "commands/weaker_check.hpp"
 
-#include "analysis/warning_ids.hpp"
-#include "model/regex.hpp"
-#include "os/text_file.hpp"
-#include "plan/selection.hpp"
+#include "analysis/warnings.hpp"
+#include "model/pattern.hpp"
+#include "plan/plan.hpp"
 
 namespace benchrun::runner {
 namespace {

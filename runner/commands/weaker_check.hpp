@@ -1,6 +1,6 @@
 #pragma once
 
-#include "git/change.hpp"
+#include "git/git.hpp"
 #include "options/requests.hpp"
 
 namespace benchrun::runner {

@@ -1,11 +1,6 @@
 // Writes what the engines report into the log.
-#include <unistd.h>
-
 #include "analysis/scores.hpp"
-#include "base/text.hpp"
-#include "base/text_values.hpp"
-#include "console/log.hpp"
-#include "console/replay.hpp"
+#include "console/console.hpp"
 #include "console/run_estimate.hpp"
 
 namespace benchrun::runner {

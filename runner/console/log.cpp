@@ -1,12 +1,9 @@
-#include "console/log.hpp"
+#include "console/console.hpp"
 
-#include <fcntl.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
 
-#include "base/text_values.hpp"
-#include "model/regex.hpp"
-#include "os/spawn.hpp"
+#include "model/pattern.hpp"
+#include "os/processes.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,10 +1,4 @@
-#include "console/outputs.hpp"
-
-#include <unistd.h>
-
-#include <sstream>
-
-#include "os/text_file.hpp"
+#include "console/console.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,4 +1,4 @@
-#include "console/replay.hpp"
+#include "console/console.hpp"
 
 #include <boost/algorithm/string/erase.hpp>
 

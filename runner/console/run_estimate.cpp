@@ -1,8 +1,7 @@
 #include "console/run_estimate.hpp"
 
-#include "model/arguments.hpp"
 #include "plan/plan.hpp"
-#include "plan/time_left.hpp"
+#include "plan/slicing.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,14 +1,9 @@
 #include "exec/command_runner.hpp"
 
-#include <sys/wait.h>
-
 #include <boost/container_hash/hash.hpp>
 
 #include "os/clock.hpp"
-#include "os/spawn.hpp"
-#include "os/text_file.hpp"
 #include "plan/plan.hpp"
-#include "stats/random.hpp"
 #include "stats/sample.hpp"
 
 namespace benchrun::runner {

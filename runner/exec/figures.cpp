@@ -4,7 +4,6 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "base/text_values.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/regex.hpp"
+#include "model/pattern.hpp"
 
 // Reads the figures that a program with a timer of its own prints. See docs/printed-figures.md.
 namespace benchrun::runner {

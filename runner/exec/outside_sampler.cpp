@@ -1,12 +1,8 @@
 #include "exec/outside_sampler.hpp"
 
 #include <linux/perf_event.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 
-#include <thread>
-
-#include "base/error.hpp"
 #include "binary/elf_file.hpp"
 #include "os/descriptor.hpp"
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include "profilers/sampling/samples.hpp"
 
 namespace benchrun::runner {

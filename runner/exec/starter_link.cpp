@@ -1,16 +1,9 @@
 #include "exec/starter_link.hpp"
 
 #include <poll.h>
-#include <sys/wait.h>
 
-#include <csignal>
-
-#include "base/text.hpp"
-#include "base/time.hpp"
 #include "launch/process_launcher.hpp"
 #include "os/affinity.hpp"
-#include "os/signals.hpp"
-#include "os/spawn.hpp"
 
 namespace benchrun::runner {
 namespace {

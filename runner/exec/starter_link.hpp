@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include "exec/starter/messages.hpp"
 #include "os/descriptor.hpp"
 

@@ -1,8 +1,7 @@
 #include "explain/command_explanation.hpp"
 
-#include "analysis/units.hpp"
+#include "analysis/scores.hpp"
 #include "exec/outside_sampler.hpp"
-#include "explain/sentence.hpp"
 
 namespace benchrun::runner::explain {
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "explain/stack_reader.hpp"
-#include "measure/host.hpp"
 
 namespace benchrun::runner::explain {
 

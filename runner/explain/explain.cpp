@@ -2,14 +2,8 @@
 
 #include "explain/command_explanation.hpp"
 #include "explain/profiled_pairs.hpp"
-#include "explain/sentence.hpp"
-#include "explain/stack_reader.hpp"
 #include "measure/instruction_counter.hpp"
 #include "measure/layout_files.hpp"
-#include "measure/layouts.hpp"
-#include "model/arguments.hpp"
-#include "model/explanation.hpp"
-#include "stats/sample.hpp"
 
 namespace benchrun::runner::explain {
 namespace {

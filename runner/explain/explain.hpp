@@ -1,8 +1,7 @@
 #pragma once
 
-#include "console/log.hpp"
+#include "console/console.hpp"
 #include "measure/host.hpp"
-#include "model/comparison.hpp"
 #include "plan/comparison_plan.hpp"
 #include "reach/source_files.hpp"
 
@@ -23,5 +22,11 @@ void explain_rows(Host& host, const std::vector<Match>& matches, const ExplainRe
                   ComparisonDocument& document);
 void explain_rows(Host& host, const CommandChoices& choices, const std::vector<CommandPair>& commands,
                   const ExplainRequest& request, Log& log, ComparisonDocument& document);
+
+// Compares the allocations of each row that was measured, in forks of their own, and changes no verdict. Once
+// `budget_ns` is spent on first looks, the other rows get a note instead. Throws Interrupted.
+void compare_memory(Host& host, const std::vector<Match>& matches,
+                    const std::array<SourceFolders, 2>& sources, double budget_ns,
+                    ComparisonDocument& document);
 
 }  // namespace benchrun::runner::explain

@@ -1,6 +1,3 @@
-#include "explain/memory.hpp"
-
-#include "analysis/row_warnings.hpp"
 #include "explain/profiled_pairs.hpp"
 #include "explain/stack_reader.hpp"
 

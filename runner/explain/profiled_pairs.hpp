@@ -1,11 +1,7 @@
 #pragma once
 
 #include "analysis/scores.hpp"
-#include "base/error.hpp"
-#include "launch/launcher.hpp"
 #include "measure/pair_runner.hpp"
-#include "model/comparison.hpp"
-#include "plan/plan.hpp"
 
 namespace benchrun::runner::explain {
 

@@ -1,4 +1,4 @@
-#include "explain/sentence.hpp"
+#include "explain/functions.hpp"
 
 #include "base/error.hpp"
 

@@ -1,11 +1,7 @@
 #pragma once
 
-#include "base/text.hpp"
-#include "base/text_values.hpp"
-#include "binary/code_file.hpp"
 #include "explain/explain.hpp"
 #include "explain/functions.hpp"
-#include "profilers/sampling/samples.hpp"
 
 namespace benchrun::runner::explain {
 

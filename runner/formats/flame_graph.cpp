@@ -1,7 +1,5 @@
 #include "formats/flame_graph.hpp"
 
-#include "base/text_values.hpp"
-
 namespace benchrun::runner {
 
 // A path sorts before those that continue it.

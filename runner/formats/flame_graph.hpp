@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/explanation.hpp"
+#include "model/comparison.hpp"
 
 // The flame graph of -prof stack, and the two of an explanation. Side 0 is the base, or the only one.
 namespace benchrun::runner {

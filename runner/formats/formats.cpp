@@ -1,7 +1,6 @@
 #include "formats/formats.hpp"
 
 #include "formats/json/fields.hpp"
-#include "formats/table/parts.hpp"
 #include "formats/write/writers.hpp"
 
 namespace benchrun::runner {

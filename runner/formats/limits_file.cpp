@@ -1,5 +1,3 @@
-#include "base/error.hpp"
-#include "base/text_values.hpp"
 #include "formats/formats.hpp"
 #include "model/bounds.hpp"
 #include "os/text_file.hpp"

@@ -1,9 +1,8 @@
-#include "git/base_commit.hpp"
+#include "git/git.hpp"
 
 #include <nlohmann/json.hpp>
 
-#include "base/error.hpp"
-#include "os/spawn.hpp"
+#include "os/processes.hpp"
 #include "os/text_file.hpp"
 
 namespace benchrun::runner {

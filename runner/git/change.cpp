@@ -1,6 +1,6 @@
-#include "git/change.hpp"
+#include "git/git.hpp"
 
-#include "model/regex.hpp"
+#include "model/pattern.hpp"
 
 namespace benchrun::runner {
 

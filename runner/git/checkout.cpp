@@ -1,7 +1,7 @@
-#include "git/checkout.hpp"
+#include "git/git.hpp"
 
 #include "base/error.hpp"
-#include "os/spawn.hpp"
+#include "os/processes.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,10 +1,8 @@
-#include "git/source_copy.hpp"
+#include "git/git.hpp"
 
 #include <iomanip>
-#include <sstream>
 
-#include "base/error.hpp"
-#include "os/signals.hpp"
+#include "os/processes.hpp"
 #include "os/text_file.hpp"
 
 namespace benchrun::runner {

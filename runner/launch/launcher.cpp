@@ -1,9 +1,5 @@
 #include "launch/launcher.hpp"
 
-#include <sys/stat.h>
-
-#include "protocol/wire.hpp"
-
 namespace benchrun::runner {
 
 ForkRecord::ForkRecord(const ForkRequest& request) {

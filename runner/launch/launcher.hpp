@@ -1,9 +1,5 @@
 #pragma once
 
-#include "model/measurement.hpp"
-#include "model/run.hpp"
-#include "model/settings.hpp"
-#include "os/clock.hpp"
 #include "os/machine.hpp"
 #include "protocol/messages.hpp"
 

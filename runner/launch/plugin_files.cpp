@@ -1,9 +1,7 @@
-#include "launch/plugin_files.hpp"
+#include "launch/process_launcher.hpp"
 
 #include <benchrun/marks.h>
 #include <link.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "binary/elf_file.hpp"
 

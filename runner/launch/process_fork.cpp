@@ -1,19 +1,9 @@
-#include <fcntl.h>
 #include <poll.h>
-#include <sys/mman.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
-
-#include <csignal>
-#include <mutex>
 
 #include "launch/process_launcher.hpp"
 #include "os/host_lock.hpp"
-#include "os/proc_files.hpp"
-#include "os/spawn.hpp"
-#include "protocol/wire.hpp"
-#include "stats/random.hpp"
+#include "stats/sample.hpp"
 
 namespace benchrun::runner {
 namespace {

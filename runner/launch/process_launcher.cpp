@@ -2,9 +2,6 @@
 
 #include <sys/personality.h>
 
-#include "launch/plugin_files.hpp"
-#include "os/spawn.hpp"
-
 namespace benchrun::runner {
 namespace {
 

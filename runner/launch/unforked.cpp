@@ -1,13 +1,5 @@
-#include <fcntl.h>
-
-#include <atomic>
-#include <mutex>
-
-#include "launch/plugin_files.hpp"
 #include "launch/process_launcher.hpp"
-#include "os/descriptor.hpp"
 #include "worker/fork.hpp"
-#include "worker/plugin.hpp"
 
 namespace benchrun::runner {
 namespace {

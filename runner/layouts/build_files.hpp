@@ -1,9 +1,6 @@
 #pragma once
 
-#include <sys/stat.h>
-
 #include "binary/code_file.hpp"
-#include "binary/code_map.hpp"
 #include "layouts/layout_check.hpp"
 #include "layouts/paired_layouts.hpp"
 #include "layouts/placement.hpp"

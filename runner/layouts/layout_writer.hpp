@@ -1,10 +1,6 @@
 #pragma once
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "layouts/build_files.hpp"
-#include "layouts/placement.hpp"
 #include "os/descriptor.hpp"
 
 namespace benchrun::runner::layouts {

@@ -4,7 +4,7 @@
 
 #include "binary/code_map.hpp"
 #include "model/comparison.hpp"
-#include "stats/random.hpp"
+#include "stats/sample.hpp"
 
 namespace benchrun::runner::layouts {
 

@@ -1,8 +1,6 @@
 #include "measure/build_comparison.hpp"
 
-#include "analysis/limits.hpp"
-#include "analysis/row_warnings.hpp"
-#include "analysis/warning_ids.hpp"
+#include "analysis/checks.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -6,8 +6,6 @@
 #include "measure/layout_files.hpp"
 #include "measure/run_executor.hpp"
 #include "measure/watching.hpp"
-#include "model/comparison.hpp"
-#include "model/result.hpp"
 
 namespace benchrun::runner {
 

@@ -1,7 +1,6 @@
 #include "measure/command_comparison.hpp"
 
-#include "analysis/limits.hpp"
-#include "os/text_file.hpp"
+#include "analysis/checks.hpp"
 
 namespace benchrun::runner {
 

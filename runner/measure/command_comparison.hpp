@@ -1,11 +1,7 @@
 #pragma once
 
-#include "exec/command_runner.hpp"
 #include "measure/command_pairs.hpp"
 #include "measure/comparison_scheduler.hpp"
-#include "measure/layout_files.hpp"
-#include "measure/watching.hpp"
-#include "model/result.hpp"
 
 namespace benchrun::runner {
 

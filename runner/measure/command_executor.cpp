@@ -2,16 +2,11 @@
 
 #include <queue>
 
-#include "analysis/limits.hpp"
-#include "analysis/result_builder.hpp"
-#include "analysis/units.hpp"
+#include "analysis/checks.hpp"
+#include "analysis/scores.hpp"
 #include "analysis/unpaired.hpp"
-#include "analysis/warning_ids.hpp"
-#include "formats/table/quantities.hpp"
-#include "plan/plan.hpp"
+#include "formats/table/parts.hpp"
 #include "plan/slicing.hpp"
-#include "plan/time_left.hpp"
-#include "stats/sample.hpp"
 
 namespace benchrun::runner {
 namespace {

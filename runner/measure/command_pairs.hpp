@@ -1,14 +1,11 @@
 #pragma once
 
-#include "analysis/row_warnings.hpp"
-#include "analysis/warning_ids.hpp"
-#include "formats/table/quantities.hpp"
+#include "formats/table/parts.hpp"
 #include "measure/command_executor.hpp"
 #include "measure/figure_rows.hpp"
 #include "measure/layout_files.hpp"
 #include "measure/pair_source.hpp"
 #include "measure/watching.hpp"
-#include "stats/random.hpp"
 
 namespace benchrun::runner {
 

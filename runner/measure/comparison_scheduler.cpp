@@ -1,8 +1,5 @@
 #include "measure/comparison_scheduler.hpp"
 
-#include "analysis/warning_ids.hpp"
-#include "plan/slicing.hpp"
-
 namespace benchrun::runner {
 namespace {
 

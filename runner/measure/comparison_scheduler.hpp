@@ -1,7 +1,6 @@
 #pragma once
 
 #include "measure/host.hpp"
-#include "measure/jobs.hpp"
 #include "measure/paired_comparison.hpp"
 
 namespace benchrun::runner {

@@ -1,7 +1,5 @@
 #include "measure/counted_rows.hpp"
 
-#include "analysis/row_warnings.hpp"
-#include "analysis/warning_ids.hpp"
 #include "verdict/judge.hpp"
 
 namespace benchrun::runner {

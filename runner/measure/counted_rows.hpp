@@ -1,8 +1,6 @@
 #pragma once
 
 #include "measure/instruction_counter.hpp"
-#include "model/comparison.hpp"
-#include "model/events.hpp"
 #include "plan/comparison_plan.hpp"
 
 namespace benchrun::runner {

@@ -1,8 +1,7 @@
 #include "measure/figure_rows.hpp"
 
-#include "analysis/units.hpp"
-#include "stats/sample.hpp"
-#include "verdict/units.hpp"
+#include "analysis/scores.hpp"
+#include "verdict/judge.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "exec/command_runner.hpp"
-#include "model/comparison.hpp"
 
 namespace benchrun::runner {
 

@@ -1,6 +1,5 @@
 #include "measure/fork_pairs.hpp"
 
-#include "analysis/row_warnings.hpp"
 #include "analysis/slices.hpp"
 #include "plan/fork_order.hpp"
 

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "analysis/result_builder.hpp"
+#include "analysis/scores.hpp"
 #include "measure/pair_runner.hpp"
-#include "measure/pair_source.hpp"
 #include "measure/shared_originals.hpp"
 
 namespace benchrun::runner {

@@ -2,10 +2,7 @@
 
 #include <random>
 
-#include "launch/plugin_files.hpp"
-#include "model/pattern.hpp"
 #include "os/affinity.hpp"
-#include "plan/plan.hpp"
 
 namespace benchrun::runner {
 namespace {

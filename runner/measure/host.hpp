@@ -2,13 +2,8 @@
 
 #include "analysis/warnings.hpp"
 #include "exec/command_runner.hpp"
-#include "launch/launcher.hpp"
 #include "launch/process_launcher.hpp"
-#include "options/requests.hpp"
-#include "os/clock.hpp"
-#include "plan/selection.hpp"
-#include "profilers/profiler.hpp"
-#include "protocol/messages.hpp"
+#include "plan/plan.hpp"
 
 namespace benchrun::runner {
 

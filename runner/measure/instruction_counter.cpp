@@ -1,7 +1,6 @@
 #include "measure/instruction_counter.hpp"
 
 #include "analysis/scores.hpp"
-#include "base/text.hpp"
 
 namespace benchrun::runner {
 namespace {

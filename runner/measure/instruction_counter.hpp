@@ -1,7 +1,6 @@
 #pragma once
 
 #include "measure/host.hpp"
-#include "profilers/icount/instruction_count.hpp"
 
 // Counts the instructions of a run's timed calls, in forks that run under Valgrind and give no score.
 namespace benchrun::runner {

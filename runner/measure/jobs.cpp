@@ -1,14 +1,10 @@
 #include "measure/jobs.hpp"
 
-#include <sched.h>
-
-#include <csignal>
-
 #include "base/error.hpp"
 #include "os/affinity.hpp"
 #include "os/host_lock.hpp"
 #include "os/machine.hpp"
-#include "os/signals.hpp"
+#include "os/processes.hpp"
 
 namespace benchrun::runner {
 

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <condition_variable>
-#include <mutex>
-#include <thread>
 
 #include "base/standard.hpp"
 

@@ -1,6 +1,6 @@
 #include "measure/layout_files.hpp"
 
-#include "analysis/row_warnings.hpp"
+#include "analysis/warnings.hpp"
 
 namespace benchrun::runner {
 namespace {

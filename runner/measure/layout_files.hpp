@@ -1,7 +1,5 @@
 #pragma once
 
-#include <thread>
-
 #include "measure/layouts.hpp"
 
 namespace benchrun::runner {

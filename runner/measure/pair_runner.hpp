@@ -1,6 +1,5 @@
 #pragma once
 
-#include "measure/host.hpp"
 #include "measure/layouts.hpp"
 #include "measure/pair_source.hpp"
 #include "measure/shared_setup.hpp"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "measure/jobs.hpp"
-#include "model/comparison.hpp"
 #include "verdict/judge.hpp"
 
 namespace benchrun::runner {

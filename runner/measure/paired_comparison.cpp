@@ -1,7 +1,7 @@
 #include "measure/paired_comparison.hpp"
 
-#include "analysis/row_warnings.hpp"
-#include "formats/table/quantities.hpp"
+#include "analysis/warnings.hpp"
+#include "formats/table/parts.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "measure/pair_source.hpp"
 #include "model/events.hpp"
-#include "plan/time_left.hpp"
+#include "plan/slicing.hpp"
 
 namespace benchrun::runner {
 

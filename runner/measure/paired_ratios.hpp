@@ -2,8 +2,6 @@
 
 #include "measure/host.hpp"
 #include "measure/layouts.hpp"
-#include "model/comparison.hpp"
-#include "model/events.hpp"
 
 namespace benchrun::runner {
 

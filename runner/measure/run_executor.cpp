@@ -1,7 +1,6 @@
 #include "measure/run_executor.hpp"
 
 #include "analysis/unpaired.hpp"
-#include "analysis/warning_ids.hpp"
 
 namespace benchrun::runner {
 namespace {

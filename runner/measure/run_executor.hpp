@@ -1,7 +1,6 @@
 #pragma once
 
-#include "analysis/result_builder.hpp"
-#include "measure/host.hpp"
+#include "analysis/scores.hpp"
 #include "measure/shared_setup.hpp"
 #include "plan/fork_order.hpp"
 

@@ -1,9 +1,8 @@
 #include "measure/shared_originals.hpp"
 
-#include "formats/table/quantities.hpp"
+#include "formats/table/parts.hpp"
 #include "measure/shared_setup.hpp"
 #include "os/host_lock.hpp"
-#include "stats/random.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,13 +1,11 @@
 #pragma once
 
 #include <list>
-#include <mutex>
 #include <shared_mutex>
 
 #include "measure/host.hpp"
 #include "measure/layouts.hpp"
 #include "measure/pair_source.hpp"
-#include "model/events.hpp"
 
 namespace benchrun::runner {
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "measure/host.hpp"
-#include "model/events.hpp"
 
 namespace benchrun::runner {
 

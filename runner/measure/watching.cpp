@@ -1,9 +1,7 @@
 #include "measure/watching.hpp"
 
 #include "measure/pair_source.hpp"
-#include "model/arguments.hpp"
 #include "plan/slicing.hpp"
-#include "stats/random.hpp"
 
 namespace benchrun::runner {
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "exec/command_runner.hpp"
 #include "measure/host.hpp"
-#include "model/events.hpp"
 #include "plan/comparison_plan.hpp"
 #include "reach/reach.hpp"
 

@@ -1,4 +1,4 @@
-#include "model/arguments.hpp"
+#include "model/identity.hpp"
 
 #include "base/text.hpp"
 

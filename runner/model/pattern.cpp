@@ -3,8 +3,6 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-#include <ctime>
-
 #include "base/error.hpp"
 #include "model/bounds.hpp"
 

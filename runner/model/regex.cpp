@@ -1,4 +1,4 @@
-#include "model/regex.hpp"
+#include "model/pattern.hpp"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>

@@ -1,4 +1,4 @@
-#include "options/command_line.hpp"
+#include "options/option_table.hpp"
 
 #include <boost/program_options.hpp>
 

@@ -1,5 +1,4 @@
-#include "base/text.hpp"
-#include "options/usage.hpp"
+#include "options/option_table.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,7 +1,5 @@
 #include "options/option_table.hpp"
 
-#include "options/values.hpp"
-
 namespace benchrun::runner {
 namespace {
 

@@ -1,13 +1,6 @@
 #include <boost/program_options.hpp>
-#include <sstream>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
-#include "base/text_values.hpp"
-#include "options/command_line.hpp"
-#include "options/usage.hpp"
-#include "options/values.hpp"
-#include "os/text_file.hpp"
+#include "options/option_table.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,8 +1,7 @@
 #include "options/requests.hpp"
 
-#include "model/regex.hpp"
-#include "options/command_line.hpp"
-#include "options/usage.hpp"
+#include "model/pattern.hpp"
+#include "options/option_table.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,9 +1,7 @@
 #pragma once
 
-#include "model/result.hpp"
 #include "model/run.hpp"
-#include "model/settings.hpp"
-#include "os/later_builds.hpp"
+#include "os/text_file.hpp"
 
 // What each command is asked to do, put together from parts that each concern one room.
 namespace benchrun::runner {

@@ -1,4 +1,4 @@
-#include "options/usage.hpp"
+#include "options/option_table.hpp"
 
 namespace benchrun::runner {
 namespace {

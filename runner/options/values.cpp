@@ -1,10 +1,8 @@
-#include "options/values.hpp"
+#include "options/option_table.hpp"
 
 #include <bitset>
 
-#include "base/error.hpp"
 #include "model/bounds.hpp"
-#include "model/settings.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,13 +1,11 @@
 #include "os/cleaner.hpp"
 
-#include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/uio.h>
 
 #include <new>
 
-#include "os/spawn.hpp"
+#include "os/processes.hpp"
 
 namespace benchrun::runner {
 namespace {

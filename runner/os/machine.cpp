@@ -2,9 +2,6 @@
 
 #include <sys/resource.h>
 #include <sys/utsname.h>
-#include <unistd.h>
-
-#include <bit>
 
 #include "os/affinity.hpp"
 #include "os/clock.hpp"

@@ -1,8 +1,6 @@
 #include <linux/futex.h>
 #include <sys/syscall.h>
 
-#include <csignal>
-
 #include "os/proc_files.hpp"
 
 #include "base/standard.hpp"

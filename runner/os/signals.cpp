@@ -1,10 +1,7 @@
-#include "os/signals.hpp"
+#include "os/processes.hpp"
 
-#include <fcntl.h>
 #include <sys/eventfd.h>
 #include <sys/time.h>
-
-#include <atomic>
 
 #include "os/descriptor.hpp"
 

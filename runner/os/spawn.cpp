@@ -1,15 +1,11 @@
-#include "os/spawn.hpp"
+#include "os/processes.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 // Before 1.78, Boost.Process uses this header without including it.
 #include <boost/version.hpp>
-#include <csignal>
 
 // With fork(), starting a worker would cost in proportion to the host's memory.
 #define BOOST_POSIX_HAS_VFORK 1
@@ -35,9 +31,6 @@ namespace process = boost::process;
 #endif
 
 #include "os/cleaner.hpp"
-#include "os/descriptor.hpp"
-#include "os/proc_files.hpp"
-#include "os/signals.hpp"
 
 namespace benchrun::runner {
 namespace {

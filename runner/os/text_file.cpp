@@ -1,18 +1,14 @@
 #include "os/text_file.hpp"
 
-#include <fcntl.h>
 #include <iconv.h>
 #include <poll.h>
-#include <sys/stat.h>
 
 #include <iostream>
 #include <random>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
-#include "base/text_values.hpp"
 #include "os/descriptor.hpp"
-#include "os/signals.hpp"
+#include "os/processes.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,4 +1,3 @@
-#include "model/arguments.hpp"
 #include "plan/plan.hpp"
 
 namespace benchrun::runner {

@@ -1,8 +1,5 @@
 #include "plan/command_plan.hpp"
 
-#include <unistd.h>
-
-#include "base/text_values.hpp"
 #include "model/bounds.hpp"
 #include "plan/plan.hpp"
 

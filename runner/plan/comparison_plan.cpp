@@ -2,8 +2,6 @@
 
 #include <boost/range/adaptor/map.hpp>
 
-#include "model/arguments.hpp"
-
 namespace benchrun::runner {
 namespace {
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "options/requests.hpp"
 #include "plan/plan.hpp"
 
 namespace benchrun::runner {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/events.hpp"
-#include "stats/random.hpp"
+#include "stats/sample.hpp"
 
 // The forks of a plain run: which are copies of which setup, and in what order they come.
 namespace benchrun::runner {

@@ -1,4 +1,3 @@
-#include "model/arguments.hpp"
 #include "model/bounds.hpp"
 #include "plan/plan.hpp"
 

@@ -1,9 +1,8 @@
 #include "plan/plan.hpp"
 
-#include "model/arguments.hpp"
 #include "model/bounds.hpp"
 #include "options/option_table.hpp"
-#include "stats/random.hpp"
+#include "stats/sample.hpp"
 
 namespace benchrun::runner {
 namespace {

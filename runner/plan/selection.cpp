@@ -1,6 +1,5 @@
-#include "plan/selection.hpp"
+#include "plan/plan.hpp"
 
-#include "base/text_values.hpp"
 #include "model/pattern.hpp"
 #include "plan/command_plan.hpp"
 

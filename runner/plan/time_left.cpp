@@ -1,4 +1,4 @@
-#include "plan/time_left.hpp"
+#include "plan/slicing.hpp"
 
 namespace benchrun::runner {
 namespace {

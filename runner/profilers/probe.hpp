@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/measurement.hpp"
-#include "model/settings.hpp"
+#include "model/run.hpp"
 
 // The half of a profiler that runs in the worker.
 namespace benchrun::runner {

@@ -1,11 +1,7 @@
 #include "profilers/profiler.hpp"
 
-#include <unistd.h>
-
-#include "base/error.hpp"
 #include "profilers/icount/instruction_count.hpp"
 #include "profilers/perfnorm/events.hpp"
-#include "profilers/probe.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "model/result.hpp"
-#include "model/settings.hpp"
+#include "model/run.hpp"
 
 // The half of a profiler that runs in the host.
 namespace benchrun::runner {

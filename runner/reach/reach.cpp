@@ -1,7 +1,5 @@
 #include "reach/reach.hpp"
 
-#include <unistd.h>
-
 #include "os/text_file.hpp"
 #include "reach/traps.hpp"
 

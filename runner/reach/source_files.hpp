@@ -1,8 +1,6 @@
 #pragma once
 
-#include "base/text.hpp"
-#include "base/text_values.hpp"
-#include "model/settings.hpp"
+#include "model/run.hpp"
 
 namespace benchrun::runner {
 

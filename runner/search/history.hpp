@@ -1,8 +1,7 @@
 #pragma once
 
-#include "analysis/warning_ids.hpp"
+#include "analysis/warnings.hpp"
 #include "base/error.hpp"
-#include "model/comparison.hpp"
 
 namespace benchrun::runner {
 

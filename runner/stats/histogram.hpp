@@ -1,7 +1,5 @@
 #pragma once
 
-#include <bit>
-
 #include "base/standard.hpp"
 
 namespace benchrun::runner::stats {

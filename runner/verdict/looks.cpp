@@ -1,7 +1,4 @@
-#include "verdict/looks.hpp"
-
-#include "model/comparison.hpp"
-#include "verdict/units.hpp"
+#include "verdict/judge.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,4 +1,4 @@
-#include "verdict/units.hpp"
+#include "verdict/judge.hpp"
 
 namespace benchrun::runner {
 namespace {

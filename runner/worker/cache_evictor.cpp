@@ -1,13 +1,9 @@
 #include "worker/cache_evictor.hpp"
 
 #include <sched.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <csetjmp>
-#include <csignal>
 
-#include "os/clock.hpp"
 #include "worker/own_pages.hpp"
 
 #if defined(__x86_64__)

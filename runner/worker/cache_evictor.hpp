@@ -1,7 +1,5 @@
 #pragma once
 
-#include <mutex>
-
 #include "worker/trial_state.hpp"
 
 namespace benchrun::runner {

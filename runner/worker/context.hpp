@@ -1,7 +1,5 @@
 #pragma once
 
-#include <benchrun/abi.h>
-
 #include "worker/trial_state.hpp"
 
 namespace benchrun::runner {

@@ -1,9 +1,6 @@
 #include "worker/detour_counter.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "os/loaded_files.hpp"
 

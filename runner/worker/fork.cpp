@@ -2,13 +2,12 @@
 
 #include <alloca.h>
 #include <dlfcn.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <list>
 
 #include "os/cleaner.hpp"
-#include "stats/random.hpp"
+#include "stats/sample.hpp"
 #include "worker/trial.hpp"
 
 namespace benchrun::runner {

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <fcntl.h>
-
 #include "os/affinity.hpp"
 #include "os/descriptor.hpp"
-#include "protocol/messages.hpp"
 #include "worker/host_link.hpp"
 #include "worker/manifest.hpp"
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "os/clock.hpp"
 #include "worker/cache_evictor.hpp"
 #include "worker/context.hpp"
 

@@ -1,10 +1,7 @@
 #include "worker/host_link.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 
 namespace benchrun::runner {
 namespace {

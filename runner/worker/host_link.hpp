@@ -1,11 +1,8 @@
 #pragma once
 
-#include <sys/types.h>
-
-#include <mutex>
 #include <new>
 
-#include "protocol/wire.hpp"
+#include "protocol/messages.hpp"
 
 namespace benchrun::runner {
 

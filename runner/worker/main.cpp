@@ -1,5 +1,4 @@
 #include "worker/fork.hpp"
-#include "worker/plugin.hpp"
 
 using namespace benchrun::runner;
 

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <bit>
 #include <boost/algorithm/hex.hpp>
 
 #include "model/bounds.hpp"

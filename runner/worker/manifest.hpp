@@ -3,7 +3,7 @@
 #include <benchrun/abi.h>
 
 #include "base/error.hpp"
-#include "model/catalog.hpp"
+#include "model/run.hpp"
 
 // Checked copies of what a plugin declares, with the members that an older plugin lacks set to zero.
 namespace benchrun::runner {
@@ -51,5 +51,18 @@ struct Manifest {
 };
 
 benchrun_plugin read_plugin(const benchrun_plugin* pointer);
+
+using UseManifest = std::function<void(Manifest&)>;
+using OnError = std::function<void(const std::exception&)>;
+
+// Loads a plugin for good, and calls `use` while its manifest is valid. `path` is absolute.
+// Throws InputError if the plugin cannot be loaded or refuses to be.
+void with_plugin(const std::string& path, const std::vector<std::string>& args,
+                 const std::optional<std::vector<std::string>>& wanted, const UseManifest& use);
+
+// The host that this process's own main() hands its manifest to, which then goes to `use`. It lives for good.
+const benchrun_host& host_for_program(const std::string& path, const std::vector<std::string>& args,
+                                      const std::optional<std::vector<std::string>>& wanted, UseManifest use,
+                                      OnError on_error);
 
 }  // namespace benchrun::runner

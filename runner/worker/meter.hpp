@@ -2,12 +2,10 @@
 
 #include <sys/resource.h>
 
-#include "os/clock.hpp"
 #include "profilers/probe.hpp"
 #include "stats/histogram.hpp"
 #include "worker/cache_evictor.hpp"
 #include "worker/detour_counter.hpp"
-#include "worker/manifest.hpp"
 #include "worker/pacer.hpp"
 
 namespace benchrun::runner {

@@ -1,17 +1,9 @@
-#include <fcntl.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/time.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <csignal>
 
 #include "os/affinity.hpp"
 #include "os/descriptor.hpp"
 #include "os/proc_files.hpp"
-#include "os/signals.hpp"
+#include "os/processes.hpp"
 #include "worker/host_link.hpp"
 #include "worker/own_pages.hpp"
 

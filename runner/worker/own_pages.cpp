@@ -1,10 +1,5 @@
 #include "worker/own_pages.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <charconv>
 #include <cinttypes>
 
 #include "os/descriptor.hpp"

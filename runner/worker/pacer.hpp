@@ -1,7 +1,5 @@
 #pragma once
 
-#include <mutex>
-
 #include "model/measurement.hpp"
 
 namespace benchrun::runner {

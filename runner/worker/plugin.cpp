@@ -1,4 +1,4 @@
-#include "worker/plugin.hpp"
+#include "worker/manifest.hpp"
 
 #include <dlfcn.h>
 

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <condition_variable>
-#include <mutex>
-#include <thread>
 
-#include "profilers/counting/background.hpp"
+#include "profilers/counting/counting.hpp"
 
 namespace benchrun::runner {
 

@@ -1,16 +1,10 @@
 #pragma once
 
-#include <atomic>
-#include <mutex>
-
-#include "profilers/counting/background.hpp"
-#include "profilers/probe.hpp"
 #include "worker/cache_evictor.hpp"
 #include "worker/context.hpp"
 #include "worker/detour_counter.hpp"
 #include "worker/pacer.hpp"
 #include "worker/stop_timer.hpp"
-#include "worker/trial_state.hpp"
 
 namespace benchrun::runner {
 

@@ -1,14 +1,8 @@
 #pragma once
 
-#include <benchrun/abi.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
-#include <atomic>
-#include <mutex>
-
-#include "model/run.hpp"
 #include "worker/host_link.hpp"
 #include "worker/manifest.hpp"
 

@@ -1,6 +1,6 @@
 // Commands as they are typed, with {name} for a parameter, and ranges of values for those.
 #include "model/bounds.hpp"
-#include "options/values.hpp"
+#include "options/option_table.hpp"
 #include "plan/command_plan.hpp"
 #include "target.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "binary/aarch64.hpp"
 #include "binary/x86_64.hpp"
-#include "launch/plugin_files.hpp"
+#include "launch/process_launcher.hpp"
 #include "layouts/paired_layouts.hpp"
 #include "target.hpp"
 

@@ -3,10 +3,10 @@
 #include <cstring>
 #include <sstream>
 
-#include "analysis/result_builder.hpp"
+#include "analysis/scores.hpp"
 #include "formats/formats.hpp"
 #include "launch/launcher.hpp"
-#include "protocol/wire.hpp"
+#include "protocol/messages.hpp"
 #include "target.hpp"
 
 namespace benchrun::runner::fuzz {

@@ -3,8 +3,7 @@
 #include <sstream>
 #include <tuple>
 
-#include "analysis/exit_status.hpp"
-#include "analysis/limits.hpp"
+#include "analysis/checks.hpp"
 #include "formats/formats.hpp"
 #include "target.hpp"
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "stats/random.hpp"
+#include "stats/sample.hpp"
 
 namespace benchrun::runner::fuzz {
 

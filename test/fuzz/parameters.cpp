@@ -7,7 +7,7 @@
 #include <set>
 
 #include "model/bounds.hpp"
-#include "options/values.hpp"
+#include "options/option_table.hpp"
 #include "plan/plan.hpp"
 #include "target.hpp"
 

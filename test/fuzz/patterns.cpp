@@ -1,6 +1,6 @@
 // The input is a pattern, and also a name: as which it is matched, sorted and split into arguments.
 #include "base/text.hpp"
-#include "model/arguments.hpp"
+#include "model/identity.hpp"
 #include "model/pattern.hpp"
 #include "target.hpp"
 

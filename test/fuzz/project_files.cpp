@@ -1,8 +1,7 @@
 // What a project holds or its build writes: benchrun.ini, and the replies of CMake's file API.
 #include "base/text.hpp"
 #include "build/build_systems.hpp"
-#include "build/cmake_build.hpp"
-#include "options/command_line.hpp"
+#include "options/option_table.hpp"
 #include "target.hpp"
 
 namespace benchrun::runner::fuzz {

@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "../unit/formats/random_results.hpp"
-#include "analysis/limits.hpp"
-#include "analysis/summary.hpp"
+#include "analysis/checks.hpp"
+#include "analysis/scores.hpp"
 #include "analysis/unpaired.hpp"
-#include "base/text_values.hpp"
+#include "base/text.hpp"
 #include "formats/formats.hpp"
 #include "formats/read/json_input.hpp"
 #include "target.hpp"

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "base/text_values.hpp"
+#include "base/text.hpp"
 #include "os/descriptor.hpp"
 
 namespace benchrun::runner::fuzz {

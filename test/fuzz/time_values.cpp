@@ -2,7 +2,7 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
-#include "options/values.hpp"
+#include "options/option_table.hpp"
 #include "target.hpp"
 
 namespace benchrun::runner::fuzz {

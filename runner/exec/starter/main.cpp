@@ -1,29 +1,21 @@
 // Starts and times commands for the host. A process's peak memory begins at the size that it had before
 // exec, so they come from this small one. When the host is gone, it ends all that they have left.
-#include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <csignal>
-#include <cstring>
 #include <initializer_list>
 
 #include "exec/starter/messages.hpp"
 #include "os/affinity.hpp"
 #include "os/cleaner.hpp"
 #include "os/clock.hpp"
-#include "os/proc_files.hpp"
 
 namespace benchrun::runner::starter {
 namespace {

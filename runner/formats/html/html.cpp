@@ -1,10 +1,7 @@
 #include <page_assets.hpp>
 
-#include "analysis/warning_ids.hpp"
-#include "base/text.hpp"
-#include "base/text_values.hpp"
+#include "analysis/warnings.hpp"
 #include "formats/flame_graph.hpp"
-#include "formats/table/parts.hpp"
 #include "formats/write/writers.hpp"
 
 // The page's markup. All but its charts are plain HTML, so they show where scripts are blocked.

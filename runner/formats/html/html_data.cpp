@@ -1,16 +1,10 @@
 // The data of the page's charts.
 #include <boost/algorithm/string/replace.hpp>
 
-#include "analysis/summary.hpp"
-#include "analysis/units.hpp"
+#include "analysis/scores.hpp"
 #include "analysis/unpaired.hpp"
-#include "base/text.hpp"
-#include "base/text_values.hpp"
 #include "formats/json/record.hpp"
-#include "formats/table/parts.hpp"
 #include "formats/write/writers.hpp"
-#include "model/arguments.hpp"
-#include "model/result.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,9 +1,7 @@
 // The JSON of a comparison, with its explanations, bisection or history.
-#include "analysis/summary.hpp"
-#include "analysis/warning_ids.hpp"
+#include "analysis/scores.hpp"
 #include "formats/json/fields.hpp"
 #include "formats/write/writers.hpp"
-#include "model/explanation.hpp"
 
 namespace benchrun::runner {
 

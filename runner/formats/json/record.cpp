@@ -1,7 +1,5 @@
 #include "formats/json/record.hpp"
 
-#include "base/text_values.hpp"
-
 namespace benchrun::runner {
 
 Record::Record(Field source) : source_(std::move(source)) {}

@@ -1,6 +1,5 @@
 // The JSON of a run: JMH's keys, and ours under "benchrun".
-#include "analysis/units.hpp"
-#include "base/text_values.hpp"
+#include "analysis/scores.hpp"
 #include "formats/json/fields.hpp"
 #include "formats/write/writers.hpp"
 #include "model/jmh_labels.hpp"

@@ -1,9 +1,6 @@
 #include <boost/algorithm/string.hpp>
 
 #include "analysis/scores.hpp"
-#include "analysis/units.hpp"
-#include "analysis/warning_ids.hpp"
-#include "analysis/warnings.hpp"
 #include "formats/gbench_keys.hpp"
 #include "stats/sample.hpp"
 

@@ -1,5 +1,4 @@
-#include "analysis/result_builder.hpp"
-#include "analysis/units.hpp"
+#include "analysis/scores.hpp"
 #include "formats/read/json_input.hpp"
 #include "model/bounds.hpp"
 

@@ -1,5 +1,3 @@
-#include "base/text.hpp"
-#include "base/text_values.hpp"
 #include "formats/table/parts.hpp"
 
 namespace benchrun::runner {

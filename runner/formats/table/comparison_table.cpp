@@ -1,8 +1,5 @@
-#include "analysis/warning_ids.hpp"
-#include "base/text_values.hpp"
+#include "analysis/warnings.hpp"
 #include "formats/table/parts.hpp"
-#include "model/explanation.hpp"
-#include "model/result.hpp"
 
 namespace benchrun::runner {
 namespace {

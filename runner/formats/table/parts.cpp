@@ -1,7 +1,6 @@
 #include "formats/table/parts.hpp"
 
-#include "analysis/units.hpp"
-#include "base/text_values.hpp"
+#include "analysis/scores.hpp"
 
 namespace benchrun::runner {
 

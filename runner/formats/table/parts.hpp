@@ -1,10 +1,100 @@
 #pragma once
 
-#include "formats/table/quantities.hpp"
-#include "formats/table/table.hpp"
+#include "formats/formats.hpp"
+
+// Numbers for people: three significant digits, in a unit that suits them.
+namespace benchrun::runner {
+
+// Digits before the point are never dropped.
+std::string digits_text(double value, int digits = 3);
+
+struct ShownUnit {
+  double divisor = 1;
+  std::string name;  // printable, and empty for a plain count
+};
+
+// 47519484 "ns/op" is shown in "ms", 9.78e11 "items/s" in "G items/s", 2.5e10 "B/s" in "GB/s". With
+// `keep_time_unit`, a time or a rate of operations stays in the unit that it has.
+ShownUnit unit_to_suit(double value, std::string_view unit, bool keep_time_unit = false);
+
+// "47.5 ms". Empty for NaN.
+std::string quantity_text(double value, const ShownUnit& unit, int digits = 3);
+
+// Whether a score's unit is one that somebody asked for, and not the default of its mode.
+bool is_chosen_time_unit(std::string_view unit);
+
+// For a ratio of costs: "7.4× slower", "1.08× faster". A cost that is no time is "worse" or "better".
+std::string factor_text(double ratio, bool is_time = true);
+
+// "[7.1×, 7.7×]", as factors of the kind that `ratio` gets; with words where the ends differ in kind.
+std::string factor_interval_text(double ratio, const std::array<double, 2>& ends, bool is_time = true);
+
+// Whether a ratio reads better as a factor than as a percentage: from twice, or half, on.
+bool is_large_change(double ratio);
+
+// "1.25 ms"
+std::string time_text(double ns);
+
+// "42 s", "3 min 20 s"
+std::string duration_text(double seconds);
+
+// What people read, before a format gives it a syntax. All text in a table is already printable.
+
+enum class Tone { plain, quiet, good, doubtful, bad };
+
+enum class Align { left, right };
+
+struct Column {
+  std::string heading;
+  Align align = Align::left;
+  bool optional = false;  // left out when every cell is empty
+  bool error = false;     // its cells are half-widths, shown after "±"
+  bool verdict = false;   // its cells say in a word what the tone of the row says
+};
+
+struct Cell {
+  Cell(std::string shown = {}, double number = not_a_number) : text(std::move(shown)), value(number) {}
+  Cell(const char* shown) : text(shown) {}
+
+  std::string text;
+  double value = not_a_number;  // to sort by: times in nanoseconds, rates per second, NaN for text
+};
+
+struct Row {
+  std::vector<Cell> cells;
+  Tone tone = Tone::plain;
+  bool secondary = false;     // belongs to the row above
+  bool starts_group = false;  // of the rows that share a baseline's run
+};
+
+struct Grid {
+  std::vector<Column> columns;
+  std::vector<Row> rows;
+};
+
+// A paragraph under the table.
+struct Note {
+  std::string heading;
+  Tone tone = Tone::plain;
+  std::vector<std::string> items;
+  std::vector<std::string> verbatim;  // lines whose spacing matters
+  std::vector<std::string> advice;
+  std::vector<std::string> left_out;  // the items that the last one counts
+};
+
+struct Table {
+  std::string summary;
+  Grid grid;
+  std::vector<Note> notes;
+  // Only a gate has these. They come first, and the rest may be folded away.
+  std::string answer;
+  std::vector<Note> lead;
+};
+
+Table table_of(std::span<const Result> results, Style style = {});
+Table table_of(const ComparisonDocument& report, Style style = {});
 
 // What tables are made of, and the texts that other formats share with them.
-namespace benchrun::runner {
 
 // "name:label", as JMH names a secondary metric; just the name for an empty label.
 std::string metric_name(const RunId& id, const std::string& label);

@@ -1,6 +1,5 @@
-#include "formats/table/quantities.hpp"
+#include "formats/table/parts.hpp"
 
-#include "base/text_values.hpp"
 #include "base/time.hpp"
 
 namespace benchrun::runner {

@@ -1,10 +1,8 @@
 #include <boost/range/adaptor/map.hpp>
 
-#include "analysis/units.hpp"
+#include "analysis/scores.hpp"
 #include "analysis/unpaired.hpp"
-#include "base/text_values.hpp"
 #include "formats/table/parts.hpp"
-#include "model/arguments.hpp"
 
 namespace benchrun::runner {
 namespace {

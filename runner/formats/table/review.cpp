@@ -1,10 +1,7 @@
 // What the reviewer of a change reads first.
-#include "analysis/acceptance.hpp"
-#include "analysis/exit_status.hpp"
-#include "analysis/warning_ids.hpp"
-#include "base/text_values.hpp"
+#include "analysis/checks.hpp"
+#include "analysis/warnings.hpp"
 #include "formats/table/parts.hpp"
-#include "model/explanation.hpp"
 #include "verdict/judge.hpp"
 
 namespace benchrun::runner {

@@ -1,7 +1,5 @@
 #include <boost/algorithm/string/replace.hpp>
 
-#include "base/text_values.hpp"
-#include "formats/table/parts.hpp"
 #include "formats/write/writers.hpp"
 
 namespace benchrun::runner {

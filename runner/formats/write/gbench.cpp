@@ -1,8 +1,5 @@
 #include "analysis/scores.hpp"
-#include "analysis/units.hpp"
-#include "base/text_values.hpp"
 #include "formats/gbench_keys.hpp"
-#include "formats/table/parts.hpp"
 #include "formats/write/writers.hpp"
 #include "stats/sample.hpp"
 

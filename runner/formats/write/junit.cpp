@@ -1,9 +1,4 @@
-#include <sstream>
-
-#include "analysis/exit_status.hpp"
-#include "base/text.hpp"
-#include "base/text_values.hpp"
-#include "formats/table/parts.hpp"
+#include "analysis/checks.hpp"
 #include "formats/write/writers.hpp"
 
 // A test case for each row, which fails where that row alone would make the command fail.

@@ -1,4 +1,3 @@
-#include "base/text_values.hpp"
 #include "formats/write/writers.hpp"
 
 namespace benchrun::runner {

@@ -1,8 +1,5 @@
 #include <boost/algorithm/string/replace.hpp>
 
-#include <sstream>
-
-#include "base/text.hpp"
 #include "formats/write/writers.hpp"
 
 namespace benchrun::runner {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "formats/formats.hpp"
-#include "formats/table/table.hpp"
+#include "formats/table/parts.hpp"
 
 // One source file for each format. Other rooms reach them through formats.hpp.
 namespace benchrun::runner {

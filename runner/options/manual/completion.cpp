@@ -1,8 +1,7 @@
 // Benchmark names are not completed: listing them would run a plugin's code at the press of a key.
-#include "base/text.hpp"
 #include "formats/formats.hpp"
 #include "options/manual/manual.hpp"
-#include "options/usage.hpp"
+#include "options/option_table.hpp"
 
 namespace benchrun::runner {
 namespace {

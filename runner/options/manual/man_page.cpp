@@ -1,6 +1,6 @@
 #include "formats/formats.hpp"
 #include "options/manual/manual.hpp"
-#include "options/usage.hpp"
+#include "options/option_table.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,8 +1,4 @@
-#include <dlfcn.h>
-
-#include "profilers/alloc/ledger.hpp"
-#include "profilers/counting/background.hpp"
-#include "profilers/probe.hpp"
+#include "profilers/counting/counting.hpp"
 #include "profilers/sampling/unwinder.hpp"
 
 namespace benchrun::runner {

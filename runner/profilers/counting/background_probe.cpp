@@ -1,13 +1,8 @@
-#include "profilers/counting/background.hpp"
+#include "profilers/counting/counting.hpp"
 
 #include <sys/resource.h>
 #include <sys/single_threaded.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <mutex>
 
 #include "os/proc_files.hpp"
 

@@ -1,12 +1,9 @@
-#include "profilers/counting/span_counter.hpp"
+#include "profilers/counting/counting.hpp"
 
 #include <sys/resource.h>
 
-#include <ctime>
-
 #include "os/clock.hpp"
 #include "os/proc_files.hpp"
-#include "profilers/counting/background.hpp"
 
 namespace benchrun::runner {
 namespace {

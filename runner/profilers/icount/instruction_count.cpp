@@ -1,10 +1,8 @@
 #include "profilers/icount/instruction_count.hpp"
 
-#include "analysis/summary.hpp"
-#include "base/error.hpp"
-#include "base/text_values.hpp"
+#include "analysis/scores.hpp"
 #include "binary/elf_file.hpp"
-#include "os/spawn.hpp"
+#include "os/processes.hpp"
 #include "os/text_file.hpp"
 
 namespace benchrun::runner {

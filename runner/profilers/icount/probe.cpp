@@ -1,14 +1,8 @@
 // Callgrind counts on every thread, unless a thread switches that off for itself. The benchmark threads do
 // so outside their spans. Threads that the benchmark starts cannot be made to, so where there may be any,
 // the counts are zeroed when the first span opens, and written out when the last one closes.
-#include <unistd.h>
-
-#include <ctime>
-#include <mutex>
-
-#include "profilers/counting/background.hpp"
+#include "profilers/counting/counting.hpp"
 #include "profilers/icount/instruction_count.hpp"
-#include "profilers/probe.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,11 +1,6 @@
 #include <sys/prctl.h>
 
-#include <atomic>
-#include <mutex>
-#include <thread>
-
-#include "profilers/counting/background.hpp"
-#include "profilers/probe.hpp"
+#include "profilers/counting/counting.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include "os/descriptor.hpp"
-#include "profilers/counting/span_counter.hpp"
+#include "profilers/counting/counting.hpp"
 
 namespace benchrun::runner {
 

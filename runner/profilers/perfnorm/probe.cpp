@@ -1,11 +1,6 @@
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
-#include <charconv>
-
-#include "base/text.hpp"
-#include "profilers/counting/background.hpp"
 #include "profilers/perfnorm/events.hpp"
 
 namespace benchrun::runner {

@@ -1,16 +1,8 @@
-#include <fcntl.h>
 #include <sys/utsname.h>
 #include <ucontext.h>
-#include <unistd.h>
-
-#include <csignal>
-#include <ctime>
 
 #include "os/clock.hpp"
-#include "profilers/counting/background.hpp"
 #include "profilers/perfnorm/events.hpp"
-#include "profilers/probe.hpp"
-#include "profilers/sampling/samples.hpp"
 #include "profilers/sampling/unwinder.hpp"
 
 namespace benchrun::runner {

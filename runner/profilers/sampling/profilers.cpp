@@ -1,15 +1,10 @@
-#include <charconv>
-
-#include "base/error.hpp"
-#include "base/text.hpp"
-#include "base/text_values.hpp"
 #include "formats/flame_graph.hpp"
-#include "os/spawn.hpp"
+#include "os/processes.hpp"
 #include "os/text_file.hpp"
 #include "profilers/probe.hpp"
 #include "profilers/profiler.hpp"
 #include "profilers/sampling/samples.hpp"
-#include "stats/random.hpp"
+#include "stats/sample.hpp"
 
 namespace benchrun::runner {
 namespace {

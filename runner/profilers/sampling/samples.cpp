@@ -1,7 +1,6 @@
 #include "profilers/sampling/samples.hpp"
 
 #include "base/text.hpp"
-#include "base/text_values.hpp"
 
 namespace benchrun::runner {
 namespace {

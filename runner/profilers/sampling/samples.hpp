@@ -2,8 +2,6 @@
 
 #include <sched.h>
 
-#include <atomic>
-
 #include "binary/code_file.hpp"
 
 namespace benchrun::runner {

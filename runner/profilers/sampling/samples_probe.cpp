@@ -2,8 +2,6 @@
 // weight, its depth and a file's index and an address for each frame, the innermost first.
 #include "profilers/sampling/samples.hpp"
 
-#include <sys/stat.h>
-
 #include "os/loaded_files.hpp"
 
 namespace benchrun::runner {

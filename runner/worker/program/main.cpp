@@ -1,10 +1,6 @@
 // The worker as a shared library. A program loads it before its own constructors run, and later hands its
 // manifest to the host that this library exports.
-#include <unistd.h>
-
-#include "protocol/messages.hpp"
 #include "worker/fork.hpp"
-#include "worker/plugin.hpp"
 
 extern "C" {
 [[gnu::visibility("default")]] const benchrun_host* benchrun_worker_host = nullptr;

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "analysis/result_builder.hpp"
+#include "analysis/scores.hpp"
 
 namespace benchrun::runner {
 namespace {

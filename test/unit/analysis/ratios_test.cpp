@@ -6,8 +6,7 @@
 #include <numbers>
 #include <vector>
 
-#include "analysis/summary.hpp"
-#include "stats/random.hpp"
+#include "analysis/scores.hpp"
 #include "stats/sample.hpp"
 
 namespace benchrun::runner {

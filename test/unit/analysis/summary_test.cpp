@@ -1,4 +1,4 @@
-#include "analysis/summary.hpp"
+#include "analysis/scores.hpp"
 
 #include <gtest/gtest.h>
 

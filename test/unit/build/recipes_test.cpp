@@ -1,4 +1,4 @@
-#include "build/recipes.hpp"
+#include "build/finding.hpp"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

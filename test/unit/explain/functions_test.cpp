@@ -4,7 +4,6 @@
 
 #include "binary/code_file.hpp"
 #include "explain/explain.hpp"
-#include "explain/sentence.hpp"
 #include "profiles.hpp"
 
 namespace benchrun::runner::explain {

@@ -1,8 +1,7 @@
-#include "explain/sentence.hpp"
+#include "explain/functions.hpp"
 
 #include <gtest/gtest.h>
 
-#include "explain/functions.hpp"
 #include "profiles.hpp"
 
 namespace benchrun::runner::explain {

@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "stats/random.hpp"
+#include "stats/sample.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,4 +1,4 @@
-#include "formats/table/quantities.hpp"
+#include "formats/table/parts.hpp"
 
 #include <gtest/gtest.h>
 

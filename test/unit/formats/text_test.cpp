@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "base/text_values.hpp"
+#include "base/text.hpp"
 #include "formats/formats.hpp"
 #include "in_folder.hpp"
 #include "os/text_file.hpp"

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "binary/machine.hpp"
-#include "stats/random.hpp"
+#include "stats/sample.hpp"
 
 namespace benchrun::runner::layouts {
 namespace {

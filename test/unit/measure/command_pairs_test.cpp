@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "measure/command_executor.hpp"
-#include "stats/random.hpp"
+#include "stats/sample.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 #include "../plan/suites.hpp"
-#include "analysis/exit_status.hpp"
+#include "analysis/checks.hpp"
 #include "fake_launcher.hpp"
 #include "measure/comparison_scheduler.hpp"
 #include "measure/fork_pairs.hpp"

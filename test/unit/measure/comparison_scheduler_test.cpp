@@ -1,4 +1,4 @@
-#include "analysis/warning_ids.hpp"
+#include "analysis/warnings.hpp"
 #include "comparing.hpp"
 
 namespace benchrun::runner {

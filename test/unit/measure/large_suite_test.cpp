@@ -1,7 +1,7 @@
 #include <map>
 #include <thread>
 
-#include "analysis/warning_ids.hpp"
+#include "analysis/warnings.hpp"
 #include "comparing.hpp"
 
 namespace benchrun::runner {

@@ -1,5 +1,5 @@
 // What differs between layouts, between processes, and between short and long lives.
-#include "analysis/warning_ids.hpp"
+#include "analysis/warnings.hpp"
 #include "comparing.hpp"
 #include "os/affinity.hpp"
 

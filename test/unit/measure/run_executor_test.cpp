@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "../plan/suites.hpp"
-#include "analysis/exit_status.hpp"
-#include "analysis/warning_ids.hpp"
+#include "analysis/checks.hpp"
+#include "analysis/warnings.hpp"
 #include "fake_launcher.hpp"
 #include "plan/plan.hpp"
 

@@ -9,7 +9,7 @@
 #include "../plan/suites.hpp"
 #include "fake_launcher.hpp"
 #include "measure/comparison_scheduler.hpp"
-#include "stats/random.hpp"
+#include "stats/sample.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,11 +1,10 @@
-#include "options/values.hpp"
+#include "options/option_table.hpp"
 
 #include <gtest/gtest.h>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "options/option_table.hpp"
-#include "stats/random.hpp"
+#include "stats/sample.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -1,4 +1,4 @@
-#include "os/spawn.hpp"
+#include "os/processes.hpp"
 
 #include <gtest/gtest.h>
 #include <sys/resource.h>

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "options/requests.hpp"
-#include "plan/selection.hpp"
+#include "plan/plan.hpp"
 
 // Catalogs and requests without a plugin or a shell.
 namespace benchrun::runner {

@@ -1,4 +1,4 @@
-#include "protocol/wire.hpp"
+#include "protocol/messages.hpp"
 
 #include <gtest/gtest.h>
 

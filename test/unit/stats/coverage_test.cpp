@@ -5,7 +5,6 @@
 #include <functional>
 #include <numbers>
 
-#include "stats/random.hpp"
 #include "stats/sample.hpp"
 
 namespace benchrun::runner::stats {

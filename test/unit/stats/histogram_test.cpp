@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "stats/random.hpp"
+#include "stats/sample.hpp"
 
 namespace benchrun::runner::stats {
 namespace {

@@ -5,7 +5,6 @@
 #include <numbers>
 #include <vector>
 
-#include "stats/random.hpp"
 #include "stats/sample.hpp"
 
 namespace benchrun::runner::stats {

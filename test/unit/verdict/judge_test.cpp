@@ -6,7 +6,7 @@
 #include <cmath>
 #include <functional>
 
-#include "stats/random.hpp"
+#include "stats/sample.hpp"
 
 namespace benchrun::runner {
 namespace {

@@ -5,6 +5,28 @@
 
 namespace benchrun::runner {
 
+namespace exit_status {
+inline constexpr int ok = 0;
+inline constexpr int failed = 1;
+inline constexpr int bad_input = 2;
+inline constexpr int regression = 3;
+inline constexpr int signalled = 128;
+}  // namespace exit_status
+
+struct ExitStatus {
+  int code = exit_status::ok;
+  std::vector<std::string> reasons;  // those that the table does not make plain
+};
+
+// Whatever was to be checked, and was not, gives 2.
+ExitStatus exit_status_of(const ResultDocument& document);
+
+// Whether a trailer allows all that the row's change could be.
+bool is_within_acceptance(const Comparison& row);
+
+// Whether the row itself leads to the status of a regression. Its limits may do so too.
+bool is_regression(const Comparison& row, const FailOn& fail_on);
+
 // What a limits file is held against, before anything is measured. Results need only identities and units.
 struct LimitSubjects {
   std::span<const Result> selected;
@@ -36,5 +58,16 @@ std::vector<Limit> suggest_limits(std::span<const Result> results, double headro
 
 // A limit that was never checked, since its row got no pair, must not pass.
 void warn_of_unmeasured_limits(const std::vector<Limit>& limits, ComparisonDocument& document);
+
+// For each name that any selects, the one with the largest bound. Throws
+// InputError for a pattern that is malformed.
+std::map<std::string, const Acceptance*> acceptances_by_name(const std::vector<Acceptance>& acceptances,
+                                                             const std::set<std::string>& names);
+
+// Marks the rows that are worse, and warns of an acceptance that matches no benchmark.
+void apply_acceptances(const std::vector<Acceptance>& acceptances, ComparisonDocument& document);
+
+// The trailers that would let the rows pass which are slower or use more memory.
+std::vector<std::string> trailers_to_pass(const ComparisonDocument& document);
 
 }  // namespace benchrun::runner
