@@ -60,6 +60,19 @@ require_packages() {
     die "The installation failed. As root, run: apt-get install ${missing[*]}"
 }
 
+# Debian has no package of it, and conda-forge has. Tests find it in the build folder.
+require_actionlint() {
+  ! command -v actionlint >/dev/null && [[ ! -x $build_dir/tools/bin/actionlint ]] || return 0
+  local installer
+  installer=$(type -P micromamba mamba conda | head -n 1) || true
+  if [[ -z $installer ]]; then
+    say "There is no actionlint, and no micromamba or conda to install it with: its test skips."
+    return
+  fi
+  "$installer" create --quiet --yes --prefix "$(realpath -m "$build_dir/tools")" --override-channels --channel conda-forge \
+    actionlint >&2 || die "Cannot install actionlint from conda-forge. Put it on the PATH."
+}
+
 is_configured() { [[ -e $build_dir/build.ninja || -e $build_dir/Makefile ]]; }
 
 # configure CMAKE_OPTION... keeps the generator of a build folder that exists.

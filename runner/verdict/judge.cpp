@@ -88,7 +88,11 @@ void set_scores(Comparison& row) {
     if (!std::isnan(pair.long_base_score)) long_base_scores.push_back(pair.long_base_score);
   }
   // In short slices each side pays for the caches that the other has emptied.
-  row.base_score = stats::Sample(long_base_scores.empty() ? base_scores : long_base_scores).mean();
+  if (!long_base_scores.empty()) base_scores = long_base_scores;
+  row.base_score = stats::Sample(base_scores).mean();
+  // A rate beside the score is all the work over all the time.
+  if (!row.metric.empty() && row.better == Better::higher)
+    row.base_score = 1 / stats::Sample(each_of(base_scores, [](double rate) { return 1 / rate; })).mean();
   const double growth = 1 + row.change;
   row.new_score = row.better == Better::higher ? row.base_score / growth : row.base_score * growth;
   if (!std::isfinite(growth) || !std::isfinite(row.new_score) || growth == 0)

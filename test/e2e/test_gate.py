@@ -11,10 +11,12 @@ import time
 import unittest
 from xml.etree import ElementTree
 
-from harness import BENCHRUN, NO_EXPLAIN_IF_SANITIZED, SOURCE
+from harness import BENCHRUN, BUILD, NO_EXPLAIN_IF_SANITIZED, SOURCE
 from projects import BROKEN, FEW_PAIRS, TIMED, TIMED_CMAKE, TIMED_MAKEFILE, RepositoryCase, cost
 
 WITH_CMAKE = {"CMakeLists.txt": TIMED_CMAKE, "benchrun.ini": "", "Makefile": ""}
+
+ACTIONLINT = shutil.which("actionlint") or shutil.which(BUILD / "tools/bin/actionlint")
 
 
 class GateCase(RepositoryCase):
@@ -253,10 +255,13 @@ class Services(GateCase):
         self.assertRegex(suite.find("testcase[failure]").get("name"), "^work")
         self.assertRegex(suite.find("testcase/failure").get("message"), r"^slower \+10\.0")
 
-    @unittest.skipUnless(shutil.which("actionlint"), "needs actionlint")
-    def test_the_action_and_the_workflow_of_the_manual_pass_actionlint(self):
-        workflow = re.search(r"```yaml\n(on:.*?)```", (SOURCE / "docs/gating.md").read_text(), re.DOTALL)[1]
-        workflow = re.sub(r"uses: OWNER\S*", "uses: ./", workflow)
-        self.write({".github/workflows/gate.yml": workflow, "action.yml": (SOURCE / "action.yml").read_text()})
+    @unittest.skipUnless(ACTIONLINT, "needs actionlint, which scripts/test installs")
+    def test_the_action_and_the_workflows_of_the_manual_pass_actionlint(self):
+        pages = "".join((SOURCE / "docs" / page).read_text() for page in ("gating.md", "pull-requests.md"))
+        workflows = re.findall(r"```yaml\n((?:name|on):.*?)```", pages, re.DOTALL)
+        self.assertEqual(len(workflows), 2)
+        for number, workflow in enumerate(workflows):
+            self.write({f".github/workflows/{number}.yml": re.sub(r"uses: OWNER\S*", "uses: ./", workflow)})
+        self.write({"action.yml": (SOURCE / "action.yml").read_text()})
         self.git("init")
-        self.execute("env", "-C", self.project, "actionlint")
+        self.execute("env", "-C", self.project, ACTIONLINT)
