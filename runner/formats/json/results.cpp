@@ -14,17 +14,17 @@ static void fields(const Record& record, Mode& mode) {
 }
 
 void fields(const Record& record, RunId& id) {
+  const auto check = [&record](const std::string& name, const char* key, const char* verb) {
+    if (record.reads() && name.size() > bounds::name_bytes)
+      record.source()[key].refuse(fmt::format("{} longer than {} bytes", verb, bounds::name_bytes));
+  };
   record.required("benchmark", id.name);
+  if (record.reads() && id.name.empty()) record.source()["benchmark"].refuse("is empty");
+  check(id.name, "benchmark", "is");
   record("params", id.params);
+  for (const auto& [name, value] : id.params) check(name, "params", "has a name");
   record.required("mode", id.mode);
   record("threads", id.threads, {1, bounds::threads});
-  if (!record.reads()) return;
-  if (id.name.empty()) record.source()["benchmark"].refuse("is empty");
-  const std::string too_long = fmt::format("longer than {} bytes", bounds::name_bytes);
-  if (id.name.size() > bounds::name_bytes) record.source()["benchmark"].refuse("is " + too_long);
-  for (const auto& [name, value] : id.params) {
-    if (name.size() > bounds::name_bytes) record.source()["params"].refuse("has a name " + too_long);
-  }
 }
 
 static void fields(const Record& record, Failure& failure) {

@@ -8,7 +8,7 @@ namespace {
 // Each fork has two iterations of a millisecond, which make so many calls, and declares its items for a call.
 Result with_items(Mode mode, const std::vector<std::pair<std::array<std::uint64_t, 2>, double>>& forks) {
   const auto catalog = std::make_shared<const Catalog>(Catalog{.benchmarks = {{"a"}}});
-  const runner::Run run{{{"a", {}, mode}}, catalog, catalog->benchmarks.data()};
+  const runner::Run run{{{"a", {}, mode}, {}, {1}}, catalog, catalog->benchmarks.data()};
   ResultBuilder builder(run, nullptr);
   for (const auto& [iterations, items] : forks) {
     ForkMeasurement fork{.summary = TrialSummary{{{0, "items", "items/s", MetricKind::rate, items}}}};
