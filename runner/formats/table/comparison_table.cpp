@@ -213,7 +213,7 @@ std::vector<Note> notes_of(const ComparisonDocument& report, Style style) {
     notes.push_back(
         {.heading = "Method",
          .advice = {"Comparing result files is the weaker method: any drift of the machine between the two "
-                    "runs looks like a change. Compare the plugins where you can."}});
+                    "runs looks like a change. Compare the builds where you can."}});
   }
   warnings.append_to(notes, report.comparisons.size());
   return notes;
