@@ -62,7 +62,7 @@ void CommandComparison::narrow_to_patterns(Events& events) {
   bool has_narrowed = false;
   for (CommandPair* pair : own_) {
     if (select_names({pair->back().id.name}, words, {}).front()) continue;
-    const std::string text = text_of_file(program_of(pair->back()));
+    const std::string text = texts_in_program(program_of(pair->back()));
     const auto holds = [&text](const std::string& part) { return text.find(part) != std::string::npos; };
     if (std::ranges::none_of(words, holds)) lack_the_words.insert(pair);
     if (!std::ranges::all_of(words, holds)) continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/warnings.hpp"
 #include "layouts/paired_layouts.hpp"
 #include "plan/comparison_plan.hpp"
 
@@ -27,16 +28,36 @@ class Layouts {
 // A row runs in layouts, or else in fresh copies of its files, or else in the files as linked.
 class RowPlacing {
  public:
-  RowPlacing(const ComparisonChoices& choices, const std::function<std::string()>& obstacle);
+  RowPlacing(const ComparisonChoices& choices, const std::function<std::string()>& obstacle)
+      : obstacle_(choices.layouts.value_or(layouts_per_block) < layouts_per_block
+                      ? "--layouts allows no others"
+                      : obstacle()),
+        placing_(obstacle_.empty() ? Placing::moved : Placing::copied) {}
 
   std::optional<Placing> placing() const { return placing_; }
   bool moves_code() const { return placing_ == Placing::moved; }
+
   // The present way has failed.
-  void give_up(const std::string& cause);
+  void give_up(const std::string& cause) {
+    if (!std::exchange(has_failed_, true)) obstacle_ = cause;
+    placing_ = moves_code() ? std::optional(Placing::copied) : std::nullopt;
+  }
+
   // Says on a judged row what luck is left in it.
-  void add_remarks(Comparison& row, const std::function<UnsampledLuck(Placing)>& luck) const;
+  void add_remarks(Comparison& row, const std::function<UnsampledLuck(Placing)>& luck) const {
+    if (has_failed_ && row.metric.empty()) warn_of_lost_layouts(row, obstacle_, placing_.has_value());
+    if (!is_change(row.verdict)) return;
+    const UnsampledLuck left = luck(placing_.value_or(Placing::copied));
+    if (!has_failed_ && row.metric.empty())
+      warn_of_one_layout(row, !moves_code() && left.code_has_moved ? obstacle_ : left.fixed_code);
+    if (left.data_has_shifted && is_timed(row) && std::abs(row.change) < largest_effect_of_data)
+      add_note(row, "static data has shifted too, which layouts do not vary");
+  }
 
  private:
+  // What loads that straddle two cache lines can cost a whole benchmark.
+  static constexpr double largest_effect_of_data = 0.25;
+
   std::string obstacle_;
   std::optional<Placing> placing_;
   bool has_failed_ = false;
