@@ -55,8 +55,6 @@ class PairedComparison {
     if (owes_pairs()) return true;
     if (rules_.has_fixed_count || units_ >= most_units) return false;
     if (is_within_block() && units_ != looks().owed_size()) return true;
-    // --setups must not cost a verdict, so an open row gets as many as it would have without.
-    if (outlook_.is_open && units_ < Looks(1, rules_.min_pairs).owed_size()) return true;
     const double spent_ns = charged_ns_ + expected_ns(units_ + layouts_per_block) / 2;
     if (spent_ns < rules_.budget_ns) return true;
     if (!rules_.may_extend || !outlook_.is_open) return false;
