@@ -1,5 +1,4 @@
 // Writes what the engines report into the log.
-#include "analysis/scores.hpp"
 #include "console/console.hpp"
 #include "console/run_estimate.hpp"
 

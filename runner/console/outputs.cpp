@@ -1,5 +1,7 @@
 #include "console/console.hpp"
 
+#include "model/pattern.hpp"
+
 namespace benchrun::runner {
 namespace {
 
@@ -17,14 +19,6 @@ std::string format_names(bool for_comparison) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
-bool same_file(const std::string& a, const std::string& b) {
-  std::error_code error;
-  const auto real = [&error](const std::string& path) {
-    return fs::weakly_canonical(fs::absolute(path, error), error);
-  };
-  return a == b || (real(a) == real(b) && !error);
-}
-
 void write_document(std::ostream& out, const ResultDocument& document, const Format& format, Style style) {
   if (const auto* results = std::get_if<RunDocument>(&document))
     return format.write_results(out, *results, style);
@@ -34,9 +28,20 @@ void write_document(std::ostream& out, const ResultDocument& document, const For
 }  // namespace
 
 void require_unused(const std::string& path, const std::vector<std::string>& taken) {
-  const auto is_it = [&path](const std::string& other) { return same_file(path, other); };
+  std::error_code error;
+  const auto real = [&error](const std::string& file) {
+    return fs::weakly_canonical(fs::absolute(file, error), error);
+  };
+  const auto is_it = [&](const std::string& other) {
+    return path == other || (real(path) == real(other) && !error);
+  };
   if (path != "/dev/null" && std::any_of(taken.begin(), taken.end(), is_it))
     throw InputError(fmt::format("'{}' cannot be written: it is already an input or another output", path));
+}
+
+std::string for_job_log(std::string text) {
+  if (variable("GITHUB_ACTIONS") != "true") return text;
+  return Regex(R"(##\K\[)").replaced_in(Regex(R"(^\s*:\K:)").replaced_in(text, " :"), " [");
 }
 
 void print(std::string_view text) {

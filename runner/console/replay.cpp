@@ -1,18 +1,16 @@
 #include "console/console.hpp"
 
-#include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "plan/plan.hpp"
 
 namespace benchrun::runner {
 namespace {
 
-std::string compact(TimeSpan span) { return boost::erase_all_copy(to_text(span), " "); }
+std::string compact(TimeSpan span) { return boost::replace_all_copy(to_text(span), " ", ""); }
 
-std::string escaped_param(std::string_view value) {
-  std::string escaped;
-  for (const char c : value) escaped += c == ',' || c == '\\' ? std::string{'\\', c} : std::string{c};
-  return escaped;
+std::string escaped_param(const std::string& value) {
+  return boost::replace_all_copy(boost::replace_all_copy(value, "\\", "\\\\"), ",", "\\,");
 }
 
 class Words {
