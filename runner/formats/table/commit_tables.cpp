@@ -44,14 +44,13 @@ std::string place_of(const HistoryPoint& point) {
 
 void add_bisection(Table& table, const Bisection& bisection, bool is_finished) {
   table.summary += printable("; " + outcome_text(bisection, is_finished));
-  std::vector<std::string> culprits, gradual, unresolved, others, skipped;
+  std::vector<std::string> culprits, unresolved, others, skipped;
   for (const RangeChange& found : bisection.culprits) {
     const std::string doubt =
         fmt::format(" (or another of {}, which could not be measured)", range_text(found));
     culprits.push_back(to_text(found.to) + (found.untested.empty() ? "" : doubt) + ": " +
                        finding_text(found) + (std::isnan(found.change.fraction) ? "starts to fail" : ""));
   }
-  for (const RangeChange& found : bisection.gradual) gradual.push_back(finding_text(found));
   for (const RangeChange& found : bisection.unresolved)
     unresolved.push_back(range_text(found) + ": " + finding_text(found));
   for (const RangeChange& found : bisection.other_steps)
@@ -60,7 +59,8 @@ void add_bisection(Table& table, const Bisection& bisection, bool is_finished) {
   add_list(table.notes, "Passed over, since they did not build or run", Tone::quiet, std::move(skipped));
   add_list(table.notes, "Undone since, or faster", Tone::quiet, std::move(others));
   add_list(table.notes, "Ranges that may hold a regression", Tone::doubtful, std::move(unresolved));
-  add_list(table.notes, "Gradual, from no single commit", Tone::bad, std::move(gradual));
+  add_list(table.notes, "Gradual, from no single commit", Tone::bad,
+           each_of(bisection.gradual, finding_text));
   add_list(table.notes, "Culprits", Tone::bad, std::move(culprits));
 }
 

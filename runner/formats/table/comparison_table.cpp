@@ -1,4 +1,3 @@
-#include "analysis/warnings.hpp"
 #include "formats/table/parts.hpp"
 
 namespace benchrun::runner {
@@ -7,11 +6,9 @@ namespace {
 // Three numbers, then a name.
 using Line = std::array<std::string, 4>;
 
-std::string signed_text(double change, const std::string& size) { return (change < 0 ? "-" : "+") + size; }
-
 template <class Text>
 Line line_of(double base, double candidate, const Text& text, const std::string& name) {
-  return {signed_text(candidate - base, text(std::abs(candidate - base))), text(base), text(candidate),
+  return {(candidate < base ? "-" : "+") + text(std::abs(candidate - base)), text(base), text(candidate),
           printable(name)};
 }
 
@@ -86,10 +83,9 @@ std::vector<Note> explanation_notes(const ComparisonDocument& report) {
     if (row.explanation && !row.explanation->why_omitted.empty())
       omitted[row.explanation->why_omitted].push_back(subject_of(row));
   }
-  for (auto& [reason, subjects] : omitted) {
-    constexpr std::size_t most_listed = 10;
+  constexpr std::size_t most_listed = 10;
+  for (auto& [reason, subjects] : omitted)
     add_list(notes, "Not explained: " + printable(reason), Tone::plain, std::move(subjects), most_listed);
-  }
   return notes;
 }
 
@@ -98,11 +94,6 @@ Tone tone_of(Verdict verdict) {
   if (verdict == Verdict::unresolved) return Tone::doubtful;
   if (verdict == Verdict::faster) return Tone::good;
   return verdict == Verdict::skipped ? Tone::quiet : Tone::plain;
-}
-
-std::string verdict_text(const Comparison& row) {
-  const std::string verdict(name_of(row.verdict));
-  return row.failed_side.empty() ? verdict : verdict + " (" + printable(row.failed_side) + ")";
 }
 
 Grid grid_of(std::vector<Comparison> rows, Style style) {
@@ -125,13 +116,14 @@ Grid grid_of(std::vector<Comparison> rows, Style style) {
   for (const Comparison& row : rows) {
     const ScoreCells scores(row.unit, style, row.metric.empty() || style.keeps_time_unit);
     const auto [change, interval] = change_cells(row.change, row.change_confidence, row.unit, style);
+    const std::string side = row.failed_side.empty() ? "" : " (" + printable(row.failed_side) + ")";
     table.rows.push_back(identity.row_with(
         row.base_id.value_or(row.id), row.id, row.metric,
         {row.pairs.empty() ? "" : std::to_string(row.pairs.size()),
          row.layouts == 0 ? "" : std::to_string(row.layouts),
          std::isnan(row.watched_seconds) ? "" : fmt::format("{:.2f} s", row.watched_seconds),
          scores.score(row.base_score), scores.score(row.new_score), scores.units(), change, interval,
-         verdict_text(row)},
+         std::string(name_of(row.verdict)) + side},
         tone_of(row.verdict)));
   }
   drop_empty_columns(table);
@@ -176,10 +168,7 @@ std::vector<std::string> lone_run_texts(std::vector<RunId> ids, std::span<const 
                              : ": " + ScoreCells(result.primary.unit, style).with_unit(result.primary.score);
   }
   std::stable_sort(ids.begin(), ids.end(), is_listed_before);
-  std::vector<std::string> texts;
-  texts.reserve(ids.size());
-  for (const RunId& id : ids) texts.push_back(to_text(id) + outcomes[key_of(id)]);
-  return texts;
+  return each_of(ids, [&outcomes](const RunId& id) { return to_text(id) + outcomes[key_of(id)]; });
 }
 
 std::vector<Note> notes_of(const ComparisonDocument& report, Style style) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/scores.hpp"
 #include "formats/formats.hpp"
 
 // Numbers for people: three significant digits, in a unit that suits them.
@@ -106,18 +107,36 @@ const std::string* parameter_of(const RunId& id, const std::string& name);
 class ScoreCells {
  public:
   // `follows_time_unit` is false for a metric on whose unit -tu has no say.
-  ScoreCells(std::string unit, Style style, bool follows_time_unit = true);
+  ScoreCells(std::string unit, Style style, bool follows_time_unit = true)
+      : unit_(std::move(unit)),
+        readable_(style.readable),
+        keeps_time_unit_(follows_time_unit && (style.keeps_time_unit || is_chosen_time_unit(unit_))) {}
 
   static Column units_column(Style style) { return {"Units", Align::right, style.readable}; }
 
-  Cell score(double value) const;  // empty for NaN
-  Cell error(double value, double score) const;
-  Cell units() const;
-  std::string with_unit(double value) const;
+  // empty for NaN
+  Cell score(double value) const {
+    if (std::isnan(value)) return {};
+    return {readable_ ? quantity_text(value, shown_unit(value)) : score_text(value), to_sort_by(value)};
+  }
+
+  Cell error(double value, double score) const {
+    const ShownUnit unit = shown_unit(std::fmax(std::abs(score), value));
+    return {readable_ ? quantity_text(value, unit, 2) : error_text(value, score), to_sort_by(value)};
+  }
+
+  Cell units() const { return readable_ ? "" : printable(unit_); }
+
+  std::string with_unit(double value) const {
+    return readable_ && !std::isnan(value) ? score(value).text : score_text(value) + " " + unit_;
+  }
 
  private:
   ShownUnit shown_unit(double value) const { return unit_to_suit(value, unit_, keeps_time_unit_); }
-  double to_sort_by(double value) const;
+
+  double to_sort_by(double value) const {
+    return convert_unit(value, unit_, "ns").value_or(convert_unit(value, unit_, "ops/s").value_or(value));
+  }
 
   std::string unit_;
   bool readable_;
@@ -131,17 +150,57 @@ std::array<Cell, 2> change_cells(double change, const std::array<double, 2>& end
 // The leading columns of a table: name, parameters, mode, and threads where the rows differ in them.
 class IdentityColumns {
  public:
-  void include(const RunId& id);
+  void include(const RunId& id) {
+    for (const auto& parameter : id.params) parameters_.insert(parameter.first);
+    threads_.insert(id.threads);
+  }
 
-  Grid table_with(const std::vector<Column>& others) const;
+  Grid table_with(const std::vector<Column>& others) const {
+    std::vector<Column> columns{{"Benchmark"}};
+    if (folds_parameters()) {
+      columns.push_back({"Parameters"});
+    } else {
+      for (const auto& name : parameters_) columns.push_back({"(" + printable(name) + ")", Align::right});
+    }
+    columns.push_back({"Mode", Align::right});
+    if (threads_.size() > 1) columns.push_back({"Threads", Align::right});
+    columns.insert(columns.end(), others.begin(), others.end());
+    return {.columns = std::move(columns)};
+  }
 
   // Where `base` differs from `id`, a cell shows both.
   Row row_with(const RunId& base, const RunId& id, const std::string& label, const std::vector<Cell>& others,
-               Tone tone) const;
+               Tone tone) const {
+    std::vector<Cell> cells = cells_of(id, label);
+    const std::vector<Cell> base_cells = base != id ? cells_of(base, label) : std::vector<Cell>();
+    for (std::size_t i = 0; i < base_cells.size(); ++i) {
+      if (base_cells[i].text != cells[i].text) cells[i].text.insert(0, base_cells[i].text + " → ");
+    }
+    cells.insert(cells.end(), others.begin(), others.end());
+    return {std::move(cells), tone};
+  }
 
  private:
-  bool folds_parameters() const;
-  std::vector<Cell> cells_of(const RunId& id, const std::string& label) const;
+  static constexpr std::size_t most_parameter_columns = 12;
+
+  bool folds_parameters() const { return parameters_.size() > most_parameter_columns; }
+
+  std::vector<Cell> cells_of(const RunId& id, const std::string& label) const {
+    std::vector<Cell> cells{printable(metric_name(id, label))};
+    if (folds_parameters()) {
+      std::string all;
+      for (const auto& [name, value] : id.params) all += (all.empty() ? "" : " ") + name + "=" + value;
+      cells.emplace_back(printable(all));
+    } else {
+      for (const auto& name : parameters_) {
+        const std::string* value = parameter_of(id, name);
+        cells.emplace_back(value != nullptr ? printable(*value) : "N/A");
+      }
+    }
+    cells.emplace_back(std::string(name_of(id.mode)));
+    if (threads_.size() > 1) cells.emplace_back(std::to_string(id.threads));
+    return cells;
+  }
 
   std::set<std::string> parameters_;
   std::set<int> threads_;
@@ -157,10 +216,36 @@ void add_list(std::vector<Note>& notes, std::string heading, Tone tone, std::vec
 class WarningNotes {
  public:
   // An empty subject means the whole run.
-  void add(const std::string& subject, const std::vector<Warning>& warnings);
-  void append_to(std::vector<Note>& notes, std::size_t runs) const;
+  void add(const std::string& subject, const std::vector<Warning>& warnings) {
+    for (const auto& [id, message] : warnings) {
+      const std::string seen = first_line_of(message);
+      Findings& kind = kinds_[{id, message.substr(std::min(seen.size() + 1, message.size()))}];
+      Subjects& subjects = kind.subjects[seen];
+      if (subjects.empty()) kind.order.push_back(seen);
+      subjects.push_back(subject);
+    }
+  }
+
+  void append_to(std::vector<Note>& notes, std::size_t runs) const {
+    for (const auto& [kind, findings] : kinds_) {
+      std::vector<std::string> items;
+      for (const std::string& seen : findings.order) {
+        const Subjects& subjects = findings.subjects.at(seen);
+        if (runs > 1 && subjects.size() == runs) {
+          items.push_back(fmt::format("all {} runs: {}", runs, seen));
+          continue;
+        }
+        for (const auto& subject : subjects) items.push_back(subject.empty() ? seen : subject + ": " + seen);
+      }
+      add_list(notes, "Warning: " + printable(kind.first), Tone::doubtful, std::move(items),
+               most_warning_items);
+      notes.back().advice = printable_lines(kind.second);
+    }
+  }
 
  private:
+  static constexpr std::size_t most_warning_items = 8;
+
   using Subjects = std::vector<std::string>;
   struct Findings {
     std::vector<std::string> order;

@@ -1,7 +1,5 @@
 #include "formats/table/parts.hpp"
 
-#include "base/time.hpp"
-
 namespace benchrun::runner {
 namespace {
 

@@ -1,6 +1,5 @@
 #include <boost/range/adaptor/map.hpp>
 
-#include "analysis/scores.hpp"
 #include "analysis/unpaired.hpp"
 #include "formats/table/parts.hpp"
 
@@ -87,12 +86,6 @@ std::vector<Cell> primary_cells(const Result& result, Style style, bool names_ba
   return cells;
 }
 
-Tone tone_of(const Result& result) {
-  if (result.failure) return Tone::bad;
-  if (result.skip_reason) return Tone::quiet;
-  return result.warnings.empty() ? Tone::plain : Tone::doubtful;
-}
-
 // `with_times` tells apart the rows of one run that were measured at different times.
 Grid grid_of(std::span<const Result> results, Style style, bool with_times) {
   IdentityColumns identity;
@@ -121,7 +114,11 @@ Grid grid_of(std::span<const Result> results, Style style, bool with_times) {
       table.rows.back().cells.resize(table.columns.size());
       return table.rows.back();
     };
-    Row& row = add_row("", primary_cells(result, style, baseline_families.size() > 1), tone_of(result));
+    const Tone score_tone = result.failure            ? Tone::bad
+                            : result.skip_reason      ? Tone::quiet
+                            : result.warnings.empty() ? Tone::plain
+                                                      : Tone::doubtful;
+    Row& row = add_row("", primary_cells(result, style, baseline_families.size() > 1), score_tone);
     if (with_times) row.cells.back() = printable(time_and_tags(result));
     const std::optional<RunId> baseline = result.ratio ? result.ratio->baseline : std::nullopt;
     row.starts_group = std::exchange(group, baseline) != baseline && table.rows.size() > 1;

@@ -1,4 +1,3 @@
-#include "analysis/scores.hpp"
 #include "formats/gbench_keys.hpp"
 #include "formats/write/writers.hpp"
 #include "stats/sample.hpp"
@@ -67,16 +66,6 @@ Json entry_of(const Result& result, std::size_t repetitions, double real_time, d
   return entry;
 }
 
-Json unmeasured_entry(const Result& result) {
-  Json entry = entry_of(result, 1, 0, 0);
-  entry["iterations"] = 0;
-  const bool is_skip = result.skip_reason && !result.failure;
-  entry[is_skip ? "skipped" : "error_occurred"] = true;
-  entry[is_skip ? "skip_message" : "error_message"] =
-      result.failure ? status_text(result) : result.skip_reason.value_or("no finite time per operation");
-  return entry;
-}
-
 Json keys_of_mean(const Result& result) {
   Json keys{{"name", run_name(result.id) + "_mean"}, {"run_type", "aggregate"}, {"aggregate_name", "mean"}};
   keys["aggregate_unit"] = "time";
@@ -107,7 +96,14 @@ void write_run(const AddRow& add, const Result& result) {
     entry.update(counters_of(result, source));
     add(entry);
   }
-  if (times.empty() || result.failure || result.skip_reason) add(unmeasured_entry(result));
+  if (!times.empty() && !result.failure && !result.skip_reason) return;
+  Json entry = entry_of(result, 1, 0, 0);
+  entry["iterations"] = 0;
+  const bool is_skip = result.skip_reason && !result.failure;
+  entry[is_skip ? "skipped" : "error_occurred"] = true;
+  entry[is_skip ? "skip_message" : "error_message"] =
+      result.failure ? status_text(result) : result.skip_reason.value_or("no finite time per operation");
+  add(entry);
 }
 
 Json context_of(std::span<const Result> results) {

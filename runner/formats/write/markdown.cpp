@@ -14,8 +14,7 @@ std::string fence_for(std::string_view text, std::size_t shortest) {
     run = character == '`' ? run + 1 : 0;
     shortest = std::max(shortest, run + 1);
   }
-  std::string fence(shortest, '`');
-  return fence;
+  return std::string(shortest, '`');
 }
 
 // Backslashes would not do: they stop neither @mentions nor #references nor bare links.
@@ -27,10 +26,10 @@ std::string code_span(std::string_view text) {
 }
 
 bool could_be_markup(std::string_view word) {
-  const auto holds = [word](std::string_view part) { return word.find(part) != std::string::npos; };
   if (word.find_first_not_of("0123456789.,%+-[]") == std::string::npos) return false;
   const bool inner_colon = word.find(':') < word.size() - 1;
-  return word.find_first_of("\\`*_<>[]&~$#@|") != std::string::npos || inner_colon || holds("www.");
+  return word.find_first_of("\\`*_<>[]&~$#@|") != std::string::npos || inner_colon ||
+         word.find("www.") != std::string::npos;
 }
 
 // Words that could mean something go into code spans; the others stay prose.

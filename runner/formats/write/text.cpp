@@ -20,7 +20,6 @@ void write_line(std::ostream& out, Style style, std::string_view text, Tone tone
 }
 
 void write_table(std::ostream& out, const Grid& table, Style style) {
-  std::vector<Cell> headings;
   std::vector<std::size_t> widths(table.columns.size());
   const auto make_room = [&widths](const std::vector<Cell>& cells) {
     for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -43,7 +42,7 @@ void write_table(std::ostream& out, const Grid& table, Style style) {
     return line;
   };
 
-  for (const Column& column : table.columns) headings.emplace_back(column.heading);
+  const auto headings = each_of(table.columns, [](const Column& column) { return Cell(column.heading); });
   make_room(headings);
   for (const Row& row : table.rows) make_room(row.cells);
   write_line(out, style, line_of(headings, true), Tone::plain, true);
@@ -72,10 +71,7 @@ void write_text(std::ostream& out, const Table& table, Style style) {
     if (has_answer || !table.grid.columns.empty() || &note != table.notes.data()) out << '\n';
     write_note(out, note, style);
   }
-  if (!table.summary.empty()) {
-    out << '\n';
-    write_line(out, style, table.summary, Tone::plain, true);
-  }
+  if (!table.summary.empty()) write_line(out << '\n', style, table.summary, Tone::plain, true);
 }
 
 }  // namespace benchrun::runner
