@@ -56,20 +56,6 @@ std::string example_text(const Described& example) {
   return fmt::format("  # {}\n  {}\n", example.help, example.subject);
 }
 
-std::string first_screen(const CommandUsage& usage) {
-  std::string text = fmt::format("Usage: benchrun {} {}\n\n{}\nExamples:\n",
-                                 usage.command == Command::run ? "[run]" : usage.name, usage.arguments,
-                                 wrapped(usage.purpose));
-  for (const Described& example : usage.examples) text += example_text(example);
-  text += "\nMain options:\n";
-  for (const auto& [spec, help] : main_options_of(usage)) {
-    const std::string spelling =
-        spec->short_name.empty() ? fmt::format("--{}", spec->name) : fmt::format("-{}", spec->short_name);
-    text += entry(with_argument(spelling, *spec), help, 24);
-  }
-  return text;
-}
-
 }  // namespace
 
 std::string overview_text(bool in_full) {
@@ -88,7 +74,16 @@ std::string overview_text(bool in_full) {
 
 std::string help_text(Command command, bool in_full) {
   const CommandUsage& usage = usage_of(command);
-  std::string text = first_screen(usage);
+  std::string text = fmt::format("Usage: benchrun {} {}\n\n{}\nExamples:\n",
+                                 usage.command == Command::run ? "[run]" : usage.name, usage.arguments,
+                                 wrapped(usage.purpose));
+  for (const Described& example : usage.examples) text += example_text(example);
+  text += "\nMain options:\n";
+  for (const auto& [spec, help] : main_options_of(usage)) {
+    const std::string spelling =
+        spec->short_name.empty() ? fmt::format("--{}", spec->name) : fmt::format("-{}", spec->short_name);
+    text += entry(with_argument(spelling, *spec), help, 24);
+  }
   if (!in_full) return text + fmt::format("\nAll options: benchrun {} --help\n", usage.name);
 
   text += "\nAll options follow, with their defaults in brackets.\n";

@@ -43,14 +43,6 @@ std::vector<po::option> entries_of(std::string text) {
   }
 }
 
-// `gate.budget` is the line `budget` under [gate].
-bool is_for(const std::string& section, Command command) {
-  const CommandUsage* named = usage_named(section);
-  if (named == nullptr || !builds(named->command))
-    throw InputError(fmt::format("[{}] is no command that builds", section));
-  return named->command == command;
-}
-
 // People quote a value as they would in a shell.
 std::string unquoted(const std::string& value) {
   const bool is_quoted = value.size() > 1 && (value.front() == '"' || value.front() == '\'') &&
@@ -124,7 +116,11 @@ std::vector<GivenOption> options_of_project(const fs::path& project, Command com
       const bool has_section = dot != std::string::npos;
       const GivenOption option =
           option_of(has_section ? key.substr(dot + 1) : key, entry.value.at(0), project);
-      if (has_section && !is_for(key.substr(0, dot), command)) continue;
+      // `gate.budget` is the line `budget` under [gate].
+      const CommandUsage* section = has_section ? usage_named(key.substr(0, dot)) : nullptr;
+      if (has_section && (section == nullptr || !builds(section->command)))
+        throw InputError(fmt::format("[{}] is no command that builds", key.substr(0, dot)));
+      if (has_section && section->command != command) continue;
       const bool applies = option.spec->applies_to(command);
       if (has_section && !applies)
         throw InputError(fmt::format("{} does not apply to {}", option.spec->name, usage_of(command).name));

@@ -6,13 +6,6 @@
 namespace benchrun::runner {
 namespace {
 
-Command take_command(std::vector<std::string>& words) {
-  const CommandUsage* named = words.empty() ? nullptr : usage_named(words.front());
-  if (named == nullptr) return Command::run;
-  words.erase(words.begin());
-  return named->command;
-}
-
 // `benchrun help` and `benchrun help COMMAND`
 HelpRequest help_by_word(const std::vector<std::string>& words) {
   if (words.size() == 1) return {.topic = HelpRequest::Topic::commands};
@@ -70,16 +63,6 @@ bool is_named_like_input(const std::string& word) {
   return word.ends_with(".so") || (word.ends_with('/') && fs::is_directory(word, ignored));
 }
 
-void check_precision(const TrialChoices& trials) {
-  const PrecisionChoices& precision = trials.precision;
-  if (!precision.target && (precision.budget || precision.total_budget)) {
-    throw InputError(fmt::format("{} does not apply to a plain run without --precision",
-                                 precision.budget ? "--budget" : "--total-budget"));
-  }
-  if (precision.target && trials.smoke)
-    throw InputError("--smoke measures nothing, so it has no --precision");
-}
-
 Request run_request(const std::vector<std::string>& words, OptionValues values,
                     const InputTest& is_further_input) {
   std::vector<std::string> inputs;
@@ -88,18 +71,16 @@ Request run_request(const std::vector<std::string>& words, OptionValues values,
         inputs.empty() || is_named_like_input(word) || (is_further_input && is_further_input(word, inputs));
     (is_input ? inputs : values.selection.patterns).push_back(word);
   }
-  check_precision(values.trials);
+  const PrecisionChoices& precision = values.trials.precision;
+  if (!precision.target && (precision.budget || precision.total_budget)) {
+    throw InputError(fmt::format("{} does not apply to a plain run without --precision",
+                                 precision.budget ? "--budget" : "--total-budget"));
+  }
+  if (precision.target && values.trials.smoke)
+    throw InputError("--smoke measures nothing, so it has no --precision");
   if (values.list || values.list_params)
     return ListRequest{inputs, values.selection, values.trials, values.forks, values.list_params};
   return RunRequest{inputs, values.selection, values.trials, values.forks, values.checks, values.output};
-}
-
-bool options_tell_sides_apart(const ComparisonChoices& comparison) {
-  const auto says_something = [](const SideChoices& side) {
-    return side.pattern || side.param || !side.environment.variables.empty() ||
-           !side.environment.preload.empty();
-  };
-  return says_something(comparison.base) || says_something(comparison.candidate);
 }
 
 // With options that tell the sides apart, NEW is optional, and the second word may be a pattern.
@@ -108,17 +89,6 @@ bool is_second_input(const std::string& word, const std::string& first) {
   return is_named_like_input(word) || fs::is_regular_file(word, ignored) ||
          (word.ends_with(".json") && first.ends_with(".json")) ||
          (fs::is_directory(word, ignored) && fs::is_directory(first, ignored));
-}
-
-void check_sides(const ComparisonChoices& comparison) {
-  const SideChoices& base = comparison.base;
-  const SideChoices& candidate = comparison.candidate;
-  if (base.pattern.has_value() != candidate.pattern.has_value())
-    throw InputError("--base and --new go together");
-  if (base.param.has_value() != candidate.param.has_value() ||
-      (base.param && base.param->first != candidate.param->first)) {
-    throw InputError("--base-param and --new-param go together, and name the same parameter");
-  }
 }
 
 std::string first_measuring_option(const std::vector<GivenOption>& options) {
@@ -151,18 +121,25 @@ CompareRequest comparison_of(const std::string& base, const std::string& candida
 
 CompareRequest compare_request(const CommandLine& line, OptionValues values) {
   const std::vector<std::string>& words = line.words;
-  check_sides(values.comparison);
-  const bool one_may_do = options_tell_sides_apart(values.comparison);
+  const SideChoices& base = values.comparison.base;
+  const SideChoices& candidate = values.comparison.candidate;
+  if (base.pattern.has_value() != candidate.pattern.has_value())
+    throw InputError("--base and --new go together");
+  if (base.param.has_value() != candidate.param.has_value() ||
+      (base.param && base.param->first != candidate.param->first)) {
+    throw InputError("--base-param and --new-param go together, and name the same parameter");
+  }
+  const auto says_something = [](const SideChoices& side) {
+    return side.pattern || side.param || !side.environment.variables.empty() ||
+           !side.environment.preload.empty();
+  };
+  const bool one_may_do = says_something(base) || says_something(candidate);
   const bool has_two = words.size() > 1 && (!one_may_do || is_second_input(words[1], words[0]));
   if (!has_two && !one_may_do)
     throw InputError(
         "compare needs BASE and NEW, or one plugin with --base and --new; see benchrun compare -h");
   values.selection.patterns.assign(words.begin() + (has_two ? 2 : 1), words.end());
   return comparison_of(words[0], words[has_two ? 1 : 0], values, first_measuring_option(line.options));
-}
-
-bool is_only_for_commands(const OptionSpec& spec) {
-  return spec.applies_to(Command::exec) && !spec.applies_to(Command::run);
 }
 
 bool serves_compared_commands(const OptionSpec& spec) {
@@ -180,8 +157,8 @@ void check_command_options(const std::vector<GivenOption>& given, const OptionVa
   const bool has_commands = values.commands.has_commands();
   for (const GivenOption& option : given) {
     const OptionSpec& spec = *option.spec;
-    if (!has_commands && is_only_for_commands(spec) &&
-        (spec.name != "figure" || values.build.project.empty()))
+    const bool is_only_for_commands = spec.applies_to(Command::exec) && !spec.applies_to(Command::run);
+    if (!has_commands && is_only_for_commands && (spec.name != "figure" || values.build.project.empty()))
       throw InputError(both_spellings(spec) + " is for whole commands, and none is given");
     if (has_commands && !serves_compared_commands(spec)) {
       throw InputError(both_spellings(spec) + " is not available for whole commands" +
@@ -194,9 +171,8 @@ void check_command_options(const std::vector<GivenOption>& given, const OptionVa
 
 ExecRequest exec_request(const std::vector<std::string>& words, OptionValues values) {
   values.commands.texts = words;
-  std::string unquoted;
-  for (const std::string& word : values.forks.plugin_args)
-    unquoted += (unquoted.empty() ? "" : " ") + shell_quoted(word);
+  const std::string unquoted =
+      fmt::to_string(fmt::join(each_of(values.forks.plugin_args, shell_quoted), " "));
   if (!unquoted.empty() && !words.empty())
     throw InputError("give either commands in quotes, or the words of one command after --");
   if (!unquoted.empty()) values.commands.texts.push_back(unquoted);
@@ -288,7 +264,9 @@ Request parse_request(const std::vector<std::string>& words, const InputTest& is
   CommandLine line = split_command_line({words.begin(), separator});
   if (!line.words.empty() && line.words.front() == "help") return help_by_word(line.words);
   const bool has_words = !line.words.empty();
-  const Command command = take_command(line.words);
+  const CommandUsage* named = has_words ? usage_named(line.words.front()) : nullptr;
+  if (named != nullptr) line.words.erase(line.words.begin());
+  const Command command = named != nullptr ? named->command : Command::run;
   OptionValues values = values_of(line.options, command);
   if (separator != words.end()) values.forks.plugin_args.assign(separator + 1, words.end());
 

@@ -44,12 +44,6 @@ std::int64_t in_places(std::string_view number, std::size_t decimals) {
   return *value;
 }
 
-std::string decimal_text(std::int64_t value, std::size_t decimals) {
-  std::string text = fmt::format("{:0{}}", std::abs(value), decimals + 1);
-  if (decimals > 0) text.insert(text.size() - decimals, ".");
-  return value < 0 ? "-" + text : text;
-}
-
 }  // namespace
 
 std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most) {
@@ -197,8 +191,11 @@ std::pair<std::string, std::vector<std::string>> parse_param_range(std::string_v
   if ((last - first) / stride >= static_cast<std::int64_t>(bounds::runs))
     throw InputError("the range has more than 100,000 values");
   std::vector<std::string> values;
-  for (std::int64_t each = first; each <= last; each += stride)
-    values.push_back(decimal_text(each, decimals));
+  for (std::int64_t each = first; each <= last; each += stride) {
+    std::string digits = fmt::format("{:0{}}", std::abs(each), decimals + 1);
+    if (decimals > 0) digits.insert(digits.size() - decimals, ".");
+    values.push_back(each < 0 ? "-" + digits : digits);
+  }
   return {name, values};
 }
 
