@@ -92,7 +92,7 @@ class MatchExplanation {
     } catch (const std::exception& error) {
       cause = error.what();
     }
-    cause = cause.substr(0, cause.find('\n'));
+    cause = first_line_of(cause);
     found_.missing.push_back(fmt::format("{}: {}{}", failure, cause, cause.ends_with('.') ? "" : "."));
     return false;
   }
@@ -160,10 +160,7 @@ class MatchExplanation {
     if (!found_.functions.empty()) evidence_.hosts = hosts_of(profile_, found_.functions.front().name);
     found_.calls = call_nodes(profile_, base_ns_);
     const TimeUses& uses = evidence_.uses = time_uses(profile_);
-    std::vector<double> times;
-    for (const SampledPair& pair : profile_.pairs) times.push_back(pair.new_time);
-    const stats::Sample new_times(times);
-    evidence_.sampled_change = new_times.median() - 1;
+    evidence_.sampled_change = stats::Sample(each_of(profile_.pairs, &SampledPair::new_time)).median() - 1;
 
     const auto add = [this](const char* name, const Difference& time) {
       found_.measures.push_back({name, "ns", time.base * base_ns_, time.candidate * base_ns_, time.is_clear});
