@@ -2,11 +2,7 @@
 
 #include <sched.h>
 
-#include <array>
-#include <cerrno>
-#include <span>
-#include <system_error>
-#include <vector>
+#include "base/standard.hpp"
 
 // All in this header, so that the worker needs nothing of this room's library.
 namespace benchrun::runner {

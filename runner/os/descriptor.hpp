@@ -1,15 +1,9 @@
 #pragma once
 
-#include <fcntl.h>
 #include <sys/socket.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstring>
-#include <string>
-#include <utility>
 
 #include "base/error.hpp"
+#include "base/standard.hpp"
 
 namespace benchrun::runner {
 

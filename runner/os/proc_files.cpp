@@ -3,8 +3,6 @@
 
 #include "os/proc_files.hpp"
 
-#include "base/standard.hpp"
-
 namespace benchrun::runner {
 namespace {
 

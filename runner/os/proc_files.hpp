@@ -1,18 +1,8 @@
 #pragma once
 
 #include <dirent.h>
-#include <fcntl.h>
-#include <sys/types.h>
-#include <unistd.h>
 
-#include <climits>
-#include <cstdint>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "base/standard.hpp"
 
 // Reads /proc for the host, the worker and the starter. So it uses no streams, whose start-up every fork
 // would pay for, and what takes no std::string needs only libc. What is missing counts as empty.

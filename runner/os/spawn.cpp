@@ -1,8 +1,6 @@
-#include "os/processes.hpp"
 
 #include <poll.h>
 #include <sys/personality.h>
-#include <sys/prctl.h>
 
 // Before 1.78, Boost.Process uses this header without including it.
 #include <boost/version.hpp>
