@@ -14,21 +14,11 @@ bool starts_as_elf(const Descriptor& file) {
 
 }  // namespace
 
-void throw_damaged(std::string_view what) {
-  throw UnusableFile("is damaged: " + std::string(what), UnusableFile::Cause::damaged);
-}
-
 bool is_elf_file(const std::string& path) {
   // Opening a named pipe would take its writer's one reader.
   std::error_code ignored;
   return fs::is_regular_file(path, ignored) &&
          starts_as_elf(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)));
-}
-
-std::string_view string_at(std::string_view table, std::uint64_t offset) {
-  const std::size_t end = table.find('\0', offset);
-  if (end == std::string_view::npos) throw_damaged("a name is out of bounds");
-  return table.substr(offset, end - offset);
 }
 
 ElfFile::ElfFile(const std::string& path, Access access) : elf_(nullptr, elf_end) {
@@ -47,15 +37,6 @@ ElfFile::ElfFile(const std::string& path, Access access) : elf_(nullptr, elf_end
   read_segments();
   if (is_whole_) read_sections();
   elf_cntl(elf_.get(), ELF_C_FDDONE);
-}
-
-bool ElfFile::has_appended_data() const {
-  std::uint64_t end =
-      std::max<std::uint64_t>(image_.size(), header_.e_shoff + sections_.size() * sizeof(Elf64_Shdr));
-  for (const Section& entry : sections_) {
-    if (entry.sh_type != SHT_NOBITS) end = std::max(end, entry.sh_offset + entry.sh_size);
-  }
-  return size_ > (end + 7) / 8 * 8;
 }
 
 std::string_view ElfFile::read(std::uint64_t offset, std::uint64_t size) const {
@@ -112,62 +93,6 @@ void ElfFile::read_sections() {
     copied += entry.unloaded_bytes.size();
     if (copied > size_) throw_damaged("its sections overlap");
   }
-}
-
-std::vector<Symbol> ElfFile::symbols(std::uint32_t table_type) const {
-  const Section* table = find_section(table_type);
-  if (table == nullptr) return {};
-  const std::string_view names = bytes_of(section(table->sh_link));
-  std::vector<Symbol> symbols;
-  for (const auto& entry : load_all<Elf64_Sym>(bytes_of(*table)))
-    symbols.push_back({entry, string_at(names, entry.st_name)});
-  return symbols;
-}
-
-std::optional<std::uint64_t> ElfFile::find_offset(Address address, std::uint64_t size) const {
-  for (const Elf64_Phdr& segment : segments_) {
-    const std::uint64_t within = address - segment.p_vaddr;
-    if (segment.p_type == PT_LOAD && within <= segment.p_filesz && size <= segment.p_filesz - within &&
-        segment.p_offset + within + size <= image_.size())
-      return segment.p_offset + within;
-  }
-  return std::nullopt;
-}
-
-Address ElfFile::end_in_memory() const {
-  Address end = 0;
-  for (const Elf64_Phdr& segment : segments_) {
-    if (segment.p_type == PT_LOAD) end = std::max(end, segment.p_vaddr + segment.p_memsz);
-  }
-  return end;
-}
-
-std::vector<Elf64_Dyn> ElfFile::dynamic_entries() const {
-  const Elf64_Phdr* table = find_segment(PT_DYNAMIC);
-  if (table == nullptr || table->p_filesz == 0) return {};
-  auto entries = load_all<Elf64_Dyn>(bytes_at(table->p_vaddr, table->p_filesz));
-  const auto is_last = [](const Elf64_Dyn& entry) { return entry.d_tag == DT_NULL; };
-  entries.erase(std::find_if(entries.begin(), entries.end(), is_last), entries.end());
-  return entries;
-}
-
-std::string_view ElfFile::dynamic_strings() const {
-  Address start = 0;
-  std::uint64_t size = 0;
-  for (const Elf64_Dyn& entry : dynamic_entries()) {
-    if (entry.d_tag == DT_STRTAB) start = entry.d_un.d_ptr;
-    if (entry.d_tag == DT_STRSZ) size = entry.d_un.d_val;
-  }
-  return size == 0 ? std::string_view() : bytes_at(start, size);
-}
-
-std::vector<std::string> ElfFile::dynamic_names(std::int64_t tag) const {
-  const std::string_view strings = dynamic_strings();
-  std::vector<std::string> names;
-  for (const Elf64_Dyn& entry : dynamic_entries()) {
-    if (entry.d_tag == tag) names.emplace_back(string_at(strings, entry.d_un.d_val));
-  }
-  return names;
 }
 
 }  // namespace benchrun::runner::binary

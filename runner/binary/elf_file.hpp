@@ -3,7 +3,6 @@
 #include <elf.h>
 
 #include "base/error.hpp"
-
 #include "base/standard.hpp"
 
 struct Elf;
@@ -22,7 +21,9 @@ class UnusableFile : public InputError {
   Cause cause;
 };
 
-[[noreturn]] void throw_damaged(std::string_view what);
+[[noreturn]] inline void throw_damaged(std::string_view what) {
+  throw UnusableFile("is damaged: " + std::string(what), UnusableFile::Cause::damaged);
+}
 
 template <class T>
 T load(std::string_view bytes, std::uint64_t offset) {
@@ -44,6 +45,12 @@ std::vector<T> load_all(std::string_view bytes) {
   std::vector<T> values(bytes.size() / sizeof(T));
   if (!values.empty()) std::memcpy(values.data(), bytes.data(), bytes.size());
   return values;
+}
+
+inline std::string_view string_at(std::string_view table, std::uint64_t offset) {
+  const std::size_t end = table.find('\0', offset);
+  if (end == std::string_view::npos) throw_damaged("a name is out of bounds");
+  return table.substr(offset, end - offset);
 }
 
 struct Section : Elf64_Shdr {
@@ -83,8 +90,17 @@ class ElfFile {
 
   // A file that is cut short has no sections, and only a part of its image.
   bool is_whole() const { return is_whole_; }
+
   // Such as an archive that the program reads from its own end.
-  bool has_appended_data() const;
+  bool has_appended_data() const {
+    std::uint64_t end =
+        std::max<std::uint64_t>(image_.size(), header_.e_shoff + sections_.size() * sizeof(Elf64_Shdr));
+    for (const Section& entry : sections_) {
+      if (entry.sh_type != SHT_NOBITS) end = std::max(end, entry.sh_offset + entry.sh_size);
+    }
+    return size_ > (end + 7) / 8 * 8;
+  }
+
   const Elf64_Ehdr& header() const { return header_; }
   const std::vector<Elf64_Phdr>& segments() const { return segments_; }
   const std::vector<Section>& sections() const { return sections_; }
@@ -119,14 +135,32 @@ class ElfFile {
   }
 
   // Empty if there is no table of that type.
-  std::vector<Symbol> symbols(std::uint32_t table_type) const;
+  std::vector<Symbol> symbols(std::uint32_t table_type) const {
+    const Section* table = find_section(table_type);
+    if (table == nullptr) return {};
+    const std::string_view names = bytes_of(section(table->sh_link));
+    std::vector<Symbol> symbols;
+    for (const auto& entry : load_all<Elf64_Sym>(bytes_of(*table)))
+      symbols.push_back({entry, string_at(names, entry.st_name)});
+    return symbols;
+  }
+
   bool is_in_code(const Elf64_Sym& symbol) const {
     return symbol.st_shndx < sections_.size() && sections_[symbol.st_shndx].is_code();
   }
   bool has_note(std::string_view owner, std::uint32_t type) const { return notes_.contains({owner, type}); }
 
   // Nothing unless the file holds all of those bytes.
-  std::optional<std::uint64_t> find_offset(Address address, std::uint64_t size) const;
+  std::optional<std::uint64_t> find_offset(Address address, std::uint64_t size) const {
+    for (const Elf64_Phdr& segment : segments_) {
+      const std::uint64_t within = address - segment.p_vaddr;
+      if (segment.p_type == PT_LOAD && within <= segment.p_filesz && size <= segment.p_filesz - within &&
+          segment.p_offset + within + size <= image_.size())
+        return segment.p_offset + within;
+    }
+    return std::nullopt;
+  }
+
   std::uint64_t offset_of(Address address, std::uint64_t size) const {
     if (const auto offset = find_offset(address, size)) return *offset;
     throw_damaged("an address is out of bounds");
@@ -139,12 +173,43 @@ class ElfFile {
   T at(Address address) const {
     return load<T>(image_, offset_of(address, sizeof(T)));
   }
-  Address end_in_memory() const;
 
-  std::vector<Elf64_Dyn> dynamic_entries() const;
-  std::string_view dynamic_strings() const;
+  Address end_in_memory() const {
+    Address end = 0;
+    for (const Elf64_Phdr& segment : segments_) {
+      if (segment.p_type == PT_LOAD) end = std::max(end, segment.p_vaddr + segment.p_memsz);
+    }
+    return end;
+  }
+
+  std::vector<Elf64_Dyn> dynamic_entries() const {
+    const Elf64_Phdr* table = find_segment(PT_DYNAMIC);
+    if (table == nullptr || table->p_filesz == 0) return {};
+    auto entries = load_all<Elf64_Dyn>(bytes_at(table->p_vaddr, table->p_filesz));
+    const auto is_last = [](const Elf64_Dyn& entry) { return entry.d_tag == DT_NULL; };
+    entries.erase(std::find_if(entries.begin(), entries.end(), is_last), entries.end());
+    return entries;
+  }
+
+  std::string_view dynamic_strings() const {
+    Address start = 0;
+    std::uint64_t size = 0;
+    for (const Elf64_Dyn& entry : dynamic_entries()) {
+      if (entry.d_tag == DT_STRTAB) start = entry.d_un.d_ptr;
+      if (entry.d_tag == DT_STRSZ) size = entry.d_un.d_val;
+    }
+    return size == 0 ? std::string_view() : bytes_at(start, size);
+  }
+
   // The values of DT_NEEDED or DT_SONAME.
-  std::vector<std::string> dynamic_names(std::int64_t tag) const;
+  std::vector<std::string> dynamic_names(std::int64_t tag) const {
+    const std::string_view strings = dynamic_strings();
+    std::vector<std::string> names;
+    for (const Elf64_Dyn& entry : dynamic_entries()) {
+      if (entry.d_tag == tag) names.emplace_back(string_at(strings, entry.d_un.d_val));
+    }
+    return names;
+  }
 
  private:
   template <class Entry, class Test>
@@ -167,7 +232,5 @@ class ElfFile {
   std::set<std::pair<std::string_view, std::uint32_t>> notes_;
   std::string_view image_;
 };
-
-std::string_view string_at(std::string_view table, std::uint64_t offset);
 
 }  // namespace benchrun::runner::binary

@@ -175,38 +175,10 @@ void sort_unwind_table(const ElfFile& file, std::string& image) {
   for (std::size_t i = 0; i < rows.size(); ++i) store(image, first + i * sizeof(IndexRow), rows[i]);
 }
 
-bool Machine::rewrite(std::string& bytes, std::uint64_t offset, Field field, const Move& move) const {
-  if (field == Field::pointer) {
-    store(bytes, offset, load<std::uint64_t>(bytes, offset) + move.change);
-    return true;
-  }
-  const std::int64_t value = load<std::int32_t>(bytes, offset) + move.change;
-  store(bytes, offset, static_cast<std::int32_t>(value));
-  return std::in_range<std::int32_t>(value);
-}
-
-std::optional<Stub> Machine::stub_at(Address start) const {
-  const Section* section = file.code_section_at(start);
-  if (section == nullptr || !holds_stubs(*section)) return std::nullopt;
-  return read_stub(start, file.bytes_of(*section).substr(start - section->sh_addr));
-}
-
 std::unique_ptr<Machine> machine_of(const ElfFile& file) {
   if (file.header().e_machine == EM_X86_64) return x86_64::make_machine(file);
   if (file.header().e_machine == EM_AARCH64) return aarch64::make_machine(file);
   throw UnusableFile("is for neither x86-64 nor AArch64, the processors with layouts");
-}
-
-const ElfFile& with_relocations(const ElfFile& file) {
-  if (!file.is_whole()) throw_damaged("it is truncated");
-  if (file.find_segment(PT_LOAD) == nullptr) throw UnusableFile("is not a program or a shared library");
-  if (file.find_section(SHT_SYMTAB) == nullptr) throw UnusableFile("is stripped");
-  const auto relocates_code = [&file](const Section& table) {
-    return table.is_link_relocations() && file.section(table.sh_info).is_code();
-  };
-  if (std::none_of(file.sections().begin(), file.sections().end(), relocates_code))
-    throw UnusableFile("was linked without -Wl,--emit-relocs");
-  return file;
 }
 
 std::vector<Relocation> read_relocations(const Machine& machine, const std::vector<Symbol>& symbols) {
@@ -241,12 +213,6 @@ std::vector<Relocation> read_relocations(const Machine& machine, const std::vect
   }
   std::ranges::sort(relocations, {}, &Relocation::place);
   return relocations;
-}
-
-std::span<const Relocation> relocations_between(std::span<const Relocation> sorted, Address from,
-                                                Address to) {
-  const auto first = std::ranges::lower_bound(sorted, from, {}, &Relocation::place);
-  return {first, std::ranges::lower_bound(first, sorted.end(), to, {}, &Relocation::place)};
 }
 
 }  // namespace benchrun::runner::binary

@@ -112,7 +112,11 @@ struct Relocation {
   std::uint32_t symbol = 0;
 };
 
-std::span<const Relocation> relocations_between(std::span<const Relocation> sorted, Address from, Address to);
+inline std::span<const Relocation> relocations_between(std::span<const Relocation> sorted, Address from,
+                                                       Address to) {
+  const auto first = std::ranges::lower_bound(sorted, from, {}, &Relocation::place);
+  return {first, std::ranges::lower_bound(first, sorted.end(), to, {}, &Relocation::place)};
+}
 
 // What has become of a field and of the address in it.
 struct Move {
@@ -168,11 +172,24 @@ class Machine {
   virtual std::optional<Stub> read_stub(Address start, std::string_view bytes) const = 0;
   // Where it leads, if the instruction that ends just before that address is a call by name.
   virtual std::optional<Address> call_before(Address return_address) const = 0;
+
   // Rewrites the field at `offset`. False if the new value does not fit.
-  virtual bool rewrite(std::string& bytes, std::uint64_t offset, Field field, const Move& move) const;
+  virtual bool rewrite(std::string& bytes, std::uint64_t offset, Field field, const Move& move) const {
+    if (field == Field::pointer) {
+      store(bytes, offset, load<std::uint64_t>(bytes, offset) + move.change);
+      return true;
+    }
+    const std::int64_t value = load<std::int32_t>(bytes, offset) + move.change;
+    store(bytes, offset, static_cast<std::int32_t>(value));
+    return std::in_range<std::int32_t>(value);
+  }
 
   // Nothing unless a stub starts there.
-  std::optional<Stub> stub_at(Address start) const;
+  std::optional<Stub> stub_at(Address start) const {
+    const Section* section = file.code_section_at(start);
+    if (section == nullptr || !holds_stubs(*section)) return std::nullopt;
+    return read_stub(start, file.bytes_of(*section).substr(start - section->sh_addr));
+  }
 
   const ElfFile& file;
   const Facts facts;
@@ -185,7 +202,18 @@ std::unique_ptr<Machine> machine_of(const ElfFile& file);
 std::vector<Function> find_functions(const Machine& machine, const std::vector<Symbol>& symbols);
 
 // Throws UnusableFile unless it has kept its symbols, and the relocations of its code.
-const ElfFile& with_relocations(const ElfFile& file);
+inline const ElfFile& with_relocations(const ElfFile& file) {
+  if (!file.is_whole()) throw_damaged("it is truncated");
+  if (file.find_segment(PT_LOAD) == nullptr) throw UnusableFile("is not a program or a shared library");
+  if (file.find_section(SHT_SYMTAB) == nullptr) throw UnusableFile("is stripped");
+  const auto relocates_code = [&file](const Section& table) {
+    return table.is_link_relocations() && file.section(table.sh_info).is_code();
+  };
+  if (std::none_of(file.sections().begin(), file.sections().end(), relocates_code))
+    throw UnusableFile("was linked without -Wl,--emit-relocs");
+  return file;
+}
+
 // Those of loaded sections, in order of place, without those of the unwinding rules.
 std::vector<Relocation> read_relocations(const Machine& machine, const std::vector<Symbol>& symbols);
 
