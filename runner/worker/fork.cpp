@@ -1,7 +1,6 @@
 #include "worker/fork.hpp"
 
 #include <alloca.h>
-#include <dlfcn.h>
 #include <sys/resource.h>
 
 #include <list>

@@ -1,8 +1,6 @@
 #include <sys/prctl.h>
 
 #include "os/affinity.hpp"
-#include "os/descriptor.hpp"
-#include "os/proc_files.hpp"
 #include "os/processes.hpp"
 #include "worker/host_link.hpp"
 #include "worker/own_pages.hpp"

@@ -1,7 +1,5 @@
 #include "worker/manifest.hpp"
 
-#include <dlfcn.h>
-
 #include <list>
 
 namespace benchrun::runner {

@@ -154,54 +154,6 @@ TrialSummary Trial::summary() {
   return summary;
 }
 
-void Trial::require_time_to_evict() const {
-  constexpr double largest_share_of_timeout = 0.1;
-  const std::uint64_t calls = std::max(window_->calls, window_->calls_per_sample);
-  const Settings& settings = spec.settings;
-  const double needed_ns = static_cast<double>(calls) * static_cast<double>(evictor_->fastest_ns());
-  if (calls <= 1 || needed_ns <= largest_share_of_timeout * static_cast<double>(settings.timeout.ns)) return;
-  throw std::runtime_error("emptying the caches for a batch of " + std::to_string(calls) +
-                           " calls would take " + std::to_string(std::llround(needed_ns / 1e9)) +
-                           " s, over a tenth of the timeout; make fewer calls at a time, or raise -to");
-}
-
-// Without a deadline, threads that wait for each other can go on until the first has made all its calls.
-bool Trial::stops_with_first_thread() const {
-  return window_->calls != 0 && threads_.size() > 1 && !stop_handlers.all.empty();
-}
-
-void Trial::announce_ready() {
-  for (const auto& probe : probes_of_window()) probe->ready_thread();
-  if (++arrived_ == (starts_together() ? threads_.size() : 1) && !window_->warmup) {
-    for (const auto& probe : probes_) probe->begin_calls();
-    if (counts_background()) background_.begin();
-  }
-  // Not earlier: fixtures must never run beside a handler.
-  if (timer_) timer_->enable();
-  if (++ready_ != threads_.size() || !timer_) return;
-  if (window_->calls == 0) {
-    timer_->ring_in(std::chrono::nanoseconds(window_->duration_ns));
-  } else if (stopping() && !stop_handlers.all.empty()) {
-    timer_->ring_in({});
-  }
-}
-
-void Trial::announce_finished() {
-  const std::size_t finished = ++finished_;
-  if (finished != threads_.size() && !(finished == 1 && stops_with_first_thread())) return;
-  const bool is_news = !stopping();
-  set_stopping(true);
-  if (is_news && threads_.size() > 1 && !stop_handlers.all.empty()) timer_->ring_in({});
-}
-
-void Trial::end_calls() {
-  if (counts_background()) background_.end();
-  for (const auto& probe : probes_of_window()) probe->end_calls();
-  if (!timer_) return;
-  timer_->disable();
-  if (!ended()) stop_handlers.resume();
-}
-
 void Trial::report_window() {
   WindowReading reading{.warmup = window_->warmup};
   reading.process_wall_ns = read_clock_ns() - window_start_ns_;
@@ -216,23 +168,6 @@ void Trial::report_window() {
     for (const stats::Histogram& histogram : by_member) reading.histograms.push_back(histogram.bins());
   }
   link.send(std::move(reading));
-}
-
-Direction Trial::next_window() {
-  if (is_measured && request.directed) return link.await_direction();
-
-  const Settings& settings = spec.settings;
-  Window window{.warmup = windows_begun_ < settings.warmup.count};
-  const std::int64_t index = window.warmup ? windows_begun_ : windows_begun_ - settings.warmup.count;
-  if (!window.warmup && (!is_measured || index >= settings.measurement.count)) return std::nullopt;
-
-  const IterationSettings& iteration = window.warmup ? settings.warmup : settings.measurement;
-  const Mode mode = spec.id.mode;
-  window.iteration = index;
-  window.duration_ns = mode == Mode::ss ? 0 : iteration.time.ns;
-  window.calls = mode == Mode::ss ? iteration.batch_size : 0;
-  window.calls_per_sample = mode == Mode::sample ? iteration.batch_size : 0;
-  return window;
 }
 
 }  // namespace benchrun::runner

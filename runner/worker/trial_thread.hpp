@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sched.h>
-
 #include "worker/meter.hpp"
 #include "worker/trial.hpp"
 
