@@ -1,6 +1,5 @@
 #include "reach/reach.hpp"
 
-#include "os/text_file.hpp"
 #include "reach/traps.hpp"
 
 namespace benchrun::runner::reach {

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <sys/stat.h>
-
-#include <cstdint>
-#include <string>
+#include "base/standard.hpp"
 
 // Between the host and `benchrun-watcher FOLDER NAME PROGRAM ARGUMENT...`, which runs a program under that
 // name. It finds the breakpoints in the folder, and adds what it sees to the log there.

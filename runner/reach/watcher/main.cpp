@@ -4,18 +4,11 @@
 #include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/user.h>
-#include <sys/wait.h>
-
-#include <algorithm>
-#include <csignal>
-#include <map>
-#include <set>
 
 #include "os/descriptor.hpp"
 #include "os/proc_files.hpp"
