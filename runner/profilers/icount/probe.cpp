@@ -2,7 +2,7 @@
 // so outside their spans. Threads that the benchmark starts cannot be made to, so where there may be any,
 // the counts are zeroed when the first span opens, and written out when the last one closes.
 #include "profilers/counting/counting.hpp"
-#include "profilers/icount/instruction_count.hpp"
+#include "profilers/icount/labels.hpp"
 
 namespace benchrun::runner {
 namespace {

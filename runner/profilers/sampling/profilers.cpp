@@ -1,9 +1,5 @@
 #include "formats/flame_graph.hpp"
-#include "os/processes.hpp"
-#include "os/text_file.hpp"
-#include "profilers/probe.hpp"
 #include "profilers/profiler.hpp"
-#include "profilers/sampling/samples.hpp"
 #include "stats/sample.hpp"
 
 namespace benchrun::runner {
