@@ -1,1 +1,2 @@
-benchrun_room(search USES benchrun_analysis)
+add_library(benchrun_search INTERFACE)
+target_link_libraries(benchrun_search INTERFACE benchrun_analysis)
