@@ -7,18 +7,6 @@
 namespace benchrun::runner {
 namespace {
 
-std::string shortened(std::string_view text, std::size_t most = 60) {
-  return text.size() <= most ? std::string(text) : std::string(text.substr(0, most)) + "...";
-}
-
-// As JMH, Python and printf spell them.
-std::optional<double> non_number(std::string_view word) {
-  if (word == "NaN" || word == "-NaN" || word == "nan" || word == "-nan") return not_a_number;
-  if (word == "+INF" || word == "Infinity" || word == "inf") return HUGE_VAL;
-  if (word == "-INF" || word == "-Infinity" || word == "-inf") return -HUGE_VAL;
-  return std::nullopt;
-}
-
 // Google Benchmark and Python write NaN and Infinity bare, which is not JSON. This puts them in quotes.
 class QuotedNonNumbers : public std::streambuf {
  public:
@@ -84,7 +72,7 @@ class Builder : public nlohmann::json_sax<nlohmann::json> {
     // Google Benchmark lets a counter be named like one of its own keys.
     if (open_.size() > 1 && is_gbench() && open_.back()->contains(name)) name.insert(0, counter_prefix);
     const auto [member, is_new] = open_.back()->emplace(name, nullptr);
-    if (!is_new) throw BadDocument(fmt::format("the key \"{}\" appears twice{}", shortened(name), where()));
+    if (!is_new) throw BadDocument(fmt::format("the key \"{}\" appears twice{}", excerpt(name), where()));
     member_ = &*member;
     return true;
   }
@@ -92,7 +80,7 @@ class Builder : public nlohmann::json_sax<nlohmann::json> {
   bool parse_error(std::size_t, const std::string&, const nlohmann::json::exception& error) override {
     std::string_view message = error.what();
     message.remove_prefix(message.find("] ") + 2);  // the library's error number
-    throw BadDocument("it is not valid JSON: " + shortened(message, 240));
+    throw BadDocument("it is not valid JSON: " + excerpt(message, 240));
   }
 
  private:
@@ -160,84 +148,6 @@ void refuse_other_formats(std::string_view start) {
 }
 
 }  // namespace
-
-Field::operator bool() const { return value_ != nullptr && !value_->is_null(); }
-
-bool Field::is_text() const { return *this && value_->is_string(); }
-
-bool Field::is_real() const {
-  return is_text() ? non_number(text()).has_value() : *this && value_->is_number();
-}
-
-Field Field::operator[](const std::string& key) const {
-  if (*this && !value_->is_object()) refuse_as_not("an object");
-  return {*this && value_->contains(key) ? &value_->at(key) : nullptr, place_ + "." + shortened(key)};
-}
-
-const Field& Field::required() const {
-  if (value_ == nullptr) refuse("is missing");
-  return *this;
-}
-
-Field Field::item(std::size_t index) const {
-  return {&(*value_)[index], place_ + "[" + std::to_string(index) + "]"};
-}
-
-void Field::for_each(const std::function<void(const Field&)>& visit) const {
-  if (!*this) return;
-  if (!value_->is_array()) refuse_as_not("a list");
-  for (std::size_t i = 0; i < value_->size(); ++i) visit(item(i));
-}
-
-void Field::for_each_member(const std::function<void(const std::string&, const Field&)>& visit) const {
-  if (!*this) return;
-  if (!value_->is_object()) refuse_as_not("an object");
-  for (const auto& member : value_->get_ref<const nlohmann::json::object_t&>())
-    visit(member.first, (*this)[member.first]);
-}
-
-Field Field::half(std::size_t index) const {
-  if (*this && (!value_->is_array() || value_->size() != 2)) refuse_as_not("a list of two");
-  return *this ? item(index) : *this;
-}
-
-std::string Field::text() const {
-  if (*this && !is_text()) refuse_as_not("text");
-  return *this ? value_->get<std::string>() : "";
-}
-
-std::string Field::scalar_text() const {
-  return *this && (value_->is_number() || value_->is_boolean()) ? value_->dump() : text();
-}
-
-double Field::real() const {
-  if (!*this) return not_a_number;
-  if (value_->is_number()) return value_->get<double>();
-  if (const auto special = non_number(is_text() ? text() : "")) return *special;
-  refuse_as_not("a number");
-}
-
-bool Field::flag(bool fallback) const {
-  if (*this && !value_->is_boolean()) refuse_as_not("true or false");
-  return *this ? value_->get<bool>() : fallback;
-}
-
-std::int64_t Field::whole(std::int64_t least, std::int64_t most, std::int64_t fallback) const {
-  if (value_ == nullptr) return fallback;
-  const long double number = value_->is_number() ? value_->get<long double>() : NAN;  // holds any 64 bits
-  if (number >= least && number <= most && number == std::floor(number))
-    return static_cast<std::int64_t>(number);
-  refuse_as_not(fmt::format("a whole number from {} to {}", least, most));
-}
-
-void Field::refuse(const std::string& complaint) const { throw BadDocument(place_ + " " + complaint); }
-
-void Field::refuse_as_not(const std::string& expected) const {
-  const std::string found = value_->is_array()    ? fmt::format("a list of {}", value_->size())
-                            : value_->is_object() ? "an object"
-                                                  : shortened(value_->dump());
-  refuse("must be " + expected + ", not " + found);
-}
 
 void check_run_count(std::size_t count) {
   if (count > bounds::runs) throw BadDocument(fmt::format("it holds more than {} runs", bounds::runs));
