@@ -1,8 +1,15 @@
 #include "measure/command_comparison.hpp"
 
 #include "analysis/checks.hpp"
+#include "binary/elf_file.hpp"
 
 namespace benchrun::runner {
+
+static std::string texts_in_program(const std::string& path) {
+  const binary::ElfFile file(path);
+  const binary::Section* texts = file.find_section(".rodata");
+  return std::string(texts == nullptr ? "" : file.bytes_of(*texts));
+}
 
 CommandComparison::CommandComparison(Host& host, const CompareRequest& request, std::vector<Limit> limits,
                                      const std::array<CommandTree, 2>& trees)
@@ -67,10 +74,10 @@ void CommandComparison::narrow_to_patterns(Events& events) {
     if (std::ranges::none_of(words, holds)) lack_the_words.insert(pair);
     if (!std::ranges::all_of(words, holds)) continue;
     const std::string any = fmt::format("*{}*", fmt::join(words, "*,*"));
-    const std::vector<std::string> more = holds("[doctest]")              ? std::vector{"--test-case=" + any}
-                                          : holds("benchmark-resamples")  ? std::vector{any}
-                                          : holds('\0' + words[0] + '\0') ? words
-                                                                          : std::vector<std::string>();
+    const std::vector<std::string> more = holds("[doctest]")             ? std::vector{"--test-case=" + any}
+                                          : holds("benchmark-resamples") ? std::vector{any}
+                                          : holds(words[0] + '\0')       ? words
+                                                                         : std::vector<std::string>();
     CommandPair narrowed = *pair;
     for (PlannedCommand& command : narrowed) {
       if (holds("benchmark-resamples"))

@@ -122,7 +122,9 @@ Table table_of(const History& history, Style style) {
       const auto cells_of = [&](const Change& change) {
         return change_cells(change.fraction, change.confidence, series.unit, style);
       };
-      const auto [change, interval] = is_first ? std::array<Cell, 2>() : cells_of(value.change);
+      const auto [change, interval] =
+          is_first || (value.verdict == "unaffected" && value.change.fraction == 0) ? std::array<Cell, 2>()
+                                                                                    : cells_of(value.change);
       grid.rows.push_back(identity.row_with(
           series.id, series.id, series.metric,
           {short_subject(history.points[value.point].label), scores.score(value.score), scores.units(),
