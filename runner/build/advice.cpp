@@ -81,7 +81,7 @@ std::string advice_on_no_benchmarks(const BuildJob& job) {
                                 mentions(option.name, {"test", "develop"}));
   };
   return flipped("They may be part of what one of these turns on:", job, may_enable) +
-         "Otherwise say how to build them with --build, or what to measure with --command.";
+         "You can say how to build the benchmarks with --build, or what to measure with --command.";
 }
 
 std::string advice_on_failure(const BuildJob& job, std::string_view output) {

@@ -137,7 +137,7 @@ Products build_with_first_of(const std::vector<Recipe>& recipes, const BuildJob&
   }
   if (!passed_over.message.empty()) throw BuildFailed(passed_over.message);
   throw NoBenchmarks(fmt::format(
-      "{}\n{}", why_none.empty() ? "found no CMake, Meson or Make build in the project" : why_none,
+      "{}\n{}", why_none.empty() ? "the project has no CMakeLists.txt, meson.build or Makefile" : why_none,
       advice_on_no_benchmarks(job)));
 }
 

@@ -106,7 +106,7 @@ std::optional<Figure> figure_of(std::string_view label, std::string_view digits,
   // How often a program has repeated its work changes with its speed, so that is no part of a name.
   if (const auto work = forms().work_in_time.first_in(figure.label);
       !work.empty() && figure.is_plain_time()) {
-    const double count = std::max(1.0, figure_of("", work[1], "").value_or(Figure()).value);
+    const double count = std::max(1.0, figure_of("count", work[1], "").value_or(Figure()).value);
     figure = {figure.label.substr(0, work[0].data() - figure.label.data()), "", "ns/op", figure.value / count,
               figure.step / count};
   }

@@ -154,7 +154,6 @@ class Commands(BuildCase):
             "\techo $(MAKEFLAGS) > flags\n"
         )
         self.write({"Makefile": makefile, "bench.cc": GBENCH_WITHOUT_MAIN, **REAL_COPY})
-        self.assertIn("--build 'make TARGET'", self.refused())
         paths = self.build("--build", "make", env={"MAKEFLAGS": ""})
         self.assertEqual(paths, [self.project / "bench"])
         self.assert_is_ours(paths)
@@ -162,15 +161,14 @@ class Commands(BuildCase):
         self.assertIn(".rela.text", self.execute("readelf", "-SW", paths[0]).stdout)
 
     @unittest.skipUnless(shutil.which("meson"), "needs meson")
-    def test_meson_with_the_command_that_is_advised(self):
+    def test_meson_leaves_the_sources_alone(self):
         build = (
             "project('user', 'cpp')\n"
             "executable('bench', 'bench.cc', cpp_args: '-O0', dependencies: dependency('benchmark', version: '>=1.8'))"
         )
         self.write({"meson.build": build, "bench.cc": GBENCH})
         before = self.snapshot()
-        command = self.refused().split("'")[1]
-        self.assert_is_ours(self.build("--build", command))
+        self.assert_is_ours(self.build())
         self.assertEqual(self.snapshot(), before)
 
     def test_a_command_that_fails_or_makes_nothing(self):
@@ -212,11 +210,11 @@ class OwnPackage(BuildCase):
               benchrun_add_plugin(one plugin.c)
             endif()"""
         )
-        advice = self.refused()
-        self.assertIn("--cmake-arg -DSKIP_BENCH=OFF\n  --cmake-arg -DWITH_SPEED=ON", advice)
+        advice = self.refused("--cmake-arg=-DWITH_SPEED=OFF")
+        self.assertRegex(advice, r"benchrun build '.*' --cmake-arg \S+ --cmake-arg '?-DSKIP_BENCH=OFF")
         self.assertNotIn("WITH_DOCS", advice)
-        self.assertEqual(len(self.build("--cmake-arg", "-DWITH_SPEED=ON")), 1)
-        self.assertEqual(self.refused(), advice)
+        self.assertEqual(len(self.build()), 1)
+        self.assertEqual(self.refused("--cmake-arg=-DWITH_SPEED=OFF"), advice)
 
     def test_a_build_folder_in_the_checkout_is_hidden_from_git(self):
         self.write_project("benchrun_add_plugin(one plugin.c)")

@@ -58,7 +58,7 @@ TEST(Figures, Nanobench) {
                  "|    1,204.50 |    830,220.01 |    0.1% |      0.01 | `a | b`\n"
                  "|        5.60 |178,571,428.57 |   12.0% |      0.01 | :wavy_dash: `c` (Unstable with ~1.0 "
                  "iters.)\n"),
-            "a |b=1204.5 ns/op | c=5.6 ns/op");
+            "a|b=1204.5 ns/op | c=5.6 ns/op");
 }
 
 TEST(Figures, Catch2) {

@@ -146,7 +146,9 @@ TEST(Names, AnInlinedFunctionGetsItsScopeWhereThatIsCertain) {
   };
   std::vector calls{call("mix", true), call("next", true), call("hash::mix", false), call("A::next", false),
                     call("B::next", false)};
-  complete_names(calls);
+  Profile profile{.calls = calls};
+  mark_changed(profile, {});
+  calls = profile.calls;
   EXPECT_EQ(calls[0].name + " " + calls[1].name, "hash::mix next");
 }
 
