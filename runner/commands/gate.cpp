@@ -1,5 +1,6 @@
 // The commands gate and build.
 #include "analysis/checks.hpp"
+#include "build/finding.hpp"
 #include "commands/like_for_like.hpp"
 #include "commands/weaker_check.hpp"
 
@@ -11,6 +12,11 @@ namespace {
 Side build_base(Revisions& revisions, const Commit& commit, const RevisionChoices& choices) {
   std::optional<Side> base(revisions.build(commit));
   if (base->revision.why_none.empty() || !fs::exists(base->revision.folder)) return std::move(*base);
+  const fs::path folder = base->revision.folder;
+  const auto is_of_benchmark = [&folder](const fs::path& file) {
+    return sounds_like_benchmark(file.native()) || evidence_in_source(folder / file) != Evidence::none;
+  };
+  if (std::ranges::none_of(own_files(folder), is_of_benchmark)) return std::move(*base);
   std::vector<BuildChoices> others(1);
   try {
     others.insert(others.begin(), build_choices_in(base->revision.folder));
@@ -56,8 +62,6 @@ int execute(const GateRequest& request) {
     }
   }
   const std::optional<Commit> revision = request.revision ? std::optional(head) : std::nullopt;
-  const std::vector<ChangedFile> files = changed_files(checkout, base_commit.commit, revision);
-  const WeakerCheck weaker(checkout, request.revisions, base_commit.commit, files);
 
   // The working tree goes first: it is the likelier to fail, and may be edited while the base builds.
   const Side candidate = revisions.build(revision);
@@ -65,6 +69,9 @@ int execute(const GateRequest& request) {
   const Side base = build_base(revisions, base_commit.commit, request.revisions);
   if (!base.revision.why_none.empty() && !request.revisions.compare.commands.has_commands())
     log.line("# The base has no benchmarks yet, so all are new");
+  // Not before, since a partial clone has only now got the base's files.
+  const std::vector<ChangedFile> files = changed_files(checkout, base_commit.commit, revision);
+  const WeakerCheck weaker(checkout, request.revisions, base_commit.commit, files);
   LikeForLike alike(revisions, files, base, candidate);
   alike.build();
 

@@ -100,6 +100,7 @@ void choose_timer_programs(CompareRequest& request, const Side& candidate) {
                                products.recipe.cmake_arguments.end());
   commands.call = "benchrun gate" + options_text(whole);
   commands.words = request.selection.patterns;
+  if (request.checks.criteria().fail_on.memory) request.comparison.metrics.emplace_back(command_metric::peak_memory);
 }
 
 // The base's programs that the new side lacks, or no longer measures in the same way.
@@ -205,9 +206,6 @@ CompareRequest Revisions::request_for(const Side& base, const Side& candidate) c
   if (!candidate.revision.products.programs.empty()) choose_timer_programs(request, candidate);
   if (!request.commands.has_commands() && !request.commands.figures.empty())
     throw InputError("--figure is for whole commands, and these benchmarks use a framework");
-  // Allocations cannot be counted from outside.
-  if (request.commands.has_commands() && request.checks.criteria().fail_on.memory)
-    request.comparison.metrics.emplace_back(command_metric::peak_memory);
   const auto describe = [&](const Side& side, std::string& name, SideChoices& own, const std::string& tag) {
     name = name_of(side.commit);
     const Revision& revision = side.revision;

@@ -38,7 +38,7 @@ class Revisions {
   // Compares as the command line says, unless `adjust` changes that. `so_far` is kept up to date, also when
   // this throws.
   void compare(const Side& base, const Side& candidate, ComparisonDocument& so_far,
-               const Sequel& sequel = {.adds_memory = false, .explains = false},
+               const Sequel& sequel = {.explains = false},
                const std::function<void(CompareRequest&)>& adjust = {});
 
   // Compares only these rows, with `effort` times the budget. Returns those that both sides have. With no

@@ -190,7 +190,7 @@ int execute(const HistoryRequest& request) {
   const auto compare_all = [&](std::size_t from, std::size_t to, const std::set<std::string>& carried,
                                bool needs_scores) {
     ComparisonDocument document;
-    revisions.compare(built.at(from), built.at(to), document, {.adds_memory = false, .explains = false},
+    revisions.compare(built.at(from), built.at(to), document, {.explains = false},
                       [&](CompareRequest& compare) {
                         compare.comparison.carried = carried;
                         compare.comparison.scores_unaffected = needs_scores;

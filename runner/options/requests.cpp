@@ -104,6 +104,9 @@ std::string first_measuring_option(const std::vector<GivenOption>& options) {
 CompareRequest comparison_of(const std::string& base, const std::string& candidate, OptionValues values,
                              const std::string& measuring_option = "") {
   values.comparison.compares_memory |= values.checks.criteria().fail_on.memory;
+  // Allocations cannot be counted from outside.
+  if (values.commands.has_commands() && values.checks.criteria().fail_on.memory)
+    values.comparison.metrics.emplace_back(command_metric::peak_memory);
   // A metric switches on the profiler that gives it.
   std::vector<std::string>& profilers = values.forks.profilers;
   for (const std::string& metric : values.comparison.metrics) {

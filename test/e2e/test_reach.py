@@ -86,7 +86,8 @@ class Gate(ReachCase):
         for name in "text", "markdown", "html", "csv", "junit", "latex":
             with self.subTest(name):
                 text = self.benchrun("report", "r.json", "-rf", name, "-rff", "-", status=3).stdout
-                self.assertRegex(text, r"(?s)helper.*rows\.c:6.*2 slower.*unused.*rows\.c:10")
+                self.assertRegex(text, r"(?s)helper.*rows\.c:6.*2 slower")
+                self.assertRegex(text, r"unused.*rows\.c:10")
         table = self.benchrun("report", "r.json", status=3).stdout
         self.assertIn("2 slower, 1 unaffected", table)
         self.assertNotIn("three", table)
@@ -160,7 +161,7 @@ class Gate(ReachCase):
         self.begin(**{"timed.c": BENCH.replace(" ROW(three)", "").replace(", &of_three", "")})
         self.write({"timed.c": BENCH})
         self.edit("usual + 2", "usual * 2")
-        self.assertIn(("three", "rows.c", 19, ["three"]), functions(self.measure("gate")))
+        self.assertIn(("three", "rows.c", 19, ["three"]), functions(self.measure("gate", status=3)))
 
     def test_one_row_of_each_family_is_measured_before_the_second_of_any(self):
         names = '#name[1] == \'h\' ? "b/1" : #name[0] == \'o\' ? "a/1" : "a/2"'

@@ -55,10 +55,11 @@ void write_paragraph(std::ostream& out, std::string_view command, std::string_vi
 void write_latex(std::ostream& out, const Table& table, Style) {
   if (!table.grid.columns.empty()) write_table(out, table.grid);
   if (!table.summary.empty()) write_paragraph(out, "", table.summary);
-  for (const Note& note : table.notes) {
-    if (note.items.empty()) continue;
-    write_paragraph(out, "\\textbf", note.heading);
-    for (const auto& item : note.items) write_paragraph(out, "\\texttt", item);
+  for (const std::vector<Note>* notes : {&table.lead, &table.notes}) {
+    for (const Note& note : *notes) {
+      if (!note.items.empty()) write_paragraph(out, "\\textbf", note.heading);
+      for (const auto& item : note.items) write_paragraph(out, "\\texttt", item);
+    }
   }
 }
 
