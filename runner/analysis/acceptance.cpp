@@ -25,6 +25,7 @@ std::map<std::string, const Acceptance*> acceptances_by_name(const std::vector<A
 void apply_acceptances(const std::vector<Acceptance>& acceptances, ComparisonDocument& document) {
   std::set<std::string> names = document.declared.value_or(std::set<std::string>());
   for (const Comparison& row : document.comparisons) names.insert(row.id.name);
+  for (const std::string& name : std::set(names)) names.insert(name + ":memory");
   std::vector<Acceptance> usable;
   for (const Acceptance& acceptance : acceptances) {
     std::string fault = "matches no benchmark";
@@ -43,14 +44,18 @@ void apply_acceptances(const std::vector<Acceptance>& acceptances, ComparisonDoc
   }
   const auto by_name = acceptances_by_name(usable, names);
   for (Comparison& row : document.comparisons) {
-    const bool is_worse = row.verdict == Verdict::slower || (row.memory && row.memory->change > 0) ||
-                          (row.verdict == Verdict::unresolved && row.change > row.threshold);
-    if (!is_worse || row.accepted || !by_name.contains(row.id.name)) continue;
-    row.accepted = *by_name.at(row.id.name);
-    const bool is_within = !is_regression(row, {.memory = document.criteria.fail_on.memory}) &&
-                           (!is_unchecked(row) || is_within_acceptance(row));
-    add_note(row, fmt::format("{} +{:g}%: {}", is_within ? "accepted up to" : "beyond the accepted",
-                              100 * row.accepted->bound, row.accepted->reason));
+    const auto accept = [&](std::optional<Acceptance>& accepted, const std::string& name,
+                            const auto& is_within) {
+      if (!by_name.contains(name)) return;
+      accepted = *by_name.at(name);
+      add_note(row, fmt::format("{} +{:g}%: {}", is_within() ? "accepted up to" : "beyond the accepted",
+                                100 * accepted->bound, accepted->reason));
+    };
+    if (row.memory && row.memory->change > 0)
+      accept(row.memory->accepted, row.id.name + ":memory",
+             [&] { return row.memory->change <= row.memory->accepted->bound; });
+    if (row.verdict == Verdict::slower || (row.verdict == Verdict::unresolved && row.change > row.threshold))
+      accept(row.accepted, row.id.name, [&row] { return is_within_acceptance(row); });
   }
 }
 
@@ -58,18 +63,21 @@ std::vector<std::string> trailers_to_pass(const ComparisonDocument& document) {
   const FailOn& fail_on = document.criteria.fail_on;
   std::map<std::string, double> bounds;
   for (const Comparison& row : document.comparisons) {
-    if (!is_regression(row, {.slower = fail_on.slower, .memory = fail_on.memory})) continue;
-    double& bound = bounds[row.id.name];
-    if (row.verdict == Verdict::slower)
-      bound = std::fmax(bound, std::fmin(row.change_confidence[1], 2 * row.change));
-    if (fail_on.memory && row.memory) bound = std::fmax(bound, row.memory->change);
+    const auto allow = [&bounds](const std::string& name, double bound) {
+      bounds[name] = std::fmax(bounds[name], bound);
+    };
+    if (row.verdict == Verdict::slower && is_regression(row, fail_on) && !is_within_acceptance(row))
+      allow(row.id.name, std::fmin(row.change_confidence[1], 2 * row.change));
+    if (row.memory && is_regression(row, {.slower = false, .memory = fail_on.memory}))
+      allow(row.id.name + ":memory", row.memory->change);
   }
   std::vector<std::string> trailers;
   for (const auto& [name, bound] : bounds) {
     // With some room, since the next run has noise of its own.
+    const char* quote = name.find(" +") == std::string::npos ? "" : "`";
     if (std::isfinite(bound))
-      trailers.push_back(
-          fmt::format("Benchrun-Accept: {} +{:.0f}% REASON", name, std::ceil(102 * bound + 2)));
+      trailers.push_back(fmt::format("Benchrun-Accept: {0}{1}{0} +{2:.0f}% REASON", quote, name,
+                                     std::ceil(102 * bound + 2)));
   }
   return trailers;
 }

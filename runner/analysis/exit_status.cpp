@@ -133,10 +133,12 @@ bool is_within_acceptance(const Comparison& row) {
 }
 
 bool is_regression(const Comparison& row, const FailOn& fail_on) {
-  const bool is_worse = (row.verdict == Verdict::slower && (fail_on.slower || (fail_on.memory && row.metric == command_metric::peak_memory))) ||
+  const bool is_worse = (row.verdict == Verdict::slower &&
+                         (fail_on.slower || (fail_on.memory && row.metric == command_metric::peak_memory))) ||
                         (row.verdict == Verdict::unresolved && fail_on.unresolved && !row.is_set_aside);
   return (is_worse && !is_within_acceptance(row)) || (fail_on.skipped && row.is_newly_skipped) ||
-         (fail_on.memory && row.memory && row.memory->change > (row.accepted ? row.accepted->bound : 0));
+         (fail_on.memory && row.memory &&
+          row.memory->change > row.memory->accepted.value_or(Acceptance()).bound);
 }
 
 ExitStatus exit_status_of(const ResultDocument& document) {

@@ -65,7 +65,7 @@ std::vector<double> far_off_ratios(const Comparison& row) {
 }  // namespace
 
 bool are_alike(std::string_view fault, std::string_view other) {
-  static const Regex incidental(R"(0x[0-9a-f]+|(?<!status |\d)\d+|/benchrun[-.]\w+)");
+  static const Regex incidental(R"(0x[0-9a-f]+|(?<!status |\d)\d+|/tmp/\S+|/benchrun[-.]\w+)");
   return incidental.replaced_in(fault, "") == incidental.replaced_in(other, "");
 }
 

@@ -30,6 +30,7 @@ struct TimerProgram {
   std::string name;
   std::string file;
   std::vector<std::string> arguments;
+  std::vector<std::string> variables;  // as NAME=VALUE
 };
 
 // The part of a build that failed, where the rest went on.

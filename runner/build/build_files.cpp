@@ -1,3 +1,5 @@
+#include <boost/algorithm/string/replace.hpp>
+
 #include "build/finding.hpp"
 
 #include "base/text.hpp"
@@ -167,8 +169,10 @@ class BuildFileReader {
     if (!files_read_.insert(file).second) return;
     const std::string text = small_text_of(file);
     std::vector<std::size_t> open;  // the number of guards before each `if`
-    for (const auto& [name, words] :
+    for (auto& [name, words] :
          file_name_ == "meson.build" ? meson_statements(text, aliases_) : cmake_statements(text)) {
+      if (name == "project" && !words.empty()) project_ = words[0];
+      for (std::string& word : words) boost::replace_all(word, "${PROJECT_NAME}", project_);
       if (name == "if") open.push_back(guards.size());
       if ((name == "elseif" || name == "else") && !open.empty()) guards.back().holds = false;
       if (name == "if" || name == "elseif") guards.push_back({words});
@@ -198,7 +202,9 @@ class BuildFileReader {
 
     static const Regex links_framework(R"(^(benchmark(::\w+|_main)?|benchrun::\w+|-lbenchmark)$)");
     Evidence evidence = name.starts_with("benchrun_add") ? Evidence::framework : Evidence::none;
-    if (name == "add_benchmark" || (name == "add_executable" && sounds_like_benchmark(words[0])))
+    if (name == "add_benchmark" ||
+        (name == "add_executable" &&
+         sounds_like_benchmark((folder.lexically_relative(top_) / words[0]).native())))
       evidence = Evidence::name;
     for (const std::string& word : words) {
       if (name.ends_with("link_libraries") && links_framework.is_in(word)) evidence = Evidence::framework;
@@ -280,6 +286,7 @@ class BuildFileReader {
 
   fs::path top_;
   std::string file_name_;
+  std::string project_;
   const Switches& given_;
   std::map<std::string, fs::path> modules_;
   std::set<fs::path> files_read_;

@@ -224,7 +224,10 @@ class CmakeBuild {
     const fs::path place = source_.lexically_relative(job_.source) / target.place;
     // What the build has downloaded is not the project's.
     if (sources.empty() || target.place.is_absolute()) return std::nullopt;
-    return as_timer_program(place, target.file, sources);
+    const auto program = as_timer_program(place, target.file, sources);
+    const bool is_of_benchmark = target.sources[0].is_relative() &&
+                                 sounds_like_benchmark(target.sources[0].native()) && !is_vendored(place);
+    return program || !is_of_benchmark ? program : TimerProgram{target.name, target.file};
   }
 
   // False if all that it has chosen have a timer of their own.

@@ -30,7 +30,8 @@ std::vector<Site> settings_to_try(std::vector<Site> sites) {
   std::vector<Site> settings;
   for (const Site& site : sites) {
     const auto is_part = [&site](const Site& other) {
-      return other.evidence == site.evidence && std::ranges::includes(site.needed, other.needed);
+      return other.evidence == site.evidence && !other.needed.empty() &&
+             std::ranges::includes(site.needed, other.needed);
     };
     if (settings.empty()) settings.push_back(site);
     const bool is_independent = std::none_of(settings.begin() + 1, settings.end(), is_part);

@@ -29,10 +29,23 @@ std::vector<TimerProgram> benchmarks_of_meson(const fs::path& build_dir) {
       nlohmann::json::parse(text_of_file(build_dir / "meson-info/intro-benchmarks.json"), nullptr, false);
   for (const auto& benchmark : listed.is_array() ? listed : nlohmann::json::array()) {
     const auto words = benchmark.value("cmd", std::vector<std::string>());
-    if (!words.empty() && is_built_program(words[0]))
-      programs.push_back({benchmark.value("name", ""), words[0], {words.begin() + 1, words.end()}});
+    if (words.empty() || !is_built_program(words[0])) continue;
+    programs.push_back({benchmark.value("name", ""), words[0], {words.begin() + 1, words.end()}});
+    for (const auto& [name, value] : benchmark.value("env", std::map<std::string, std::string>())) {
+      if (name != "LD_LIBRARY_PATH") programs.back().variables.push_back(fmt::format("{}={}", name, value));
+    }
   }
   return programs;
+}
+
+// Those that a Makefile's target for benchmarks runs it with, where they are plain words.
+std::vector<std::string> arguments_in_makefile(const std::string& makefile, const fs::path& program) {
+  static const Regex run(
+      R"((?i)^[\w-]*(?:bench|perf|speed)[\w-]*:.*\n(?:\t.*\n)*?\t@?\S*/([\w.-]+) ([\w ./=,:+-]+)$)");
+  for (const Regex::Match& match : run.all_in(makefile)) {
+    if (match[1] == program.filename().native()) return split(trimmed(match[2]), ' ');
+  }
+  return {};
 }
 
 }  // namespace
@@ -69,13 +82,17 @@ std::vector<TimerProgram> timer_programs_of_command(const BuildJob& job, fs::fil
       std::vector<fs::path> own;
       for (auto [source, end] = sources.equal_range(file.stem()); source != end; ++source)
         own.push_back(source->second);
-      if (auto program = as_timer_program(file, top / file, own)) {
-        programs.push_back(std::move(*program));
-      } else if (std::ranges::count(words, file.native()) +
-                     std::ranges::count(words, file.filename().native()) !=
-                 0) {
-        programs.push_back({file.filename(), top / file});
-      }
+      std::optional<TimerProgram> program = as_timer_program(file, top / file, own);
+      const auto is_of_benchmark = [&job](const fs::path& source) {
+        return sounds_like_benchmark(source.lexically_relative(job.source).native());
+      };
+      const bool is_named =
+          std::ranges::count(words, file.native()) + std::ranges::count(words, file.filename().native()) != 0;
+      if (!program && (is_named || std::ranges::any_of(own, is_of_benchmark)))
+        program = {file.filename(), top / file};
+      if (program && program->arguments.empty())
+        program->arguments = arguments_in_makefile(text_of_file(fs::path(job.source) / "Makefile"), file);
+      if (program) programs.push_back(std::move(*program));
     }
   }
   return programs;

@@ -80,6 +80,12 @@ nlohmann::json code_quality_of(const std::vector<Blame>& blames, const fs::path&
 
 }  // namespace
 
+void report_error_to_ci(std::string_view error) {
+  // Indented lines are shown as they are.
+  std::ofstream(variable("GITHUB_STEP_SUMMARY"), std::ios::app) << fmt::format(
+      "\n### Not checked\n\n    {}\n", fmt::join(printable_lines(error.substr(0, 20'000)), "\n    "));
+}
+
 void report_to_ci(const ComparisonDocument& document, const fs::path& project, const OutputChoices& output,
                   Log& log) try {
   if (const std::string summary = variable("GITHUB_STEP_SUMMARY"); !summary.empty())

@@ -41,7 +41,7 @@ Side build_base(Revisions& revisions, const Commit& commit, const RevisionChoice
 
 }  // namespace
 
-int execute(const GateRequest& request) {
+int execute(const GateRequest& request) try {
   Revisions revisions(request.revisions);
   const Checkout& checkout = revisions.checkout();
   const Commit head = checkout.commit(request.revision.value_or("HEAD"));
@@ -67,6 +67,8 @@ int execute(const GateRequest& request) {
   const Side candidate = revisions.build(revision);
   if (!candidate.revision.why_none.empty()) throw InputError(candidate.revision.why_none);
   const Side base = build_base(revisions, base_commit.commit, request.revisions);
+  // Refuses what only the change breaks before anything is measured.
+  unbuilt_rows(base.revision, candidate.revision);
   if (!base.revision.why_none.empty() && !request.revisions.compare.commands.has_commands())
     log.line("# The base has no benchmarks yet, so all are new");
   // Not before, since a partial clone has only now got the base's files.
@@ -94,6 +96,9 @@ int execute(const GateRequest& request) {
   };
   const int stopped = until_stopped(measure, log);
   return revisions.finish(document, stopped);
+} catch (const InputError& error) {
+  report_error_to_ci(error.what());
+  throw;
 }
 
 int execute(const BuildRequest& request) {

@@ -123,7 +123,8 @@ void LikeForLike::merge_into(ComparisonDocument& document) const {
   for (Comparison& row : document.comparisons) {
     if (auto other = alike.extract(row_key_of(row))) {
       merge(row, *other.mapped());
-    } else if (edits_benchmarks_ && !(row.verdict == Verdict::same && !changes_other_files_)) {
+    } else if (edits_benchmarks_ && !row.is_set_aside &&
+               !(row.verdict == Verdict::same && !changes_other_files_)) {
       note_own_change(row, changes_other_files_ ? "its own code changed, and the base cannot be built with it"
                                                 : "its own code changed, and no other");
     }

@@ -90,7 +90,9 @@ void choose_timer_programs(CompareRequest& request, const Side& candidate) {
   const Products& products = candidate.revision.products;
   CommandChoices& commands = request.commands;
   for (const TimerProgram& program : products.programs) {
-    std::string& text = commands.texts.emplace_back(for_both_sides(program.file, candidate.revision));
+    std::string& text = commands.texts.emplace_back(program.variables.empty() ? "" : "env ");
+    for (const std::string& word : program.variables) text += shell_quoted(word) + " ";
+    text += for_both_sides(program.file, candidate.revision);
     for (const std::string& word : program.arguments) text += " " + for_both_sides(word, candidate.revision);
     for (const std::string& word : request.forks.plugin_args) text += " " + shell_quoted(word);
     commands.names.push_back(program.name);
@@ -100,7 +102,8 @@ void choose_timer_programs(CompareRequest& request, const Side& candidate) {
                                products.recipe.cmake_arguments.end());
   commands.call = "benchrun gate" + options_text(whole);
   commands.words = request.selection.patterns;
-  if (request.checks.criteria().fail_on.memory) request.comparison.metrics.emplace_back(command_metric::peak_memory);
+  if (request.checks.criteria().fail_on.memory)
+    request.comparison.metrics.emplace_back(command_metric::peak_memory);
 }
 
 // The base's programs that the new side lacks, or no longer measures in the same way.

@@ -74,6 +74,9 @@ std::vector<Comparison> unbuilt_rows(const Revision& base, const Revision& candi
 // Those that do not start, which are taken out of the sides' inputs.
 std::vector<Comparison> take_unloadable(Host& host, ComparisonChoices& sides);
 
+// Says in the summary of a job of GitHub Actions why there is no result.
+void report_error_to_ci(std::string_view error);
+
 // In a job of GitHub Actions, adds to its summary and annotates each regression's line. In one of GitLab,
 // writes the Code Quality report. `project` is the project's folder, from the top of the checkout.
 void report_to_ci(const ComparisonDocument& document, const fs::path& project, const OutputChoices& output,

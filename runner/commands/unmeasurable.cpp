@@ -33,10 +33,14 @@ std::string fault_in_starting(Host& host, const std::string& path, const SideCho
 std::vector<Comparison> unbuilt_rows(const Revision& base, const Revision& candidate) {
   const Unbuilt& before = base.products.unbuilt;
   const Unbuilt& after = candidate.products.unbuilt;
-  if (!after.names.empty() && !(std::ranges::includes(before.names, after.names) &&
-                                std::ranges::includes(before.errors, after.errors) &&
+  std::vector<std::string> new_errors;
+  std::ranges::set_difference(after.errors, before.errors, std::back_inserter(new_errors));
+  new_errors.resize(std::min<std::size_t>(new_errors.size(), 3));
+  if (!after.names.empty() && !(std::ranges::includes(before.names, after.names) && new_errors.empty() &&
                                 std::ranges::includes(files_of(candidate), files_of(base))))
-    throw BuildFailed("the new side: " + after.message);
+    throw BuildFailed(fmt::format(
+        "the new side: {}{}",
+        fmt::join(each_of(new_errors, [](const auto& error) { return error + "\n"; }), ""), after.message));
   std::vector<Comparison> rows;
   for (const std::string& name : before.names) {
     const bool is_on_both_sides = after.names.contains(name);

@@ -406,6 +406,7 @@ std::optional<CommandSample> CommandRunner::run_once(CommandRecord& record, bool
   if (launch.request.sends_kept && output.empty()) printed.rest = reply.kept_bytes == 0 ? 0 : reply.wall_ns;
   for (const Figure& figure : record.looks_for_figures ? std::span<const Figure>() : printed.figures)
     counts.values.push_back({figure.label, figure.unit, ProbeKind::mean, figure.value});
+  context_.patterns_met.merge(printed.patterns_met);
   if (is_warmup) record.printed = printed;
   if (!run_script(record, command.conclude, "conclude")) return std::nullopt;
   events_.command_ran(command.id, phase, static_cast<std::size_t>(number + 1),

@@ -57,8 +57,9 @@ struct CommandContext {
   bool has_shell = false;
   bool has_rusage = false;
   bool has_warmup_by_choice = false;
-  std::size_t listed_functions = 0;  // in the report of -prof icount
-  std::vector<double> empty_ns;      // of a process that does nothing, or of the shell with no command
+  std::size_t listed_functions = 0;    // in the report of -prof icount
+  std::set<std::size_t> patterns_met;  // of --figure
+  std::vector<double> empty_ns;        // of a process that does nothing, or of the shell with no command
 };
 
 inline constexpr std::size_t most_runs_of_a_command = 100'000;

@@ -1,5 +1,6 @@
 #include "exec/figures.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/container_hash/hash.hpp>
 
 #include "base/error.hpp"
@@ -16,24 +17,27 @@ constexpr std::size_t most_usual_figures = 2000;
 #define NUMBER R"((?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?(?:[eE][-+]?\d+)?))"
 #define TIME "(?:(?:[pnum]|µ|μ)?s(?:ecs?)?|(?i:(?:nano|micro|milli)?seconds?)|nanos|micros|millis)"
 #define PER "(?: ?/ ?| per )"
-#define UNIT                                                                        \
-  "(?:(?:[kKMGT] )?[A-Za-z]*" PER TIME "|(?:" TIME "|cycles)" PER "[A-Za-z]+|" TIME \
-  "|[kKMGT]?(?i:[bfqrt]ps|"                                                         \
-  "flops|iops))(?![\\w/])"
+#define RATE "(?:[kKMGT] )?[A-Za-z]*" PER TIME "|[kKMGT]?(?i:[bfpqrt]ps|flops|iops)|[kKMG]ops"
+#define UNIT "(?:" RATE "|(?:" TIME "|cycles)(?:" PER "[A-Za-z]+)?|cpb)(?![\\w/])"
 #define WORK "(?:iter(?:ation)?s|ops|operations|runs|calls|loops|times|samples|reps|rounds)"
 
 // The forms that are looked for.
 struct Forms {
   Regex colour{R"(\e\[[0-9;]*[A-Za-z])"};
   Regex number{"^" NUMBER "$"};
-  Regex figure{R"((?<![\w.,+-]|\d:)()" NUMBER ") *(" UNIT ")"};
+  Regex figure{R"((?<![\w.,+-]|\d:|\dm |\dmin )()" NUMBER ") *(" UNIT ")"};
+  Regex unit_in_label{R"(^(.*?)[\s(\[_]*(?<![A-Za-z])()" UNIT R"()[)\]]?\s*[:=]\s*()" NUMBER R"()\s*$)"};
+  Regex sounds_like_rate{R"((?i)score|throughput|speed|bandwidth|\brate|per.?s(ec|\b)|/s(ec)?\b|\bops\b)"};
   Regex time{"^" TIME "$"};
   Regex quotient{"^(.*?)" PER "(.+)$"};
-  Regex prefixed{R"(^([kKMGT])(?:(i?)([Bb]\w*)| ?((?i:ops?|flops|items|elem\w*)?))$|^([kKMGT]) (\w+)$)"};
+  Regex prefixed{
+      R"(^([kKMGT])(?:(i?)([Bb]\w*)| ?((?i:ops?|flops|[fpqrt]ps|items|elem\w*)?))$|^([kKMGT]) (\w+)$)"};
   Regex padding{R"(^[\s:=,;|(\[*#>.-]+|[\s:=,;|(\[~>.-]+$)"};
+  Regex path{R"((?<!\w)/\w+/\S+)"};
   Regex spaces{R"(\s\s+|\t)"};
   Regex work{R"([(\[]?\b)" NUMBER " " WORK R"(\b[)\]]?)"};
-  Regex work_in_time{"(" NUMBER R"() [A-Za-z]+ (?:in|took)$)"};
+  Regex work_in_time{R"((?<![\w.])()" NUMBER R"() (?:[A-Za-z]\w* ){0,2}([A-Za-z]+) (?:in|took)$)"};
+  Regex work_then_time{R"((?<![\w.])()" NUMBER ") (" WORK R"()\)?$)"};
   Regex setting{
       R"((?i)time-?out|deadline|interval|limit|budget|warm.?up|resolution|precision|\beta\b|remaining)"
       R"(|\b(?:for|every|after|within|up to|min.time|sleep(?:ing)?)$)"};
@@ -51,6 +55,7 @@ struct Forms {
 #undef NUMBER
 #undef TIME
 #undef PER
+#undef RATE
 #undef UNIT
 #undef WORK
 
@@ -104,11 +109,14 @@ std::optional<Figure> figure_of(std::string_view label, std::string_view digits,
   figure.value = factor * std::strtod(number.c_str(), nullptr);
   figure.step = factor * std::strtod(step.c_str(), nullptr);
   // How often a program has repeated its work changes with its speed, so that is no part of a name.
-  if (const auto work = forms().work_in_time.first_in(figure.label);
-      !work.empty() && figure.is_plain_time()) {
-    const double count = std::max(1.0, figure_of("count", work[1], "").value_or(Figure()).value);
-    figure = {figure.label.substr(0, work[0].data() - figure.label.data()), "", "ns/op", figure.value / count,
-              figure.step / count};
+  Regex::Match work = forms().work_in_time.first_in(figure.label);
+  constexpr double least_total_ns = 1e8;
+  if (work.empty() && figure.value >= least_total_ns) work = forms().work_then_time.first_in(figure.label);
+  if (!work.empty() && figure.is_plain_time()) {
+    const double count = figure_of("count", work[1], "").value_or(Figure()).value;
+    const bool is_size = work[2].ends_with('B');
+    figure = {figure.label.substr(0, work[0].data() - figure.label.data()), "",
+              fmt::format("ns/{}", is_size ? work[2] : "op"), figure.value / count, figure.step / count};
   }
   if (!figure.is_plain_time()) figure.label = plain_label(forms().work.replaced_in(figure.label, ""));
   if (figure.label.empty() && !figure.is_plain_time()) figure.label = figure.unit;
@@ -119,6 +127,11 @@ std::optional<Figure> figure_of(std::string_view label, std::string_view digits,
 std::vector<Figure> figures_in_line(std::string_view line) {
   std::vector<Figure> figures;
   std::string subject, label;
+  const std::string spaced = boost::replace_all_copy(std::string(line), "_per_", " per ");
+  if (const auto parts = forms().unit_in_label.first_in(spaced);
+      !parts.empty() && !forms().setting.is_in(parts[1])) {
+    if (const auto figure = figure_of(parts[1], parts[3], parts[2])) return {*figure};
+  }
   const char* rest = line.data();
   for (const Regex::Match& match : forms().figure.all_in(line)) {
     const std::string own = plain_label({std::exchange(rest, match[0].end()), match[0].data()});
@@ -131,7 +144,7 @@ std::vector<Figure> figures_in_line(std::string_view line) {
     const bool is_aside = forms().spread.is_in(own) || (!figures.empty() && forms().worst.is_in(own));
     const auto figure = figure_of(label, match[1], match[2]);
     if (!figure || is_aside || (figure->is_plain_time() && forms().setting.is_in(own))) continue;
-    if (figures.empty() || has_label) {
+    if (figures.empty() || has_label || (figure->unit == figures.back().unit && !figure->is_plain_time())) {
       figures.push_back(*figure);
     } else if (figures.back().is_plain_time() && !figure->is_plain_time()) {
       figures.back() = *figure;
@@ -251,15 +264,19 @@ class CatchTable {
   std::string name;
 };
 
-std::vector<Figure> figures_by_pattern(const std::string& line, const std::vector<Regex>& patterns) {
+std::vector<Figure> figures_by_pattern(const std::string& line, const std::vector<Regex>& patterns,
+                                       Printed& printed) {
   std::vector<Figure> figures;
   for (const Regex& pattern : patterns) {
     for (const Regex::Match& match : pattern.all_in(line)) {
+      printed.patterns_met.insert(&pattern - patterns.data());
       const auto group = [&](const char* name, std::string_view otherwise) {
         const std::size_t number = pattern.group_named(name);
         return number == 0 || match[number].empty() ? otherwise : trimmed(match[number]);
       };
-      if (auto figure = figure_of(group("name", "figure"), group("value", ""), group("unit", "")))
+      const std::string_view name = group("name", "figure");
+      if (auto figure = figure_of(name, group("value", ""),
+                                  group("unit", forms().sounds_like_rate.is_in(name) ? "/s" : "")))
         figures.push_back(std::move(*figure));
     }
   }
@@ -288,7 +305,7 @@ Printed read_figures(std::string_view output, const std::vector<Regex>& patterns
     if (line.ends_with('\r')) line.pop_back();
     line = valid_utf8(std::string_view(line).substr(line.rfind('\r') + 1));
     if (line.size() > longest_figure_line) continue;
-    std::optional<std::vector<Figure>> found = figures_by_pattern(line, patterns);
+    std::optional<std::vector<Figure>> found = figures_by_pattern(line, patterns, printed);
     if (found->empty()) found = catch_table.figures_in(line);
     if (!found && forms().rule.is_in(line)) continue;
     if (!found && table) table_has_rows |= (found = table->figures_in(line)).has_value();
@@ -301,7 +318,7 @@ Printed read_figures(std::string_view output, const std::vector<Regex>& patterns
     }
     if (found->empty()) heading = plain_label(line);
     if (found->empty() && line.find_first_of("0123456789") != std::string::npos)
-      boost::hash_combine(printed.rest, line);
+      boost::hash_combine(printed.rest, forms().path.replaced_in(line, ""));
     for (Figure& figure : *found) printed.figures.emplace_back(std::move(figure)).heading = heading;
     if (printed.figures.size() <= (patterns.empty() ? most_usual_figures : most_figures)) continue;
     if (patterns.empty()) return as_data;

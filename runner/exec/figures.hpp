@@ -18,6 +18,7 @@ struct Figure {
 
 struct Printed {
   std::vector<Figure> figures;
+  std::set<std::size_t> patterns_met;
   std::size_t rest = 0;  // a hash of the other lines that hold a number
 };
 

@@ -145,10 +145,11 @@ ComparisonDocument CommandComparison::document() const {
         !request_.selection.shard)
       add_warning(document.warnings, warning_id::figure_unmatched,
                   "no program or printed figure matches '{}'", fmt::join(figure_patterns_, "' or '"));
-    if (!request_.commands.figures.empty() && document.declared->size() == planned_.size() &&
-        document.added.empty() && document.removed.empty() && !own_.empty())
-      add_warning(document.warnings, warning_id::figure_unmatched,
-                  "--figure matches nothing in the first MiB of the output");
+    for (std::size_t i = 0; i < request_.commands.figures.size() && !own_.empty(); ++i) {
+      if (!runner_->context().patterns_met.contains(i))
+        add_warning(document.warnings, warning_id::figure_unmatched,
+                    "--figure matches nothing in the output: {}", request_.commands.figures[i]);
+    }
   } else {
     document.warnings.push_back(unfinished_warning());
   }

@@ -309,20 +309,25 @@ class CommandPairs final : public PairSource {
     if (row.rounding > row.threshold && row.verdict == Verdict::unresolved)
       add_note(row, fmt::format("too few digits to show the threshold: the last is worth {}",
                                 percent_text(row.rounding)));
-    if (row.verdict != Verdict::same || !request_.commands.are_guessed()) return;
     const FigureRows printed = rows_of_figures(sides_, threshold_);
     const auto has_own_timer = [&printed](const Comparison& other) {
       return !other.is_set_aside && !printed.whole_runs.contains(other.id.name);
     };
-    const bool has_unread_figures = printed.has_unread_numbers || !printed.removed.empty() ||
-                                    std::ranges::any_of(printed.paired, &Comparison::is_set_aside);
-    if (!has_unread_figures || std::ranges::any_of(printed.paired, has_own_timer)) return;
+    const auto first = std::ranges::find_if(printed.paired, has_own_timer);
+    if (first != printed.paired.end() && first->id == row.id && printed.has_unread_numbers &&
+        row.verdict == Verdict::same)
+      add_note(row, "the program also prints numbers that vary and were not read; see --figure");
+    if (first != printed.paired.end() || !request_.commands.are_guessed()) return;
+    // The time of the whole run is all that is left.
+    const bool has_lost_figures = row.id == id() && !(printed.paired.empty() && printed.removed.empty());
+    if (!has_lost_figures && (row.verdict == Verdict::slower || !printed.has_unread_numbers)) return;
     row.verdict = Verdict::unresolved;
     row.is_set_aside = true;
-    add_note(row,
-             "its whole run takes as long as before, but it prints numbers that vary and were not read; name "
-             "them: " +
-                 call_for(R"( --figure '(?<name>.*?)[ :=]+(?<value>[0-9.]+)$')"));
+    row.note =
+        has_lost_figures
+            ? "the two sides print no figure in common, and the time of a whole run does not stand in"
+            : "it prints numbers that vary and were not read, so the time of its run says little; try: " +
+                  call_for(R"( --figure '(?<name>.*?)[ :=]+(?<value>[0-9.]+)$')");
   }
 
   // Builds often put a program's data beside it. If it works only there, moves both commands to that folder.

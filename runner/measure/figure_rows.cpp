@@ -59,7 +59,7 @@ void add_pairs(Comparison& row, const std::array<std::vector<const Figure*>, 2>&
 }  // namespace
 
 FigureRows rows_of_figures(const std::array<CommandRecord, 2>& sides, double threshold) {
-  FigureRows rows;
+  FigureRows rows{.has_unread_numbers = sides[0].printed.rest != sides[1].printed.rest};
   std::array<std::vector<Shapes>, 2> runs;  // the warmup first
   std::set<std::string> shapes;
   for (const std::size_t side : {0, 1}) {
@@ -81,6 +81,11 @@ FigureRows rows_of_figures(const std::array<CommandRecord, 2>& sides, double thr
         headings_vary |= !are_named_alike(run[shape], side.front()[shape], &Figure::heading);
       }
     }
+    // A result, such as a compressed size, may stand in the label.
+    const std::vector<const Figure*>& before = runs[0].front()[shape];
+    const std::vector<const Figure*>& after = runs[1].front()[shape];
+    labels_vary |= before.size() == after.size() &&
+                   !std::ranges::is_permutation(before, after, {}, &Figure::label, &Figure::label);
     std::map<std::string, std::array<std::vector<const Figure*>, 2>> by_name;
     for (const std::size_t side : {0, 1}) {
       const auto names = names_of(runs[side].front()[shape], shape, labels_vary, headings_vary);

@@ -10,7 +10,7 @@ struct FigureRows {
   std::vector<RunId> added;
   std::vector<RunId> removed;
   std::set<std::string> whole_runs;  // the names of those that only repeat the time of the process
-  bool has_unread_numbers = false;   // that differ from run to run
+  bool has_unread_numbers = false;   // that differ between runs or sides
 };
 
 FigureRows rows_of_figures(const std::array<CommandRecord, 2>& sides, double threshold);

@@ -101,6 +101,7 @@ struct MemoryComparison {
   bool leaks = false;
   std::string finding;  // in words; empty if nothing has changed
   CodePlace place;      // that allocates
+  std::optional<Acceptance> accepted;
 };
 
 struct Explanation;

@@ -28,7 +28,7 @@ class Context : public benchrun_context {
     set_metric = declare_metric;
     set_label = [](benchrun_context* self, const char* text) {
       TrialState& trial = from(self).trial_state_;
-      if (trial.role != TrialState::Role::measured) return;
+      if (!trial.is_measured) return;
       const std::scoped_lock lock(trial.declaring);
       trial.declared.label = std::string_view(or_else(text, "")).substr(0, longest_message);
     };
@@ -158,7 +158,7 @@ class Context : public benchrun_context {
     TrialState& trial = from(self).trial_state_;
     if (name == nullptr || *name == '\0' || kind > BENCHRUN_METRIC_THREAD_MEAN)
       return trial.fail("set_metric was given no name, or an unknown kind");
-    if (trial.role != TrialState::Role::measured) return;
+    if (!trial.is_measured) return;
     const std::uint32_t index = self->thread->index;
     const std::scoped_lock lock(trial.declaring);
     std::erase_if(trial.declared.metrics,

@@ -68,6 +68,17 @@ class Printed(RepositoryCase):
         self.write(cost(110))
         self.assertEqual(self.verdicts(), {"bench: run N": "slower"})
 
+    def test_a_result_in_a_label_does_not_part_the_sides(self):
+        self.begin('printf("packed to %ld bytes: %ld ns/op\\n", cost() / 7, cost())')
+        self.write(cost(110))
+        self.assertEqual(self.verdicts(), {"bench: packed to N bytes": "slower"})
+
+    def test_the_makefile_gives_a_program_its_arguments(self):
+        makefile = "timer: bench.c cost.c\n\t$(CC) $^ -o $@\n.PHONY: bench\nbench: timer\n\t./timer --full\n"
+        self.begin("if (argc < 2) return 1", TIME, more={"Makefile": makefile})
+        self.write(cost(110))
+        self.assertEqual(self.verdicts(), {"timer: mixing": "slower"})
+
     def test_a_program_whose_numbers_were_not_read_does_not_pass_by_its_time(self):
         self.begin("usleep(20000)", 'printf("pid %d\\nticks %ld\\n", getpid(), cost())')
         self.write(cost(3000))

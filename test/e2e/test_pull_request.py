@@ -141,7 +141,8 @@ class Memory(PullRequest):
         self.assertEqual((row["verdict"], row["memory"]["new"]), ("same", {"allocations": 1, "bytes": 148, "growth": 0}))
         self.assertEqual(row["note"], "allocates 148 B per operation, from 100 B (48% more), in call at cost.c:5")
         self.rows("work", "--fail-on", "memory")
-        self.rows("work", "--fail-on", "memory", "--accept", "work +50% why", status=0)
+        self.assertIn("Benchrun-Accept: work:memory +", self.text("work", "--fail-on", "memory", "--accept", "work +50% why"))
+        self.rows("work", "--fail-on", "memory", "--accept", "work:memory +50% why", status=0)
 
     def test_a_leak_is_found_though_it_allocates_as_before(self):
         self.write(allocating("kept = malloc(100);"))
@@ -181,6 +182,11 @@ class Reviewing(PullRequest):
         commands = [line for line in (done.stdout + done.stderr).splitlines() if line.lstrip().startswith("::") or "##[" in line]
         self.assertEqual(len(commands), 1, commands)
         self.assertRegex(commands[0], r"^::error file=lib/cost.c,line=1,title=benchrun%3A %3A%3Aerror a%2Cb%250A[^:,]*::")
+
+    def test_a_build_that_fails_is_in_the_summary(self):
+        self.write({"lib/cost.c": "#error <b>no"})
+        self.refusal("gate", folder=self.project / "lib", env={"GITHUB_STEP_SUMMARY": str(self.folder / "summary.md")})
+        self.assertRegex((self.folder / "summary.md").read_text(), r"(?s)### Not checked\n.*\n    [^\n]*<b>no")
 
     def test_gitlab_gets_a_code_quality_report(self):
         self.gate(GITLAB_CI="true", CI_PROJECT_DIR=str(self.folder))

@@ -86,6 +86,7 @@ static void fields(const Record& record, MemoryComparison& memory) {
   record("new", memory.candidate);
   record("change", memory.change);
   record.if_set("leaks", memory.leaks);
+  record.if_set("accepted", memory.accepted);
   record.if_set("finding", memory.finding);
   record.if_set("function", memory.place.function);
   record.if_set("file", memory.place.file);

@@ -44,6 +44,15 @@ TEST_F(FindingRecipes, TheConditionsCountAndNotTheNames) {
   EXPECT_EQ(guess("option(A \"\" ON)\noption(B \"\" OFF)\nif(A OR B)"), "");
 }
 
+TEST_F(FindingRecipes, ASmallProgramOfTheDefaultBuildHidesNoSuite) {
+  EXPECT_EQ(guess({{"CMakeLists.txt",
+                    "project(p)\nadd_executable(bench a.c)\noption(${PROJECT_NAME}_MORE "
+                    "\"\")\nadd_subdirectory(perf)"},
+                   {"perf/CMakeLists.txt",
+                    "if(NOT ${PROJECT_NAME}_MORE)\nreturn()\nendif()\nadd_executable(b b.c)"}}),
+            "cmake-arg = -Dp_MORE=ON");
+}
+
 TEST_F(FindingRecipes, AnOptionMayExistOnlyOnceAnotherIsSet) {
   EXPECT_EQ(guess("option(A \"\" OFF)\nif(A)\noption(B \"\" OFF)\nendif()\nif(B)"),
             "cmake-arg = -DA=ON; cmake-arg = -DB=ON");

@@ -35,10 +35,23 @@ TEST(Figures, AFixedTimeIsNotTheFigure) {
   EXPECT_EQ(read("put (512 iterations): 9 ns/op"), read("put (1024 iterations): 9 ns/op"));
 }
 
+TEST(Figures, WorkInAFixedTime) {
+  EXPECT_EQ(read("RSA 2048 sign 4000 ops took 1.000 sec"), "RSA 2048 sign=250000 ns/op");
+  EXPECT_EQ(read("AES 400 MiB took 1.000 seconds"), "AES=2.5e+06 ns/MiB");
+  EXPECT_EQ(read("put: 4000 ops, 1.000 sec\nget (4000 ops): 5 ns"), "put=250000 ns/op | get (4000 ops)=5 ns");
+}
+
+TEST(Figures, TwoRatesInALineAndUnitsInLabels) {
+  EXPECT_EQ(read("lz: 400 MB/s, 1200 MB/s"), "lz=4e+08 B/s | lz=1.2e+09 B/s");
+  EXPECT_EQ(read("Requests/sec: 400\nops_per_sec=5\nhash time (ms): 2\ntimeout_ms=3\nlookup: 4 Mops"),
+            "Requests/s=400 Requests/s | ops/s=5 ops/s | hash time=2e+06 ns | lookup=4e+06 ops/s");
+  EXPECT_EQ(read("score 7", {figure_pattern(R"((?<name>\w+) (?<value>\d+))")}), "score=7 ops/s");
+}
+
 TEST(Figures, OtherNumbersAreLeftAlone) {
   for (const char* line : {"Keys: 16 bytes each", "Running for 5 s", "timeout: 30 s", "CPU: 2 * 3.2 GHz",
                            "at 12:30:01 s", "5 seconds", "checksum 0x15s", "took 1,25 ms", "v1.2.3s",
-                           "9 steps", "offset -3 ms", "1% 3 MB/s\rdone"})
+                           "9 steps", "all: 1m 10.0s", "Threads: 4", "offset -3 ms", "1% 3 MB/s\rdone"})
     EXPECT_EQ(read(line), "") << line;
   EXPECT_EQ(read(std::string("a: 1 ms\n") + '\0'), "");
 }
