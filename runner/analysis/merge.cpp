@@ -160,8 +160,9 @@ RunDocument merge_results(NamedFiles<RunDocument> files) {
   ShardList shards;
   for (std::size_t i = 0; i < files.size(); ++i) {
     for (Result& result : files[i].second) {
-      // Each row keeps its shard, so the problems are found anew.
-      std::erase_if(result.warnings, is_shard_problem);
+      // Each row keeps its shard, so the problems are found anew; but not one that went through -rf gbench.
+      if (!result.invocation || !result.invocation->version.starts_with("benchrun "))
+        std::erase_if(result.warnings, is_shard_problem);
       shards.add(i, files[i].first, result.invocation.get(), result.warnings);
     }
   }

@@ -21,8 +21,10 @@ std::string host_text(const Result& result, bool name_only) {
   if (!result.invocation || (name_only && result.invocation->host.name.empty())) return "an unrecorded host";
   const HostFacts& host = result.invocation->host;
   if (name_only) return host.name;
-  return fmt::format("{} ({}, {} CPUs, kernel {}{})", host.name, host.cpu, host.cpus, host.kernel,
-                     host.governor.empty() ? "" : ", " + host.governor);
+  std::vector<std::string> facts{host.cpu, with_count(host.cpus, "CPU"),
+                                 host.kernel.empty() ? "" : "kernel " + host.kernel, host.governor};
+  std::erase(facts, "");
+  return fmt::format("{} ({})", host.name, fmt::join(facts, ", "));
 }
 
 // A build id names the code whatever its path; without one, the path is all there is.

@@ -63,7 +63,8 @@ void infer_meaning(std::string_view label, Metric& metric) {
   // A sum has no error, and an interval of no width. So has a maximum, which the raw data tell apart.
   double sum = 0;
   for (const auto& fork : metric.raw) sum = std::accumulate(fork.begin(), fork.end(), sum);
-  metric.is_total = !label.empty() && std::isnan(metric.error) && metric.confidence[0] == metric.score &&
+  const bool may_be_sum = metric.confidence[0] == metric.score || label == "gc.count" || label == "gc.time";
+  metric.is_total = !label.empty() && std::isnan(metric.error) && may_be_sum &&
                     std::abs(sum - metric.score) <= 1e-6 * std::abs(sum);
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/unpaired.hpp"
 
 #include "analysis/scores.hpp"
+#include "model/pattern.hpp"
 #include "verdict/judge.hpp"
 
 namespace benchrun::runner {
@@ -35,8 +36,8 @@ double operations_in(const Result& result, std::size_t fork) {
   return operations;
 }
 
-// With one value for each fork, where that is not the mean of its iterations. A total grows with the speed of
-// the build, so it is compared for one operation.
+// With one value for each fork, where that is not the mean of its iterations. A total, or the rate of a cost,
+// grows with the speed of the build, so it is compared for one operation.
 Metric comparable(const Result& result, const std::string& label) {
   if (label.empty()) return result.primary;
   if (!result.secondary.contains(label)) return {.unit = "MiB"};
@@ -48,22 +49,30 @@ Metric comparable(const Result& result, const std::string& label) {
     metric.raw[fork] = {stored.is_total ? stats::Sample(stored.raw[fork]).sum() / operations_in(result, fork)
                                         : score_in_fork(result, stored, fork)};
   }
-  if (!stored.is_total) return metric;
+  if (!stored.is_total) {
+    if (stored.better == Better::higher) return metric;
+    metric.unit.resize(std::min(metric.unit.find('/'), metric.unit.size()));
+    const double scale = in_unit(1, stored.unit, metric.unit + "/s") / result.id.threads;
+    std::vector<double> scores = fork_means(result.primary);
+    scores.resize(metric.raw.size(), not_a_number);
+    for (std::size_t fork = 0; fork < scores.size(); ++fork)
+      metric.raw[fork][0] *= scale * time_per_op(result, scores[fork], "s");
+  }
   metric.unit += "/op";
   summarize(metric);
   return metric;
 }
 
-// Of its forks, or of the repetitions in its one process.
+// Of its forks, or of the repetitions in its one process. Values below `least` count as that.
 std::vector<double> independent_log_costs(const Result& result, const Metric& metric, double scale,
-                                          double direction) {
+                                          double direction, double least) {
   const bool has_forks = !is_one_process(result);
   std::vector<double> costs = has_forks            ? independent_means(metric)
                               : metric.raw.empty() ? std::vector{metric.score}
                                                    : metric.raw.front();
   std::erase_if(costs, [](double cost) { return std::isnan(cost); });
   if (has_forks && costs.empty() && !std::isnan(metric.score)) costs.push_back(metric.score);
-  for (double& cost : costs) cost = direction * log_cost(cost * scale);
+  for (double& cost : costs) cost = direction * log_cost(std::max(cost * scale, least));
   if (has_forks || !metric.raw.empty()) return costs;
 
   // Where only aggregates were saved, any values with their mean and deviation give the same interval.
@@ -97,12 +106,27 @@ std::string option_for(const Result& result, double count, bool of_setups) {
 
 bool has_score(const Result& each) { return each.primary.score > 0 && std::isfinite(each.primary.score); }
 
+// Google Benchmark names no processor, but lists its caches; old versions take a kibibyte for 1,000 bytes.
+bool are_other_cpus(const HostFacts& one, const HostFacts& other) {
+  if (!one.architecture.empty() && !other.architecture.empty() && one.architecture != other.architecture)
+    return true;
+  if (!one.cpu.empty() && !other.cpu.empty()) return one.cpu != other.cpu;
+  const auto is_alike = [](const CacheFacts& a, const CacheFacts& b) {
+    return !(std::abs(std::log(static_cast<double>(a.bytes) / static_cast<double>(b.bytes))) > 0.05);
+  };
+  return !one.caches.empty() && !other.caches.empty() &&
+         !std::ranges::equal(one.caches, other.caches, is_alike);
+}
+
 Ratio ratio_between(const Result& result, const Result& baseline) {
   Ratio ratio{.baseline = baseline.id};
   const std::optional<double> scale = convert_unit(1, baseline.primary.unit, result.primary.unit);
   if (!has_score(result)) return ratio;
   if (!has_score(baseline)) return {.baseline = baseline.id, .note = "its baseline has no score"};
   if (!scale) return {.baseline = baseline.id, .note = "its baseline's unit does not convert"};
+  if (result.invocation && baseline.invocation &&
+      are_other_cpus(result.invocation->host, baseline.invocation->host))
+    return {.baseline = baseline.id, .note = "its baseline is from another kind of CPU"};
   const double direction = result.id.mode == Mode::thrpt ? -1 : 1;
   ratio.value = std::pow(result.primary.score / (baseline.primary.score * *scale), direction);
   if (result.id == baseline.id) return ratio;
@@ -135,22 +159,15 @@ Ratio ratio_between(const Result& result, const Result& baseline) {
   return ratio;
 }
 
-// Google Benchmark names no processor, but lists its caches; old versions take a kibibyte for 1,000 bytes.
-bool are_other_cpus(const HostFacts& one, const HostFacts& other) {
-  if (!one.architecture.empty() && !other.architecture.empty() && one.architecture != other.architecture)
-    return true;
-  if (!one.cpu.empty() && !other.cpu.empty()) return one.cpu != other.cpu;
-  const auto is_alike = [](const CacheFacts& a, const CacheFacts& b) {
-    return !(std::abs(std::log(static_cast<double>(a.bytes) / static_cast<double>(b.bytes))) > 0.05);
+// How many of its threads could run at once. A command shows them only by its CPU time, give or take a tenth.
+double threads_at_once(const Result& result, const Result& other) {
+  const auto busy = [](const Result& each) {
+    return each.cpu_ns_per_op / time_per_op(each, each.primary.score, "ns") / 1.1;
   };
-  return !one.caches.empty() && !other.caches.empty() &&
-         !std::ranges::equal(one.caches, other.caches, is_alike);
-}
-
-// How many of its threads could run at once.
-double threads_at_once(const Result& result) {
+  const double threads =
+      std::fmax(result.id.threads, is_of_command(result) ? std::fmax(busy(result), busy(other)) : 0);
   const HostFacts& host = result.invocation->host;
-  return std::min<double>({1.0 * result.id.threads, 1.0 * host.cpus, host.cpu_quota.value_or(host.cpus)});
+  return std::min<double>({threads, 1.0 * host.cpus, host.cpu_quota.value_or(host.cpus)});
 }
 
 // What a live comparison rules out by running both sides itself, and the files show to be otherwise.
@@ -163,8 +180,8 @@ const char* obstacle_to(const Comparison& row, const Result& base, const Result&
   if (!base.invocation || !candidate.invocation || is_memory) return nullptr;
   if (are_other_cpus(base.invocation->host, candidate.invocation->host))
     return "the files are from different kinds of CPU";
-  const double before = threads_at_once(base);
-  const double after = threads_at_once(candidate);
+  const double before = threads_at_once(base, candidate);
+  const double after = threads_at_once(candidate, base);
   return before != after && before * after > 0 && is_timed(row) ? "its threads had more CPUs on one side"
                                                                 : nullptr;
 }
@@ -176,10 +193,12 @@ double doubt_of(const Result& result) {
 }
 
 // Where the sides end differently, one that ends with another status than 0 has not done the same work.
+// Nor has one that was not found or was killed, which shells report as 126 to 192.
 Result outcome_of(const Result& result, const Result& other) {
+  static const Regex never_ran(R"(^exit status 1(2[6-9]|[3-8]\d|9[0-2])\b)");
   Result outcome{.failure = result.failure, .skip_reason = result.skip_reason};
-  if (!result.failure && is_of_command(result) && !result.label.empty() && result.label != other.label &&
-      !other.failure)
+  if (!result.failure && is_of_command(result) && !result.label.empty() &&
+      ((result.label != other.label && !other.failure) || never_ran.is_in(result.label)))
     outcome.failure = Failure{result.label, "measurement"};
   return outcome;
 }
@@ -198,9 +217,11 @@ void withhold_verdict(Comparison& row, const std::string& reason) {
 void judge_forks(Comparison& row, const Result& base, const Result& candidate, const Metric& before,
                  const Metric& after, double alpha) {
   const double direction = after.better == Better::higher ? -1 : 1;
+  // JMH spreads the few bytes that it allocates itself over the operations.
+  const double least = row.metric.starts_with("gc.alloc.rate") ? in_unit(0.01, "B", after.unit) : -HUGE_VAL;
   const std::vector<double> base_costs =
-      independent_log_costs(base, before, in_unit(1, before.unit, after.unit), direction);
-  const std::vector<double> new_costs = independent_log_costs(candidate, after, 1, direction);
+      independent_log_costs(base, before, in_unit(1, before.unit, after.unit), direction, least);
+  const std::vector<double> new_costs = independent_log_costs(candidate, after, 1, direction, least);
   stats::Interval interval =
       change_of_mean(base_costs, new_costs, alpha_for_forks_of(base, candidate, alpha));
   const bool has_repetitions = is_one_process(base) || is_one_process(candidate);
@@ -247,23 +268,38 @@ Comparison compare_results(const Result& base, const Result& candidate, const st
   const Metric after = comparable(candidate, label);
   Comparison row{.id = candidate.id,
                  .metric = label,
-                 .unit = after.unit,
+                 .unit = label.empty() || candidate.secondary.contains(label) ? after.unit : before.unit,
                  .new_score = after.score,
                  .threshold = threshold,
                  .basis = "forks"};
   if (base.id != candidate.id) row.base_id = base.id;
-  row.base_score = in_unit(before.score, before.unit, after.unit);
-  if (mark_unmeasured(row, outcome_of(base, candidate), outcome_of(candidate, base))) return row;
+  row.base_score = in_unit(before.score, before.unit, row.unit);
+  if (mark_unmeasured(row, outcome_of(base, candidate), outcome_of(candidate, base))) {
+    // A failed base blocks nothing, so it must not be the excuse for a regression.
+    const double growth = std::pow(row.new_score / row.base_score, after.better == Better::higher ? -1 : 1);
+    if (row.failed_side == "base" &&
+        (growth > 1 + threshold || has_warning(base.warnings, warning_id::statuses_differ))) {
+      row.failed_side.clear();
+      withhold_verdict(row, row.note + ", but has times that new may be worse than");
+    }
+    return row;
+  }
   if (label.empty()) {
     row.warnings = differences_between(base, candidate, true);
     add_side_warnings(row, "base", base.warnings);
     add_side_warnings(row, "new", candidate.warnings);
   }
-  if (!convert_unit(1, before.unit, after.unit)) {
-    withhold_verdict(row, fmt::format("{} cannot be converted to {}", before.unit, after.unit));
-  } else if (label == command_metric::peak_memory && std::isnan(before.score + after.score)) {
+  if (label == command_metric::peak_memory && std::isnan(before.score + after.score)) {
     withhold_verdict(row,
                      "a file lacks this command's own peak; before 1.21, hyperfine gives the highest so far");
+  } else if (base.secondary.contains(label) != candidate.secondary.contains(label)) {
+    withhold_verdict(row, "only one side has this metric");
+  } else if (!convert_unit(1, before.unit, after.unit)) {
+    withhold_verdict(row, fmt::format("{} cannot be converted to {}", before.unit, after.unit));
+  } else if (is_of_command(base) && (label == command_metric::user || label == command_metric::system) &&
+             (before.raw.size() < base.primary.raw.size() ||
+              after.raw.size() < candidate.primary.raw.size())) {
+    withhold_verdict(row, "a file of hyperfine 1 keeps only the mean of this metric");
   } else if (label == icount_label && is_exact_count(independent_means(before)) &&
              is_exact_count(independent_means(after))) {
     judge_counts(row, independent_means(before), independent_means(after), alpha);
@@ -274,6 +310,8 @@ Comparison compare_results(const Result& base, const Result& candidate, const st
     withhold_verdict(row, obstacle);
     if (row.basis == "exact") row.basis = "forks";
   }
+  if (label.empty() && is_of_command(base) && !base.label.empty() && base.label == candidate.label)
+    add_note(row, "both sides had " + base.label);
   return row;
 }
 

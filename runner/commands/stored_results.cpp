@@ -3,6 +3,7 @@
 #include "commands/commands.hpp"
 #include "model/bounds.hpp"
 #include "model/jmh_labels.hpp"
+#include "plan/command_plan.hpp"
 
 namespace benchrun::runner {
 namespace {
@@ -74,6 +75,21 @@ bool has_figure(const Result& result, const std::string& label) {
   return result.secondary.contains(label) || (label == command_metric::peak_memory && is_of_command(result));
 }
 
+// A command that was written out takes the identity that it has in the other side's scan.
+void adopt_scans(RunDocument& side, const RunDocument& other) {
+  std::multimap<std::string, RunId> by_text;
+  for (const Result& result : other) {
+    if (is_of_command(result)) by_text.emplace(with_values(result.id.name, result.id.params), result.id);
+  }
+  for (const Result& result : side) {
+    if (!result.id.params.empty()) by_text.erase(with_values(result.id.name, result.id.params));
+  }
+  for (Result& result : side) {
+    if (is_of_command(result) && result.id.params.empty() && by_text.count(result.id.name) == 1)
+      result.id = by_text.find(result.id.name)->second;
+  }
+}
+
 // Holds two runs that were measured earlier against each other.
 ComparisonDocument compare_stored(const RunDocument& base, const RunDocument& candidate,
                                   const CompareRequest& request, std::vector<Limit> limits) {
@@ -99,7 +115,7 @@ ComparisonDocument compare_stored(const RunDocument& base, const RunDocument& ca
     std::set<std::string> labels{""};
     for (const std::string& metric : request.comparison.metrics) {
       const std::string label = label_in(candidate[to], metric);
-      if (!has_figure(base[from], label) || !has_figure(candidate[to], label)) continue;
+      if (!has_figure(base[from], label) && !has_figure(candidate[to], label)) continue;
       labels.insert(label);
       std::erase(metrics, metric);
     }
@@ -135,6 +151,8 @@ int compare_files(const CompareRequest& request) {
   if (!request.measuring_option.empty())
     throw InputError(request.measuring_option + " does not apply to result files");
   qualify_alike(base, candidate);
+  adopt_scans(base, candidate);
+  adopt_scans(candidate, base);
   const Outputs outputs(request.output, DocumentKind::comparison,
                         {{request.base, request.candidate}, request.checks.limits_file});
   const ResultDocument document = compare_stored(base, candidate, request, limits_for(request.checks));

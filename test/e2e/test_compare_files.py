@@ -99,6 +99,65 @@ class Files(Case):
         for host in {"cpus": 2}, {"cpus": 8, "cpuQuota": 2}:
             self.assertIn("more CPUs on one side", self.row(side(1, cpus=4), side(2, **host), status=2)["note"])
 
+    def test_nor_does_a_parallel_command(self):
+        def side(cost, cpu_ns, cpus):
+            extras = {"version": "1", "host": {"cpus": cpus}, "cpuNsPerOp": cpu_ns, "plugin": {"compiler": "whole command"}}
+            return entry("a", [[cost]] * 3, extras=extras)
+
+        self.assertIn("more CPUs on one side", self.row(side(100, 800, 8), side(400, 800, 2), status=2)["note"])
+        self.row(side(100, 100, 8), side(400, 400, 2), status=3)
+
+    def metric_row(self, base, new, label, status=0):
+        for name, run in ("base.json", base), ("new.json", new):
+            (self.folder / name).write_text(json.dumps([run]))
+        rows = self.results("compare", "base.json", "new.json", "--metric", label, status=status)["comparisons"]
+        return next(row for row in rows if row.get("metric") == label)
+
+    def test_a_metric_on_one_side_is_not_checked(self):
+        bare, rich = entry("a", [[5]] * 3), entry("a", [[5]] * 3, secondaryMetrics={"m": metric([[8]] * 3, "B/op")})
+        for base, new in (bare, rich), (rich, bare):
+            row = self.metric_row(base, new, "m", status=2)
+            self.assertEqual((row["scoreUnit"], row["note"]), ("B/op", "no verdict: only one side has this metric"))
+
+    def test_costs_of_jmh_are_compared_per_operation(self):
+        def side(time, rate, count, noise):
+            costs = {
+                "gc.alloc.rate": metric([[rate] * 2] * 3, "MB/sec"),
+                "gc.count": metric([[count] * 2] * 3, "counts", score=6 * count),
+                "gc.alloc.rate.norm": metric([[noise] * 2] * 3, "B/op"),
+            }
+            return {**jmh_entry([time] * 3, "ns/op"), "secondaryMetrics": costs}
+
+        base = side(100, 1000, 10, 5e-5)
+        for label in base["secondaryMetrics"]:
+            self.assertEqual(self.metric_row(base, side(50, 2000, 20, 6e-5), label)["verdict"], "same", label)
+            self.assertEqual(self.metric_row(base, side(100, 2000, 20, 16), label, status=3)["verdict"], "slower", label)
+
+    def test_a_file_for_google_benchmarks_tools_keeps_the_cpu_and_the_gaps(self):
+        def converted(name, status=0, **extras):
+            (self.folder / "in.json").write_text(json.dumps([entry("a", [[5]] * 3, extras={"version": "1", **extras})]))
+            self.benchrun("report", "in.json", "-rff", f"{name}.gbench.json", status=status)
+            return f"{name}.gbench.json"
+
+        done = self.benchrun("compare", converted("a", host={"cpu": "A"}), converted("b", host={"cpu": "B"}), status=2)
+        self.assertIn("different kinds of CPU", done.stderr)
+        self.assertNotIn("kernel )", done.stdout)
+        for gap in {"shard": {"index": 1, "count": 2}}, {"warnings": [{"id": "unfinished", "message": "cut"}]}:
+            part = converted("part", status=2, **gap)
+            self.benchrun("compare", "a.gbench.json", part, status=2)
+            self.benchrun("report", part, status=2)
+
+    def test_no_ratio_across_cpus(self):
+        rows = [entry(name, extras={"version": "1", "host": {"cpu": name}}) for name in ("a", "b")]
+        (self.folder / "in.json").write_text(json.dumps(rows))
+        ratio = self.results("report", "in.json", "--baseline", "a")[1]["benchrun"]["ratio"]
+        self.assertEqual((ratio["value"], ratio["note"]), ("NaN", "its baseline is from another kind of CPU"))
+
+    def test_a_dashboard_gets_no_partial_score(self):
+        (self.folder / "in.json").write_text(json.dumps([entry("a"), failed("b", "boom", [[1]])]))
+        self.benchrun("report", "in.json", "-rff", "out.dashboard.json", status=1)
+        self.assertEqual([row["benchmark"] for row in json.loads((self.folder / "out.dashboard.json").read_text())], ["a"])
+
     def test_time_that_other_work_took_is_no_regression(self):
         def disturbed(cost, cpu_ns):
             return entry("a", [[cost]] * 3, extras={"cpuNsPerOp": cpu_ns, "warnings": [{"id": "noisy-host", "message": "busy"}]})

@@ -93,13 +93,36 @@ class Comparing(Files):
         for base, new, verdict, status in (
             (sound, broken, "failed", 1),
             (sound, flaky, "failed", 1),
-            (broken, sound, "failed", 0),
+            (broken, sound, "unresolved", 2),
+            (flaky, sound, "unresolved", 2),
+            (command("ls", 0.2, exit_codes=[1] * 5), sound, "failed", 0),
+            (command("ls", 0.1, exit_codes=[0, 0, 0, 0, 1]), sound, "unresolved", 2),
             (broken, broken, "same", 0),
             (flaky, flaky, "unresolved", 2),
         ):
             self.assertEqual(self.compared([base], [new], status=status)["ls", ""]["verdict"], verdict)
         self.benchrun("report", self.file("h.json", broken), "-rff", "converted.json")
         self.benchrun("compare", self.file("a.json", sound), "converted.json", status=1)
+
+    def test_a_missing_or_crashed_command_is_not_the_same_and_statuses_show(self):
+        for code, verdict, status in (1, "same", 0), (127, "failed", 1), (139, "failed", 1), (255, "same", 0):
+            side = [command("ls", 0.1, exit_codes=[code] * 5)]
+            row = self.compared(side, side, status=status)["ls", ""]
+            self.assertEqual(row["verdict"], verdict)
+            self.assertIn(f"exit status {code}", row["note"])
+        added = self.file("b.json", command("ls", 0.1), command("gone", 0.1, exit_codes=[127] * 5))
+        self.assertIn("exit status 127", self.benchrun("compare", self.file("a.json", command("ls", 0.1)), added).stdout)
+
+    def test_a_scan_pairs_with_its_commands_written_out(self):
+        scan = [command(f"sleep {t}", t, parameters={"t": str(t)}) for t in (1, 2)]
+        plain = [command(f"sleep {t}", 3 * t) for t in (1, 2)]
+        for base, new, verdict, status in (scan, plain, "slower", 3), (plain, scan, "faster", 0):
+            rows = self.results("compare", self.file("a.json", *base), self.file("b.json", *new), status=status)["comparisons"]
+            self.assertEqual([row["verdict"] for row in rows], [verdict] * 2)
+
+    def test_more_runs_are_not_advised_for_a_mean(self):
+        side = [command("ls", 0.1)]
+        self.assertIn("only the mean", self.compared(side, side, "--metric", "user", status=2)["ls", "user"]["note"])
 
     def test_a_peak_that_an_earlier_command_set_gets_no_verdict(self):
         def verdicts(base, new, status):

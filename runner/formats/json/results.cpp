@@ -223,6 +223,7 @@ void write_dashboard_json(std::ostream& out, std::span<const Result> results, St
   for (const Result& result : results) modes[result.id.name].insert(result.id.mode);
   write_json_rows(out, Json::array(), [&](const AddRow& add) {
     for (const Result& result : results) {
+      if (result.failure) continue;  // its partial score would pass for an ordinary one
       Json json = json_of(result);
       const auto add_param = [&json](std::string name, std::string_view value) {
         while (json["params"].contains(name)) name += '\'';

@@ -221,6 +221,8 @@ std::vector<Result> read_gbench(const Field& root) {
   context.for_each_member([&facts](const std::string& key, const Field& value) {
     if (!is_gbench_context_key(key) && value.is_text()) facts->tags.emplace_back(key, value.text());
   });
+  const bool has_our_facts = has_forks && context["benchrun"] && !context["benchrun"].is_text();
+  if (has_our_facts) fields(Record(context["benchrun"]["host"]), facts->host = {});
   const Field path = context["executable"];
   const auto plugin = path ? std::make_shared<const PluginFacts>(PluginFacts{.path = path.text()}) : nullptr;
 
@@ -237,6 +239,7 @@ std::vector<Result> read_gbench(const Field& root) {
     for (auto& [label, metric] : result.secondary) metric.better = better_in(metric.unit);
     if (!has_forks) add_warnings(result, context, time_factor);
   }
+  if (has_our_facts && !results.empty()) fields(Record(context["benchrun"]["warnings"]), results[0].warnings);
   return results;
 }
 

@@ -166,6 +166,7 @@ std::vector<std::string> lone_run_texts(std::vector<RunId> ids, std::span<const 
         result.failure       ? ": failed: " + result.failure->message
         : result.skip_reason ? ": skipped: " + *result.skip_reason
                              : ": " + ScoreCells(result.primary.unit, style).with_unit(result.primary.score);
+    if (is_of_command(result) && !result.label.empty()) outcomes[key_of(result.id)] += ", " + result.label;
   }
   std::stable_sort(ids.begin(), ids.end(), is_listed_before);
   return each_of(ids, [&outcomes](const RunId& id) { return to_text(id) + outcomes[key_of(id)]; });

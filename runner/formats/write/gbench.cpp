@@ -1,3 +1,4 @@
+#include "analysis/warnings.hpp"
 #include "formats/gbench_keys.hpp"
 #include "formats/write/writers.hpp"
 #include "stats/sample.hpp"
@@ -121,6 +122,10 @@ Json context_of(std::span<const Result> results) {
     for (const auto& [name, value] : facts->tags) {
       if (!is_gbench_context_key(name)) context[valid_utf8(name)] = value;
     }
+    std::vector<Warning> gaps;
+    for (const Result& result : results)
+      std::ranges::copy_if(result.warnings, std::back_inserter(gaps), tells_of_missing_rows);
+    context["benchrun"] = {{"host", json_of(facts->host)}, {"warnings", json_of(gaps)}};
   }
   if (const auto& plugin = results.front().plugin) context["executable"] = plugin->path;
   return context;
