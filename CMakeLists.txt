@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(benchrun VERSION 1.1.0 LANGUAGES NONE
+project(benchrun VERSION 1.2.0 LANGUAGES NONE
         DESCRIPTION "Benchmark harness for native code")
 
 # Inside another project, the default is what a plugin needs: headers and one function.

@@ -30,13 +30,25 @@ std::string with_argument(const std::string& spelling, const OptionSpec& spec) {
   return spec.argument.empty() ? spelling : fmt::format("{} {}", spelling, spec.argument);
 }
 
+// A gate takes most options of plain runs too. These are the ones that its users need.
+constexpr std::string_view options_of_maintainers[] = {
+    "exclude", "shard",        "cmake-arg",   "target",    "build",  "project",    "suite",
+    "against", "revision",     "clear-cache", "jobs",      "all",    "no-explain", "threshold",
+    "budget",  "total-budget", "command",     "setup",     "figure", "fail-on",    "accept",
+    "strict",  "limits",       "result-file", "verbosity", "env"};
+
+bool is_listed(const OptionSpec& spec, Command command) {
+  return spec.applies_to(command) &&
+         (command != Command::gate || std::ranges::count(options_of_maintainers, spec.name) != 0);
+}
+
 // The options of one command, or of all, group by group.
 std::string groups_text(std::optional<Command> command) {
   std::string text;
   for (const OptionGroup& group : option_groups()) {
     std::string entries;
     for (const OptionSpec& spec : group.options) {
-      if (command && !spec.applies_to(*command)) continue;
+      if (command && !is_listed(spec, *command)) continue;
       const std::string short_form = spec.short_name.empty() ? "" : fmt::format("-{}, ", spec.short_name);
       entries += entry(with_argument(fmt::format("{}--{}", short_form, spec.name), spec),
                        command ? help_of(spec, *command) : spec.help, 28);
@@ -84,10 +96,14 @@ std::string help_text(Command command, bool in_full) {
         spec->short_name.empty() ? fmt::format("--{}", spec->name) : fmt::format("-{}", spec->short_name);
     text += entry(with_argument(spelling, *spec), help, 24);
   }
-  if (!in_full) return text + fmt::format("\nAll options: benchrun {} --help\n", usage.name);
+  if (!in_full) return text + fmt::format("\nMore options: benchrun {} --help\n", usage.name);
 
-  text += "\nAll options follow, with their defaults in brackets.\n";
-  return text + groups_text(command) + status_text(usage.statuses);
+  text += "\nMore options follow, with their defaults in brackets.\n" + groups_text(command);
+  if (command == Command::gate) {
+    text +=
+        "\nFor threads, profilers, iterations and the rest, see man benchrun or\nbenchrun --help | less.\n";
+  }
+  return text + status_text(usage.statuses);
 }
 
 }  // namespace benchrun::runner

@@ -119,6 +119,7 @@ class Trees {
   std::string image_of(const binary::ElfFile& file, std::size_t side) const {
     if (!file.is_whole() || file.image().size() < sizeof(Elf64_Ehdr))
       throw binary::UnusableFile("is no whole program or library");
+    if (file.image().size() > std::size_t{2} << 30) throw binary::UnusableFile("has over 2 GiB to compare");
     std::string image = as_new(std::string(file.image()), roots_[0].size() == roots_[1].size() ? side : 1);
     const auto clear = [&image](std::size_t start, std::size_t size) {
       image.replace(start, size, size, '\0');

@@ -240,7 +240,7 @@ class Services(GateCase):
         steps = re.findall(r"run: \|\n((?: {8}.*\n)+)", (SOURCE / "action.yml").read_text())
         arguments = "\n".join(["work", *FEW_PAIRS, *NO_EXPLAIN_IF_SANITIZED])
         job |= {"ARGUMENTS": arguments, "PATH": f"{BENCHRUN.parent}:{os.environ['PATH']}"}
-        done = self.execute("env", "-C", clone, "bash", "-ec", "".join(steps[1:]), env=job, status=3)
+        done = self.execute("env", "-C", clone, "bash", "-ec", "".join(steps), env=job, status=3)
         self.assertNotIn("##[", done.stderr)
         self.assertRegex(summary.read_text(), r"(?s)^earlier\n.*`work`.*\+5\.00%.*\*\*slower\*\*")
 
@@ -262,6 +262,6 @@ class Services(GateCase):
         self.assertEqual(len(workflows), 2)
         for number, workflow in enumerate(workflows):
             self.write({f".github/workflows/{number}.yml": re.sub(r"uses: OWNER\S*", "uses: ./", workflow)})
-        self.write({"action.yml": (SOURCE / "action.yml").read_text()})
+        self.write({name: (SOURCE / name).read_text() for name in ("action.yml", ".github/workflows/release.yml")})
         self.git("init")
         self.execute("env", "-C", self.project, ACTIONLINT)

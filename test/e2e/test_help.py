@@ -51,7 +51,7 @@ class Help(Case):
             self.assert_one_screen(screen)
             self.assertRegex(screen, rf"(?s)^Usage: benchrun \[?{command}.*Examples:.*Main options:.*{command} --help\n$")
             whole = self.benchrun(command, "-h").stdout
-            self.assertTrue(whole.startswith(screen[: screen.index("All options")]))
+            self.assertTrue(whole.startswith(screen[: screen.index("More options")]))
             self.assertLessEqual(max(map(len, whole.splitlines())), 80, command)
             self.assertEqual(self.on_terminal(command, "--help"), whole)
             self.assertEqual(self.benchrun("help", command).stdout, whole)
@@ -59,26 +59,35 @@ class Help(Case):
             for example in re.findall(r"^  benchrun (.*)", screen, re.MULTILINE):
                 self.benchrun(*shlex.split(example), "-h")
             for option in re.findall(r"^  (-[\w-]+)", screen, re.MULTILINE):
-                self.assertRegex(whole[whole.index("All options") :], rf"\n  {option}[ ,\n]")
+                self.assertRegex(whole[whole.index("More options") :], rf"\n  {option}[ ,\n]")
         self.assertEqual(self.benchrun("a.so", "-h").stdout, self.benchrun("run", "-h").stdout)
         self.assertIn("'gates' is no command", self.benchrun("help", "gates", status=2).stderr)
 
     def test_a_command_lists_exactly_the_options_that_it_takes(self):
         every = listed(self.benchrun("-h").stdout)
         self.assertGreater(len(every), 80)
-        for command in COMMANDS:
+        for command in COMMANDS[1:]:
             own = listed(self.benchrun(command, "-h").stdout)
             for option, value in every.items():
                 done = self.benchrun(command, option, *(["1"] if value else []), "--version", status=None)
                 self.assertEqual("does not apply" not in done.stderr, option in own, f"{command} {option}")
 
+    def test_the_gate_lists_what_a_maintainer_needs_and_points_to_the_rest(self):
+        text = self.benchrun("gate", "-h").stdout
+        self.assertLess(len(listed(text)), 30)
+        self.assertLessEqual({"--accept", "--fail-on", "--all", "--figure"}, set(listed(text)))
+        self.assertIn("man benchrun", text)
+        for option, value in listed(text).items():
+            done = self.benchrun("gate", option, *(["1"] if value else []), "--version", status=None)
+            self.assertNotIn("does not apply", done.stderr)
+
     def test_an_option_has_the_words_and_the_default_of_its_command(self):
         def words(command, option):
-            text = " ".join(self.benchrun(command, "-h").stdout.split("All options")[1].split())
+            text = " ".join(self.benchrun(command, "-h").stdout.split("More options")[1].split())
             return re.search(rf"{option} \S+ (.*?) -", text)[1]
 
         self.assertIn("(5;", words("run", "--iterations"))
-        self.assertIn("(1)", words("gate", "--iterations"))
+        self.assertIn("(1)", words("compare", "--iterations"))
         self.assertIn("command", words("exec", "--iterations"))
         self.assertIn("limits", words("limits", "--output"))
         self.assertNotIn("limits", words("report", "--output"))

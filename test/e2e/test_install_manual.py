@@ -28,7 +28,11 @@ class ManualPage(Case):
         self.assertCountEqual(sections, COMMANDS)
         for command, section in sections.items():
             named = re.findall(r"--[\w-]+", section.split("All options:")[1])
-            self.assertEqual(named, list(listed(self.benchrun(command, "-h").stdout)), command)
+            in_help = list(listed(self.benchrun(command, "-h").stdout))
+            if command == "gate":
+                self.assertLess({*in_help, "--threads"}, set(named))
+            else:
+                self.assertEqual(named, in_help, command)
 
 
 class Completion:

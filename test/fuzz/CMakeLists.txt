@@ -17,7 +17,7 @@ add_library(fuzz_targets STATIC target.cpp mutation.cpp time_values.cpp paramete
 set_target_properties(fuzz_targets PROPERTIES UNITY_BUILD ${BENCHRUN_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(fuzz_targets PRIVATE SEED_PLUGIN="${seed_plugin}" SEED_PROGRAM="${seed_program}")
 target_link_libraries(fuzz_targets PUBLIC benchrun_plan benchrun_protocol benchrun_formats benchrun_build
-                      benchrun_layouts benchrun_profilers benchrun_exec benchrun::api)
+                      benchrun_layouts benchrun_reach benchrun_profilers benchrun_exec benchrun::api)
 
 add_executable(fuzz_test seeded_test.cpp)
 target_link_libraries(fuzz_test PRIVATE fuzz_targets GTest::gtest_main)

@@ -8,6 +8,7 @@
 #include "binary/x86_64.hpp"
 #include "launch/process_launcher.hpp"
 #include "layouts/paired_layouts.hpp"
+#include "reach/file_difference.hpp"
 #include "target.hpp"
 
 namespace benchrun::runner::fuzz {
@@ -67,6 +68,28 @@ bool check_layouts(std::string_view bytes) {
   return unless_refused("file", [&] { return layouts.file(1, 1); }).has_value();
 }
 
+// A file that cannot be taken apart must count as different for all who load it.
+bool check_fingerprints(std::string_view bytes) {
+  const bool is_program =
+      bytes.size() > offsetof(Elf64_Ehdr, e_type) && bytes[offsetof(Elf64_Ehdr, e_type)] == ET_EXEC;
+  const std::array<std::string, 2> paths{seed_paths[is_program ? 1 : 0], file_holding(bytes)};
+  const reach::Trees trees(paths);
+  const reach::FileDifference difference(paths, trees);
+  if (!difference.sides[1].parts) {
+    require(!difference.for_all.empty() ||
+                trees.image_of(*difference.sides[0].file, 0) == trees.image_of(*difference.sides[1].file, 1),
+            "only equal files pass without being taken apart");
+    return false;
+  }
+  for (const std::size_t side : {0, 1}) {
+    const std::vector<bool> leads = difference.leading(side, {});
+    for (const auto& function : difference.sides[side].functions)
+      require(leads.at(function.first), "a changed function leads to a change");
+    difference.leads_unseen(side, leads);
+  }
+  return true;
+}
+
 // Every word is an instruction, so nothing is refused.
 void check_aarch64(std::string_view bytes) {
   using namespace binary::aarch64;
@@ -109,6 +132,7 @@ bool check_instructions(std::string_view bytes) {
 
 Target target_files() { return {"programs", check_target, elf_seeds(), numbers()}; }
 Target layout_files() { return {"layouts", check_layouts, elf_seeds(), numbers()}; }
+Target fingerprints() { return {"fingerprints", check_fingerprints, elf_seeds(), numbers()}; }
 
 Target instructions() {
   return {

@@ -36,6 +36,7 @@ TEST(Mutations, OfProjectFiles) { check_mutations(project_files(), 2000); }
 TEST(Mutations, OfCmakeReplies) { check_mutations(cmake_replies(), 1000); }
 TEST(Mutations, OfTargetFiles) { check_mutations(target_files(), 3000); }
 TEST(Mutations, OfLayoutFiles) { check_mutations(layout_files(), 1000); }
+TEST(Mutations, OfFingerprintedFiles) { check_mutations(fingerprints(), 1000); }
 TEST(Mutations, OfInstructions) { check_mutations(instructions(), 20'000); }
 TEST(Mutations, OfCallgrindOutput) { check_mutations(callgrind_output(), 3000); }
 TEST(Mutations, OfCommands) { check_mutations(commands(), 3000); }

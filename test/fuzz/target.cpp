@@ -47,7 +47,7 @@ std::vector<Target> all_targets() {
   return {time_values(),   parameters(),       fork_messages(),   result_files(), limits_files(),
           gbench_files(),  commit_documents(), explanations(),    patterns(),     project_files(),
           cmake_replies(), target_files(),     layout_files(),    instructions(), callgrind_output(),
-          commands(),      hyperfine_files(),  printed_figures(), trailers()};
+          commands(),      hyperfine_files(),  printed_figures(), trailers(),     fingerprints()};
 }
 
 std::string as_windows_text(std::string_view text) {

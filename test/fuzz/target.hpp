@@ -33,6 +33,7 @@ Target project_files();
 Target cmake_replies();
 Target target_files();
 Target layout_files();
+Target fingerprints();
 Target instructions();
 Target callgrind_output();
 Target commands();
