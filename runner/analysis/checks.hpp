@@ -21,7 +21,7 @@ struct ExitStatus {
 // Whatever was to be checked, and was not, gives 2.
 ExitStatus exit_status_of(const ResultDocument& document);
 
-// Whether a trailer allows all that the row's change could be.
+// Whether a trailer allows the row's change; for an open row, all that the change could be.
 bool is_within_acceptance(const Comparison& row);
 
 // Whether the row itself leads to the status of a regression. Its limits may do so too.
@@ -49,18 +49,17 @@ std::vector<Warning> apply_limits(const std::vector<Limit>& limits, std::span<Re
 void apply_limits(const std::vector<Limit>& limits, std::vector<Result> compared,
                   ComparisonDocument& document);
 
-// For each run, whether a limit bounds it.
+// For each run, whether a limit bounds it, or with `on_percentiles`, a percentile of it.
 std::vector<bool> have_limits(const std::vector<Limit>& limits, std::span<const Result> expected,
                               bool on_percentiles = false);
 
-// A bound for each score, and each count of allocations, `headroom` (a fraction) on the worse side of it.
+// A bound for each score, its allocations and its 99th percentile, `headroom` (a fraction) on the worse side.
 std::vector<Limit> suggest_limits(std::span<const Result> results, double headroom);
 
 // A limit that was never checked, since its row got no pair, must not pass.
 void warn_of_unmeasured_limits(const std::vector<Limit>& limits, ComparisonDocument& document);
 
-// For each name that any selects, the one with the largest bound. Throws
-// InputError for a pattern that is malformed.
+// For each name that any selects, the one with the largest bound. Throws InputError for a malformed pattern.
 std::map<std::string, const Acceptance*> acceptances_by_name(const std::vector<Acceptance>& acceptances,
                                                              const std::set<std::string>& names);
 

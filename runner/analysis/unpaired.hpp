@@ -17,8 +17,7 @@ RunDocument merge_results(NamedFiles<RunDocument> files);
 ComparisonDocument merge_comparisons(NamedFiles<ComparisonDocument> files);
 
 // Holds two stored results against each other by their fork means. `label` is empty for the score, or names a
-// secondary metric that both have, or the peak memory of two commands. `alpha` is this row's share of the
-// error rate.
+// secondary metric; one that a side lacks gets no verdict. `alpha` is this row's share of the error rate.
 Comparison compare_results(const Result& base, const Result& candidate, const std::string& label,
                            double threshold, double alpha);
 

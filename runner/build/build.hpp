@@ -59,7 +59,7 @@ struct BuildJob {
   std::vector<std::string> cmake_arguments;
   std::vector<std::string> targets;  // empty for all that use Google Benchmark or benchrun
   std::string command;               // a shell command, run in `source` in the place of CMake
-  bool is_for_commands = false;      // builds all, benchmarks or not, and gives `source` as its one path
+  bool is_for_commands = false;      // builds all, benchmarks or not, and gives `source` as its one suite
   std::string working_folder;        // of CMake; empty for this process's
   Variables variables;               // for the tools
   std::string call;                  // the start of a command that a hint completes: "benchrun gate"

@@ -18,7 +18,7 @@ struct Revision {
   Variables variables;  // that its programs need, in the place of this process's
   Products products;
   BuildPeriod period;
-  std::string why_none;  // set if there are none
+  std::string why_none;  // set if it has no benchmarks
 
   fs::path sources() const { return entry.folder() / "src"; }
 };

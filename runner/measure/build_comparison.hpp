@@ -294,7 +294,7 @@ class BuildComparison {
   std::optional<PairTools> tools_;
   std::optional<ComparisonScheduler> scheduler_;
   std::optional<SharedOriginals> originals_;
-  std::vector<Run> unpaired_runs_;  // those that were added, then those whose limits no pair checks
+  std::vector<Run> unpaired_runs_;  // those that were added, then those that need a score of their own
   std::optional<RunExecutor> unpaired_;
   CountedRows counted_{host_};
   bool finished_ = false;

@@ -2,8 +2,9 @@
 
 #include "model/result.hpp"
 
-// Why a row of a comparison is slower or faster. Times are nanoseconds of CPU time for one operation.
 namespace benchrun::runner {
+
+// Why a row of a comparison is slower or faster. Times are nanoseconds of CPU time for one operation.
 
 // A function's time is its own, with that of the system's libraries and the kernel where it calls them.
 struct FunctionChange {
@@ -104,8 +105,6 @@ struct MemoryComparison {
   std::optional<Acceptance> accepted;
 };
 
-struct Explanation;
-
 struct Comparison {
   RunId id;                      // of the new side
   std::optional<RunId> base_id;  // where the base side has another name or other parameters
@@ -119,11 +118,11 @@ struct Comparison {
   double change = not_a_number;
   std::array<double, 2> change_confidence{not_a_number, not_a_number};
   double threshold = default_threshold;  // a fraction
-  std::string basis;                     // the deciding statistic: "medians", "totals", "long" or "forks"
+  std::string basis;                     // "totals", "long", "forks", "repetitions" or "exact"
   std::string note;         // which way an open row leans and what would settle it, or why it failed
   std::string failed_side;  // "base", "new" or "both"; empty unless the verdict is `failed`
 
-  std::vector<PairReading> pairs;  // empty when result files were compared
+  std::vector<PairReading> pairs;  // empty where none was run, as between result files
   std::vector<Warning> warnings;
   std::vector<AppliedLimit> limits;  // on the new side
 

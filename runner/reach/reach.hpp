@@ -25,7 +25,7 @@ class Reach {
     void give_up(const std::string& why, bool may_run_more = true);
   };
 
-  // Makes a folder in `scratch`, under which processes also have their temporary files.
+  // Makes a folder for each side in `scratch`, under which processes also have their temporary files.
   Reach(std::string scratch, const std::array<SourceFolders, 2>& sources);
   ~Reach();
 

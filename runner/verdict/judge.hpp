@@ -121,8 +121,8 @@ Judgement judge(const stats::Interval& interval, double threshold);
 // Sets the verdict, the change and its interval, and the scores of a row that has pairs.
 void record_judgement(Comparison& row, const Judgement& judgement);
 
-// Judges counts of instructions, one for each fork. Where each side's are all equal, any change is certain.
 bool is_exact_count(const std::vector<double>& forks);
+// Judges counts of instructions, one for each fork. Where each side's are all equal, any change is certain.
 void judge_counts(Comparison& row, const std::vector<double>& base, const std::vector<double>& candidate,
                   double alpha);
 
