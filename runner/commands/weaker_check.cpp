@@ -44,8 +44,7 @@ std::string some_of(std::vector<std::string> items) {
 }  // namespace
 
 WeakerCheck::WeakerCheck(const Checkout& checkout, const RevisionChoices& choices, const Commit& base,
-                         const std::vector<ChangedFile>& files)
-    : excludes_(choices.compare.selection.excludes) {
+                         const std::vector<ChangedFile>& files) {
   static const Regex of_ci(R"(^\.github/workflows/|^\.gitlab-ci\.yml$)");
   const auto within = [&](const fs::path& path) {
     return fs::weakly_canonical(fs::absolute(path)).lexically_relative(checkout.top());
@@ -66,7 +65,7 @@ WeakerCheck::WeakerCheck(const Checkout& checkout, const RevisionChoices& choice
       changes_.push_back(path + " no longer has: " + some_of(gone));
     const std::vector<std::string> added = only_in(after, before);
     if (!added.empty()) changes_.push_back(path + " now has: " + some_of(added));
-    for (const std::string& exclude : excludes_) {
+    for (const std::string& exclude : choices.compare.selection.excludes) {
       const auto sets_it = [&](const std::string& line) {
         return line.find("exclude") < line.find(exclude) && line.find(exclude) != std::string::npos;
       };

@@ -17,7 +17,6 @@ class WeakerCheck {
 
  private:
   std::vector<std::string> changes_;
-  std::vector<std::string> excludes_;
   std::vector<std::string> new_excludes_;
 };
 

@@ -24,7 +24,7 @@ struct Written {
   int first_line = 0;  // Clang does not give it
   std::set<int> lines;
   bool has_sources = false;  // a file of its own on each side
-  int edited_at = 0;
+  bool is_edited = false;
 };
 
 // The outermost first, each with its line.
@@ -96,7 +96,7 @@ class Naming {
   static std::set<Written*> edited_in(const Stack& stack) {
     std::set<Written*> edited;
     for (const auto& [written, line] : stack) {
-      if (written->edited_at != 0) edited.insert(written);
+      if (written->is_edited) edited.insert(written);
     }
     return edited;
   }
@@ -148,11 +148,10 @@ class Naming {
     written.has_sources = !lines.empty() && &lines != &others;
     if (lines == others) return;
     for (const int line : written.first_line > 0 ? std::set{written.first_line} : written.lines) {
-      if (line > std::ssize(lines) || written.edited_at != 0) return;
+      if (line > std::ssize(lines) || written.is_edited) return;
       const auto text =
           written.first_line > 0 ? definition_at(lines, line) : std::span(lines).subspan(line - 1, 1);
-      if (std::search(others.begin(), others.end(), text.begin(), text.end()) == others.end())
-        written.edited_at = line;
+      written.is_edited = std::search(others.begin(), others.end(), text.begin(), text.end()) == others.end();
     }
   }
 
