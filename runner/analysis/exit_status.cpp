@@ -112,8 +112,7 @@ void add_document(Findings& findings, const ComparisonDocument& document) {
   for (const Comparison& row : document.comparisons) {
     const bool is_excused = row.is_set_aside && !criteria.strict && !is_nothing_left;
     // A broken base must not block its own fix.
-    if (row.verdict == Verdict::failed && row.failed_side != "base" && !is_excused)
-      findings.add_failure(criteria);
+    if (new_side_failed(row) && !is_excused) findings.add_failure(criteria);
     if (is_regression(row, criteria.fail_on)) findings.add(exit_status::regression);
     const bool lacks_memory = criteria.fail_on.memory && !row.memory && row.metric.empty() &&
                               !row.pairs.empty() && !is_of_commands(document);

@@ -240,7 +240,7 @@ void warn_of_busy_cpus(Comparison& row, Verdict undoubted) {
                               undoubted == Verdict::same ? "the same" : name_of(undoubted)));
   }
   if (!row.metric.empty()) return;
-  add_warning(row.warnings, "noisy-host",
+  add_warning(row.warnings, warning_id::noisy_host,
               "other work kept its threads from running at the same time\n"
               "The interval allows for what each side may have lost by that. Compare threaded code when "
               "enough CPUs are free.");

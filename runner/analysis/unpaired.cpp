@@ -189,7 +189,8 @@ const char* obstacle_to(const Comparison& row, const Result& base, const Result&
 // The logarithm of the factor by which other work may have slowed a side that says it was disturbed.
 double doubt_of(const Result& result) {
   const double lost = std::log(time_per_op(result, result.primary.score, "ns") / result.cpu_ns_per_op);
-  return has_warning(result.warnings, "noisy-host") && std::isfinite(lost) ? std::max(0.0, lost) : 0;
+  return has_warning(result.warnings, warning_id::noisy_host) && std::isfinite(lost) ? std::max(0.0, lost)
+                                                                                     : 0;
 }
 
 // Where the sides end differently, one that ends with another status than 0 has not done the same work.

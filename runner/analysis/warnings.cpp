@@ -236,7 +236,7 @@ void check_host(const Result& result, const WarningInputs& inputs, const HostCon
   const bool was_held = !crowded && lost > most_lost_time;
   if (!was_held && !conditions.rival_seen) return;
   add_warning(
-      warnings, "noisy-host",
+      warnings, warning_id::noisy_host,
       "{}\nTime spent waiting for a CPU is in the score. Stop other work, or --pin to a free CPU. To judge a "
       "change, use benchrun compare, which is made for busy machines.",
       was_held ? fmt::format("other work held its CPU for {:.0f}% of the time", 100 * lost)

@@ -17,6 +17,7 @@ inline constexpr const char* limit_by_pattern = "limit-by-pattern";
 inline constexpr const char* little_time = "little-time";
 inline constexpr const char* near_limit = "near-limit";
 inline constexpr const char* metric_unmatched = "metric-unmatched";
+inline constexpr const char* noisy_host = "noisy-host";
 inline constexpr const char* one_process = "one-process";
 inline constexpr const char* placement = "placement";
 inline constexpr const char* same_files = "same-files";

@@ -88,8 +88,10 @@ void add_meson_recipes(Recipes& recipes, const fs::path& top_file) {
     recipes.emplace(site.evidence, meson_recipe(site.needed, found.features));
 }
 
+constexpr std::array makefile_names{"Makefile", "makefile", "GNUmakefile"};
+
 bool is_makefile(const fs::path& file) {
-  return file.filename() == "Makefile" || file.filename() == "makefile" || file.filename() == "GNUmakefile";
+  return std::ranges::count(makefile_names, file.filename().native()) != 0;
 }
 
 // A phony target may run the benchmarks as well as build them, so it comes after the programs that it needs.
@@ -134,7 +136,7 @@ std::vector<Recipe> recipes_for(const BuildJob& job, const MakeRules& rules_of) 
   if (!job.command.empty()) return {{}};
   const auto has = [&job](const char* file) { return fs::exists(fs::path(job.source) / file); };
   const bool has_cmake = has("CMakeLists.txt") || cmake_folder_in(job.cmake_arguments);
-  const bool has_make = has("Makefile") || has("makefile") || has("GNUmakefile");
+  const bool has_make = std::ranges::any_of(makefile_names, has);
   const bool wants_cmake = !job.cmake_arguments.empty() || !job.targets.empty();
   std::vector<Recipe> usual;
   if (has_cmake) usual.emplace_back();

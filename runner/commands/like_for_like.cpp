@@ -19,7 +19,7 @@ bool is_never_built(const ChangedFile& file) {
 
 // The worse of two comparisons of one row decides.
 int badness_of(const Comparison& row) {
-  if (row.verdict == Verdict::failed && row.failed_side != "base") return 3;
+  if (new_side_failed(row)) return 3;
   return row.verdict == Verdict::slower ? 2 : is_unchecked(row) ? 1 : 0;
 }
 
@@ -32,7 +32,7 @@ void note_own_change(Comparison& row, const std::string& note) {
 }
 
 void merge(Comparison& row, Comparison alike) {
-  if (badness_of(row) > badness_of(alike) || badness_of(alike) == 3 || alike.pairs.empty()) {
+  if (badness_of(row) > badness_of(alike) || new_side_failed(alike) || alike.pairs.empty()) {
     const char* own = row.verdict == Verdict::slower
                           ? "slower than the base with its own benchmark, which the change edits"
                           : "its own code changed";

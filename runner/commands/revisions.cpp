@@ -217,18 +217,18 @@ CompareRequest Revisions::request_for(const Side& base, const Side& candidate) c
                    revision.entry.folder(),
                    {revision.folder, revision.sources(), revision.build_dir}};
     for (const BuildPeriod& period : periods_) {
-      if (period.from >= side.revision.period.until) own.later_builds.periods.push_back(period);
+      if (period.from >= revision.period.until) own.later_builds.periods.push_back(period);
     }
-    if (fs::is_directory(side.revision.folder)) own.environment.folder = side.revision.folder;
+    if (fs::is_directory(revision.folder)) own.environment.folder = revision.folder;
     const NamedValues& for_both = request.trials.settings.environment.variables;
-    NamedValues first = side.revision.variables;
+    NamedValues first = revision.variables;
     for (const auto& [variable, value] : for_both) {
       std::erase_if(first, [&variable = variable](const auto& each) { return each.first == variable; });
-      const std::string moved = paths_.moved(value, side.revision.sources());
+      const std::string moved = paths_.moved(value, revision.sources());
       if (moved != value) first.emplace_back(variable, moved);
     }
     own.environment.variables.insert(own.environment.variables.begin(), first.begin(), first.end());
-    if (request.commands.has_commands()) add_build_variables(own.environment, for_both, side.revision);
+    if (request.commands.has_commands()) add_build_variables(own.environment, for_both, revision);
     NamedValues& tags = request.forks.tags;
     if (side.commit && std::ranges::count(tags, tag, &NamedValues::value_type::first) == 0)
       tags.emplace_back(tag, side.commit->hash);

@@ -8,7 +8,6 @@ namespace {
 constexpr double first_look_ns = 0.5e6;
 constexpr double long_look_ns = 16e6;
 constexpr std::size_t most_confirmations = 5;
-constexpr double slow_load_ns = 90e6;
 constexpr double longest_row_ns = 60e9;
 
 struct Quantity {
@@ -132,7 +131,6 @@ class MemoryCounter {
     return measured;
   }
 
-  // A file that is slow to load is loaded once, and its forks are copies.
   std::unique_ptr<Fork> start(const ForkRequest& request, const Run& run, std::size_t side) {
     const Environment environment = host_.environment_for(run);
     auto& [catalog, original] = originals_[side];

@@ -153,7 +153,7 @@ class CommandExecutor {
       Result& result = results.emplace_back(result_of(record, runner_->context()));
       result.criteria = request_.checks.criteria();
       if (record.lacked_cpus) {
-        add_warning(result.warnings, "noisy-host",
+        add_warning(result.warnings, warning_id::noisy_host,
                     "other work kept its threads from running at the same time\n"
                     "Measure a command that uses several CPUs when enough are free.");
       }

@@ -13,7 +13,6 @@ constexpr double brief_watch_ns = 5e6;
 // As many as `same` takes, within about the time of a long life.
 constexpr std::size_t watched_processes = 16;
 constexpr double longest_for_processes_ns = 350e6;
-constexpr double slow_load_ns = 90e6;
 constexpr const char* saves_time = "was not watched, to save --total-budget";
 
 std::string obstacle_to_watching(const ComparisonChoices& choices) {

@@ -140,6 +140,10 @@ struct Comparison {
   std::shared_ptr<const Explanation> explanation;  // null unless one was asked for
 };
 
+inline bool new_side_failed(const Comparison& row) {
+  return row.verdict == Verdict::failed && row.failed_side != "base";
+}
+
 // What bisect and history find.
 
 struct Commit {

@@ -110,6 +110,9 @@ struct LoadedFile {
   std::string stamp;     // changes when the file does
 };
 
+// A file that takes longer to list is worth loading once, so that its forks are copies.
+inline constexpr double slow_load_ns = 90e6;
+
 struct Catalog {
   PluginFacts plugin;
   std::vector<LoadedFile> files;   // the plugin, and every library that was loaded with it

@@ -297,7 +297,7 @@ class FileDifference {
   }
 
   // On both sides, since what shows on one of them may be met on the other.
-  void mark(std::size_t side, std::uint32_t function, Address place, Change::Cause cause) {
+  void mark(std::size_t side, std::uint32_t function, Address place, Cause cause) {
     const Part& part = sides[side].parts->all()[function];
     const std::array indexes{function, sides[side].counterparts[function]};
     for (const std::size_t i : {0, 1}) {

@@ -74,7 +74,7 @@ class Naming {
       if (!change.is_whole && cause == change.instructions.end()) continue;
       std::set<Written*> names = edited_in(stack);
       if (!change.is_whole &&
-          (cause->second == Change::Cause::possibly_data || is_line_number(side, index, change, offset))) {
+          (cause->second == Cause::possibly_data || is_line_number(side, index, change, offset))) {
         names.clear();
       } else if (names.empty() && !change.is_whole && !edited.empty()) {
         names = edited;
@@ -168,7 +168,7 @@ class Naming {
     const std::string_view other =
         sides_[1 - side].parts->bytes_of(part_of(1 - side, change.other)).substr(offset);
     const std::size_t at = std::ranges::mismatch(own, other).in1 - own.begin();
-    if (change.instructions.at(offset) != Change::Cause::bytes || at + 2 > own.size()) return false;
+    if (change.instructions.at(offset) != Cause::bytes || at + 2 > own.size()) return false;
     const int before = binary::load<std::uint16_t>(other, at);
     const int now = binary::load<std::uint16_t>(own, at);
     const Stack& others = stacks_[1 - side][change.other][offset];

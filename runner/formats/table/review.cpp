@@ -8,8 +8,7 @@ namespace benchrun::runner {
 
 bool is_worse(const Comparison& row) {
   return row.verdict == Verdict::slower || (row.memory && row.memory->change > 0) ||
-         (row.verdict == Verdict::failed && row.failed_side != "base" && !row.is_set_aside) ||
-         has_warning(row.warnings, warning_id::limit_exceeded);
+         (new_side_failed(row) && !row.is_set_aside) || has_warning(row.warnings, warning_id::limit_exceeded);
 }
 
 CodePlace place_to_blame(const Comparison& row, const ComparisonDocument& report) {
