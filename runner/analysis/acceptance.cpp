@@ -14,7 +14,10 @@ std::map<std::string, const Acceptance*> acceptances_by_name(const std::vector<A
   for (const Acceptance& acceptance : acceptances) {
     const std::vector<bool> selected = match_names(acceptance.pattern, all);
     for (std::size_t i = 0; i < all.size(); ++i) {
-      if (!selected[i]) continue;
+      // Memory is accepted only by its name.
+      if (!selected[i] ||
+          (all[i].ends_with(":memory") && acceptance.pattern.find(":memory") == std::string::npos))
+        continue;
       const Acceptance*& largest = found[std::string(all[i])];
       if (largest == nullptr || acceptance.bound > largest->bound) largest = &acceptance;
     }

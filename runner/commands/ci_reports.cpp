@@ -51,9 +51,10 @@ std::string escaped(std::string_view text, std::string_view special) {
   return safe;
 }
 
-std::string annotations_of(const std::vector<Blame>& blames) {
+std::string annotations_of(std::vector<Blame> blames) {
   // GitHub shows no more of a step's.
   constexpr std::size_t most = 10;
+  std::ranges::stable_sort(blames, std::greater(), &Blame::blocks);
   std::string lines;
   for (const Blame& blame : std::span(blames).first(std::min(most, blames.size()))) {
     const std::string place =

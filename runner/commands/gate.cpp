@@ -73,7 +73,7 @@ int execute(const GateRequest& request) try {
     log.line("# The base has no benchmarks yet, so all are new");
   // Not before, since a partial clone has only now got the base's files.
   const std::vector<ChangedFile> files = changed_files(checkout, base_commit.commit, revision);
-  const WeakerCheck weaker(checkout, request.revisions, base_commit.commit, files);
+  const WeakerCheck weaker(checkout, request.revisions, base_commit.commit, revision, files);
   LikeForLike alike(revisions, files, base, candidate);
   alike.build();
 

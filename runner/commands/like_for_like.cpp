@@ -18,9 +18,10 @@ bool is_never_built(const ChangedFile& file) {
 }
 
 // The worse of two comparisons of one row decides.
-int badness_of(const Comparison& row) {
-  if (new_side_failed(row)) return 3;
-  return row.verdict == Verdict::slower ? 2 : is_unchecked(row) ? 1 : 0;
+std::pair<int, double> badness_of(const Comparison& row) {
+  if (new_side_failed(row)) return {3, 0};
+  if (row.verdict == Verdict::slower) return {2, row.change};
+  return {is_unchecked(row) ? 1 : 0, 0};
 }
 
 // Less time may only mean less work.

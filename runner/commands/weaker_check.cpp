@@ -44,7 +44,7 @@ std::string some_of(std::vector<std::string> items) {
 }  // namespace
 
 WeakerCheck::WeakerCheck(const Checkout& checkout, const RevisionChoices& choices, const Commit& base,
-                         const std::vector<ChangedFile>& files) {
+                         const std::optional<Commit>& revision, const std::vector<ChangedFile>& files) {
   static const Regex of_ci(R"(^\.github/workflows/|^\.gitlab-ci\.yml$)");
   const auto within = [&](const fs::path& path) {
     return fs::weakly_canonical(fs::absolute(path)).lexically_relative(checkout.top());
@@ -60,7 +60,10 @@ WeakerCheck::WeakerCheck(const Checkout& checkout, const RevisionChoices& choice
     if (is_no_part || (of_ci.is_in(path) && text.value_or("").find("benchrun") == std::string::npos))
       continue;
     const std::set<std::string> before = settings_in(text.value_or(""));
-    const std::set<std::string> after = settings_in(text_of_file(checkout.top() / path));
+    // The settings that apply are the working tree's, whichever revision is measured.
+    const std::set<std::string> after = settings_in(
+        revision && of_ci.is_in(path) ? checkout.ask({"show", revision->hash + ":" + path}).value_or("")
+                                      : text_of_file(checkout.top() / path));
     if (const auto gone = only_in(before, after); !gone.empty())
       changes_.push_back(path + " no longer has: " + some_of(gone));
     const std::vector<std::string> added = only_in(after, before);

@@ -10,7 +10,7 @@ class WeakerCheck {
  public:
   // Reads the settings, the limits and the CI's own files on both sides.
   WeakerCheck(const Checkout& checkout, const RevisionChoices& choices, const Commit& base,
-              const std::vector<ChangedFile>& files);
+              const std::optional<Commit>& revision, const std::vector<ChangedFile>& files);
 
   // Adds a warning for each of those that differs, and for the rows that are no longer measured.
   void add_to(ComparisonDocument& document) const;

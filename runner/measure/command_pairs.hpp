@@ -310,6 +310,10 @@ class CommandPairs final : public PairSource {
       add_note(row, fmt::format("too few digits to show the threshold: the last is worth {}",
                                 percent_text(row.rounding)));
     const FigureRows printed = rows_of_figures(sides_, threshold_);
+    if (printed.of_other_work.contains(row.id.name)) {
+      if (row.verdict != Verdict::slower) row.verdict = Verdict::unresolved;
+      add_note(row, "the numbers in its label differ between the sides, and so may its work");
+    }
     const auto has_own_timer = [&printed](const Comparison& other) {
       return !other.is_set_aside && !printed.whole_runs.contains(other.id.name);
     };
@@ -320,7 +324,7 @@ class CommandPairs final : public PairSource {
     if (first != printed.paired.end() || !request_.commands.are_guessed()) return;
     // The time of the whole run is all that is left.
     const bool has_lost_figures = row.id == id() && !(printed.paired.empty() && printed.removed.empty());
-    if (!has_lost_figures && (row.verdict == Verdict::slower || !printed.has_unread_numbers)) return;
+    if (row.verdict == Verdict::slower || (!has_lost_figures && !printed.has_unread_numbers)) return;
     row.verdict = Verdict::unresolved;
     row.is_set_aside = true;
     row.note =

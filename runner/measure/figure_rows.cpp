@@ -73,13 +73,16 @@ FigureRows rows_of_figures(const std::array<CommandRecord, 2>& sides, double thr
 
   std::set<std::string> taken;
   for (const std::string& shape : shapes) {
+    const std::string unit = shape.substr(shape.find('\0') + 1);
     bool count_varies = false, labels_vary = false, headings_vary = false;
+    std::vector<bool> is_unusable;  // by the end of each side
     for (std::vector<Shapes>& side : runs) {
       for (Shapes& run : side) {
         count_varies |= run[shape].size() != side.front()[shape].size();
         labels_vary |= !are_named_alike(run[shape], side.front()[shape], &Figure::label);
         headings_vary |= !are_named_alike(run[shape], side.front()[shape], &Figure::heading);
       }
+      is_unusable.push_back(count_varies || (labels_vary && unit == "ns"));
     }
     // A result, such as a compressed size, may stand in the label.
     const std::vector<const Figure*>& before = runs[0].front()[shape];
@@ -94,16 +97,16 @@ FigureRows rows_of_figures(const std::array<CommandRecord, 2>& sides, double thr
       }
     }
     if (count_varies) by_name[shape.c_str()];
-    const std::string unit = shape.substr(shape.find('\0') + 1);
     for (const auto& [label, figures] : by_name) {
       Comparison row{
           .id = sides[1].command->id, .unit = unit, .threshold = threshold, .better = better_in(unit)};
       row.id.name += ": " + label;
       if (!taken.insert(row.id.name).second) row.id.name += " (" + unit + ")";
       row.id.mode = row.better == Better::higher ? Mode::thrpt : Mode::avgt;
-      if (count_varies || (labels_vary && unit == "ns")) {
+      if (is_unusable[1]) {
         row.verdict = Verdict::skipped;
         row.is_set_aside = true;
+        row.is_newly_skipped = !is_unusable[0] && !before.empty();
         row.note = count_varies ? "it is not printed equally often in each run"
                                 : "it is a time for an amount of work that varies";
       } else if (figures[0].empty() || figures[1].empty()) {
@@ -111,6 +114,7 @@ FigureRows rows_of_figures(const std::array<CommandRecord, 2>& sides, double thr
         continue;
       } else {
         add_pairs(row, figures);
+        if (unit == "ns" && labels_vary) rows.of_other_work.insert(row.id.name);
         if (unit == "ns" && row.new_score > 0.8 * sides[1].warmup_ns.back())
           rows.whole_runs.insert(row.id.name);
       }

@@ -73,6 +73,18 @@ class Printed(RepositoryCase):
         self.write(cost(110))
         self.assertEqual(self.verdicts(), {"bench: packed to N bytes": "slower"})
 
+    def test_a_plain_time_whose_label_has_another_number_can_only_be_slower(self):
+        self.begin('printf("packed to %ld bytes: %ld ns\\n", cost() / 7, cost())', STEADY)
+        self.write(cost(110))
+        self.assertEqual(self.verdicts()["bench: packed to N bytes"], "slower")
+        self.write(cost(50))
+        self.assertEqual(self.verdicts(status=0)["bench: packed to N bytes"], "unresolved")
+
+    def test_a_figure_that_only_the_change_makes_unusable_is_newly_skipped(self):
+        self.begin('printf("did %d: %ld ns\\n", cost() == 100000 ? 1 : getpid(), cost())', STEADY)
+        self.write(cost(110))
+        self.assertTrue(self.rows("--fail-on", "skipped")["bench: did N"]["newlySkipped"])
+
     def test_the_makefile_gives_a_program_its_arguments(self):
         makefile = "timer: bench.c cost.c\n\t$(CC) $^ -o $@\n.PHONY: bench\nbench: timer\n\t./timer --full\n"
         self.begin("if (argc < 2) return 1", TIME, more={"Makefile": makefile})

@@ -94,6 +94,11 @@ class EditedBenchmarks(PullRequest):
         self.assertEqual(row["verdict"], "unresolved")
         self.assertIn("its own code changed", row["note"])
 
+    def test_a_trailer_must_cover_the_worse_of_the_two_comparisons(self):
+        self.open()
+        self.write({**with_input(1.5), **cost(105)})
+        self.assertAlmostEqual(self.rows("--accept", "work +10% why")["work"]["change"], 0.575, places=2)
+
     def test_a_renamed_or_added_benchmark_gets_a_verdict(self):
         self.open()
         self.write({"timed.c": TIMED.replace('"work"', '"toil"').replace('"steady"', '"calm"'), **cost(110)})
@@ -142,6 +147,7 @@ class Memory(PullRequest):
         self.assertEqual(row["note"], "allocates 148 B per operation, from 100 B (48% more), in call at cost.c:5")
         self.rows("work", "--fail-on", "memory")
         self.assertIn("Benchrun-Accept: work:memory +", self.text("work", "--fail-on", "memory", "--accept", "work +50% why"))
+        self.rows("work", "--fail-on", "memory", "--accept", "wo.* +50% why")
         self.rows("work", "--fail-on", "memory", "--accept", "work:memory +50% why", status=0)
 
     def test_a_leak_is_found_though_it_allocates_as_before(self):
