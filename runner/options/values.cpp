@@ -56,7 +56,8 @@ std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64
 std::size_t parse_word(std::string_view text, std::initializer_list<std::string_view> words) {
   const std::string word = lower_case(trimmed(text));
   const auto* found = std::ranges::find(words, word, lower_case);
-  if (found == words.end()) refuse(text, fmt::format("one of {}", fmt::join(words, ", ")));
+  if (found == words.end())
+    refuse(text, fmt::format("one of {}", fmt::join(words.begin(), words.end(), ", ")));
   return found - words.begin();
 }
 

@@ -1,1 +1,1 @@
-benchrun_room(os USES benchrun_model Boost::filesystem)
+benchrun_room(os USES benchrun_model Boost::filesystem Threads::Threads)

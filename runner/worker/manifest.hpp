@@ -377,7 +377,8 @@ inline benchrun_plugin read_plugin(const benchrun_plugin* pointer) {
           "it was built for ABI version " + std::to_string(pointer->abi_version) +
               ", and this runner has version " + std::to_string(BENCHRUN_ABI_VERSION));
   const benchrun_plugin plugin = sized_copy(pointer, "the manifest");
-  for (const char* feature : Reader().listed(plugin.required_features, "required features")) {
+  Reader reader;
+  for (const char* feature : reader.listed(plugin.required_features, "required features")) {
     const std::string name = bounded_text(feature, "a feature's name");
     require(name == BENCHRUN_FEATURE_ON_STOP,
             "it requires the feature '" + name + "', which needs a newer benchrun");

@@ -79,7 +79,7 @@ bool check_fingerprints(std::string_view bytes) {
     require(!difference.for_all.empty() ||
                 trees.image_of(*difference.sides[0].file, 0) == trees.image_of(*difference.sides[1].file, 1),
             "only equal files pass without being taken apart");
-    return false;
+    return difference.for_all.empty();
   }
   for (const std::size_t side : {0, 1}) {
     const std::vector<bool> leads = difference.leading(side, {});

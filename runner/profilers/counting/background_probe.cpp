@@ -1,7 +1,7 @@
 #include "profilers/counting/counting.hpp"
 
+#include <dlfcn.h>
 #include <sys/resource.h>
-#include <sys/single_threaded.h>
 #include <sys/syscall.h>
 
 #include "os/proc_files.hpp"
@@ -137,7 +137,11 @@ OwnThread::~OwnThread() {
   std::erase(own_threads(), thread_);
 }
 
-bool may_have_threads() { return __libc_single_threaded == 0; }
+bool may_have_threads() {
+  // Before glibc 2.32, nothing tells.
+  static const auto* const is_alone = static_cast<const char*>(dlsym(RTLD_DEFAULT, "__libc_single_threaded"));
+  return is_alone == nullptr || *is_alone == 0;
+}
 
 clockid_t cpu_clock_of_thread(pid_t thread) { return ~thread * (1 << clock_shift) + thread_clock_kind; }
 
@@ -148,7 +152,7 @@ std::vector<pid_t> background_threads() {
   if (folder.st_nlink == own_threads().size() + 2) return {};
   std::vector<pid_t> threads = threads_of(getpid());
   // Probes are made before their thread has its mark.
-  std::erase(threads, gettid());
+  std::erase(threads, syscall(SYS_gettid));
   for (const pthread_t thread : own_threads()) std::erase(threads, id_of(thread));
   return threads;
 }

@@ -1,3 +1,4 @@
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <ucontext.h>
 
@@ -197,7 +198,7 @@ class Sampler final : public Probe, ThreadProbe {
   static inline Sampler* current = nullptr;
 
   ThreadProbes attach_thread() override {
-    if (const int error = threads_.emplace_back(gettid(), period_ns_, sampling_.event).error)
+    if (const int error = threads_.emplace_back(syscall(SYS_gettid), period_ns_, sampling_.event).error)
       throw std::system_error(error, std::generic_category(), "cannot start sampling");
     this_thread = {.is_own = true};
     return {this};
