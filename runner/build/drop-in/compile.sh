@@ -112,7 +112,11 @@ if [ "$step" = link ] && [ -n "$tree" ]; then
 fi
 
 case $step in
-  link) set -- "-L$drop_in/lib" "$@" ;;
+  link)
+    # The stand-in calls dlopen, which glibc kept in a library of its own before 2.34.
+    case " $* " in *" -lbenchmark"*) set -- "$@" -ldl ;; esac
+    set -- "-L$drop_in/lib" "$@"
+    ;;
   compile)
     # shellcheck source=runner/build/drop-in/ccache/compile.sh
     [ -n "$launcher" ] || [ -z "$BENCHRUN_OBJECTS" ] || . "$drop_in/ccache/compile.sh"
