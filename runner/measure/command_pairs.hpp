@@ -334,10 +334,25 @@ class CommandPairs final : public PairSource {
                   call_for(R"( --figure '(?<name>.*?)[ :=]+(?<value>[0-9.]+)$')");
   }
 
+  // Without such a file a program may well run, and measure nothing.
+  bool names_data_beside_it(std::size_t side) const try {
+    const binary::ElfFile program(sides_[side].program);
+    for (const fs::path& file : fs::directory_iterator(fs::path(sides_[side].program).parent_path())) {
+      const fs::path name = file.filename();
+      if (name.has_extension() && !reach::is_for_building_or_reading(name) && !binary::is_elf_file(file) &&
+          !fs::exists(commands_[side].folder / name) &&
+          program.image().find(name.native()) != std::string::npos)
+        return true;
+    }
+    return false;
+  } catch (const binary::UnusableFile&) {
+    return false;
+  }
+
   // Builds often put a program's data beside it. If it works only there, moves both commands to that folder.
   bool needs_own_folder() {
-    if (!request_.commands.are_guessed() || !sides_[0].failure || !sides_[1].failure ||
-        sides_[1].has_timed_out)
+    if (!request_.commands.are_guessed() || sides_[1].has_timed_out) return false;
+    if (!(sides_[0].failure && sides_[1].failure) && !(names_data_beside_it(0) && names_data_beside_it(1)))
       return false;
     CommandPair moved = commands_;
     for (const std::size_t side : {0, 1}) {

@@ -28,7 +28,8 @@ std::vector<std::string> names_of(const std::vector<const Figure*>& figures, con
   std::vector<std::string> names;
   std::map<std::string, std::set<std::string>> headings;
   for (const Figure* figure : figures)
-    headings[names.emplace_back(labels_vary ? shape.c_str() : figure->label)].insert(figure->heading);
+    headings[names.emplace_back(labels_vary ? shape.substr(0, shape.find('\0')) : figure->label)].insert(
+        figure->heading);
   std::map<std::string, std::size_t> all, seen;
   for (const std::string& name : names) ++all[name];
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -96,7 +97,7 @@ FigureRows rows_of_figures(const std::array<CommandRecord, 2>& sides, double thr
         for (Shapes& run : runs[side]) by_name[names[i]][side].push_back(run[shape][i]);
       }
     }
-    if (count_varies) by_name[shape.c_str()];
+    if (count_varies) by_name[shape.substr(0, shape.find('\0'))];
     for (const auto& [label, figures] : by_name) {
       Comparison row{
           .id = sides[1].command->id, .unit = unit, .threshold = threshold, .better = better_in(unit)};

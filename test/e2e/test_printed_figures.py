@@ -109,6 +109,13 @@ class Printed(RepositoryCase):
         self.assertEqual({name: row["verdict"] for name, row in rows.items()}, {"bench: mixing": "slower", "picky_bench": "failed"})
         self.assertIn("benchrun gate --command '{build}/picky_bench'", rows["picky_bench"]["note"])
 
+    def test_a_program_that_would_run_without_its_data_gets_it(self):
+        body = "add_executable(bench bench.c cost.c)\nconfigure_file(cost.c beside.txt)"
+        files = {"CMakeLists.txt": cmake_lists(body, "C"), "Makefile": ""}
+        self.begin('printf("read: %ld ns/op\\n", access("beside.txt", F_OK) ? 1000 : cost())', more=files)
+        self.write(cost(110))
+        self.assertEqual(self.verdicts(), {"bench: read": "slower"})
+
     def test_a_program_that_holds_the_pattern_is_given_it(self):
         self.begin('if (argc < 2 || strcmp(argv[1], "mixing")) return 1', TIME)
         self.write(cost(110))
