@@ -11,6 +11,19 @@ static std::string texts_in_program(const std::string& path) {
   return std::string(texts == nullptr ? "" : file.bytes_of(*texts));
 }
 
+// A program's own text shows how it takes the names of benchmarks.
+static std::vector<std::string> arguments_that_choose(const std::vector<std::string>& words,
+                                                      const std::string& text) {
+  const auto holds = [&text](const std::string& part) { return text.find(part) != std::string::npos; };
+  const std::string any = fmt::format("*{}*", fmt::join(words, "*,*"));
+  if (holds("[doctest]")) return {"--test-case=" + any};
+  if (holds("benchmark-resamples")) return {any};
+  for (const std::string option : {"--benchmarks=", "--benchmark=", "--bench=", "--filter="}) {
+    if (holds(option + '\0')) return {fmt::format("{}{}", option, fmt::join(words, ","))};
+  }
+  return holds(words[0] + '\0') ? words : std::vector<std::string>();
+}
+
 CommandComparison::CommandComparison(Host& host, const CompareRequest& request, std::vector<Limit> limits,
                                      const std::array<CommandTree, 2>& trees)
     : host_(host),
@@ -59,7 +72,7 @@ CommandComparison::CommandComparison(Host& host, const CompareRequest& request, 
   }
 }
 
-// A long program is mostly able to run a part of its benchmarks. Its own text shows how it takes their names.
+// A long program is mostly able to run a part of its benchmarks.
 void CommandComparison::narrow_to_patterns(Events& events) {
   static const Regex plain_word(R"(\A\w[\w ./-]*\z)");
   const std::vector<std::string>& words = request_.commands.words;
@@ -73,11 +86,7 @@ void CommandComparison::narrow_to_patterns(Events& events) {
     const auto holds = [&text](const std::string& part) { return text.find(part) != std::string::npos; };
     if (std::ranges::none_of(words, holds)) lack_the_words.insert(pair);
     if (!std::ranges::all_of(words, holds)) continue;
-    const std::string any = fmt::format("*{}*", fmt::join(words, "*,*"));
-    const std::vector<std::string> more = holds("[doctest]")             ? std::vector{"--test-case=" + any}
-                                          : holds("benchmark-resamples") ? std::vector{any}
-                                          : holds(words[0] + '\0')       ? words
-                                                                         : std::vector<std::string>();
+    const std::vector<std::string> more = arguments_that_choose(words, text);
     CommandPair narrowed = *pair;
     for (PlannedCommand& command : narrowed) {
       if (holds("benchmark-resamples"))

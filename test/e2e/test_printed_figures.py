@@ -121,6 +121,11 @@ class Printed(RepositoryCase):
         self.write(cost(110))
         self.assertEqual(self.verdicts("mixing"), {"bench: mixing": "slower"})
 
+    def test_a_program_that_holds_an_option_for_the_pattern_is_given_that(self):
+        self.begin('if (argc < 2 || !strstr(argv[1], "--bench=")) return 1', TIME)
+        self.write(cost(110))
+        self.assertEqual(self.verdicts("mixing"), {"bench: mixing": "slower"})
+
     def test_bisect_follows_a_figure(self):
         self.begin(TIME, STEADY)
         culprit = self.commit(cost(110))
