@@ -73,10 +73,10 @@ class OwnFiles(ReportCase):
             saved = (SOURCE / "test" / "e2e" / "format1" / name).read_bytes()
             self.assert_holds(strict_json(self.render("json", saved)), strict_json(saved), name)
 
-    def test_files_of_release_1_1_lose_nothing(self):
-        # Nor these: one for each kind of result that the release added.
-        files = sorted((SOURCE / "test" / "e2e" / "format1.1").glob("*.json"))
-        self.assertEqual(len(files), 8)
+    def test_files_of_later_releases_lose_nothing(self):
+        # Nor these: one for each kind of result that a release added.
+        files = sorted((SOURCE / "test" / "e2e").glob("format1.*/*.json"))
+        self.assertEqual(len(files), 10)
         for path in files:
             with self.subTest(path.name):
                 kind = "dashboard" if "dashboard" in path.name else "json"
