@@ -47,7 +47,7 @@ struct Forms {
   Regex heading{R"(^(.*?)[\s,(\[_]*(?<![A-Za-z])()" UNIT R"()[)\]]?$)"};
   Regex count_heading{"(?i)" WORK R"(|\biter|count|^n$)"};
   Regex rule{R"(^[\s|:+=_*.-]*$)"};
-  Regex quoted{"`(.*)`"};
+  Regex nanobench_marks{R"(`|:wavy_dash:|\(Unstable with .*)"};
   Regex catch_start{R"(^(\S.*?)? +\d+ +\d+ +)" NUMBER " [a-z]+ *$"};
   Regex catch_mean{"^(\\S.*?)? +(" NUMBER ") (" TIME ")(?: +" NUMBER " [a-z]+ +" NUMBER " [a-z]+)? *$"};
 };
@@ -204,8 +204,7 @@ class FigureTable {
       }
     }
     if (figures.empty()) return std::nullopt;
-    if (const Regex::Match name_only = forms().quoted.first_in(label); !name_only.empty())
-      label = std::string(name_only[1]);
+    label = forms().nanobench_marks.replaced_in(label, "");
     std::vector<Figure> found;
     for (const std::size_t i : figures) {
       const auto& [title, unit] = columns_[i];

@@ -70,8 +70,10 @@ TEST(Figures, Nanobench) {
                  "|------------:|--------------:|--------:|----------:|:----------\n"
                  "|    1,204.50 |    830,220.01 |    0.1% |      0.01 | `a | b`\n"
                  "|        5.60 |178,571,428.57 |   12.0% |      0.01 | :wavy_dash: `c` (Unstable with ~1.0 "
-                 "iters.)\n"),
+                 "iters. Increase `minEpochIterations` to e.g. 10)\n"),
             "a|b=1204.5 ns/op | c=5.6 ns/op");
+  EXPECT_EQ(read("| complexityN | ns/op | err% | sort\n| 10 | 4.50 | 0.1% | `a`\n| 20 | 9.50 | 0.1% | `a`\n"),
+            "10 a=4.5 ns/op | 20 a=9.5 ns/op");
 }
 
 TEST(Figures, Catch2) {
