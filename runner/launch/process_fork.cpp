@@ -91,7 +91,7 @@ class ProcessFork final : public Fork {
     wrapped_ = request.trial && !launcher_.wrapper_.empty() && request.emulator.empty();
     timed_ = !request.runs_many && (!wrapped_ || launcher_.wrapped_timeouts_);
     for (const std::string& library : environment.preload)
-      request.preload.push_back(launcher_.preloadable(library));
+      request.preload.push_back(preloadable(library, launcher_.scratch()));
     const Descriptor shared_file = share_request(request);
 
     const Descriptor its_socket = open_socket();

@@ -44,6 +44,21 @@ inline std::string helper_folder() {
   return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "libexec/benchrun";
 }
 
+// As LD_PRELOAD can name it, if need be by a link in `scratch`.
+inline std::string preloadable(const std::string& library, const std::string& scratch) {
+  // A bare name that is no file here is left to the loader's search.
+  std::error_code error;
+  std::string path = fs::exists(library, error) ? fs::absolute(library).string() : library;
+  constexpr const char* separators = " :";
+  if (path.find_first_of(separators) == std::string::npos) return path;
+
+  std::string link = fmt::format("{}/preload-{:x}.so", scratch, std::hash<std::string>()(path));
+  if (!fs::exists(path, error) || link.find_first_of(separators) != std::string::npos)
+    throw InputError("cannot preload '" + library + "': it is missing, or TMPDIR holds a space or a colon");
+  if (!fs::is_symlink(link)) checked(symlink(path.c_str(), link.c_str()), "link to a library to preload");
+  return link;
+}
+
 // Every benchrun holds a shared lock on this one byte of the temporary directory, which needs no file.
 inline struct flock presence_lock(short type) {
   return {.l_type = type, .l_whence = SEEK_SET, .l_start = 0x62656e63, .l_len = 1};
@@ -157,33 +172,12 @@ class ProcessLauncher final : public Launcher {
     return environment_with(variables);
   }
 
-  // As LD_PRELOAD can name it.
-  std::string preloadable(const std::string& library) {
-    // A bare name that is no file here is left to the loader's search.
-    std::error_code error;
-    std::string path = fs::exists(library, error) ? fs::absolute(library).string() : library;
-    constexpr const char* separators = " :";
-    if (path.find_first_of(separators) == std::string::npos) return path;
-
-    std::string& link = preload_links_[path];
-    if (link.empty()) {
-      link = fmt::format("{}/preload-{}.so", cleaner_.scratch(), preload_links_.size());
-      if (!fs::exists(path, error) || link.find_first_of(separators) != std::string::npos) {
-        throw InputError("cannot preload '" + library +
-                         "': it is missing, or TMPDIR holds a space or a colon");
-      }
-      checked(symlink(path.c_str(), link.c_str()), "link to a library to preload");
-    }
-    return link;
-  }
-
   std::string worker_ = helper_folder() + "/benchrun-worker";
   std::string worker_library_ = helper_folder() + "/libbenchrun-worker.so";
   std::map<std::string, std::pair<std::string, Start>> starts_;  // by path, with the file's stamp
   std::size_t static_tls_bytes_ = 0;
   std::vector<std::string> wrapper_;
   bool wrapped_timeouts_ = false;
-  std::map<std::string, std::string> preload_links_;
   Cleaner cleaner_;
   InterruptWatch interrupts_;
   Descriptor no_input_;
@@ -246,8 +240,9 @@ inline std::vector<std::shared_ptr<const Catalog>> list_plugins(ProcessLauncher&
 using UnforkedTrial = std::function<ForkMeasurement(const ForkRequest&, const Environment&)>;
 
 // For -f 0: loads a plugin into the host, and gives `use` the means to run its trials there, with no
-// isolation and no timeout. A program cannot be loaded, so its trials share one process of its own.
-void with_plugin_in_host(const std::string& path, const std::vector<std::string>& args,
+// isolation and no timeout. The trials of what cannot be loaded as a fork would share one process of their
+// own.
+void with_plugin_in_host(const Catalog& catalog, const std::vector<std::string>& args,
                          const std::function<void(const UnforkedTrial&)>& use);
 
 }  // namespace benchrun::runner

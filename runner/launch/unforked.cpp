@@ -1,3 +1,6 @@
+#include <dlfcn.h>
+#include <link.h>
+
 #include "launch/process_launcher.hpp"
 #include "worker/fork.hpp"
 
@@ -97,16 +100,30 @@ void run_in_one_process(const std::string& path, const std::vector<std::string>&
   if (process) process->run_next({});
 }
 
+// Whether the host has another file loaded by that name, which a plugin would get in its place. The C++
+// runtime is left out, since a later one serves for an earlier.
+bool is_shadowed(const LoadedFile& file) {
+  const fs::path path = file.library.path;
+  if (!path.is_absolute() || path.filename() == "libstdc++.so.6" || path.filename() == "libgcc_s.so.1")
+    return false;
+  const auto* ours = static_cast<const link_map*>(dlopen(path.filename().c_str(), RTLD_NOLOAD | RTLD_LAZY));
+  std::error_code ignored;
+  return ours != nullptr && !fs::equivalent(ours->l_name, path, ignored);
+}
+
 }  // namespace
 
-void with_plugin_in_host(const std::string& path, const std::vector<std::string>& args,
+void with_plugin_in_host(const Catalog& catalog, const std::vector<std::string>& args,
                          const std::function<void(const UnforkedTrial&)>& use) {
   InterruptWatch::throw_if_interrupted();
+  const std::string& path = catalog.plugin.path;
   if (kind_of_file(path) == TargetKind::program) return run_in_one_process(path, args, false, use);
+  if (std::ranges::any_of(catalog.files, is_shadowed)) return run_in_one_process(path, args, true, use);
   try {
     run_in_host(path, args, use);
   } catch (const InputError& error) {
-    if (!lacks_static_tls(error.what())) throw;
+    if (!lacks_static_tls(error.what()) && std::strstr(error.what(), "not found (required by") == nullptr)
+      throw;
     run_in_one_process(path, args, true, use);
   }
 }

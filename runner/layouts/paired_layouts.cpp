@@ -155,9 +155,8 @@ std::map<std::string_view, Address> offsets_of_data(const ElfFile& file) {
 }
 
 // Last, since a sanitizer's library that the user preloads has to come first.
-void load_redirector(std::vector<std::string>& environment, const std::string& helper_folder,
+void load_redirector(std::vector<std::string>& environment, const std::string& library,
                      const std::string& list) {
-  const std::string library = helper_folder + "/libbenchrun-redirect.so";
   const auto found =
       std::ranges::find_if(environment, [&](const auto& entry) { return entry.starts_with(list + "="); });
   if (found == environment.end()) return environment.push_back(list + "=" + library);
@@ -345,12 +344,12 @@ bool code_has_moved(const std::string& base, const std::string& candidate) try {
   return true;
 }
 
-void watch_files(std::vector<std::string>& environment, const std::string& helper_folder,
+void watch_files(std::vector<std::string>& environment, const std::string& redirector,
                  const std::string& log) {
   std::ofstream(log).close();
   environment.push_back(redirection::log_variable + ("=" + log));
-  load_redirector(environment, helper_folder, "LD_PRELOAD");
-  load_redirector(environment, helper_folder, "LD_AUDIT");
+  load_redirector(environment, redirector, "LD_PRELOAD");
+  load_redirector(environment, redirector, "LD_AUDIT");
 }
 
 LinkedBuild watched_build(const std::string& program, const std::string& log) {
@@ -374,13 +373,13 @@ LinkedBuild watched_build(const std::string& program, const std::string& log) {
   return build;
 }
 
-void redirect(std::string& program, std::vector<std::string>& environment, const std::string& helper_folder,
+void redirect(std::string& program, std::vector<std::string>& environment, const std::string& redirector,
               PairedLayouts& layouts, std::size_t side, std::size_t layout) {
   const std::string links = layouts.sides_[side].link_stand_ins(layout);
   if (const std::string first = layouts.provide(layouts.sides_[side], layout); !first.empty())
     program = first;
-  if (layouts.redirects_programs_) load_redirector(environment, helper_folder, "LD_PRELOAD");
-  if (layouts.redirects_libraries_) load_redirector(environment, helper_folder, "LD_AUDIT");
+  if (layouts.redirects_programs_) load_redirector(environment, redirector, "LD_PRELOAD");
+  if (layouts.redirects_libraries_) load_redirector(environment, redirector, "LD_AUDIT");
   if (layouts.redirects_programs_ || layouts.redirects_libraries_)
     environment.push_back(redirection::stand_ins_variable + ("=" + links));
 }

@@ -61,7 +61,7 @@ class PairedLayouts {
   // The same for a command, whose program and environment it changes. Both sides get the same means, so that
   // they pay the same. Also throws if one of its files has changed.
   friend void redirect(std::string& program, std::vector<std::string>& environment,
-                       const std::string& helper_folder, PairedLayouts& layouts, std::size_t side,
+                       const std::string& redirector, PairedLayouts& layouts, std::size_t side,
                        std::size_t layout);
   // Removes the files of a layout, which a later call writes again. Running processes are not affected.
   void discard(std::size_t layout);
@@ -91,10 +91,10 @@ bool data_has_shifted(const std::string& base, const std::string& candidate);
 bool code_has_moved(const std::string& base, const std::string& candidate);
 
 // Finds out which files a command really runs, without having to understand the command.
-// An environment is a list of NAME=VALUE.
+// An environment is a list of NAME=VALUE. `redirector` names libbenchrun-redirect.so, as LD_PRELOAD can.
 
 // Empties `log`, in which a run with that environment then notes its files.
-void watch_files(std::vector<std::string>& environment, const std::string& helper_folder,
+void watch_files(std::vector<std::string>& environment, const std::string& redirector,
                  const std::string& log);
 
 // After such a run, which began with `program`.

@@ -371,7 +371,7 @@ class CommandPairs final : public PairSource {
     };
     for (const std::size_t side : {0, 1})
       sides_[side].adapt = [&, side](Launch& launch) {
-        watch_files(launch.environment, helper_folder(), log_of(side));
+        watch_files(launch.environment, redirector_, log_of(side));
       };
     const std::array<CommandRecord, 2> untried = sides_;
     runner_.begin(group());
@@ -440,7 +440,7 @@ class CommandPairs final : public PairSource {
       // Each side's files are written just before it runs, so that neither finds more of them in the caches.
       if (placing_->placing() && files.replaces_any())
         sides_[side].adapt = [&](Launch& launch) {
-          redirect(launch.program, launch.environment, helper_folder(), files, side, layout);
+          redirect(launch.program, launch.environment, redirector_, files, side, layout);
         };
       runner_.measure(sides_[side]);
       sides_[side].adapt = nullptr;
@@ -481,6 +481,7 @@ class CommandPairs final : public PairSource {
   std::vector<std::string> figure_patterns_;  // none where all are wanted
   std::size_t further_rows_ = 0;
   CommandRunner& runner_;
+  std::string redirector_ = preloadable(helper_folder() + "/libbenchrun-redirect.so", runner_.scratch());
   LayoutFiles& layouts_;
   LayoutFiles::Builds builds_;  // as the warmup has shown them
   std::optional<RowPlacing> placing_;

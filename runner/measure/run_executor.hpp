@@ -237,21 +237,20 @@ class RunExecutor {
       if (gave_up_ || first.trial.settings.forks != 0 || !loaded.insert(first.catalog.get()).second) continue;
       after_fork(true);
       host_.stop_forking();
-      with_plugin_in_host(
-          first.catalog->plugin.path, host_.forks.plugin_args, [&](const UnforkedTrial& run_trial) {
-            for (std::size_t index = 0; index < runs_.size() && !gave_up_; ++index) {
-              const Run& run = runs_[index];
-              if (run.catalog != first.catalog || run.trial.settings.forks != 0) continue;
-              const ScheduledFork scheduled{index, 0};
-              events_.fork_begins(scheduled);
-              events_.yield_terminal();
-              ForkMeasurement trial = run_trial(request_for(scheduled), host_.environment_for(run));
-              for (const WindowReading& window : trial.windows) events_.iteration_ended(window);
-              record(scheduled, trial);
-              conclude(scheduled, trial, {});
-              after_fork(false);
-            }
-          });
+      with_plugin_in_host(*first.catalog, host_.forks.plugin_args, [&](const UnforkedTrial& run_trial) {
+        for (std::size_t index = 0; index < runs_.size() && !gave_up_; ++index) {
+          const Run& run = runs_[index];
+          if (run.catalog != first.catalog || run.trial.settings.forks != 0) continue;
+          const ScheduledFork scheduled{index, 0};
+          events_.fork_begins(scheduled);
+          events_.yield_terminal();
+          ForkMeasurement trial = run_trial(request_for(scheduled), host_.environment_for(run));
+          for (const WindowReading& window : trial.windows) events_.iteration_ended(window);
+          record(scheduled, trial);
+          conclude(scheduled, trial, {});
+          after_fork(false);
+        }
+      });
     }
   }
 

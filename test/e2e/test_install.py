@@ -73,7 +73,12 @@ class Starter(ProjectCase):
         self.build_and_run_installed(self.folder / "root/usr")
 
     def test_from_a_moved_archive(self):
-        self.build_and_run_installed(self.unpack_archive())
+        prefix = self.unpack_archive()
+        self.build_and_run_installed(prefix)
+        # The loader would split the path of our library at its space.
+        sides = ["--base-command", "true", "--new-command", "true", "-i", 3, "--fail-on", "none", "-rff", "-"]
+        (row,) = strict_json(self.execute(prefix / "bin/benchrun", "compare", *sides).stdout)["comparisons"]
+        self.assertEqual(len(row["pairs"]), 3)
 
     def test_from_a_git_url_without_boost(self):
         # A repository of the files as they are now, which need not be committed.

@@ -6,7 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from harness import BENCHRUN, Case, plugin, strict_json, traced, unsanitized
+from harness import BENCHRUN, Case, plugin, strict_json, traced, unsanitized, warning_ids
 
 FAILING = plugin("failing")
 
@@ -104,6 +104,16 @@ class Failures(Case):
             }"""
         entries = self.results(self.compile_plugin("p", source), "-f", 0, "-bm", "ss", status=1)
         self.assertEqual(["failure" in entry["benchrun"] for entry in entries], [True, False])
+
+    def test_without_forks_a_plugin_gets_its_own_build_of_a_library_that_the_host_has(self):
+        library = self.compile_plugin("z", "int own(void) { return 1; }", "-fvisibility=default", compiler="gcc", suffix=".c")
+        library.rename(self.folder / "libz.so.1")
+        source = """
+            #include <benchrun/benchrun.hpp>
+            extern "C" int own();
+            BENCHRUN_SUITE(S, suite) { suite.add<own>("a"); }"""
+        linked = self.compile_plugin("p", source, "-O0", "-L.", "-l:libz.so.1", "-Wl,-rpath,$ORIGIN")
+        self.assertIn("not-forked", warning_ids(self.result(linked, "-f", 0, "-bm", "ss")))
 
     def test_a_shared_warmup_names_the_benchmark_that_broke_it(self):
         for culprit in ("Fail.throws", "Fail.aborts"):

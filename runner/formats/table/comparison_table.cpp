@@ -146,13 +146,15 @@ std::string summary_of(const ComparisonDocument& report) {
   add(report.removed.size(), "removed");
   if (tally.empty()) tally = "nothing compared";
   counts.erase(Verdict::skipped);
-  if (std::ranges::all_of(report.comparisons,
-                          [](const auto& row) { return row.verdict != Verdict::failed || row.is_set_aside; }))
-    counts.erase(Verdict::failed);
+  const bool some_fail = std::ranges::all_of(report.comparisons,
+                                             [](const auto& row) {
+                                               return row.verdict != Verdict::failed || row.is_set_aside;
+                                             }) &&
+                         counts.erase(Verdict::failed) != 0;
   if (counts.size() == 1 && counts.contains(Verdict::unaffected) && report.added.empty())
     return printable(
-        fmt::format("{} → {}: nothing was measured, as no benchmark runs anything that changed; {}",
-                    report.base_side.source, report.new_side.source, tally));
+        fmt::format("{} → {}: nothing was measured, as no {}benchmark runs anything that changed; {}",
+                    report.base_side.source, report.new_side.source, some_fail ? "working " : "", tally));
   if (thresholds.size() == 1) tally += fmt::format(" (threshold {:g}%)", 100 * *thresholds.begin());
   return printable(report.base_side.source + " → " + report.new_side.source + ": " + tally);
 }
