@@ -25,6 +25,8 @@ UNITY_FOLDERS = ("runner/", "test/unit/", "test/fuzz/")
 NEEDS_OWN_FILE = re.compile(
     r'extern "C"|\bmain\(|_MAIN\b|^namespace (std|bench)|operator new|^#(if|define)[\s\S]*^#include', re.M
 )
+# The libraries of the runner share one file, and so do their tests. Those that read machine code open namespaces.
+SHARING_TARGET = re.compile(r"/benchrun_(?!binary|layouts|reach|drop_in)\w+$|unit/.*/(?!binary|layouts)\w+_test$")
 # Their macros clash, and a source that has none of them is quick to check.
 FRAMEWORK = re.compile(r"#include .(benchrun/|benchmark/|catch)")
 SLOW_HEADERS = ("string", "memory", "functional", "base/standard.hpp", "nlohmann/json.hpp", "gtest/gtest.h")
@@ -43,7 +45,7 @@ class Source:
     def company(self) -> object:
         """Sources with the same answer are pasted together."""
         if self.is_in_unity_file():
-            return (self.target, self.flags)
+            return self.target.endswith("_test") if SHARING_TARGET.search(self.target) else (self.target, self.flags)
         frameworks = frozenset(FRAMEWORK.findall(self.text))
         if self.path.suffix == ".c" or not frameworks or NEEDS_OWN_FILE.search(self.text):
             return self.path
@@ -83,18 +85,20 @@ def tidy(path: Path, flags: tuple[str, ...], *options: str) -> str:
 
 def pasted(group: list[Source]) -> list[tuple[str, str]]:
     """The lines of one file that holds them all, each with the place that it comes from."""
-    lines = []
+    headers, lines = [], []
     for number, source in enumerate(group):
         own = [(line, f"{source.path}:{row}") for row, line in enumerate(source.text.split("\n"), 1)]
         start = f"{source.path}:1"
         if source.is_in_unity_file():
-            lines += own
+            # No header may see a name that another source keeps to itself.
+            headers += [line for line in own if line[0].startswith('#include "')]
+            lines += [line for line in own if not line[0].startswith('#include "')]
         else:
             includes = [line for line in own if line[0].startswith("#include")]
             lines += [*includes, (f"namespace source_{number} {{", start)]
             lines += [*(line for line in own if line not in includes), ("}", start)]
         lines += [(f"#undef {name}", start) for name in re.findall(r"^#define (\w+)", source.text, re.M)]
-    return lines
+    return headers + lines
 
 
 def tidy_together(group: list[Source], path: Path) -> str:
@@ -102,11 +106,16 @@ def tidy_together(group: list[Source], path: Path) -> str:
         return tidy(group[0].path, group[0].flags)
     lines = pasted(group)
     path.write_text("".join(line + "\n" for line, _ in lines))
-    found = tidy(path, (*group[0].flags, *(f"-iquote{source.path.parent}" for source in group)))
-    if "[clang-diagnostic-error]" in found and not group[0].is_in_unity_file():
-        print(f"{group[0].path.parent} does not compile as one file; checking each source.", file=sys.stderr)
-        return "".join(tidy(source.path, source.flags) for source in group)
-    return re.sub(rf"{re.escape(str(path))}:(\d+)", lambda match: lines[int(match[1]) - 1][1], found)
+    flags = [flag for its_flags in dict.fromkeys(source.flags for source in group) for flag in its_flags]
+    found = tidy(path, (*flags, *dict.fromkeys(f"-iquote{source.path.parent}" for source in group)))
+    found = re.sub(rf"{re.escape(str(path))}:(\d+)", lambda match: lines[int(match[1]) - 1][1], found)
+    parts = defaultdict(list)
+    for source in group:
+        parts[source.target if source.is_in_unity_file() else str(source.path)].append(source)
+    if len(parts) > 1 and (clash := re.search(r".*\[clang-diagnostic-error\]", found)):
+        print(f"Checking sources apart, which is slower. As one file they give: {clash[0]}", file=sys.stderr)
+        return "".join(tidy_together(part, path) for part in parts.values())
+    return found
 
 
 def parsing_flags(source: Source) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ using nlohmann::json;
 // A fork prints it when its main() has come to the benchmark.
 constexpr std::string_view start_mark = "\036benchrun\036\n";
 
-struct Request {
+struct RepetitionRequest {
   std::map<std::string, std::string> values;
   std::vector<std::string> arguments;
   std::vector<std::string> events;
@@ -23,8 +23,8 @@ struct Request {
   double number(const std::string& name) const { return std::stod(values.at(name)); }
 };
 
-Request parse_request(const std::vector<std::string>& words) {
-  Request request;
+RepetitionRequest parse_repetition(const std::vector<std::string>& words) {
+  RepetitionRequest request;
   for (const std::string& word : words) {
     const std::string name = word.substr(0, word.find('='));
     const std::string value = word.substr(word.find('=') + 1);
@@ -48,11 +48,11 @@ std::string event_name(std::string_view given) {
   return name;
 }
 
-std::string microseconds(double seconds) {
+std::string in_microseconds(double seconds) {
   return fmt::format("{:.0f}us", std::max(1.0, std::ceil(seconds * 1e6)));
 }
 
-std::vector<std::string> command_for(const Request& request) {
+std::vector<std::string> command_for(const RepetitionRequest& request) {
   std::vector<std::string> command = split("-f 1 -i 1 -to 1day -tu ns -v SILENT -rf json -rff -", ' ');
   command.insert(command.begin(), {fs::read_symlink("/proc/self/exe"), request.values.at("program")});
   const auto add = [&command](const char* option, const std::string& value) {
@@ -65,8 +65,8 @@ std::vector<std::string> command_for(const Request& request) {
   } else {
     // Google Benchmark's search for a count warms up even where no warmup was asked for.
     add("-wi", "1");
-    add("-w", microseconds(std::max(warmup_seconds, seconds / 5)));
-    add("-r", microseconds(seconds));
+    add("-w", in_microseconds(std::max(warmup_seconds, seconds / 5)));
+    add("-r", in_microseconds(seconds));
   }
   if (!request.events.empty()) {
     std::vector<std::string> names;
@@ -92,7 +92,7 @@ void reply_failure(const json& failure) {
   if (failure.contains("exitStatus")) reply("status", failure["exitStatus"].dump());
 }
 
-void reply_result(const json& result, const Request& request) {
+void reply_result(const json& result, const RepetitionRequest& request) {
   const json& facts = result.at("benchrun");
   if (facts.contains("failure")) return reply_failure(facts["failure"]);
   if (facts.contains("skipReason")) return reply("skip", facts["skipReason"].get<std::string>());
@@ -115,7 +115,7 @@ void reply_result(const json& result, const Request& request) {
 int measure_gbench_repetition(const std::vector<std::string>& words) {
   // The runner that this process starts ends with it, and so with the program.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  const Request request = parse_request(words);
+  const RepetitionRequest request = parse_repetition(words);
   // The variable makes the program show that one benchmark, both when it is listed and in its fork.
   const HelperOutcome outcome =
       run_helper({.command = command_for(request),

@@ -13,7 +13,7 @@ std::string escaped_param(const std::string& value) {
   return boost::replace_all_copy(boost::replace_all_copy(value, "\\", "\\\\"), ",", "\\,");
 }
 
-class Words {
+class ShellWords {
  public:
   void add(std::string_view word) { text += (text.empty() ? "" : " ") + shell_quoted(word); }
 
@@ -27,7 +27,7 @@ class Words {
 };
 
 // Only what the command line chose: the rest is in the plugin, or a default.
-void add_settings(Words& words, const Run& run, const SettingChoices& given) {
+void add_settings(ShellWords& words, const Run& run, const SettingChoices& given) {
   const Settings& settings = run.trial.settings;
   if (given.warmup_iterations) words.add("-wi", *given.warmup_iterations);
   if (given.warmup_time) words.add("-w", compact(settings.warmup.time));
@@ -45,7 +45,7 @@ void add_settings(Words& words, const Run& run, const SettingChoices& given) {
   for (const std::string& library : given.environment.preload) words.add("--preload", library);
 }
 
-void add_warmups(Words& words, const Run& run, const TrialChoices& trials) {
+void add_warmups(ShellWords& words, const Run& run, const TrialChoices& trials) {
   if (run.mixed_warmup) words.add("-wm", "MIXED");
   std::vector<std::string> others;
   for (const TrialSpec& trial : *run.warm_first) {
@@ -63,7 +63,7 @@ void add_warmups(Words& words, const Run& run, const TrialChoices& trials) {
 std::string replay_command(const Run& run, const TrialChoices& trials, const ForkChoices& forks,
                            std::uint64_t fork_seed) {
   const RunId& id = run.trial.id;
-  Words words;
+  ShellWords words;
   const std::string& folder = run.trial.settings.environment.folder;
   if (!folder.empty()) words.text = fmt::format("cd {} &&", shell_quoted(folder));
   const bool is_relative = !folder.empty() && std::strchr(program_invocation_name, '/') != nullptr;
@@ -88,7 +88,7 @@ std::string replay_command(const Run& run, const TrialChoices& trials, const For
   if (!forks.pin.empty()) words.add("--pin", fmt::to_string(fmt::join(forks.pin, ",")));
   for (const std::string& profiler : forks.profilers) words.add("-prof", profiler);
   if (!forks.wrap.empty()) {
-    Words wrapper;
+    ShellWords wrapper;
     for (const std::string& word : forks.wrap) wrapper.add(word);
     words.add("--wrap", wrapper.text);
   }

@@ -12,7 +12,7 @@ namespace {
 using starter::Sink;
 
 // The stack's place matters only within a page.
-constexpr std::size_t page_bytes = 4096;
+constexpr std::size_t padding_range = 4096;  // one page
 // Keeping more than this would show in the time.
 constexpr std::int64_t many_error_bytes = 64 << 10;
 constexpr std::int64_t longest_repeat_ns = 5'000'000'000;
@@ -352,7 +352,7 @@ std::optional<CommandSample> CommandRunner::run_once(CommandRecord& record, bool
     return std::nullopt;
   const auto number = static_cast<std::int64_t>(is_warmup ? record.warmup_ns.size() : record.samples.size());
   const Launch plain =
-      launch_of(record, stats::derive_seed(context_.invocation->seed, phase, number) % page_bytes);
+      launch_of(record, stats::derive_seed(context_.invocation->seed, phase, number) % padding_range);
   Launch launch = plain;
   const auto set_aside = [&](std::string cause) {
     record.fault_of_adapting = std::move(cause);

@@ -34,7 +34,7 @@ Value& field(OptionValues& values, Value Part::*member) {
 }
 
 template <auto Member>
-void raise(OptionValues& values, Text) {
+void set_flag(OptionValues& values, Text) {
   field(values, Member) = true;
 }
 
@@ -129,8 +129,8 @@ using O = OptionValues;
 
 // clang-format off
 constexpr OptionSpec choosing[] = {
-  {"list", "l", "", "List the selected benchmarks, one name per line", run, raise<&O::list>},
-  {"list-params", "lp", "", "List them with their parameters", run, raise<&O::list_params>},
+  {"list", "l", "", "List the selected benchmarks, one name per line", run, set_flag<&O::list>},
+  {"list-params", "lp", "", "List them with their parameters", run, set_flag<&O::list_params>},
   many({"exclude", "e", "PATTERNS", "Leave out benchmarks that match; comma-separated", measuring, collect<&Selection::excludes>}),
   many({"param", "p", "NAME=V1,V2", "Use these values of a parameter, or of a Google Benchmark argument", measuring | exec, add_param}),
   {"shard", "", "I/N", "Do only part I of N; report merges the parts", run | compare_itself | gate | exec, store<&Selection::shard, parse_shard>},
@@ -172,7 +172,7 @@ constexpr OptionSpec timing[] = {
    [](O& o, Text v) { o.trials.warmup_mode = WarmupMode(parse_word(v, {"INDI", "BULK", "BULK_INDI", "MIXED"})); }},
   many({"warmup-benchmarks", "wmb", "PATTERNS", "More benchmarks for each fork to warm up first", measuring,
         collect<&TrialChoices::warmup_patterns>}),
-  {"smoke", "", "", "Run every benchmark once, just to see that it works", run, raise<&TrialChoices::smoke>},
+  {"smoke", "", "", "Run every benchmark once, just to see that it works", run, set_flag<&TrialChoices::smoke>},
 };
 
 constexpr OptionSpec threading[] = {
@@ -204,7 +204,7 @@ constexpr OptionSpec forking[] = {
    store<&ForkChoices::fork_seed, number<0, std::numeric_limits<std::int64_t>::max()>>},
   many({"profiler", "prof", "NAME[:OPTIONS]", "Attach a profiler; NAME:help describes it", measuring | exec,
         collect<&ForkChoices::profilers>}),
-  {"list-profilers", "lprof", "", "List the profilers, and whether they work here", run, raise<&O::list_profilers>},
+  {"list-profilers", "lprof", "", "List the profilers, and whether they work here", run, set_flag<&O::list_profilers>},
 };
 
 constexpr OptionSpec gating[] = {
@@ -214,7 +214,7 @@ constexpr OptionSpec gating[] = {
         compare_itself | gate, [](O& o, Text v) { o.checks.acceptances.push_back(parse_acceptance(v)); }}),
   {"fail-on-error", "foe", "true|false", "Stop at the first failure (false)", measuring | exec,
    store<&CheckChoices::fail_on_error, parse_boolean>},
-  {"strict", "", "", "Exit with 1 if there is any warning", writing, raise<&CheckChoices::strict>},
+  {"strict", "", "", "Exit with 1 if there is any warning", writing, set_flag<&CheckChoices::strict>},
   many({"allow-skip", "", "PATTERN", "Count SkipWithError in these Google Benchmark benchmarks as a skip", measuring,
         collect<&ForkChoices::allow_skip>}),
   {"limits", "", "FILE", "Exit with 3 if a result is beyond a limit in this file", writing,
@@ -235,7 +235,7 @@ constexpr OptionSpec output[] = {
    [](O& o, Text v) { o.output.result_format = v; }},
   many({"result-file", "rff", "FILE", "Write results here, in the format of the extension; - is standard output",
         writing, [](O& o, Text v) { o.output.result_files.push_back(parse_path(v)); }}),
-  {"list-formats", "lrf", "", "List the result formats", writing, raise<&O::list_formats>},
+  {"list-formats", "lrf", "", "List the result formats", writing, set_flag<&O::list_formats>},
   {"output", "o", "FILE", "Write the log and the table here, not to the terminal",
    everywhere, store<&OutputChoices::log_file, parse_path>},
   {"verbosity", "v", "SILENT|NORMAL|EXTRA", "SILENT prints no log; EXTRA prints every iteration, and a build's output (NORMAL)",
@@ -252,7 +252,7 @@ constexpr OptionSpec comparing[] = {
   {"layouts", "", "N", "How many placements of the code to measure, at most; 1 leaves it as linked (256)", compare,
    store<&ComparisonChoices::layouts, number<1, 10'000>>},
   {"affected", "", "", "Measure only the benchmarks that meet something changed (off for compare)", compare,
-   raise<&ComparisonChoices::only_affected>},
+   set_flag<&ComparisonChoices::only_affected>},
   {"all", "", "", "Measure every benchmark, affected or not", compare, [](O& o, Text) { o.comparison.only_affected = false; }},
   {"explain", "", "", "Say why rows changed: functions, instructions and allocations (on for gate only)",
    explaining, [](O& o, Text) { o.comparison.explain = true; }},
@@ -306,7 +306,7 @@ constexpr OptionSpec whole_commands[] = {
    commanding, set_command_output},
   many({"figure", "", "PATTERN", "Read figures from the output, by the named groups name, value and unit", commanding,
         collect<&CommandChoices::figures>}),
-  {"ignore-failure", "", "", "Accept any exit status of a command", commanding, raise<&CommandChoices::ignores_failure>},
+  {"ignore-failure", "", "", "Accept any exit status of a command", commanding, set_flag<&CommandChoices::ignores_failure>},
 };
 
 constexpr OptionSpec project[] = {
@@ -329,12 +329,12 @@ constexpr OptionSpec project[] = {
   {"revision", "", "REV", "The new side (the working tree)", gate, [](O& o, Text v) { o.revision = v; }},
   {"commits", "", "N", "How many commits of the range to measure, evenly spaced (20)", history,
    store<&O::commits, number<2, 100'000>>},
-  {"clear-cache", "", "", "Remove the kept builds of all projects, and do nothing else", building, raise<&O::clear_cache>},
+  {"clear-cache", "", "", "Remove the kept builds of all projects, and do nothing else", building, set_flag<&O::clear_cache>},
 };
 
 constexpr OptionSpec about[] = {
-  {"help", "h", "", "Show help; on a terminal, -h gives only the first screen", everywhere, raise<&O::help>},
-  {"version", "", "", "Show the version", everywhere, raise<&O::version>},
+  {"help", "h", "", "Show help; on a terminal, -h gives only the first screen", everywhere, set_flag<&O::help>},
+  {"version", "", "", "Show the version", everywhere, set_flag<&O::version>},
 };
 
 constexpr OptionGroup groups[] = {

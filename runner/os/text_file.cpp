@@ -69,7 +69,7 @@ constexpr const char* own_descriptors = "/proc/self/fd";
 
 [[noreturn]] void fail(int error) { throw std::system_error(error, std::generic_category()); }
 
-int checked(int result) {
+int or_throw(int result) {
   if (result < 0) fail(errno);
   return result;
 }
@@ -194,10 +194,10 @@ class TemporaryFile {
     if (fsync(descriptor()) < 0 && errno != EINVAL) fail(errno);
     if (!named_) {
       if (!destination_.existing && link_as(destination_.path) == 0) return;
-      checked(link_as(name_));
+      or_throw(link_as(name_));
       named_ = true;
     }
-    checked(rename(name_.c_str(), destination_.path.c_str()));
+    or_throw(rename(name_.c_str(), destination_.path.c_str()));
     named_ = false;
   }
 
@@ -208,7 +208,7 @@ class TemporaryFile {
       const int unnamed = open(name_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
       if (unnamed >= 0) return unnamed;
     }
-    const int named = checked(open(name_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
+    const int named = or_throw(open(name_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
     named_ = true;
     return named;
   }
@@ -225,9 +225,9 @@ class TemporaryFile {
 };
 
 void check_permission(const Destination& destination) {
-  if (destination.descriptor && (checked(fcntl(*destination.descriptor, F_GETFL)) & O_ACCMODE) == O_RDONLY)
+  if (destination.descriptor && (or_throw(fcntl(*destination.descriptor, F_GETFL)) & O_ACCMODE) == O_RDONLY)
     fail(EBADF);
-  if (destination.existing) checked(faccessat(AT_FDCWD, destination.path.c_str(), W_OK, AT_EACCESS));
+  if (destination.existing) or_throw(faccessat(AT_FDCWD, destination.path.c_str(), W_OK, AT_EACCESS));
 }
 
 // A file can be writable and yet refuse to be renamed over.
@@ -238,7 +238,7 @@ void check_replaceable(const Destination& destination) {
     throw InputError("the file is a mount point and cannot be replaced; mount its folder instead");
   }
   struct stat folder {};
-  checked(stat(folder_of(destination.path).c_str(), &folder));
+  or_throw(stat(folder_of(destination.path).c_str(), &folder));
   const uid_t user = geteuid();
   const bool owner = user == 0 || user == folder.st_uid || user == destination.existing->st_uid;
   if ((folder.st_mode & S_ISVTX) != 0 && !owner) fail(EPERM);
@@ -316,7 +316,7 @@ void write_file(const std::string& path, const Writer& write) {
     if (destination.descriptor) {
       write_to(*destination.descriptor, write);
     } else if (destination.is_stream()) {
-      const Descriptor stream(checked(retry_unless_stalled(
+      const Descriptor stream(or_throw(retry_unless_stalled(
           [&] { return open(destination.path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC); })));
       write_to(stream.get(), write);
     } else {

@@ -69,7 +69,7 @@ bool is_counter(const Field& entry, const std::string& key) {
   return !is_gbench_key(key) || (!entry["run_name"] && (key == "threads" || key == "repetitions"));
 }
 
-int threads_of(const std::string& name, const Field& entry) {
+int thread_count(const std::string& name, const Field& entry) {
   constexpr std::string_view mark = "/threads:";
   const std::string last = name.substr(std::min(name.rfind('/'), name.size()));
   int threads = 1;
@@ -228,7 +228,7 @@ std::vector<Result> read_gbench(const Field& root) {
 
   std::vector<Result> results;
   for (const auto& [name, entries] : by_benchmark(root["benchmarks"])) {
-    const RunId id{name, {}, default_mode_of_gbench(name), threads_of(name, entries.first())};
+    const RunId id{name, {}, default_mode_of_gbench(name), thread_count(name, entries.first())};
     Result& result =
         results.emplace_back(Result{.id = id, .forks = 1, .invocation = facts, .plugin = plugin});
     result.primary.unit = unit_of(entries.first());

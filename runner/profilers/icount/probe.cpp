@@ -7,7 +7,7 @@
 namespace benchrun::runner {
 namespace {
 
-enum class Request : std::uintptr_t {
+enum class ClientRequest : std::uintptr_t {
   is_running = 0x1001,
   zero = ('C' << 24 | 'T' << 16) + 1,
   toggle,
@@ -17,7 +17,7 @@ enum class Request : std::uintptr_t {
 
 // Valgrind knows this sequence, which does nothing on a processor. Its own header would be one more thing
 // that building needs.
-[[gnu::noinline]] std::uintptr_t ask_valgrind(Request request, const char* text = nullptr) {
+[[gnu::noinline]] std::uintptr_t ask_valgrind(ClientRequest request, const char* text = nullptr) {
   const std::array<std::uintptr_t, 6> words{static_cast<std::uintptr_t>(request),
                                             reinterpret_cast<std::uintptr_t>(text)};
 #if defined(__x86_64__)
@@ -40,7 +40,8 @@ enum class Request : std::uintptr_t {
 class IcountProbe final : public Probe, ThreadProbe {
  public:
   IcountProbe() {
-    if (ask_valgrind(Request::is_running) == 0) throw std::runtime_error("it does not run under Valgrind");
+    if (ask_valgrind(ClientRequest::is_running) == 0)
+      throw std::runtime_error("it does not run under Valgrind");
   }
 
   void learn_empty_body(const std::function<void(std::uint64_t)>& call) override { call_empty_body_ = call; }
@@ -50,14 +51,14 @@ class IcountProbe final : public Probe, ThreadProbe {
   // Not earlier, since the start of instrumentation switches every thread on.
   void ready_thread() override {
     thread_local bool is_switched_off = false;
-    if (!std::exchange(is_switched_off, true)) ask_valgrind(Request::toggle);
+    if (!std::exchange(is_switched_off, true)) ask_valgrind(ClientRequest::toggle);
   }
 
   // Instrumented code is several times slower, so setup and warmup go without.
   void begin_window() override {
     if (instrumented_) return;
     instrumented_ = true;
-    ask_valgrind(Request::instrument);
+    ask_valgrind(ClientRequest::instrument);
     ready_thread();
     count_apart(icount::empty_span_part, [] {
       timespec now{};
@@ -66,10 +67,10 @@ class IcountProbe final : public Probe, ThreadProbe {
     count_apart(icount::empty_body_part, [this] { call_empty_body_(icount::empty_body_calls); });
   }
 
-  void begin_calls() override { ask_valgrind(Request::dump, icount::untimed_part); }
+  void begin_calls() override { ask_valgrind(ClientRequest::dump, icount::untimed_part); }
 
   void end_calls() override {
-    ask_valgrind(Request::dump, has_unwritten_ ? icount::timed_part : icount::untimed_part);
+    ask_valgrind(ClientRequest::dump, has_unwritten_ ? icount::timed_part : icount::untimed_part);
   }
 
   void end_window(std::vector<ProbeValue>& values) override {
@@ -82,27 +83,27 @@ class IcountProbe final : public Probe, ThreadProbe {
   void resume() override {
     {
       const std::scoped_lock lock(mutex_);
-      if (open_spans_++ == 0 && !has_unwritten_ && may_have_threads()) ask_valgrind(Request::zero);
+      if (open_spans_++ == 0 && !has_unwritten_ && may_have_threads()) ask_valgrind(ClientRequest::zero);
     }
-    ask_valgrind(Request::toggle);
+    ask_valgrind(ClientRequest::toggle);
   }
 
   void pause() override {
-    ask_valgrind(Request::toggle);
+    ask_valgrind(ClientRequest::toggle);
     const std::scoped_lock lock(mutex_);
     has_unwritten_ = --open_spans_ > 0 || !may_have_threads();
-    if (!has_unwritten_) ask_valgrind(Request::dump, icount::timed_part);
+    if (!has_unwritten_) ask_valgrind(ClientRequest::dump, icount::timed_part);
   }
 
   bool needs_fixed_batches() const override { return true; }
 
   template <class Work>
   static void count_apart(const char* label, Work work) {
-    ask_valgrind(Request::zero);
-    ask_valgrind(Request::toggle);
+    ask_valgrind(ClientRequest::zero);
+    ask_valgrind(ClientRequest::toggle);
     work();
-    ask_valgrind(Request::toggle);
-    ask_valgrind(Request::dump, label);
+    ask_valgrind(ClientRequest::toggle);
+    ask_valgrind(ClientRequest::dump, label);
   }
 
   std::function<void(std::uint64_t)> call_empty_body_;

@@ -42,7 +42,7 @@ std::vector<PerfEvent> list_events() {
 
 // A container's filter of system calls refuses before the kernel looks at its sysctl. Above 2, which
 // only Debian's and Ubuntu's kernels know, that sysctl may refuse even a process with CAP_PERFMON.
-std::string explain(int error, const PerfEvent& event) {
+std::string why_refused(int error, const PerfEvent& event) {
   if (error == EACCES || error == EPERM) {
     return std::string(
                "perf_event_open is denied; a Docker container needs --cap-add PERFMON whatever the sysctl "
@@ -197,7 +197,7 @@ OpenEvent::OpenEvent(const PerfEvent& event, const EventScope& scope) {
   // To count what the kernel does on the task's behalf is a privilege.
   if (event.type == PERF_TYPE_SOFTWARE && scope.period == 0) open(true);
   if (!descriptor_ && !event.in_kernel) open(false);
-  if (!descriptor_) failure_ = explain(errno, event);
+  if (!descriptor_) failure_ = why_refused(errno, event);
 }
 
 void OpenEvent::read(Count& count) const {

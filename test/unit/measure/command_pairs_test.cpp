@@ -12,10 +12,10 @@ namespace benchrun::runner {
 namespace {
 
 // Changes a run that computes for 10 ms.
-using Change = std::function<void(CommandSample&, int run)>;
+using Alteration = std::function<void(CommandSample&, int run)>;
 
 // Other work takes up to 5 ms from every second run.
-Comparison judged(const Change& change) {
+Comparison judged(const Alteration& change) {
   const PlannedCommand command;
   CommandRecord sides[2] = {{.command = &command}, {.command = &command}};
   stats::Random random(1);
