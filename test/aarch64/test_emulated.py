@@ -80,3 +80,10 @@ class Comparisons(Case):
         self.assertEqual(row["verdict"], "slower")
         self.assertAlmostEqual(row["change"], 0.5)
         self.assertGreaterEqual(row["layouts"], 4)
+
+    def test_rows_that_cannot_be_watched_are_all_measured(self):
+        base, new = built(SUITE, *FORMS["program"]), built(SUITE, *FORMS["program"], "-DROUNDS=150")
+        done = self.benchrun("compare", "--affected", base, new, "throws", "reports", *BRIEF, "-rff", "-", status=3)
+        self.assertIn("cannot be watched", done.stderr)
+        rows = strict_json(done.stdout)["comparisons"]
+        self.assertEqual([bool(row["pairs"]) for row in rows], [True, True])
