@@ -1,4 +1,3 @@
-
 #include <poll.h>
 #include <sys/personality.h>
 
@@ -9,7 +8,6 @@
 #define BOOST_POSIX_HAS_VFORK 1
 
 #if BOOST_VERSION >= 108600
-#include <boost/process/v1/args.hpp>
 #include <boost/process/v1/child.hpp>
 #include <boost/process/v1/error.hpp>
 #include <boost/process/v1/exe.hpp>
@@ -18,7 +16,6 @@
 #include <boost/process/v1/search_path.hpp>
 namespace process = boost::process::v1;
 #else
-#include <boost/process/args.hpp>
 #include <boost/process/child.hpp>
 #include <boost/process/error.hpp>
 #include <boost/process/exe.hpp>
@@ -88,31 +85,34 @@ void ask_to_end(pid_t group, Descriptor& output) {
   }
 }
 
+std::vector<char*> as_c_list(const std::vector<std::string>& words) {
+  std::vector<char*> list = each_of(words, [](const auto& word) { return const_cast<char*>(word.c_str()); });
+  list.push_back(nullptr);
+  return list;
+}
+
 }  // namespace
 
 pid_t spawn(const SpawnRequest& request) {
-  std::vector<char*> environment;
-  environment.reserve(request.environment.size() + 1);
-  for (const std::string& variable : request.environment)
-    environment.push_back(const_cast<char*>(variable.c_str()));
-  environment.push_back(nullptr);
+  // Boost's own list takes the first character of each argument, which an empty one lacks.
+  std::vector<char*> arguments = as_c_list(request.command), environment = as_c_list(request.environment);
 
   // The child sets these, in the memory that it shares with the host until it calls exec.
   pid_t started = 0;
   const char* failed_step = nullptr;
   int step_error = 0;
   const auto before_exec = [&, parent = getpid()](auto& executor) {
+    executor.cmd_line = arguments.data();
     executor.env = environment.data();
     started = getpid();
     failed_step = prepare_child(request, parent);
     step_error = errno;
     if (failed_step != nullptr) _exit(1);
   };
-  const std::vector<std::string> arguments(request.command.begin() + 1, request.command.end());
   // Without this argument, Boost says nothing of a vfork() that failed.
   std::error_code error;
-  process::child child(process::exe = request.command.front(), process::args = arguments,
-                       process::extend::on_exec_setup = before_exec, process::posix::use_vfork, error);
+  process::child child(process::exe = request.command.front(), process::extend::on_exec_setup = before_exec,
+                       process::posix::use_vfork, error);
   // Boost's own waiting cannot tell a signal from an exit status, and its timed waits replace SIGCHLD.
   child.detach();
   if (failed_step != nullptr) error.assign(step_error, std::system_category());
