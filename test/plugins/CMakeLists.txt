@@ -10,3 +10,6 @@ foreach(source ${sources})
   add_dependencies(test_plugins test_${name})
 endforeach()
 set_target_properties(test_fake_clock PROPERTIES PREFIX lib)
+# It is also preloaded into the watcher and into commands, where a sanitizer's runtime cannot start behind it.
+target_compile_options(test_fake_clock PRIVATE -fno-sanitize=all)
+target_link_options(test_fake_clock PRIVATE -fno-sanitize=all)
