@@ -292,6 +292,8 @@ int main(int argc, char** argv) {
     go.writing = {};
     const char* program = std::exchange(argv[3], *argv[2] != '\0' ? argv[2] : argv[3]);
     if (char byte = 0; read(go.reading.get(), &byte, 1) != 1) return 125;
+    // LeakSanitizer needs ptrace for itself, and without it the program never ends.
+    setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
     if (!install_filter()) return refuse();
     execv(program, argv + 3);
     return 127;
