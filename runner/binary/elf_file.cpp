@@ -87,6 +87,7 @@ void ElfFile::read_sections() {
   std::uint64_t copied = 0;
   for (Section& entry : sections_) {
     entry.name = string_at(names, entry.sh_name);
+    if (entry.sh_size > ~entry.sh_addr) throw_damaged("a section ends past the last address");
     const bool has_bytes = entry.sh_type != SHT_NOBITS && entry.sh_type != SHT_NULL;
     if (has_bytes && !entry.is_loaded() && !entry.is_debug_information())
       entry.unloaded_bytes = read(entry.sh_offset, entry.sh_size);

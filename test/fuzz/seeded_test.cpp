@@ -1,5 +1,8 @@
 // The fuzz targets, on the same few thousand inputs every time.
+#include <elf.h>
 #include <gtest/gtest.h>
+
+#include <cstring>
 
 #include "mutation.hpp"
 #include "target.hpp"
@@ -49,6 +52,17 @@ TEST(Mutations, OfEachFieldOfAnElfFile) {
   for (std::size_t at = 0; at + 4 <= seed.size(); at += 4) {
     for (const char* value : {"\xff\xff\xff\xff", "\x01\x01\x01\x70"})
       EXPECT_NO_THROW(target.check(std::string(seed).replace(at, 4, value))) << "at byte " << at;
+  }
+}
+
+TEST(Mutations, ASectionThatWrapsAroundIsNotTakenApart) {
+  const Target target = fingerprints();
+  const std::string& seed = target.seeds.front();
+  Elf64_Ehdr header;
+  std::memcpy(&header, seed.data(), sizeof header);
+  for (std::size_t index = 1; index < header.e_shnum; ++index) {
+    const std::size_t at = header.e_shoff + index * sizeof(Elf64_Shdr) + offsetof(Elf64_Shdr, sh_addr);
+    EXPECT_FALSE(target.check(std::string(seed).replace(at, 8, 8, '\xff'))) << "section " << index;
   }
 }
 
