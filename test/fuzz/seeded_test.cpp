@@ -61,8 +61,10 @@ TEST(Mutations, ASectionThatWrapsAroundIsNotTakenApart) {
   Elf64_Ehdr header;
   std::memcpy(&header, seed.data(), sizeof header);
   for (std::size_t index = 1; index < header.e_shnum; ++index) {
-    const std::size_t at = header.e_shoff + index * sizeof(Elf64_Shdr) + offsetof(Elf64_Shdr, sh_addr);
-    EXPECT_FALSE(target.check(std::string(seed).replace(at, 8, 8, '\xff'))) << "section " << index;
+    std::string input = seed;
+    for (const std::size_t field : {offsetof(Elf64_Shdr, sh_addr), offsetof(Elf64_Shdr, sh_size)})
+      input.replace(header.e_shoff + index * sizeof(Elf64_Shdr) + field, 8, 8, '\xff');
+    EXPECT_FALSE(target.check(input)) << "section " << index;
   }
 }
 
