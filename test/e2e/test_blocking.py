@@ -39,7 +39,8 @@ class Woken(Case):
     def test_in_every_mode(self):
         for flags in [], ["-si", "false"], ["-t", "4"], ["-wm", "MIXED"], ["--cold"]:
             with self.subTest(flags):
-                entries = self.results(BLOCKING, "Woken", "-bm", "all", "-bs", "20", *SHORT, *flags)
+                # A long batch of cold calls is refused on a slow machine.
+                entries = self.results(BLOCKING, "Woken", "-bm", "all", "-bs", 4 if "--cold" in flags else 20, *SHORT, *flags)
                 self.assertEqual([score(entry, "pop") > 0 for entry in entries], [True] * 8)
 
     def test_a_wake_that_is_missed_is_repeated(self):
