@@ -40,7 +40,8 @@ def program(functions: int, side: str) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     source = bench.WORK / "size.s"
     bodies = (FUNCTION.format(n=n, callee=n // 2, constant=1000 + (side == "new" and n % 100 == 99)) for n in range(functions))
-    source.write_text("".join(bodies) + MAIN)
+    # Without a name, the variables would belong to a temporary file, which is another on each side.
+    source.write_text('.file "size.s"\n' + "".join(bodies) + MAIN)
     bench.run("cc", source, "-Wl,--emit-relocs", "-o", path)
     return path
 
