@@ -46,9 +46,9 @@ class Firefox(Reader):
         folder = Path(self.profile.name)
         lines = [f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in PREFERENCES.items()]
         (folder / "user.js").write_text("".join(lines))
-        # Its toolbars would keep the window wider than a phone.
+        # Its toolbars would keep the window wider than a phone. Without them, version 140 never finishes starting.
         (folder / "chrome").mkdir()
-        narrow = ":root, #tabbrowser-tabbox { min-width: 0 !important } #navigator-toolbox { display: none !important }"
+        narrow = ":root, #tabbrowser-tabbox { min-width: 0 !important } #navigator-toolbox { position: fixed !important; visibility: hidden }"
         (folder / "chrome" / "userChrome.css").write_text(narrow)
         command = [FIREFOX, "--headless", "--marionette", "--no-remote", "--profile", folder, "about:blank"]
         environment = {**os.environ, "HOME": str(folder), "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}

@@ -410,7 +410,10 @@ class Checks:
         self.browser.evaluate("scrollTo(0, 400)")
         self.browser.press("suite")
         self.browser.wait_for_frame()
-        self.assertEqual(self.browser.each("input", "[node.value, scrollY]"), [["suite", 400]])
+        ((typed, position),) = self.browser.each("input", "[node.value, scrollY]")
+        self.assertEqual(typed, "suite")
+        # Firefox 140 ends a pixel off.
+        self.assertAlmostEqual(position, 400, delta=1)
 
     def test_a_value_matches_whole(self):
         def sized(name, **params):
