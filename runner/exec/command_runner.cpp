@@ -12,7 +12,7 @@ namespace {
 using starter::Sink;
 
 // The stack's place matters only within a page.
-constexpr std::size_t padding_range = 4096;  // one page
+constexpr std::size_t padding_range = 4096;
 // Keeping more than this would show in the time.
 constexpr std::int64_t many_error_bytes = 64 << 10;
 constexpr std::int64_t longest_repeat_ns = 5'000'000'000;

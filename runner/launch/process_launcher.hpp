@@ -240,8 +240,8 @@ inline std::vector<std::shared_ptr<const Catalog>> list_plugins(ProcessLauncher&
 using UnforkedTrial = std::function<ForkMeasurement(const ForkRequest&, const Environment&)>;
 
 // For -f 0: loads a plugin into the host, and gives `use` the means to run its trials there, with no
-// isolation and no timeout. The trials of what cannot be loaded as a fork would share one process of their
-// own.
+// isolation and no timeout. A program, or a plugin that the host cannot load as a fork would, runs all
+// its trials in one process of its own.
 void with_plugin_in_host(const Catalog& catalog, const std::vector<std::string>& args,
                          const std::function<void(const UnforkedTrial&)>& use);
 

@@ -146,11 +146,10 @@ std::string summary_of(const ComparisonDocument& report) {
   add(report.removed.size(), "removed");
   if (tally.empty()) tally = "nothing compared";
   counts.erase(Verdict::skipped);
-  const bool some_fail = std::ranges::all_of(report.comparisons,
-                                             [](const auto& row) {
-                                               return row.verdict != Verdict::failed || row.is_set_aside;
-                                             }) &&
-                         counts.erase(Verdict::failed) != 0;
+  const bool some_fail = counts.contains(Verdict::failed);
+  if (std::ranges::all_of(report.comparisons,
+                          [](const auto& row) { return row.verdict != Verdict::failed || row.is_set_aside; }))
+    counts.erase(Verdict::failed);
   if (counts.size() == 1 && counts.contains(Verdict::unaffected) && report.added.empty())
     return printable(
         fmt::format("{} → {}: nothing was measured, as no {}benchmark runs anything that changed; {}",
